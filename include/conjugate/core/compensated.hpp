@@ -1,0 +1,94 @@
+/// \file
+/// A real number carried as the unevaluated sum of two, which doubles its digits (Dekker 1971).
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <conjugate/core/concepts.hpp>
+#include <conjugate/core/floating_point.hpp>
+
+namespace conjugate::detail {
+
+/// Stops `-ffast-math` from cancelling, on paper, the rounding error that we are after.
+template <std::floating_point Real>
+constexpr Real as_rounded(Real x) noexcept {
+  return compiler_reorders_sums && !std::is_constant_evaluated() ? opaque(x) : x;
+}
+
+/// The number `high + low`, where `low` gathers the rounding errors of `high`.
+template <std::floating_point Real>
+struct Compensated {
+  Real high = 0;
+  Real low = 0;
+
+  constexpr Compensated() noexcept = default;
+  constexpr Compensated(Real value, Real error = 0) noexcept : high{value}, low{error} {}
+
+  /// a + b, exactly (Knuth's two-sum).
+  static constexpr Compensated sum(Real a, Real b) noexcept {
+    const Real rounded = as_rounded(a + b);
+    const Real b_part = as_rounded(rounded - a);
+    const Real a_part = as_rounded(rounded - b_part);
+    return {rounded, as_rounded(a - a_part) + as_rounded(b - b_part)};
+  }
+
+  /// a × b, exactly, except in a constant expression, where it is rounded.
+  static constexpr Compensated product(Real a, Real b) noexcept {
+    const Real rounded = as_rounded(a * b);
+    return {rounded, std::is_constant_evaluated() ? Real{0} : std::fma(a, b, -rounded)};
+  }
+
+  /// A count, exactly, also above 2^53.
+  static constexpr Compensated from_count(std::int64_t count) noexcept {
+    const std::int64_t last_bits = count % 2048;
+    return sum(static_cast<Real>(count - last_bits), static_cast<Real>(last_bits));
+  }
+
+  [[nodiscard]] constexpr Real value() const noexcept { return high + low; }
+
+  /// The same number, with `low` under half an ulp of `high`. Sums put this off, as it is slow.
+  [[nodiscard]] constexpr Compensated normalized() const noexcept { return sum(high, low); }
+
+  constexpr Compensated& operator+=(Real term) noexcept {
+    const Compensated total = sum(high, term);
+    high = total.high;
+    low += total.low;
+    return *this;
+  }
+
+  constexpr Compensated& operator+=(Compensated term) noexcept {
+    *this += term.high;
+    low += term.low;
+    return *this;
+  }
+
+  constexpr Compensated& operator-=(Compensated term) noexcept {
+    return *this = (*this += -term).normalized();
+  }
+
+  constexpr Compensated operator-() const noexcept { return {-high, -low}; }
+
+  friend constexpr Compensated operator+(Compensated a, Compensated b) noexcept {
+    return (a += b).normalized();
+  }
+
+  friend constexpr Compensated operator-(Compensated a, Compensated b) noexcept { return a -= b; }
+
+  friend constexpr Compensated operator*(Compensated a, Compensated b) noexcept {
+    Compensated result = product(a.high, b.high);
+    result.low += a.high * b.low + a.low * b.value();
+    return result;
+  }
+
+  friend constexpr Compensated operator/(Compensated a, Compensated b) noexcept {
+    const Real quotient = a.value() / b.value();
+    return sum(quotient, (a - b * quotient).value() / b.value());
+  }
+
+  friend constexpr bool operator==(Compensated a, Compensated b) noexcept = default;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,34 @@
+/// \file
+/// What counts as a number, and which real type a list of arguments selects.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+namespace conjugate {
+
+/// Any built-in arithmetic type, `bool` included.
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+namespace detail {
+
+/// The widest floating-point type among the arguments. Integers take no part, and give `double` if
+/// they are all there is.
+template <class... Arguments>
+using DeducedReal =
+    std::conditional_t<(std::floating_point<Arguments> || ...),
+                       std::common_type_t<float, std::conditional_t<std::floating_point<Arguments>,
+                                                                    Arguments, float>...>,
+                       double>;
+
+/// The type in which results for `Real` are worked out: the wider of it and `double`.
+template <std::floating_point Real>
+using Wide = std::common_type_t<Real, double>;
+
+/// A parameter of this type takes no part in deduction, so that any number converts to it.
+template <class T>
+using Exactly = std::type_identity_t<T>;
+
+}  // namespace detail
+}  // namespace conjugate

@@ -1,0 +1,175 @@
+/// \file
+/// How a broken rule is described, and the one function through which every error leaves.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <conjugate/core/concepts.hpp>
+#include <conjugate/core/floating_point.hpp>
+
+namespace conjugate {
+
+/// Receives the message of an error in a program built without exceptions. It should not return:
+/// the program is aborted if it does.
+using ErrorHandler = void (*)(const char* message);
+
+namespace detail {
+
+inline void print_error(const char* message) {
+  static_cast<void>(std::fputs(message, stderr));
+  static_cast<void>(std::fputc('\n', stderr));
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): written by its setter alone
+inline std::atomic<ErrorHandler> error_handler{print_error};
+
+/// `domain` is thrown as `std::domain_error`, and `size` as `std::invalid_argument`.
+enum class ErrorKind : std::uint8_t { domain, size };
+
+/// The one way out for every error.
+[[noreturn, gnu::cold]] inline void fail(ErrorKind kind, const std::string& message) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+  if (kind == ErrorKind::size) {
+    throw std::invalid_argument(message);
+  }
+  throw std::domain_error(message);
+#else
+  static_cast<void>(kind);
+  error_handler.load()(message.c_str());
+  std::abort();
+#endif
+}
+
+/// The shortest text that reads back as `value`. Counts are written in full.
+inline std::string to_text(long double value) {
+  std::array<char, 64> text{};
+  char* const first = text.data();
+  char* const last = first + text.size();
+  if (is_count(magnitude(value))) {
+    return {first, std::to_chars(first, last, static_cast<std::int64_t>(value)).ptr};
+  }
+  if (const auto narrow = static_cast<double>(value); narrow == value) {
+    return {first, std::to_chars(first, last, narrow).ptr};
+  }
+  return {first, std::to_chars(first, last, value).ptr};
+}
+
+}  // namespace detail
+
+/// Replaces the handler used under `-fno-exceptions`, and returns the previous one. The default
+/// handler, which a null pointer restores, prints the message to `stderr`.
+inline ErrorHandler set_error_handler(ErrorHandler handler) noexcept {
+  return detail::error_handler.exchange(handler != nullptr ? handler : detail::print_error);
+}
+
+/// The outcome of a check: true if all is well, else the rule that was broken and by which value.
+/// It never allocates, so it suits real-time code; only `message()` builds text.
+class [[nodiscard]] Status {
+ public:
+  /// All is well.
+  constexpr Status() noexcept = default;
+
+  /// `value` breaks `rule`, a string literal such as "a count must be a whole number from 0 up".
+  /// Any "{}" in the rule stands for `bound`.
+  template <Number Value, Number Bound = int>
+  constexpr Status(Value value, const char* rule, Bound bound = 0) noexcept
+      : value_{static_cast<long double>(value)},
+        bound_{static_cast<long double>(bound)},
+        rule_{rule},
+        has_value_{true} {}
+
+  /// Something other than a single value is wrong, as the string literal `reason` says.
+  constexpr explicit Status(const char* reason) noexcept : rule_{reason} {}
+
+  /// The same, for the named argument or field. It leaves a good status good.
+  [[nodiscard]] constexpr Status in(const char* field) const noexcept {
+    Status named = *this;
+    named.field_ = field;
+    return named;
+  }
+
+  /// The same, for the element of a range at `index`.
+  [[nodiscard]] constexpr Status at(std::int64_t index) const noexcept {
+    Status indexed = *this;
+    indexed.index_ = index;
+    return indexed;
+  }
+
+  /// The same, as a disagreement of sizes, which is thrown as `std::invalid_argument`.
+  [[nodiscard]] constexpr Status of_size() const noexcept {
+    Status sized = *this;
+    sized.kind_ = detail::ErrorKind::size;
+    return sized;
+  }
+
+  constexpr explicit operator bool() const noexcept { return rule_ == nullptr; }
+
+  /// What is wrong, in words; empty if nothing is.
+  [[nodiscard]] std::string message() const {
+    if (rule_ == nullptr) {
+      return {};
+    }
+    std::string text;
+    if (has_value_) {
+      text = field_ != nullptr ? field_ : "the value";
+      text += index_ >= 0 ? " " + std::to_string(index_) : "";
+      text += " is " + detail::to_text(value_) + ", but ";
+    }
+    return text + filled_rule();
+  }
+
+  /// Throws unless all is well. The message starts with `context`, the type or function at work.
+  constexpr void require(std::string_view context) const {
+    if (rule_ != nullptr) [[unlikely]] {
+      raise(*this, context);
+    }
+  }
+
+  /// The same, for a status that describes the observation at `index` of the data.
+  constexpr void require(std::string_view context, std::int64_t index) const {
+    if (rule_ != nullptr) [[unlikely]] {
+      raise(*this, context, index);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string filled_rule() const {
+    std::string rule = rule_;
+    if (const auto gap = rule.find("{}"); gap != std::string::npos) {
+      rule.replace(gap, 2, detail::to_text(bound_));
+    }
+    return rule;
+  }
+
+  // These take a copy, so that a status which is only ever good need not exist in memory.
+  [[noreturn, gnu::cold, gnu::noinline]] static void raise(Status status,
+                                                           std::string_view context) {
+    detail::fail(status.kind_, std::string{context} + ": " + status.message());
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] static void raise(Status status, std::string_view context,
+                                                           std::int64_t index) {
+    if (status.has_value_ && status.field_ == nullptr) {
+      raise(status.in("observation").at(index), context);
+    }
+    raise(status, std::string{context} + ": observation " + std::to_string(index));
+  }
+
+  long double value_ = 0;
+  long double bound_ = 0;
+  const char* rule_ = nullptr;
+  const char* field_ = nullptr;
+  std::int64_t index_ = -1;
+  bool has_value_ = false;
+  detail::ErrorKind kind_ = detail::ErrorKind::domain;
+};
+
+}  // namespace conjugate

@@ -1,0 +1,115 @@
+/// \file
+/// Named parameters. Wherever books disagree on what a number means, the caller says which it is.
+/// They only carry a value: whatever receives one checks it.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/concepts.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <class T>
+struct Named {
+  using value_type = T;
+  T value;
+};
+
+}  // namespace detail
+
+/// Events for each unit of time or space: the reciprocal of a `Scale`.
+template <Number T>
+struct Rate : detail::Named<T> {
+  constexpr explicit Rate(T rate) noexcept : detail::Named<T>{rate} {}
+};
+
+/// The unit in which a variable is measured: multiplying the scale multiplies the variable.
+template <Number T>
+struct Scale : detail::Named<T> {
+  constexpr explicit Scale(T scale) noexcept : detail::Named<T>{scale} {}
+};
+
+/// σ². `StdDev` and `Precision` may stand for it everywhere.
+template <Number T>
+struct Variance : detail::Named<T> {
+  constexpr explicit Variance(T variance) noexcept : detail::Named<T>{variance} {}
+};
+
+/// σ.
+template <Number T>
+struct StdDev : detail::Named<T> {
+  constexpr explicit StdDev(T stddev) noexcept : detail::Named<T>{stddev} {}
+};
+
+/// 1/σ².
+template <Number T>
+struct Precision : detail::Named<T> {
+  constexpr explicit Precision(T precision) noexcept : detail::Named<T>{precision} {}
+};
+
+/// The variance of a sample, with divisor n − 1, as SQL's `VAR_SAMP` returns it.
+template <Number T>
+struct SampleVariance : detail::Named<T> {
+  constexpr explicit SampleVariance(T variance) noexcept : detail::Named<T>{variance} {}
+};
+
+/// The time, area or population over which events are counted.
+template <Number T>
+struct Exposure : detail::Named<T> {
+  constexpr explicit Exposure(T exposure) noexcept : detail::Named<T>{exposure} {}
+};
+
+/// How many times an observation counts. It may be a fraction, and it is not a noise precision.
+template <Number T>
+struct Weight : detail::Named<T> {
+  constexpr explicit Weight(T weight) noexcept : detail::Named<T>{weight} {}
+};
+
+namespace detail {
+
+template <class T, template <class> class Name>
+concept NamedAs = std::same_as<T, Name<typename T::value_type>>;
+
+}  // namespace detail
+
+/// A `Rate` or a `Scale`.
+template <class T>
+concept RateOrScale = detail::NamedAs<T, Rate> || detail::NamedAs<T, Scale>;
+
+/// A `Variance`, `StdDev` or `Precision`.
+template <class T>
+concept Spread =
+    detail::NamedAs<T, Variance> || detail::NamedAs<T, StdDev> || detail::NamedAs<T, Precision>;
+
+namespace detail {
+
+/// The rate that `given` stands for, checked.
+template <std::floating_point Real, RateOrScale Given>
+constexpr Real require_rate(std::string_view context, Given given) {
+  if constexpr (NamedAs<Given, Rate>) {
+    return require_positive<Real>(context, "rate", given.value);
+  } else {
+    const auto scale = require_positive<Wide<Real>>(context, "scale", given.value);
+    return require_positive<Real>(context, "1/scale", 1 / scale);
+  }
+}
+
+/// The variance that `given` stands for, checked.
+template <std::floating_point Real, Spread Given>
+constexpr Real require_variance(std::string_view context, Given given) {
+  if constexpr (NamedAs<Given, Variance>) {
+    return require_positive<Real>(context, "variance", given.value);
+  } else if constexpr (NamedAs<Given, StdDev>) {
+    const auto stddev = require_positive<Wide<Real>>(context, "stddev", given.value);
+    return require_positive<Real>(context, "stddev squared", stddev * stddev);
+  } else {
+    const auto precision = require_positive<Wide<Real>>(context, "precision", given.value);
+    return require_positive<Real>(context, "1/precision", 1 / precision);
+  }
+}
+
+}  // namespace detail
+}  // namespace conjugate
