@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22...4.1)
+project(conjugate VERSION 0.1.0 DESCRIPTION "Conjugate Bayesian updating" LANGUAGES CXX)
+
+option(CONJUGATE_INSTALL "Generate conjugate's install rules" ${PROJECT_IS_TOP_LEVEL})
+
+add_library(conjugate INTERFACE)
+add_library(conjugate::conjugate ALIAS conjugate)
+target_compile_features(conjugate INTERFACE cxx_std_20)
+target_include_directories(conjugate INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+include(cmake/dependencies.cmake)
+
+if(CONJUGATE_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+# A project that uses this one sees nothing below.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
+
+  option(BUILD_TESTING "Build the tests, which need Catch2" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()
