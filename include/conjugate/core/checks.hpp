@@ -74,6 +74,21 @@ constexpr Real require_probability(std::string_view context, const char* name, T
   return static_cast<Real>(x);
 }
 
+/// Shapes and pseudo-counts stop short of the largest number, so that a few can be added.
+template <std::floating_point Real>
+constexpr void require_within_limit(std::string_view context, const char* name, Real x) {
+  if (static_cast<long double>(x) > 1e305L) [[unlikely]] {
+    Status{x, "the limit is 1e305"}.in(name).require(context);
+  }
+}
+
+template <std::floating_point Real, Number T>
+constexpr Real require_shape(std::string_view context, const char* name, T x) {
+  const auto shape = require_positive<Real>(context, name, x);
+  require_within_limit(context, name, shape);
+  return shape;
+}
+
 template <Number T>
 constexpr std::int64_t require_count(std::string_view context, const char* name, T x) {
   check_count(x).in(name).require(context);

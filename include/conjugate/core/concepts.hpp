@@ -30,5 +30,17 @@ using Wide = std::common_type_t<Real, double>;
 template <class T>
 using Exactly = std::type_identity_t<T>;
 
+/// A `float` distribution of the library as a `double` one, and any other as it is.
+template <class D>
+constexpr const D& widened(const D& d) noexcept {
+  return d;
+}
+
+template <template <class> class Family>
+  requires std::constructible_from<Family<double>, const Family<float>&>
+constexpr Family<double> widened(const Family<float>& d) {
+  return Family<double>{d};
+}
+
 }  // namespace detail
 }  // namespace conjugate

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <string_view>
+#include <type_traits>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
@@ -69,6 +70,17 @@ struct Weight : detail::Named<T> {
 };
 
 namespace detail {
+
+template <class T>
+struct UnnamedType : std::type_identity<T> {};
+
+template <class T>
+  requires std::derived_from<T, Named<typename T::value_type>>
+struct UnnamedType<T> : std::type_identity<typename T::value_type> {};
+
+/// The type that a named parameter carries, and any other type itself.
+template <class T>
+using Unnamed = typename UnnamedType<T>::type;
 
 template <class T, template <class> class Name>
 concept NamedAs = std::same_as<T, Name<typename T::value_type>>;

@@ -2,6 +2,8 @@
 /// One way to see the numbers of a container, a span or an Eigen vector as an array.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <ranges>
@@ -57,6 +59,46 @@ template <StridedVector Range>
   requires(!ContiguousRange<Range>)
 auto as_span(Range& range) -> std::span<std::remove_pointer_t<decltype(range.data())>> {
   return {range.data(), static_cast<std::size_t>(range.size())};
+}
+
+/// The numbers of a range that is no array pass through a buffer of this many.
+inline constexpr std::size_t buffer_size = 2048;
+
+/// Calls `visit` with spans that together hold the numbers, in order, until it returns false. An
+/// array comes whole.
+template <NumberRange Range, std::predicate<std::span<const Element<Range>>> Visit>
+void for_each_span(Range&& range, Visit visit) {
+  using Span = std::span<const Element<Range>>;
+  if constexpr (ArrayLike<Range>) {
+    if (is_array(range)) {
+      if (const Span all = as_span(range); !all.empty()) {
+        visit(all);
+      }
+      return;
+    }
+  }
+  if constexpr (!ContiguousRange<Range>) {
+    std::array<Element<Range>, buffer_size> buffer;
+    auto next = std::ranges::begin(range);
+    for (bool more = true; more && next != std::ranges::end(range);) {
+      std::size_t filled = 0;
+      for (; filled < buffer_size && next != std::ranges::end(range); ++next) {
+        buffer[filled++] = *next;
+      }
+      more = visit(Span{buffer.data(), filled});
+    }
+  }
+}
+
+/// Calls `visit` with the values in blocks of at most `size`, and is false as soon as it is.
+template <class T, std::predicate<std::span<T>> Visit>
+bool all_blocks(std::span<T> values, std::size_t size, Visit visit) {
+  for (std::size_t first = 0; first < values.size(); first += size) {
+    if (!visit(values.subspan(first, std::min(size, values.size() - first)))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace detail

@@ -30,6 +30,30 @@ constexpr bool in_normal_range(Real x) noexcept {
   return x >= std::numeric_limits<Real>::min() && x <= std::numeric_limits<Real>::max();
 }
 
+template <std::floating_point Real>
+constexpr bool underflows(Real x) noexcept {
+  return x < std::numeric_limits<Real>::min();
+}
+
+/// e^s and e^s − 1, each to its own last digits, from one call.
+template <std::floating_point Real>
+struct Exponentials {
+  Real exp;
+  Real expm1;
+
+  explicit Exponentials(Compensated<Real> s) noexcept {
+    if (magnitude(s.high) < Real{0.5}) {
+      expm1 = std::expm1(s.high);
+      expm1 += (1 + expm1) * s.low;
+      exp = 1 + expm1;
+    } else {
+      exp = std::exp(s.high);
+      exp += in_normal_range(exp) ? exp * s.low : 0;
+      expm1 = exp - 1;
+    }
+  }
+};
+
 /// log(x/y), also where x/y is out of range.
 template <std::floating_point Real>
 Real log_ratio(Real x, Real y) noexcept {
@@ -98,26 +122,11 @@ Real deviance(Real x, Real m, Real d) noexcept {
   return deviance(x, m, d, [m]() -> Real { return std::log(m); });
 }
 
-/// u − log(1 + u), for u > −1.
+/// r − 1 − log r for r = other/rate, which is KL(Exponential(rate) ‖ Exponential(other)).
 template <std::floating_point Real>
-Real log1p_remainder(Real u) noexcept {
-  return deviance(Real{1}, 1 + u, -u);
-}
-
-/// e^u − 1 − u.
-template <std::floating_point Real>
-Real expm1_remainder(Real u) noexcept {
-  if (magnitude(u) > Real{0.5}) {
-    return std::expm1(u) - u;
-  }
-  const Real first = u * u / 2;
-  Real sum = 0;
-  Real term = first;
-  for (std::size_t n = 3; magnitude(term) > epsilon<Real> * first; ++n) {
-    term *= u * reciprocals<Real>[n];
-    sum += term;
-  }
-  return first + sum;
+Real rate_divergence(Real rate, Real other) noexcept {
+  return deviance(Real{1}, other / rate, (rate - other) / rate,
+                  [&]() -> Real { return log_ratio(other, rate); });
 }
 
 }  // namespace conjugate::detail

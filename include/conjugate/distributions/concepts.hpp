@@ -1,0 +1,51 @@
+/// \file
+/// What the generic functions ask of a distribution, whether the library's or a user's.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/fields.hpp>
+
+namespace conjugate {
+
+/// The values from `lower` to `upper`, both included.
+template <class T>
+struct Interval {
+  T lower;
+  T upper;
+
+  static constexpr std::string_view name = "Interval";
+  [[nodiscard]] constexpr Fields<T, T> fields() const { return {{"lower", lower}, {"upper", upper}}; }
+};
+
+template <class T>
+Interval(T, T) -> Interval<T>;
+
+/// A law on points of `value_type`, whose results are of `real_type`.
+template <class D>
+concept Distribution = requires(const D& d, const typename D::value_type& x) {
+  { d.log_pdf(x) } -> std::same_as<typename D::real_type>;
+};
+
+/// A law on numbers.
+template <class D>
+concept ScalarDistribution =
+    Distribution<D> && requires(const D& d, typename D::value_type x, typename D::real_type p) {
+      { d.support() } -> std::same_as<Interval<typename D::value_type>>;
+      { d.cdf(x) } -> std::same_as<typename D::real_type>;
+      { d.sf(x) } -> std::same_as<typename D::real_type>;
+      { d.log_cdf(x) } -> std::same_as<typename D::real_type>;
+      { d.log_sf(x) } -> std::same_as<typename D::real_type>;
+      { d.quantile(p) } -> std::same_as<typename D::value_type>;
+      { d.upper_quantile(p) } -> std::same_as<typename D::value_type>;
+    };
+
+template <class D>
+concept ContinuousDistribution =
+    ScalarDistribution<D> && std::floating_point<typename D::value_type>;
+
+template <class D>
+concept DiscreteDistribution = ScalarDistribution<D> && std::integral<typename D::value_type>;
+
+}  // namespace conjugate

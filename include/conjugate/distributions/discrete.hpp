@@ -1,0 +1,111 @@
+/// \file
+/// The base of every law on the whole numbers from 0 up.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+
+#include <conjugate/core/compensated.hpp>
+#include <conjugate/distributions/univariate.hpp>
+#include <conjugate/numerics/gaussian.hpp>
+#include <conjugate/numerics/search.hpp>
+
+namespace conjugate::detail {
+
+/// The upper end of the support of a count that has no bound.
+inline constexpr std::int64_t unbounded = INT64_MAX;
+
+/// ⌊x⌋ as a count, for x ≥ 0.
+template <std::floating_point Real>
+std::int64_t require_floor(std::string_view context, const char* name, Real x) {
+  return require_count(context, name, std::floor(x));
+}
+
+/// ⌊x⌋, kept from 0 to `last`.
+template <std::floating_point Real>
+std::int64_t floor_up_to(Real x, std::int64_t last) noexcept {
+  return x < static_cast<Real>(last) ? static_cast<std::int64_t>(std::max(x, Real{0})) : last;
+}
+
+template <Number T>
+constexpr std::int64_t require_trials(std::string_view context, T trials) {
+  const std::int64_t count = require_count(context, "trials", trials);
+  if (count == unbounded) {
+    Status{count, "it must be below the limit of 2^63 - 1"}.in("trials").require(context);
+  }
+  return count;
+}
+
+template <class Derived, std::floating_point Real>
+class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::int64_t> {
+  using Base = Univariate<Derived, Discrete, Real, std::int64_t>;
+  using typename Base::Measure;
+  using typename Base::WideTail;
+  friend Base;
+  friend Derived;
+
+  /// Counts reach the mathematics in this form, which is exact above 2^53 too.
+  using Count = Compensated<Wide<Real>>;
+
+  constexpr Discrete() = default;
+
+  /// ⌊x⌋, for a finite x ≥ 0.
+  template <Number T>
+  static Count floor_of(T x) noexcept {
+    if (static_cast<long double>(x) < 0x1p63L) {
+      return Count::from_count(static_cast<std::int64_t>(x));
+    }
+    return static_cast<Wide<Real>>(x);
+  }
+
+  /// How far the support goes on beyond k.
+  [[nodiscard]] Wide<Real> room_above(Count k) const {
+    const std::int64_t last = this->self().support().upper;
+    return last != unbounded ? (Count::from_count(last) - k).high : infinity<Wide<Real>>;
+  }
+
+  template <Number T>
+  [[nodiscard]] Wide<Real> wide_log_pdf(T x) const {
+    const bool whole = is_count(x) || (static_cast<long double>(x) >= 0x1p63L &&
+                                       is_finite(static_cast<Wide<Real>>(x)));
+    if (!whole || room_above(floor_of(x)) < 0) {
+      return -infinity<Wide<Real>>;
+    }
+    return DistributionAccess::log_density(this->self(), floor_of(x));
+  }
+
+  template <Number T>
+  [[nodiscard]] Wide<Real> measure(T x, Side side, Measure of) const {
+    if (static_cast<Wide<Real>>(x) < 0) {
+      return (WideTail{Side::lower, 0}.*of)(side);
+    }
+    if (!is_finite(static_cast<Wide<Real>>(x)) || room_above(floor_of(x)) <= 0) {
+      return (WideTail{Side::upper, 0}.*of)(side);
+    }
+    return (DistributionAccess::tail(this->self(), floor_of(x)).*of)(side);
+  }
+
+  /// A search that starts from the normal approximation.
+  [[nodiscard]] std::int64_t invert(Level<Wide<Real>> level) const {
+    const auto reached = [&](std::int64_t k) -> bool {
+      const auto mass = static_cast<Real>(measure(k, level.side, &WideTail::mass));
+      return level.side == Side::lower ? mass >= level.mass : mass <= level.mass;
+    };
+    const auto to_count = [](Wide<Real> x) -> std::int64_t {
+      return is_finite(x) ? floor_up_to(x, unbounded) : 0;
+    };
+    const Wide<Real> spread = this->self().stddev();
+    const std::int64_t last = this->self().support().upper;
+    const std::int64_t k = least_count(
+        0, last, to_count(this->self().mean() + spread * normal_quantile(level.smaller())),
+        to_count(spread / 16), reached);
+    if (k == unbounded) {
+      Status{"the quantile is beyond the limit of 2^63 for a count"}.require(Derived::name);
+    }
+    return k;
+  }
+};
+
+}  // namespace conjugate::detail

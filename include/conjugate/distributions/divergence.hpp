@@ -1,0 +1,49 @@
+/// \file
+/// The Kullback–Leibler divergence between any two laws. A family with a closed form has its own
+/// overload, in its own header.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <type_traits>
+
+#include <conjugate/core/concepts.hpp>
+#include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/expectation.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <ScalarDistribution P, ScalarDistribution Q>
+typename P::real_type numerical_divergence(const P& p, const Q& q) {
+  using Real = typename P::real_type;
+  const auto& wide_p = widened(p);
+  const auto& wide_q = widened(q);
+  const auto [first, last] = q.support();
+  // Logs, since mass outside q's support makes the divergence infinite even if it underflows.
+  const auto before = DiscreteDistribution<Q> ? first - 1 : first;
+  if ((p.support().lower < first && is_finite(wide_p.log_cdf(before))) ||
+      (p.support().upper > last && is_finite(wide_p.log_sf(last)))) {
+    return infinity<Real>;
+  }
+  using Point = typename std::remove_cvref_t<decltype(wide_p)>::value_type;
+  const auto log_ratio = [&](Point x) -> Wide<Real> {
+    const Wide<Real> own = wide_p.log_pdf(x);
+    return is_finite(own) ? own - static_cast<Wide<Real>>(wide_q.log_pdf(x)) : 0;
+  };
+  // Where the laws nearly agree the ratio is all rounding error, so its errors are judged beside 1.
+  const auto sum = expected_value(wide_p, log_ratio, 1);
+  return is_finite(sum) ? static_cast<Real>(std::max<Wide<Real>>(sum, 0)) : infinity<Real>;
+}
+
+}  // namespace detail
+
+/// KL(p ‖ q) = E[log p(X) − log q(X)] for X ~ p, by quadrature or summation. It is +∞ if p has mass
+/// where q has none.
+template <ScalarDistribution P, ScalarDistribution Q>
+  requires(DiscreteDistribution<P> == DiscreteDistribution<Q>)
+typename P::real_type kl_divergence(const P& p, const Q& q) {
+  return detail::numerical_divergence(p, q);
+}
+
+}  // namespace conjugate

@@ -1,0 +1,134 @@
+/// \file
+/// E[f(X)] for any law on numbers, by quadrature or by summation.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/compensated.hpp>
+#include <conjugate/core/error.hpp>
+#include <conjugate/distributions/concepts.hpp>
+#include <conjugate/numerics/quadrature.hpp>
+#include <conjugate/numerics/tail.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <std::floating_point Real, class Function, Number Point>
+Real value_of(Function& f, Point x) {
+  const auto value = static_cast<Real>(f(x));
+  if (is_nan(value)) {
+    Status{x, "the function gives NaN there"}.in("x").require("expectation");
+  }
+  return value;
+}
+
+/// The part of E[f(X)] from one half of the law. The variable is t, where the tail beyond x holds
+/// e^−t/2, so no peak is too sharp to find and no tail too long. It is ±∞ if it diverges. Errors
+/// are judged beside `unit` + E|f|.
+template <ContinuousDistribution D, class Function>
+typename D::real_type half_expectation(const D& d, Function& f, Side side, int unit) {
+  using Real = typename D::real_type;
+  using Sum = Wide<Real>;
+  const Interval<Real> support = d.support();
+  const Real first = support.lower == 0 ? std::numeric_limits<Real>::min()
+                                        : std::nextafter(support.lower, support.upper);
+  const Real last = std::nextafter(support.upper, support.lower);
+  bool cut_short = false;
+  const auto integrand = [&](Sum t) -> Sum {
+    const Sum mass = std::exp(-t) / 2;
+    const Real x = side == Side::lower ? d.quantile(mass) : d.upper_quantile(mass);
+    cut_short = cut_short || !is_finite(x);
+    return mass * value_of<Sum>(f, std::clamp(x, first, last));
+  };
+  // The range ends where x or f overflows. By then the integrand must have died away.
+  constexpr std::array<Sum, 13> breaks{0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 128, 320, 690};
+  std::size_t reach = 0;
+  Sum edge = 0;
+  for (; reach < breaks.size(); ++reach) {
+    const Sum value = integrand(breaks[reach]);
+    if (!is_finite(value) && (reach == 0 || breaks[reach] <= 32)) {
+      return static_cast<Real>(value);
+    }
+    if (!is_finite(value) || (cut_short && breaks[reach] > 32)) {
+      break;
+    }
+    edge = value;
+  }
+  const Integral<Sum> integral =
+      integrate<Sum>(integrand, std::span{breaks}.first(reach), std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
+  if (!is_finite(integral.value) || integral.error > Sum{1e-4} * integral.absolute) {
+    Status{"the function is too irregular for the quadrature to settle"}.require("expectation");
+  }
+  const bool diverges = magnitude(edge) > Sum{1e-9} * integral.absolute;
+  return static_cast<Real>(diverges ? edge * infinity<Sum> : integral.value);
+}
+
+template <ContinuousDistribution D, class Function>
+typename D::real_type expected_value(const D& d, Function& f, int unit = 0) {
+  return half_expectation(d, f, Side::lower, unit) + half_expectation(d, f, Side::upper, unit);
+}
+
+/// Sums over all but 1e-20 of the mass, and then onwards while the terms still matter.
+template <DiscreteDistribution D, class Function>
+typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0) {
+  using Real = typename D::real_type;
+  constexpr std::int64_t most_terms = 10'000'000;
+  const auto [first, last] = d.support();
+  const bool short_support = last - first < 1024;
+  const std::int64_t low = short_support ? first : d.quantile(static_cast<Real>(1e-20));
+  const std::int64_t high = short_support ? last : d.upper_quantile(static_cast<Real>(1e-20));
+  const auto require_few = [](std::int64_t terms) -> void {
+    if (terms > most_terms) {
+      Status{"the sum is longer than the limit of 10,000,000 terms"}.require("expectation");
+    }
+  };
+  require_few(high - low);
+  Compensated<Real> sum;
+  Real absolute = 0;
+  Real infinite = 0;
+  // Whether the sum should go on past k.
+  const auto add = [&](std::int64_t k) -> bool {
+    const Real mass = std::exp(d.log_pdf(k));
+    const Real term = mass > 0 ? mass * value_of<Real>(f, k) : 0;
+    if (!is_finite(term)) {
+      infinite += term;
+      return false;
+    }
+    sum += term;
+    absolute += magnitude(term);
+    return mass > 0 && (absolute == 0 || magnitude(term) > epsilon<Real> / 1024 * absolute);
+  };
+  for (std::int64_t k = low; k <= high; ++k) {
+    add(k);
+  }
+  for (std::int64_t k = low; k > first && add(k - 1); --k) {
+    require_few(low - k);
+  }
+  for (std::int64_t k = high; k < last && add(k + 1); ++k) {
+    require_few(k - high);
+  }
+  return sum.value() + infinite;
+}
+
+}  // namespace detail
+
+/// E[f(X)] for X ~ d. The function may jump. An expectation that diverges is ±∞, and one that does
+/// so both ways throws.
+template <ScalarDistribution D, std::invocable<typename D::value_type> Function>
+typename D::real_type expectation(const D& d, Function f) {
+  const auto result = detail::expected_value(d, f);
+  if (detail::is_nan(result)) {
+    Status{"it is undefined, as it diverges both to +inf and to -inf"}.require("expectation");
+  }
+  return result;
+}
+
+}  // namespace conjugate

@@ -1,0 +1,120 @@
+/// \file
+/// InverseGamma(a, scale b): the density bᵃ x^(−a − 1) e^(−b/x)/Γ(a) for x > 0. It is the law of 1/X
+/// for X ~ Gamma(a, rate b).
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <string_view>
+
+#include <conjugate/core/parameters.hpp>
+#include <conjugate/core/refusal.hpp>
+#include <conjugate/distributions/continuous.hpp>
+#include <conjugate/numerics/information.hpp>
+#include <conjugate/numerics/inversion.hpp>
+#include <conjugate/numerics/log_gamma_law.hpp>
+#include <conjugate/simd/forms.hpp>
+
+namespace conjugate {
+
+template <std::floating_point Real = double>
+class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
+ public:
+  static constexpr std::string_view name = "InverseGamma";
+
+  template <Number A, Number B>
+  constexpr InverseGamma(A shape, Scale<B> scale)
+      : shape_{detail::require_shape<Real>(name, "shape", shape)},
+        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+
+  template <Number A, Number B>
+  InverseGamma(A, B)
+      CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in InverseGamma{3, Scale{2}}");
+
+  template <std::floating_point Other>
+  constexpr explicit InverseGamma(const InverseGamma<Other>& other)
+      : InverseGamma{other.shape(), Scale{other.scale()}} {}
+
+  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
+  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
+  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
+    return {{"shape", shape_}, {"scale", scale_}};
+  }
+
+  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
+    return {0, detail::infinity<Real>};
+  }
+
+  [[nodiscard]] constexpr Real mean() const noexcept {
+    return shape_ > 1 ? scale_ / (shape_ - 1) : detail::infinity<Real>;
+  }
+
+  [[nodiscard]] constexpr Real variance() const noexcept {
+    return shape_ > 2 ? mean() / (shape_ - 2) * mean() : detail::infinity<Real>;
+  }
+
+  [[nodiscard]] Real stddev() const noexcept {
+    return shape_ > 2 ? mean() / std::sqrt(shape_ - 2) : detail::infinity<Real>;
+  }
+
+  [[nodiscard]] constexpr Real mode() const noexcept { return scale_ / (shape_ + 1); }
+
+  [[nodiscard]] Real entropy() const {
+    return static_cast<Real>(detail::log_gamma_entropy<Wide>(shape_) -
+                             detail::digamma<Wide>(shape_) + std::log(Wide{scale_}));
+  }
+
+ private:
+  friend detail::DistributionAccess;
+  using Wide = detail::Wide<Real>;
+  using Law = detail::LogGammaLaw<Wide>;
+
+  [[nodiscard]] Law law() const noexcept { return {shape_}; }
+
+  [[nodiscard]] Wide log_density(Wide x) const {
+    return x == 0 ? -detail::infinity<Wide>
+                  : law().log_peak() - law().drop(law().at_quotient(scale_, x)) - std::log(x);
+  }
+
+  [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept { return {0, shape_}; }
+
+  [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
+    return detail::Tails{name, law()}.at(law().at_quotient(scale_, x)).flipped();
+  }
+
+  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+    const auto offset = detail::quantile_offset(name, law(), level.flipped());
+    return law().value_into(law().at_offset(offset), scale_);
+  }
+
+  [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {
+    return {static_cast<double>(shape_)};
+  }
+
+  template <class Source>
+  Wide draw(Source& source) const {
+    return source.gamma(gamma_shapes()[0]).into(Wide{scale_});
+  }
+
+  [[nodiscard]] std::optional<detail::simd::InverseGammaForm> vector_form() const {
+    return detail::simd::form_if<detail::simd::InverseGammaForm>(
+        detail::simd::are_moderate(shape_, scale_), law().log_peak(), shape_, scale_);
+  }
+
+  Real shape_;
+  Real scale_;
+};
+
+template <Number A, class B>
+InverseGamma(A, B) -> InverseGamma<detail::DeducedReal<A, detail::Unnamed<B>>>;
+
+/// KL(p ‖ q), which taking reciprocals does not change.
+template <std::floating_point Real>
+Real kl_divergence(const InverseGamma<Real>& p, const InverseGamma<Real>& q) {
+  return static_cast<Real>(
+      detail::gamma_divergence<detail::Wide<Real>>(p.shape(), p.scale(), q.shape(), q.scale()));
+}
+
+}  // namespace conjugate

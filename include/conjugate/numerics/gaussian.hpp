@@ -1,0 +1,21 @@
+/// \file
+/// The quantile of the standard normal law.
+#pragma once
+
+#include <concepts>
+#include <numbers>
+
+#include <boost/math/special_functions/erf.hpp>
+
+#include <conjugate/numerics/boost_policy.hpp>
+#include <conjugate/numerics/tail.hpp>
+
+namespace conjugate::detail {
+
+template <std::floating_point Real>
+Real normal_quantile(Level<Real> level) {
+  const Real z = std::numbers::sqrt2_v<Real> * boost::math::erfc_inv(2 * level.mass, BoostPolicy{});
+  return level.side == Side::upper ? z : 0 - z;
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,100 @@
+/// \file
+/// The log densities that have a vector loop, each as the constants which that loop needs. Below,
+/// D(x, m) = x log(x/m) − (x − m) and g(x) = log Γ(x) − x log x + x.
+#pragma once
+
+#include <optional>
+
+namespace conjugate::detail::simd {
+
+/// Parameters and points of this size can be multiplied and divided without leaving `double`'s
+/// range. Anything else goes to scalar code.
+inline constexpr double least_moderate = 1e-60;
+inline constexpr double greatest_moderate = 1e60;
+
+template <class... Reals>
+constexpr bool are_moderate(Reals... values) noexcept {
+  return ((values >= least_moderate && values <= greatest_moderate) && ...);
+}
+
+template <class Form, class... Reals>
+constexpr std::optional<Form> form_if(bool usable, Reals... constants) noexcept {
+  return usable ? std::optional{Form{static_cast<double>(constants)...}} : std::nullopt;
+}
+
+/// constant − ((x − location) × inverse_width)².
+struct NormalForm {
+  double constant;
+  double location;
+  double inverse_width;
+};
+
+/// constant − power × log(1 + ((x − location) × inverse_width)²).
+struct StudentForm {
+  double constant;
+  double location;
+  double inverse_width;
+  double power;
+};
+
+/// constant − rate × x.
+struct ExponentialForm {
+  double constant;
+  double rate;
+};
+
+/// constant − power × log(1 + rate × x).
+struct LomaxForm {
+  double constant;
+  double rate;
+  double power;
+};
+
+/// constant − D(shape, rate × x) − log x.
+struct GammaForm {
+  double constant;
+  double shape;
+  double rate;
+};
+
+/// constant − D(shape, scale/x) − log x.
+struct InverseGammaForm {
+  double constant;
+  double shape;
+  double scale;
+};
+
+/// constant − D(α, (α + β) x) − D(β, (α + β)(1 − x)) − log(x (1 − x)).
+struct BetaForm {
+  double constant;
+  double alpha;
+  double beta;
+};
+
+struct PoissonForm {
+  double mean;
+};
+
+/// The constant is g(n) + log n.
+struct BinomialForm {
+  double constant;
+  double trials;
+  double probability;
+};
+
+/// The constant is −g(shape).
+struct GammaPoissonForm {
+  double constant;
+  double shape;
+  double rate;
+};
+
+/// The constant is g(α + β) − g(α + β + n) − g(α) − g(β) + g(n) + log n.
+struct BetaBinomialForm {
+  double constant;
+  double trials;
+  double alpha;
+  double beta;
+};
+
+}  // namespace conjugate::detail::simd

@@ -1,0 +1,151 @@
+/// \file
+/// Compiles the vector loops once for each instruction set, and calls the chosen copy.
+///
+///     dispatch(set, [&](auto loops) { return scan(loops, values); })
+///
+/// The tag `loops` finds that copy by argument-dependent lookup. The loops use the vector
+/// extensions of GCC and Clang, so they need no compiler flag and nothing linked.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <span>
+#include <type_traits>
+
+#include <conjugate/core/floating_point.hpp>
+#include <conjugate/simd/forms.hpp>
+#include <conjugate/simd/instruction_set.hpp>
+
+namespace conjugate::detail::simd {
+
+/// Σ(x − centre) and Σ(x − centre)², for a centre near the mean. A NaN or an infinity among the
+/// values makes `squares` not finite.
+struct CentredSums {
+  double centre = 0;
+  double deviations = 0;
+  double squares = 0;
+};
+
+/// A NaN among the values makes `sum` NaN.
+struct Scan {
+  double sum = 0;
+  double least = 0;
+  double greatest = 0;
+  bool whole = false;  // meaningful for values from 0 to 2^52
+};
+
+/// Eight xoshiro256++ generators (Blackman and Vigna 2021), word by word. There are eight on every
+/// instruction set, so that a seed gives the same bits on all.
+struct Streams {
+  static constexpr std::size_t count = 8;
+  std::array<std::array<std::uint64_t, count>, 4> words;
+};
+
+/// The loops that draw work on arrays of this many, or a shorter multiple of `draw_multiple`.
+inline constexpr std::size_t draw_block = 512;
+inline constexpr std::size_t draw_multiple = 2 * Streams::count;
+
+/// What `log_densities` writes for a point that it leaves to scalar code.
+inline constexpr double uncovered = 1e300;
+
+/// `histogram` takes at most this many bins.
+inline constexpr std::size_t most_bins = 32;
+
+}  // namespace conjugate::detail::simd
+
+// The linker keeps one copy of each inline function. If files are compiled with different -march,
+// that could be a copy which this CPU cannot run, so the flags go into the loops' names.
+#if defined(__AVX512F__)
+#define CONJUGATE_DETAIL_LEVEL avx512
+#elif defined(__AVX2__)
+#define CONJUGATE_DETAIL_LEVEL avx2
+#elif defined(__AVX__)
+#define CONJUGATE_DETAIL_LEVEL avx
+#elif defined(__SSE4_1__)
+#define CONJUGATE_DETAIL_LEVEL sse4
+#elif defined(__SSE3__)
+#define CONJUGATE_DETAIL_LEVEL sse3
+#else
+#define CONJUGATE_DETAIL_LEVEL plain
+#endif
+
+// An extension's macro is 1 if it is enabled, and otherwise stands for itself.
+#define CONJUGATE_DETAIL_JOIN(a, b, c, d, e, f, g, h, i, j, k, l) \
+  a##_##b##c##d##e##f##g##h##i##j##k##l
+#define CONJUGATE_DETAIL_EXPAND(...) CONJUGATE_DETAIL_JOIN(__VA_ARGS__)
+#define CONJUGATE_DETAIL_FLAGS                                                                   \
+  CONJUGATE_DETAIL_EXPAND(CONJUGATE_DETAIL_LEVEL, __SSSE3__, __SSE4_2__, __FMA__, __BMI__,       \
+                          __BMI2__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __GFNI__,     \
+                          __ARM_FEATURE_SVE, __FAST_MATH__)
+
+namespace conjugate::detail::simd {
+inline namespace CONJUGATE_DETAIL_FLAGS {
+
+#if defined(CONJUGATE_DETAIL_VECTORS)
+namespace baseline {
+#define CONJUGATE_DETAIL_WIDTH 2
+#include <conjugate/simd/body.inc>
+}  // namespace baseline
+#endif
+
+#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
+#else
+#pragma GCC push_options
+#pragma GCC target("avx2,fma")
+#endif
+namespace avx2 {
+#define CONJUGATE_DETAIL_WIDTH 4
+#include <conjugate/simd/body.inc>
+}  // namespace avx2
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#pragma clang attribute push(                                                                 \
+    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma"), min_vector_width(512))), \
+    apply_to = function)
+#else
+#pragma GCC target("avx512f,avx512dq,avx512bw,avx512vl,fma")
+#endif
+namespace avx512 {
+#define CONJUGATE_DETAIL_WIDTH 8
+#include <conjugate/simd/body.inc>
+}  // namespace avx512
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#else
+#pragma GCC pop_options
+#endif
+#endif
+
+/// `call(loops)` for the loops of `set`, which this CPU must have. For `scalar` it is `Result{}`.
+template <class Result, class Call>
+Result dispatch([[maybe_unused]] InstructionSet set, [[maybe_unused]] Call call) {
+#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+  if (set == InstructionSet::avx512) {
+    return call(avx512::Loops{});
+  }
+  if (set == InstructionSet::avx2) {
+    return call(avx2::Loops{});
+  }
+#endif
+#if defined(CONJUGATE_DETAIL_VECTORS)
+  if (set == InstructionSet::baseline) {
+    return call(baseline::Loops{});
+  }
+#endif
+  return Result();
+}
+
+}  // namespace CONJUGATE_DETAIL_FLAGS
+}  // namespace conjugate::detail::simd
+
+#undef CONJUGATE_DETAIL_FLAGS
+#undef CONJUGATE_DETAIL_EXPAND
+#undef CONJUGATE_DETAIL_JOIN
+#undef CONJUGATE_DETAIL_LEVEL

@@ -1,0 +1,102 @@
+// Sums over a block that is not empty. Several accumulators hide the latency of an addition, and a
+// block of a few thousand keeps their rounding error near one ulp.
+// NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
+
+inline constexpr std::size_t accumulators = 4;
+
+template <Vectorizable T>
+[[gnu::always_inline]] inline CentredSums sums_about(double centre, const T* values,
+                                                     std::size_t size) noexcept {
+  Doubles deviations[accumulators] = {};
+  Doubles squares[accumulators] = {};
+  std::size_t i = 0;
+  for (; i + accumulators * width <= size; i += accumulators * width) {
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < accumulators; ++j) {
+      const Doubles deviation = load(values + i + j * width) - centre;
+      deviations[j] += deviation;
+      squares[j] += deviation * deviation;
+    }
+  }
+  for (; i < size; i += width) {
+    const Doubles deviation =
+        (i + width <= size ? load(values + i) : load_last(values + i, size - i, centre)) - centre;
+    deviations[0] += deviation;
+    squares[0] += deviation * deviation;
+  }
+  return {centre, sum_of_lanes((deviations[0] + deviations[1]) + (deviations[2] + deviations[3])),
+          sum_of_lanes((squares[0] + squares[1]) + (squares[2] + squares[3]))};
+}
+
+/// One pass about the mean of the first few values, and a second only if that mean proves so far
+/// off that the squares would cancel.
+template <Vectorizable T>
+CentredSums centred_sums(Loops /*loops*/, std::span<const T> values) noexcept {
+  const std::size_t size = values.size();
+  auto centre = static_cast<double>(values[0]);
+  if (constexpr std::size_t few = 32; size >= few) {
+    centre += sums_about(centre, values.data(), few).deviations / few;
+  }
+  CentredSums sums;
+  for (int pass = 0; pass < 2; ++pass) {
+    sums = sums_about(centre, values.data(), size);
+    const double shift = sums.deviations / static_cast<double>(size);
+    if (2 * shift * sums.deviations <= sums.squares) {
+      break;
+    }
+    centre += shift;
+  }
+  return sums;
+}
+
+template <Vectorizable T>
+double plain_sum(Loops /*loops*/, std::span<const T> values) noexcept {
+  return sums_about(0, values.data(), values.size()).deviations;
+}
+
+template <Vectorizable T>
+Scan scan(Loops /*loops*/, std::span<const T> values) noexcept {
+  const T* const data = values.data();
+  const std::size_t size = values.size();
+  const Doubles first = broadcast(static_cast<double>(data[0]));
+  Doubles sums[accumulators] = {};
+  Doubles least[accumulators] = {first, first, first, first};
+  Doubles greatest[accumulators] = {first, first, first, first};
+  Words fractions{};
+  std::size_t i = 0;
+  for (; i + accumulators * width <= size; i += accumulators * width) {
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < accumulators; ++j) {
+      const Doubles x = load(data + i + j * width);
+      sums[j] += x;
+      least[j] = least[j] < x ? least[j] : x;
+      greatest[j] = greatest[j] > x ? greatest[j] : x;
+      if constexpr (std::floating_point<T>) {
+        fractions |= bits_as<Words>(x - nearest_whole(x));
+      }
+    }
+  }
+  Scan result{0, first[0], first[0], (union_of_lanes(fractions) << 1U) == 0};
+  for (; i < size; ++i) {
+    const auto x = static_cast<double>(data[i]);
+    result.sum += x;
+    result.least = result.least < x ? result.least : x;
+    result.greatest = result.greatest > x ? result.greatest : x;
+    result.whole = result.whole && is_count(data[i]);
+  }
+  result.sum += sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+#pragma GCC unroll 4
+  for (std::size_t j = 1; j < accumulators; ++j) {
+    least[0] = least[0] < least[j] ? least[0] : least[j];
+    greatest[0] = greatest[0] > greatest[j] ? greatest[0] : greatest[j];
+  }
+  const Doubles lows = least[0];
+  const Doubles highs = greatest[0];
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    result.least = result.least < lows[lane] ? result.least : lows[lane];
+    result.greatest = result.greatest > highs[lane] ? result.greatest : highs[lane];
+  }
+  return result;
+}
+
+// NOLINTEND(*-avoid-c-arrays)

@@ -1,0 +1,109 @@
+/// \file
+/// What the library answers for a row of a reference table.
+#pragma once
+
+#include <stdexcept>
+#include <vector>
+
+#include <conjugate/conjugate.hpp>
+
+#include "support/table.hpp"
+
+template <class Make>
+long double evaluate_scalar(const Row& row, Make make) {
+  const auto d = make(row.parameters);
+  const std::string& function = row.function;
+  if (function == "entropy") {
+    return d.entropy();
+  }
+  if constexpr (requires { prob_greater(d, d); }) {
+    if (function == "prob_greater") {
+      return prob_greater(d, make(row.argument));
+    }
+    if (function == "kl") {
+      return kl_divergence(d, make(row.argument));
+    }
+    if (function == "hdi_lower" || function == "hdi_upper") {
+      const auto [lower, upper] = hdi(d, row.argument.at(0));
+      return function == "hdi_lower" ? lower : upper;
+    }
+  }
+  const double x = row.argument.at(0);
+  if (function == "log_pdf") {
+    return d.log_pdf(x);
+  }
+  if (function == "cdf" || function == "sf") {
+    return function == "cdf" ? d.cdf(x) : d.sf(x);
+  }
+  if (function == "log_cdf" || function == "log_sf") {
+    return function == "log_cdf" ? d.log_cdf(x) : d.log_sf(x);
+  }
+  if (function == "quantile" || function == "upper_quantile") {
+    return static_cast<long double>(function == "quantile" ? d.quantile(x) : d.upper_quantile(x));
+  }
+  throw std::runtime_error("unknown function in " + row.text);
+}
+
+template <class Real>
+long double evaluate_composite(const Row& row) {
+  using namespace conjugate;
+  const std::vector<double>& p = row.parameters;
+  const std::vector<double>& x = row.argument;
+  if (row.subject == "dirichlet") {
+    return row.function == "entropy" ? Dirichlet<Real>{p}.entropy() : Dirichlet<Real>{p}.log_pdf(x);
+  }
+  if (row.subject == "dirichlet_multinomial") {
+    double trials = 0;
+    for (const double count : x) {
+      trials += count;
+    }
+    return DirichletMultinomial<Real>{trials, p}.log_pdf(x);
+  }
+#ifndef NO_CORE
+  if (row.subject == "beta_bernoulli") {
+    auto summary = summarize<Real>(likelihood::Bernoulli{});
+    summary.add(true, Weight{x.at(0)});
+    summary.add(false, Weight{x.at(1)});
+    return log_evidence(Beta<Real>{p.at(0), p.at(1)}, summary);
+  }
+#endif
+  throw std::runtime_error("unknown subject in " + row.text);
+}
+
+template <class Real>
+long double evaluate(const Row& row) {
+  using namespace conjugate;
+  using P = const std::vector<double>&;
+  const std::string& subject = row.subject;
+  if (subject == "beta") {
+    return evaluate_scalar(row, [](P p) { return Beta<Real>{p[0], p[1]}; });
+  }
+  if (subject == "gamma") {
+    return evaluate_scalar(row, [](P p) { return Gamma<Real>{p[0], Rate{p[1]}}; });
+  }
+  if (subject == "inverse_gamma") {
+    return evaluate_scalar(row, [](P p) { return InverseGamma<Real>{p[0], Scale{p[1]}}; });
+  }
+  if (subject == "lomax") {
+    return evaluate_scalar(row, [](P p) { return Lomax<Real>{p[0], Scale{p[1]}}; });
+  }
+  if (subject == "normal") {
+    return evaluate_scalar(row, [](P p) { return Normal<Real>{p[0], Variance{p[1]}}; });
+  }
+  if (subject == "student_t") {
+    return evaluate_scalar(row, [](P p) { return StudentT<Real>{p[0], p[1], Scale{p[2]}}; });
+  }
+  if (subject == "gamma_poisson") {
+    return evaluate_scalar(row, [](P p) { return GammaPoisson<Real>{p[0], Rate{p[1]}}; });
+  }
+  if (subject == "beta_binomial") {
+    return evaluate_scalar(row, [](P p) { return BetaBinomial<Real>{p[0], p[1], p[2]}; });
+  }
+  if (subject == "poisson") {
+    return evaluate_scalar(row, [](P p) { return Poisson<Real>{p[0]}; });
+  }
+  if (subject == "binomial") {
+    return evaluate_scalar(row, [](P p) { return Binomial<Real>{p[0], p[1]}; });
+  }
+  return evaluate_composite<Real>(row);
+}
