@@ -59,14 +59,12 @@ long double evaluate_composite(const Row& row) {
     }
     return DirichletMultinomial<Real>{trials, p}.log_pdf(x);
   }
-#ifndef NO_CORE
   if (row.subject == "beta_bernoulli") {
     auto summary = summarize<Real>(likelihood::Bernoulli{});
     summary.add(true, Weight{x.at(0)});
     summary.add(false, Weight{x.at(1)});
     return log_evidence(Beta<Real>{p.at(0), p.at(1)}, summary);
   }
-#endif
   throw std::runtime_error("unknown subject in " + row.text);
 }
 

@@ -47,6 +47,12 @@ constexpr Status check_count(T x) noexcept {
 
 namespace detail {
 
+constexpr Status check_categories(std::int64_t given, std::int64_t expected) noexcept {
+  return given == expected
+             ? Status{}
+             : Status{given, "it must be {}", expected}.in("the number of categories").of_size();
+}
+
 // Each of these returns the argument `name` of `context`, converted, or throws. The rule is checked
 // after the conversion, which may overflow or underflow.
 

@@ -103,6 +103,13 @@ class [[nodiscard]] Status {
     return indexed;
   }
 
+  /// The same, for the observation at `index` of the data.
+  [[nodiscard]] constexpr Status for_observation(std::int64_t index) const noexcept {
+    Status indexed = *this;
+    indexed.observation_ = index;
+    return indexed;
+  }
+
   /// The same, as a disagreement of sizes, which is thrown as `std::invalid_argument`.
   [[nodiscard]] constexpr Status of_size() const noexcept {
     Status sized = *this;
@@ -118,8 +125,14 @@ class [[nodiscard]] Status {
       return {};
     }
     std::string text;
+    if (observation_ >= 0) {
+      text = "observation " + std::to_string(observation_);
+      text += has_value_ && field_ == nullptr ? "" : ": ";
+    }
     if (has_value_) {
-      text = field_ != nullptr ? field_ : "the value";
+      if (field_ != nullptr || observation_ < 0) {
+        text += field_ != nullptr ? field_ : "the value";
+      }
       text += index_ >= 0 ? " " + std::to_string(index_) : "";
       text += " is " + detail::to_text(value_) + ", but ";
     }
@@ -133,13 +146,6 @@ class [[nodiscard]] Status {
     }
   }
 
-  /// The same, for a status that describes the observation at `index` of the data.
-  constexpr void require(std::string_view context, std::int64_t index) const {
-    if (rule_ != nullptr) [[unlikely]] {
-      raise(*this, context, index);
-    }
-  }
-
  private:
   [[nodiscard]] std::string filled_rule() const {
     std::string rule = rule_;
@@ -149,18 +155,10 @@ class [[nodiscard]] Status {
     return rule;
   }
 
-  // These take a copy, so that a status which is only ever good need not exist in memory.
+  // It takes a copy, so that a status which is only ever good need not exist in memory.
   [[noreturn, gnu::cold, gnu::noinline]] static void raise(Status status,
                                                            std::string_view context) {
     detail::fail(status.kind_, std::string{context} + ": " + status.message());
-  }
-
-  [[noreturn, gnu::cold, gnu::noinline]] static void raise(Status status, std::string_view context,
-                                                           std::int64_t index) {
-    if (status.has_value_ && status.field_ == nullptr) {
-      raise(status.in("observation").at(index), context);
-    }
-    raise(status, std::string{context} + ": observation " + std::to_string(index));
   }
 
   long double value_ = 0;
@@ -168,6 +166,7 @@ class [[nodiscard]] Status {
   const char* rule_ = nullptr;
   const char* field_ = nullptr;
   std::int64_t index_ = -1;
+  std::int64_t observation_ = -1;
   bool has_value_ = false;
   detail::ErrorKind kind_ = detail::ErrorKind::domain;
 };

@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/floating_point.hpp>
@@ -108,19 +107,15 @@ Compensated<Real> x_log_y(Compensated<Real> x, Compensated<Real> y) noexcept {
   return x * extended_log(y);
 }
 
-/// log k! for k under 1,024, worked out on first use. The halves lie apart for vector loops.
+/// log k! for k under 1,024, worked out on first use.
 template <std::floating_point Real>
 struct LogFactorials {
   static constexpr std::size_t size = 1024;
-  std::array<Real, size> high{};
-  std::array<Real, size> low{};
+  std::array<Compensated<Real>, size> values{};
 
   [[gnu::cold, gnu::noinline]] LogFactorials() noexcept {
-    Compensated<Real> sum;
     for (std::size_t k = 2; k < size; ++k) {
-      sum = sum + extended_log<Real>(static_cast<Real>(k));
-      high[k] = sum.high;
-      low[k] = sum.low;
+      values[k] = values[k - 1] + extended_log<Real>(static_cast<Real>(k));
     }
   }
 
@@ -129,16 +124,6 @@ struct LogFactorials {
     return table;
   }
 };
-
-/// log k! for k from 0 to 1,023, correctly rounded.
-inline std::span<const double> log_factorial_table() noexcept {
-  return LogFactorials<double>::instance().high;
-}
-
-/// What that rounding left out.
-inline std::span<const double> log_factorial_error_table() noexcept {
-  return LogFactorials<double>::instance().low;
-}
 
 template <std::floating_point Real>
 Compensated<Real> log_factorial_by_stirling(std::int64_t k) {
@@ -150,8 +135,7 @@ Compensated<Real> log_factorial_by_stirling(std::int64_t k) {
 template <std::floating_point Real = double>
 inline Compensated<Real> log_factorial(std::int64_t k) {
   if (const auto index = static_cast<std::size_t>(k); index < LogFactorials<Real>::size) {
-    const auto& table = LogFactorials<Real>::instance();
-    return {table.high[index], table.low[index]};
+    return LogFactorials<Real>::instance().values[index];
   }
   return log_factorial_by_stirling<Real>(k);
 }

@@ -11,6 +11,7 @@
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/numerics/deviance.hpp>
+#include <conjugate/numerics/extended_log.hpp>
 #include <conjugate/numerics/stirling.hpp>
 
 namespace conjugate::detail {
@@ -20,8 +21,8 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 class GammaMixing {
  public:
-  GammaMixing(Real a, Real b, Compensated<Real> k, Real t) noexcept
-      : a_{a}, b_{b}, k_{k.value()}, t_{t}, deviation_{cross_difference<Real>(a, t, k, b, b + t)} {}
+  GammaMixing(Real a, Real b, Compensated<Real> k, Compensated<Real> t) noexcept
+      : a_{a}, b_{b}, k_{k.value()}, t_{t.value()}, deviation_{cross_difference<Real>(a, t, k, b, b + t_)} {}
 
   [[nodiscard]] Real log_mean() const noexcept { return log_ratio(a_ + k_, b_ + t_); }
 
@@ -65,9 +66,9 @@ Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<Compensated<Real>> k, Exa
 /// The same less the kernel's maximum over λ, k log(k/t) − k. It needs t > 0 unless k = 0.
 template <std::floating_point Real>
 Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<Compensated<Real>> k,
-                                 Exactly<Real> t) {
+                                 Exactly<Compensated<Real>> t) {
   if (k.value() == 0) {
-    return log_gamma_mixing(a, b, k, t);
+    return log_gamma_mixing(a, b, k, t.value());
   }
   const GammaMixing<Real> mixing{a, b, k, t};
   return mixing.log_occam_factor() - mixing.misfit();
@@ -119,6 +120,33 @@ Real log_polya_below_peak(Cells&& cells) {
            deviance_from_mean(count, data_size, excess);
   }
   return sum.value();
+}
+
+/// log E[Π θᵢ^kᵢ] itself. The maximum has twice the usual digits, so that combinatorial factors can
+/// cancel it.
+template <std::ranges::forward_range Cells,
+          std::floating_point Real = typename std::ranges::range_value_t<Cells>::real_type>
+Compensated<Real> log_polya(Cells&& cells) {
+  Compensated<Real> trials;
+  Compensated<Real> seen;
+  Compensated<Real> unseen;
+  int categories_seen = 0;
+  for (const PolyaCell<Real> cell : cells) {
+    trials += cell.count;
+    (cell.count.high == 0 ? unseen : seen) += cell.alpha;
+    categories_seen += cell.count.high == 0 ? 0 : 1;
+  }
+  if (categories_seen == 1 && trials == 1) {
+    return -log1p_ratio(unseen.value(), seen.value());
+  }
+  Compensated<Real> sum = log_polya_below_peak(cells);
+  if (categories_seen > 1) {
+    for (const PolyaCell<Real> cell : cells) {
+      const bool shows = in_normal_range(cell.count.high / trials.high);
+      sum += shows ? x_log_y(cell.count, cell.count / trials) : 0;
+    }
+  }
+  return sum;
 }
 
 }  // namespace conjugate::detail

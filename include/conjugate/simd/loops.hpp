@@ -51,8 +51,10 @@ inline constexpr std::size_t draw_multiple = 2 * Streams::count;
 /// What `log_densities` writes for a point that it leaves to scalar code.
 inline constexpr double uncovered = 1e300;
 
-/// `histogram` takes at most this many bins.
-inline constexpr std::size_t most_bins = 32;
+/// `histogram` pays up to this many bins.
+constexpr std::size_t most_bins(InstructionSet set) noexcept {
+  return std::array<std::size_t, 4>{0, 8, 32, 64}[static_cast<std::size_t>(set)];
+}
 
 }  // namespace conjugate::detail::simd
 

@@ -130,7 +130,7 @@ template <Vectorizable T>
 #if defined(__clang__)
   return __builtin_elementwise_sqrt(x);
 #elif CONJUGATE_DETAIL_WIDTH == 8
-  return __builtin_ia32_sqrtpd512_mask(x, Doubles{}, 255, 4);
+  return __builtin_ia32_sqrtpd512_mask(x, Doubles{}, -1, 4);
 #elif CONJUGATE_DETAIL_WIDTH == 4
   return __builtin_ia32_sqrtpd256(x);
 #else

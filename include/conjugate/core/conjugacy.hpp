@@ -1,0 +1,144 @@
+/// \file
+/// Which priors go with which likelihoods, and what each pair gives.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include <conjugate/core/compensated.hpp>
+#include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/summary.hpp>
+
+namespace conjugate {
+namespace detail {
+
+/// The base of a pair whose posterior needs only the kernel, so that `update` may skip the rest.
+struct ReadsKernelAlone {};
+
+template <class Prior>
+struct RealOfPrior : std::type_identity<double> {};
+
+template <class Prior>
+  requires std::floating_point<typename Prior::real_type>
+struct RealOfPrior<Prior> : std::type_identity<typename Prior::real_type> {};
+
+/// The prior's real type, or `double` if it has none.
+template <class Prior>
+using RealOf = typename RealOfPrior<Prior>::type;
+
+/// log_constant + log_kernel, whose leading digits may cancel.
+template <class Prior, class L, class Real>
+RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, Compensated<Wide<Real>> log_kernel) {
+  if (!is_finite(log_kernel.high)) {
+    return static_cast<RealOf<Prior>>(log_kernel.high);
+  }
+  return static_cast<RealOf<Prior>>((SummaryAccess::log_constant(summary) + log_kernel).high);
+}
+
+/// Bayes' rule by adding exponents: the kernel does the algebra, and the likelihood names the laws.
+template <class Prior, class L>
+struct KernelRule : ReadsKernelAlone {
+  template <std::floating_point Real>
+  static constexpr auto posterior(const Prior& prior, const Summary<L, Real>& summary)
+      -> decltype(summary.kernel().posterior(prior)) {
+    return summary.kernel().posterior(prior);
+  }
+
+  template <std::floating_point Real>
+  static RealOf<Prior> log_evidence(const Prior& prior, const Summary<L, Real>& summary)
+    requires requires { summary.kernel().log_evidence(prior); }
+  {
+    return whole_evidence<Prior>(summary, summary.kernel().log_evidence(prior));
+  }
+
+  template <std::floating_point Real>
+  static RealOf<Prior> prior_weight(const Prior& prior, const Summary<L, Real>& summary)
+    requires requires { summary.kernel().prior_weight(prior); }
+  {
+    return static_cast<RealOf<Prior>>(summary.kernel().prior_weight(prior));
+  }
+
+  template <std::same_as<L> Same>
+  static constexpr auto predictive(const Prior& posterior, const Same& likelihood)
+      -> decltype(likelihood.predictive(posterior)) {
+    return likelihood.predictive(posterior);
+  }
+
+  template <std::same_as<Prior> Same>
+  static constexpr auto plug_in(const Same& posterior, const L& likelihood)
+      -> decltype(likelihood.distribution(posterior.mode())) {
+    return likelihood.distribution(posterior.mode());
+  }
+};
+
+}  // namespace detail
+
+/// A pair. By default the likelihood's kernel decides which priors it takes. A specialisation has
+/// the static member `posterior(prior, summary)`, and whichever it can of
+/// `log_evidence(prior, summary)`, `prior_weight(prior, summary)`,
+/// `predictive(posterior, likelihood)` and `plug_in(posterior, likelihood)`.
+template <class Prior, class L>
+struct conjugacy : detail::KernelRule<Prior, L> {};
+
+/// The likelihood that is meant when none is named. A specialisation has a static `of(prior)`.
+template <class Prior, class Observation>
+struct default_likelihood {};
+
+template <class Prior, class L>
+concept ConjugateTo =
+    Likelihood<std::remove_cvref_t<L>> &&
+    requires(const std::remove_cvref_t<Prior>& prior,
+             const Summary<std::remove_cvref_t<L>, detail::Wide<detail::RealOf<std::remove_cvref_t<Prior>>>>& summary) {
+      conjugacy<std::remove_cvref_t<Prior>, std::remove_cvref_t<L>>::posterior(prior, summary);
+    };
+
+namespace detail {
+
+template <class Prior, Likelihood L>
+using SummaryFor = Summary<L, Wide<RealOf<Prior>>>;
+
+template <class Prior, class L, class S = SummaryFor<Prior, L>>
+using PosteriorOf =
+    decltype(conjugacy<Prior, L>::posterior(std::declval<const Prior&>(), std::declval<const S&>()));
+
+template <class Posterior, class L>
+using PredictiveOf = decltype(conjugacy<Posterior, L>::predictive(std::declval<const Posterior&>(),
+                                                                  std::declval<const L&>()));
+
+template <class Prior, class L>
+concept HasEvidence = ConjugateTo<Prior, L> && requires(const Prior& prior, const SummaryFor<Prior, L>& summary) {
+  conjugacy<Prior, L>::log_evidence(prior, summary);
+};
+
+template <class Data>
+struct ObservationInData : std::type_identity<Observed<Data>> {};
+
+template <std::ranges::input_range Data>
+struct ObservationInData<Data> : std::type_identity<Element<Data>> {};
+
+template <class Prior, class Data>
+using DefaultFor = default_likelihood<Prior, typename ObservationInData<Data>::type>;
+
+template <class Data, class Prior>
+concept PicksLikelihood = requires(const Prior& prior) { DefaultFor<Prior, Data>::of(prior); };
+
+template <class Prior, PicksLikelihood<Prior> Data>
+using PickedLikelihood = decltype(DefaultFor<Prior, Data>::of(std::declval<const Prior&>()));
+
+/// The summary that a posterior needs.
+template <class Prior, Likelihood L, DataOf<L> Data>
+constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data) {
+  constexpr bool skip = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone>;
+  return SummaryAccess::summarize<Wide<RealOf<Prior>>>(likelihood, data,
+                                                       skip ? Constants::skip : Constants::keep);
+}
+
+/// The evidence of the data once `seen` has updated the prior, where a pair can give it without
+/// building that posterior. A specialisation has `of(prior, seen, data)`, an optional.
+template <class Prior, class L>
+struct SparseEvidence {};
+
+}  // namespace detail
+
+}  // namespace conjugate

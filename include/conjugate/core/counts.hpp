@@ -1,0 +1,136 @@
+/// \file
+/// How often each category occurred, as one observation.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/observations.hpp>
+#include <conjugate/core/ranges.hpp>
+
+namespace conjugate {
+namespace detail {
+
+struct CategoryCount {
+  std::int64_t category;
+  std::int64_t count;
+
+  friend bool operator==(CategoryCount, CategoryCount) = default;
+};
+
+/// Counts in the order of their categories.
+class CategoryCounts {
+ public:
+  [[nodiscard]] std::span<const CategoryCount> cells() const noexcept { return cells_; }
+
+  /// The number of trials.
+  [[nodiscard]] std::int64_t total() const noexcept { return total_; }
+
+  void append(std::string_view context, CategoryCount cell) {
+    if (cell.count >= INT64_MAX - total_) {
+      Status{"the counts add up to more than the limit of 2^63"}.require(context);
+    }
+    total_ += cell.count;
+    cells_.push_back(cell);
+  }
+
+  /// Restores the order after `append`, and adds up the counts of a repeated category.
+  void gather() {
+    std::ranges::sort(cells_, {}, &CategoryCount::category);
+    std::size_t kept = 0;
+    for (const CategoryCount cell : cells_) {
+      if (kept > 0 && cells_[kept - 1].category == cell.category) {
+        cells_[kept - 1].count += cell.count;
+      } else {
+        cells_[kept++] = cell;
+      }
+    }
+    cells_.resize(kept);
+  }
+
+  friend bool operator==(const CategoryCounts&, const CategoryCounts&) = default;
+
+ private:
+  std::vector<CategoryCount> cells_;
+  std::int64_t total_ = 0;
+};
+
+}  // namespace detail
+
+/// A count for every category: `Counts{std::vector{3, 0, 1}}`.
+class Counts {
+ public:
+  template <NumberRange Range>
+  explicit Counts(Range&& counts) {
+    for (const detail::Element<Range> count : counts) {
+      check_count(count).in("count").at(size_).require("Counts");
+      if (count != 0) {
+        counts_.append("Counts", {size_, static_cast<std::int64_t>(count)});
+      }
+      ++size_;
+    }
+  }
+
+  /// The number of categories.
+  [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+  [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
+
+  /// The counts above 0, each with members `category` and `count`.
+  [[nodiscard]] std::span<const detail::CategoryCount> cells() const noexcept {
+    return counts_.cells();
+  }
+
+  friend bool operator==(const Counts&, const Counts&) = default;
+
+ private:
+  detail::CategoryCounts counts_;
+  std::int64_t size_ = 0;
+};
+
+/// (category, count) pairs, in any order: `SparseCounts{{0, 3}, {2, 1}}`, or a range of pairs such
+/// as a `std::map`. It costs by the pairs, not by the number of categories.
+class SparseCounts {
+ public:
+  template <std::ranges::input_range Range>
+    requires Number<typename detail::Element<Range>::second_type>
+  explicit SparseCounts(Range&& pairs) {
+    std::int64_t index = 0;
+    for (const auto& [category, count] : pairs) {
+      if (!detail::is_count(category)) {
+        Status{category, "it must be a whole number from 0 up"}.in("category").at(index).require("SparseCounts");
+      }
+      check_count(count).in("count").at(index++).require("SparseCounts");
+      counts_.append("SparseCounts", {static_cast<std::int64_t>(category), static_cast<std::int64_t>(count)});
+    }
+    counts_.gather();
+  }
+
+  SparseCounts(std::initializer_list<std::pair<detail::CountField<"SparseCounts", "category">,
+                                               detail::CountField<"SparseCounts", "count">>> pairs) {
+    for (const auto& [category, count] : pairs) {
+      counts_.append("SparseCounts", {category, count});
+    }
+    counts_.gather();
+  }
+
+  [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
+
+  /// The pairs in the order of their categories, each with members `category` and `count`.
+  [[nodiscard]] std::span<const detail::CategoryCount> cells() const noexcept {
+    return counts_.cells();
+  }
+
+  friend bool operator==(const SparseCounts&, const SparseCounts&) = default;
+
+ private:
+  detail::CategoryCounts counts_;
+};
+
+}  // namespace conjugate

@@ -1,0 +1,154 @@
+/// \file
+/// A prior and a summary, kept apart, for data that arrives over time.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/refusal.hpp>
+#include <conjugate/core/summary.hpp>
+#include <conjugate/core/update.hpp>
+
+namespace conjugate {
+
+/// Wherever a member takes data, that is one observation or a range of them. A member that throws
+/// leaves the model as it was. With a scalar prior, nothing allocates.
+template <class Prior, class L>
+class Model {
+ public:
+  using prior_type = Prior;
+  using likelihood_type = L;
+  using real_type = detail::RealOf<Prior>;
+  using summary_type = detail::SummaryFor<Prior, L>;
+  using posterior_type = detail::PosteriorOf<Prior, L>;
+
+  constexpr Model(Prior prior, L likelihood) : prior_{std::move(prior)}, summary_{std::move(likelihood)} {
+    if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
+      summary_.kernel().check_fits(prior_).require(L::name);
+    }
+  }
+
+  template <DataOf<L> Data>
+  [[gnu::always_inline]] constexpr void observe(Data&& data) {
+    summary_.add(data);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Weighable<L>
+  constexpr void observe(Data&& data, Weight<W> weight) {
+    summary_.add(data, weight);
+  }
+
+  /// Like `observe`, but it returns what is wrong instead of throwing, for real-time code.
+  template <DataOf<L> Data>
+  [[gnu::always_inline]] constexpr Status try_observe(Data&& data) {
+    return summary_.try_add(data);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Weighable<L>
+  constexpr Status try_observe(Data&& data, Weight<W> weight) {
+    return summary_.try_add(data, weight);
+  }
+
+  /// Undoes `observe`. It throws if no data could give what would be left.
+  template <DataOf<L> Data>
+    requires Removable<L>
+  constexpr void forget(Data&& data) {
+    summary_.remove(data);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Removable<L> && Weighable<L>
+  constexpr void forget(Data&& data, Weight<W> weight) {
+    summary_.remove(data, weight);
+  }
+
+  /// Multiplies the weight of all data so far by a factor from 0 to 1. The prior keeps its own.
+  template <Number T>
+    requires Weighable<L>
+  constexpr void decay(T factor) {
+    check_probability(factor).in("the decay factor").require("Model");
+    summary_ = summary_.scaled(factor);
+  }
+
+  /// Adds the data of a model with the same prior, which is counted once.
+  constexpr void merge(const Model& other) {
+    detail::check_same(likelihood(), other.likelihood()).require(L::name);
+    if (!same_prior(other)) {
+      Status{"models with different priors cannot be merged"}.require("Model");
+    }
+    summary_ += other.summary_;
+  }
+
+  /// Adds summarised data.
+  constexpr void merge(const summary_type& summary) { summary_ += summary; }
+
+  [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary_); }
+
+  [[nodiscard]] constexpr auto predictive() const
+    requires requires { typename detail::PredictiveOf<posterior_type, L>; }
+  {
+    return conjugate::predictive(posterior(), likelihood());
+  }
+
+  /// The log evidence of new data under the posterior, so censoring and exposure count.
+  template <DataOf<L> Data>
+    requires detail::HasEvidence<posterior_type, L>
+  [[nodiscard]] real_type log_predictive(Data&& data) const {
+    using Sparse = detail::SparseEvidence<Prior, L>;
+    if constexpr (requires { Sparse::of(prior_, summary_, data); }) {
+      if (const auto result = Sparse::of(prior_, summary_, data)) {
+        return *result;
+      }
+    }
+    return static_cast<real_type>(
+        conjugate::log_evidence(update(detail::widened(prior_), summary_), likelihood(), data));
+  }
+
+  /// The log evidence of the data so far.
+  [[nodiscard]] real_type log_evidence() const
+    requires detail::HasEvidence<Prior, L>
+  {
+    return conjugate::log_evidence(prior_, summary_);
+  }
+
+  [[nodiscard]] constexpr const Prior& prior() const noexcept { return prior_; }
+  [[nodiscard]] constexpr const L& likelihood() const noexcept { return summary_.likelihood(); }
+  [[nodiscard]] constexpr const summary_type& summary() const noexcept { return summary_; }
+
+  friend constexpr bool operator==(const Model& a, const Model& b)
+    requires std::equality_comparable<summary_type>
+  {
+    return a.same_prior(b) && a.summary_ == b.summary_;
+  }
+
+ private:
+  [[nodiscard]] constexpr bool same_prior(const Model& other) const {
+    if constexpr (std::is_empty_v<Prior>) {
+      return true;
+    } else {
+      return prior_ == other.prior_;
+    }
+  }
+
+  [[no_unique_address]] Prior prior_;
+  summary_type summary_;
+};
+
+template <class Prior, class L>
+  requires(!ConjugateTo<Prior, L>)
+class Model<Prior, L> {
+ public:
+  template <class Same = L>
+  Model(const Prior&, const Same&)
+      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");
+};
+
+template <class Prior, class L>
+Model(Prior, L) -> Model<Prior, L>;
+
+}  // namespace conjugate

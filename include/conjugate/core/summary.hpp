@@ -1,0 +1,212 @@
+/// \file
+/// All that a likelihood needs to remember of its data, in a size that does not grow with it.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <conjugate/core/batches.hpp>
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/parameters.hpp>
+#include <conjugate/core/tally.hpp>
+
+namespace conjugate {
+namespace detail {
+struct SummaryAccess;
+}  // namespace detail
+
+/// Wherever a member takes data, that is one observation or a range of them. A member that throws
+/// leaves the summary as it was.
+template <Likelihood L, std::floating_point Real = double>
+class Summary {
+  /// Sums are never kept in less than `double`.
+  using Wide = detail::Wide<Real>;
+  using Tally = detail::Tally<L, Wide>;
+
+ public:
+  using likelihood_type = L;
+  using real_type = Real;
+  using kernel_type = detail::KernelOf<L, Wide>;
+
+  /// The summary of no data.
+  constexpr explicit Summary(L likelihood) : likelihood_{std::move(likelihood)}, tally_{likelihood_} {}
+
+  constexpr Summary()
+    requires std::default_initializable<L>
+      : Summary{L{}} {}
+
+  /// Like `add`, but it returns what is wrong instead of throwing.
+  template <DataOf<L> Data>
+  [[gnu::always_inline]] constexpr Status try_add(Data&& data) {
+    if constexpr (ObservationOf<Data, L>) {
+      return tally_.template add<detail::Observed<Data>>(likelihood_, data).for_observation(0);
+    } else {
+      return add_range(data);
+    }
+  }
+
+  template <DataOf<L> Data>
+  [[gnu::always_inline]] constexpr void add(Data&& data) {
+    try_add(data).require(L::name);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Weighable<L>
+  constexpr Status try_add(Data&& data, Weight<W> weight) {
+    const auto times = static_cast<Wide>(weight.value);
+    if (const Status status = check_nonnegative(times); !status) {
+      return status.in("weight");
+    }
+    if constexpr (ObservationOf<Data, L>) {
+      return tally_.template add<detail::Observed<Data>>(likelihood_, data, times).for_observation(0);
+    } else {
+      const auto [part, status] = weighted(data, times);
+      return status ? tally_.merge(part) : status;
+    }
+  }
+
+  /// Counts each observation `weight` times.
+  template <DataOf<L> Data, Number W>
+    requires Weighable<L>
+  constexpr void add(Data&& data, Weight<W> weight) {
+    try_add(data, weight).require(L::name);
+  }
+
+  /// Undoes `add`. It throws if no data could give what would be left.
+  template <DataOf<L> Data>
+    requires Removable<L>
+  constexpr void remove(Data&& data) {
+    try_remove(data, 1).require(L::name);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Removable<L> && Weighable<L>
+  constexpr void remove(Data&& data, Weight<W> weight) {
+    try_remove(data, detail::require_nonnegative<Wide>(L::name, "weight", weight.value)).require(L::name);
+  }
+
+  /// Merges the data of two summaries. It throws if their likelihoods differ.
+  constexpr Summary& operator+=(const Summary& other) {
+    detail::check_same(likelihood_, other.likelihood_).require(L::name);
+    tally_.merge(other.tally_).require(L::name);
+    return *this;
+  }
+
+  friend constexpr Summary operator+(Summary a, const Summary& b) {
+    a += b;
+    return a;
+  }
+
+  /// The same data, with every weight multiplied by `factor`.
+  template <Number T>
+    requires Weighable<L>
+  [[nodiscard]] constexpr Summary scaled(T factor) const {
+    Summary result = *this;
+    result.tally_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor)).require(L::name);
+    return result;
+  }
+
+  /// The number of observations, each counted by its weight.
+  [[nodiscard]] constexpr Wide count() const noexcept { return tally_.count.value(); }
+
+  /// The likelihood of the data is `kernel()` × exp(`log_constant()`).
+  [[nodiscard]] constexpr const kernel_type& kernel() const noexcept { return tally_.kernel; }
+  [[nodiscard]] constexpr Wide log_constant() const noexcept { return tally_.log_constant.value(); }
+  [[nodiscard]] constexpr const L& likelihood() const noexcept { return likelihood_; }
+
+  friend constexpr bool operator==(const Summary& a, const Summary& b)
+    requires std::equality_comparable<kernel_type>
+  {
+    return detail::check_same(a.likelihood_, b.likelihood_) && a.tally_.count == b.tally_.count &&
+           a.kernel() == b.kernel() && a.log_constant() == b.log_constant();
+  }
+
+ private:
+  friend detail::SummaryAccess;
+
+  template <class Range>
+  constexpr detail::Tallied<L, Wide> weighted(Range& data, Wide weight) const {
+    auto result = detail::Batches<L, Wide>{likelihood_, detail::Constants::keep}.of(data);
+    if (result.status && weight != 1) {
+      result.status = result.tally.raise(weight);
+    }
+    return result;
+  }
+
+  template <class Range>
+  constexpr Status add_range(Range& data) {
+    if constexpr (detail::is_long_kernel<kernel_type>) {
+      if (detail::is_shorter_than(kernel().size(), data)) {
+        const Status status = detail::check_each(likelihood_, data);
+        if (status) {
+          for (const detail::Element<Range>& x : data) {
+            add(x);
+          }
+        }
+        return status;
+      }
+    }
+    const auto [part, status] = weighted(data, 1);
+    return status ? tally_.merge(part) : status;
+  }
+
+  template <class Data>
+  constexpr Status try_remove(Data& data, Wide weight) {
+    if constexpr (ObservationOf<Data, L>) {
+      return tally_.template remove<detail::Observed<Data>>(likelihood_, data, weight).for_observation(0);
+    } else {
+      const auto [part, status] = weighted(data, weight);
+      return status ? tally_.subtract(likelihood_, part) : status;
+    }
+  }
+
+  [[no_unique_address]] L likelihood_;
+  Tally tally_;
+};
+
+namespace detail {
+
+struct SummaryAccess {
+  template <class L, class Real>
+  static constexpr Compensated<Wide<Real>> log_constant(const Summary<L, Real>& summary) noexcept {
+    return summary.tally_.log_constant;
+  }
+
+  /// `run`, if there is one, spreads the work over threads.
+  template <std::floating_point Real, class L, class Data, class... Run>
+  static constexpr Summary<L, Real> summarize(const L& likelihood, Data& data, Constants constants,
+                                              Run... run) {
+    Summary<L, Real> summary{likelihood};
+    if constexpr (ObservationOf<Data, L>) {
+      summary.tally_.template add<Observed<Data>>(likelihood, data, constants).for_observation(0).require(L::name);
+    } else {
+      auto result = Batches<L, Wide<Real>>{likelihood, constants}.of(data, run...);
+      result.status.require(L::name);
+      summary.tally_ = std::move(result.tally);
+    }
+    return summary;
+  }
+};
+
+template <class T>
+concept AnySummary =
+    std::same_as<std::remove_cvref_t<T>, Summary<typename std::remove_cvref_t<T>::likelihood_type,
+                                                 typename std::remove_cvref_t<T>::real_type>>;
+
+}  // namespace detail
+
+/// The summary of no data.
+template <std::floating_point Real = double, Likelihood L>
+constexpr Summary<L, Real> summarize(const L& likelihood) {
+  return Summary<L, Real>{likelihood};
+}
+
+template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
+constexpr Summary<L, Real> summarize(const L& likelihood, Data&& data) {
+  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::keep);
+}
+
+}  // namespace conjugate

@@ -1,0 +1,126 @@
+/// \file
+/// Bayes' rule and the evidence, as pure functions. Each takes `(prior, summary)`,
+/// `(prior, likelihood, data)`, or `(prior, data)` where the two pick a likelihood.
+#pragma once
+
+#include <concepts>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/refusal.hpp>
+#include <conjugate/core/summary.hpp>
+
+namespace conjugate {
+
+/// The posterior. If the prior is a distribution, the posterior has its type.
+template <class Prior, Likelihood L, std::floating_point Real>
+  requires ConjugateTo<Prior, L>
+[[nodiscard]] constexpr detail::PosteriorOf<Prior, L, Summary<L, Real>> update(
+    const Prior& prior, const Summary<L, Real>& summary) {
+  return conjugacy<Prior, L>::posterior(prior, summary);
+}
+
+template <class Prior, Likelihood L, DataOf<L> Data>
+  requires ConjugateTo<Prior, L>
+[[nodiscard]] constexpr detail::PosteriorOf<Prior, L> update(const Prior& prior, const L& likelihood,
+                                                             Data&& data) {
+  return update(prior, detail::summary_for_update<Prior>(likelihood, data));
+}
+
+template <class Prior, detail::PicksLikelihood<Prior> Data>
+[[nodiscard]] constexpr detail::PosteriorOf<Prior, detail::PickedLikelihood<Prior, Data>> update(
+    const Prior& prior, Data&& data) {
+  return update(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
+}
+
+/// The log of the probability or density of the data exactly as given, averaged over the prior.
+template <class Prior, Likelihood L, std::floating_point Real>
+  requires detail::HasEvidence<Prior, L>
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const Summary<L, Real>& summary) {
+  return conjugacy<Prior, L>::log_evidence(prior, summary);
+}
+
+template <class Prior, Likelihood L, DataOf<L> Data>
+  requires detail::HasEvidence<Prior, L>
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood, Data&& data) {
+  using Sparse = detail::SparseEvidence<Prior, L>;
+  using Summary = detail::SummaryFor<Prior, L>;
+  if constexpr (requires { Sparse::of(prior, Summary{likelihood}, data); }) {
+    if (const auto result = Sparse::of(prior, Summary{likelihood}, data)) {
+      return *result;
+    }
+  }
+  return log_evidence(prior, summarize<typename Summary::real_type>(likelihood, data));
+}
+
+template <class Prior, detail::PicksLikelihood<Prior> Data>
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, Data&& data) {
+  return log_evidence(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
+}
+
+/// The law of the next observation: the likelihood, averaged over the posterior.
+template <class Posterior, Likelihood L>
+  requires ConjugateTo<Posterior, L>
+[[nodiscard]] constexpr detail::PredictiveOf<Posterior, L> predictive(const Posterior& posterior,
+                                                                      const L& likelihood) {
+  return conjugacy<Posterior, L>::predictive(posterior, likelihood);
+}
+
+/// The same, for the likelihood that a bare number would pick.
+template <class Posterior>
+  requires detail::PicksLikelihood<int, Posterior>
+[[nodiscard]] constexpr detail::PredictiveOf<Posterior, detail::PickedLikelihood<Posterior, int>>
+predictive(const Posterior& posterior) {
+  return predictive(posterior, default_likelihood<Posterior, int>::of(posterior));
+}
+
+// The overloads below only put a misuse into words.
+
+namespace detail {
+
+template <class Data, class Prior>
+concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
+
+}  // namespace detail
+
+#define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                                  \
+  template <class Prior, class L, class Real>                                                     \
+    requires(!ConjugateTo<Prior, L>)                                                              \
+  void function(const Prior&, const Summary<L, Real>&)                                            \
+      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to the summary's likelihood");         \
+                                                                                                  \
+  template <class Prior, class L, class Data>                                                     \
+    requires(!ConjugateTo<Prior, L>)                                                              \
+  void function(const Prior&, const L&, Data&&)                                                   \
+      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");                  \
+                                                                                                  \
+  template <class Prior, class L, class Data>                                                     \
+    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                           \
+  void function(const Prior&, const L&, Data&&)                                                   \
+      CONJUGATE_DETAIL_REFUSED("the likelihood does not take this type of observation");          \
+                                                                                                  \
+  template <class Prior, detail::NeedsLikelihood<Prior> Data>                                     \
+  void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED(                                   \
+      "name the likelihood: this data fits several, or one to which the prior is not conjugate")
+
+CONJUGATE_DETAIL_REFUSE_MISUSE(update);
+CONJUGATE_DETAIL_REFUSE_MISUSE(log_evidence);
+
+#undef CONJUGATE_DETAIL_REFUSE_MISUSE
+
+template <class Prior, Likelihood L, DataOf<L> Data>
+  requires(ConjugateTo<Prior, L> && !detail::HasEvidence<Prior, L>)
+void log_evidence(const Prior&, const L&, Data&&)
+    CONJUGATE_DETAIL_REFUSED("there is no evidence under an improper prior");
+
+template <class Posterior, class L>
+  requires(!ConjugateTo<Posterior, L>)
+void predictive(const Posterior&, const L&)
+    CONJUGATE_DETAIL_REFUSED("the posterior is not conjugate to this likelihood");
+
+template <class Posterior>
+  requires(!detail::PicksLikelihood<int, Posterior>)
+void predictive(const Posterior&)
+    CONJUGATE_DETAIL_REFUSED("name the likelihood, as in predictive(rate, likelihood::Poisson{})");
+
+}  // namespace conjugate

@@ -1,0 +1,76 @@
+/// \file
+/// The kernel θˢ (1 − θ)ᶠ of a probability θ, whose conjugate prior is a Beta.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/distributions/beta.hpp>
+#include <conjugate/kernels/exponents.hpp>
+#include <conjugate/numerics/mixing.hpp>
+
+namespace conjugate {
+
+/// One observation's exponents.
+template <Number Successes = double, Number Failures = Successes>
+struct BetaFactor {
+  Successes successes{};
+  Failures failures{};
+};
+
+template <std::floating_point Real = double>
+class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
+  using Base = detail::TwoExponents<BetaKernel, Real>;
+
+ public:
+  using Base::multiply;
+
+  template <Number S, Number F>
+  [[gnu::always_inline]] constexpr Status multiply(BetaFactor<S, F> factor) noexcept {
+    return this->add(factor.successes, factor.failures);
+  }
+
+  [[nodiscard]] constexpr Real successes() const noexcept { return this->first_.value(); }
+  [[nodiscard]] constexpr Real failures() const noexcept { return this->second_.value(); }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Beta<P> posterior(const Beta<P>& prior) const {
+    return {prior.alpha() + successes(), prior.beta() + failures()};
+  }
+
+  /// log(B(α + s, β + f)/B(α, β)).
+  template <std::floating_point P>
+  [[nodiscard]] detail::Compensated<Real> log_evidence(const Beta<P>& prior) const {
+    using Cell = detail::PolyaCell<Real>;
+    return detail::log_polya(std::array{Cell{static_cast<Real>(prior.alpha()), this->first_.exact()},
+                                        Cell{static_cast<Real>(prior.beta()), this->second_.exact()}});
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real prior_weight(const Beta<P>& prior) const noexcept {
+    const Real size = static_cast<Real>(prior.alpha()) + static_cast<Real>(prior.beta());
+    return size / (size + successes() + failures());
+  }
+
+  /// The kernel times that of an improper prior, as a distribution.
+  [[nodiscard]] constexpr Beta<Real> normalized(std::string_view context, BetaFactor<> prior = {}) const {
+    const Real alpha = (1 + prior.successes) + successes();
+    const Real beta = (1 + prior.failures) + failures();
+    if (alpha <= 0 || beta <= 0) {
+      Status{alpha <= 0 ? "the posterior is improper until there is a success"
+                        : "the posterior is improper until there is a failure"}
+          .require(context);
+    }
+    return {alpha, beta};
+  }
+
+  [[nodiscard]] constexpr Real peak(std::string_view context) const {
+    if (successes() + failures() == 0) {
+      Status{"there is no estimate without a trial"}.require(context);
+    }
+    return successes() / (successes() + failures());
+  }
+};
+
+}  // namespace conjugate

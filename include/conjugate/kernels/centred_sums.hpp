@@ -1,0 +1,259 @@
+/// \file
+/// The weight, the mean and the centred sum of squares of some numbers: the base of the normal kernels.
+///
+/// The sums are taken about an origin among the data, so an offset costs no digits and an addition
+/// needs no division. They carry twice the usual digits, so removing an outlier restores the rest.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstdint>
+
+#include <conjugate/core/compensated.hpp>
+#include <conjugate/core/error.hpp>
+#include <conjugate/core/total.hpp>
+
+namespace conjugate::detail {
+
+/// A block of numbers, as a vector loop sums it.
+struct CentredBlock {
+  std::int64_t count;
+  double centre;
+  double deviations;
+  double squares;
+};
+
+template <class Derived, std::floating_point Real>
+class CentredSums {
+  using Extended = Compensated<Real>;
+
+ public:
+  [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
+
+  /// Σ w (x − mean)².
+  [[nodiscard]] constexpr Real squares() const noexcept { return std::max(signed_squares(), Real{0}); }
+
+  constexpr Status multiply(const Derived& other) noexcept {
+    if (other.weight_.value() == 0) {
+      return {};
+    }
+    // The origin of the heavier side is the likelier to be among the data.
+    const bool lighter = weight_.value() < other.weight_.value();
+    CentredSums result = lighter ? other : *this;
+    const CentredSums& added = lighter ? *this : other;
+    result.weight_ += added.weight_;
+    result.slack_ += added.slack_;
+    result.gather(added, 1);
+    return become(result);
+  }
+
+  constexpr Status divide(const Derived& other) noexcept {
+    CentredSums result = *this;
+    if (!result.weight_.subtract(other.weight_)) {
+      return impossible_removal;
+    }
+    result.slack_ += other.slack_ + gathered_error(squares_);
+    result.gather(other, -1);
+    result.squares_ = result.squares_.normalized();
+    result.deviations_ = result.deviations_.normalized();
+    if (!result.weight_.is_negligible()) {
+      // The error of the mean is magnified as the weight left shrinks.
+      const Real allowance = result.slack_ * (1 + other.weight_.value() / result.weight_.value());
+      const Real left = result.signed_squares();
+      const bool single = Derived::weights_are_counts && result.weight_.is_whole() && result.weight_.whole == 1;
+      if (!(left >= -allowance) || (single && left > allowance)) {
+        return impossible_removal;
+      }
+      result.move_origin_if_stale(single ? 0 : left);
+    }
+    return become(result);
+  }
+
+  constexpr Status raise(Real power) noexcept {
+    CentredSums result = *this;
+    result.weight_ = weight_.times(power);
+    result.deviations_ = deviations_ * power;
+    result.squares_ = Extended::product(squares_.high, power);
+    result.residual_ = result.squares_.low + residual_ * power;
+    result.squares_.low = squares_.low * power;
+    result.slack_ = slack_ * power + (is_count(power) ? 0 : rounding_allowance<Real> * result.squares_.high);
+    if (result.weight_.value() > 0 && is_finite(result.squares_.high)) {
+      result.move_origin_if_stale(result.signed_squares());
+    }
+    return become(result);
+  }
+
+  /// Becomes 1 if it is that but for rounding.
+  constexpr bool clear_if_negligible() noexcept {
+    if (!weight_.is_negligible() || magnitude(squares_.value() + residual_) > slack_) {
+      return false;
+    }
+    weight_.clear();
+    deviations_ = squares_ = {};
+    residual_ = 0;
+    return true;
+  }
+
+  friend constexpr bool operator==(const CentredSums& a, const CentredSums& b) noexcept {
+    return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
+  }
+
+ private:
+  friend Derived;
+  constexpr CentredSums() noexcept = default;
+
+  /// One number, of weight 1.
+  [[gnu::always_inline]] constexpr Status add(Real x) noexcept {
+    if (weight_.whole < 3) [[unlikely]] {
+      return add_early(x);
+    }
+    return add_about_origin(x);
+  }
+
+  /// One number, of any positive weight. Here the origin moves to a number that outweighs the rest.
+  [[gnu::always_inline]] constexpr Status add(Real x, Real weight) noexcept {
+    if (!(weight <= weight_.rest.high)) [[unlikely]] {
+      return add_group({0, weight}, x, 0, 0);
+    }
+    const Extended deviation = Extended::sum(x, -origin_);
+    const Extended square = squared(deviation) * weight;
+    if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
+      return summary_overflow;
+    }
+    weight_ += weight;
+    deviations_ += deviation * weight;
+    squares_ += square.high;
+    residual_ += square.low;
+    return {};
+  }
+
+  [[gnu::always_inline]] constexpr Status add_about_origin(Real x) noexcept {
+    const Extended deviation = Extended::sum(x, -origin_);
+    const Extended square = squared(deviation);
+    if (!is_finite(squares_.high + square.high)) [[unlikely]] {
+      return summary_overflow;
+    }
+    weight_ += true;
+    deviations_ += deviation;
+    squares_ += square.high;
+    residual_ += square.low;
+    return {};
+  }
+
+  /// The origin is the first number, and then the median of the first three, which one outlier
+  /// cannot be.
+  [[gnu::noinline]] constexpr Status add_early(Real x) noexcept {
+    if (weight_.value() == 0) {
+      origin_ = x;
+    } else if (weight_.whole == 2 && weight_.is_whole()) {
+      const std::array<Real, 3> points{origin_, (deviations_ + origin_).high, x};
+      const Real median = std::clamp(x, std::min(points[0], points[1]), std::max(points[0], points[1]));
+      if (const Extended square = squared(Extended::sum(points[1], -origin_));
+          squares_ == square.high && residual_ == square.low) {
+        CentredSums result;
+        result.origin_ = median;
+        result.slack_ = slack_;
+        const bool fits = std::ranges::all_of(points, [&](Real point) -> bool {
+          return static_cast<bool>(result.add_about_origin(point));
+        });
+        return fits ? become(result) : summary_overflow;
+      }
+    }
+    return add_about_origin(x);
+  }
+
+  /// A group of numbers, by its sums about `centre`, which rounding has put off by `error`.
+  constexpr Status add_group(const Total<Real>& weight, Real centre, Extended deviations,
+                             Extended squares, Real error = 0) noexcept {
+    Derived group;
+    group.weight_ = weight;
+    group.origin_ = centre;
+    group.deviations_ = deviations;
+    group.squares_ = squares;
+    group.slack_ = error;
+    return is_finite(centre) ? multiply(group) : summary_overflow;
+  }
+
+  static constexpr Extended squared(Extended x) noexcept {
+    Extended square = Extended::product(x.high, x.high);
+    square.low += as_rounded(2 * x.high * x.low);
+    return square;
+  }
+
+  /// Adds the sums of `other`, or subtracts them. With d the distance between the origins, they
+  /// become Σw(x − o) + Wd and Σw(x − o)² + 2d Σw(x − o) + Wd².
+  constexpr void gather(const CentredSums& other, Real sign) noexcept {
+    const Extended weight = other.weight_.exact() * sign;
+    if (weight.high == 0) {
+      return;
+    }
+    const Extended distance = Extended::sum(other.origin_, -origin_);
+    const Extended moved = squared(distance) * weight;
+    deviations_ += distance * weight;
+    squares_ += moved.high;
+    residual_ += moved.low;
+    if (other.squares_.high != 0 || other.squares_.low != 0 || other.deviations_.high != 0) {
+      deviations_ += other.deviations_ * sign;
+      squares_ += other.squares_ * sign;
+      squares_ += distance * other.deviations_ * (2 * sign);
+      residual_ += other.residual_ * sign;
+    }
+  }
+
+  /// Data may drift from the origin as old values are removed or decay.
+  constexpr void move_origin_if_stale(Real centred_squares) noexcept {
+    if (squares_.high > Real{1e6} * centred_squares) {
+      const Extended centre = exact_mean();
+      slack_ += gathered_error(squares_);
+      origin_ = centre.high;
+      deviations_ = weight_.exact() * centre.low;
+      squares_ = deviations_ * centre.low + std::max(centred_squares, Real{0});
+      slack_ += rounding_allowance<Real> * squares_.high;
+      residual_ = 0;
+    }
+  }
+
+  [[nodiscard]] constexpr Extended exact_mean() const noexcept {
+    return weight_.value() == 0 ? Extended{} : deviations_ / weight_.exact() + origin_;
+  }
+
+  /// Rounding may leave it just below 0.
+  [[nodiscard]] constexpr Real signed_squares() const noexcept {
+    if (weight_.value() == 0) {
+      return 0;
+    }
+    return (squares_ + residual_ - deviations_ / weight_.exact() * deviations_).high;
+  }
+
+  /// The mean less `location`, with its own last digits.
+  [[nodiscard]] constexpr Real gap_from(Real location) const noexcept {
+    const Extended centre = exact_mean();
+    return as_rounded(centre.high - location) + centre.low;
+  }
+
+  /// The average of `location` and the mean, in the ratio `prior_share` to `data_share`, which add
+  /// up to 1. It starts from the heavier, which a distant lighter one then cannot blur.
+  [[nodiscard]] constexpr Real blend(Real location, Real prior_share, Real data_share) const noexcept {
+    const Extended centre = exact_mean();
+    return prior_share >= data_share ? location + data_share * gap_from(location)
+                                     : centre.high + (centre.low - prior_share * gap_from(location));
+  }
+
+  constexpr Status become(const CentredSums& result) noexcept {
+    if (result.weight_.overflowed() || !is_finite(result.squares_.value() + result.residual_)) {
+      return summary_overflow;
+    }
+    *this = result;
+    return {};
+  }
+
+  Total<Real> weight_;
+  Real origin_ = 0;
+  Extended deviations_;  // Σ w (x − origin)
+  Extended squares_;     // Σ w (x − origin)², but for the residual
+  Real residual_ = 0;    // the squares' rounding errors, apart so that an outlier's swamps no data
+  Real slack_ = 0;       // what the squares may be off by
+};
+
+}  // namespace conjugate::detail

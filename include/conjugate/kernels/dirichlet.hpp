@@ -1,0 +1,272 @@
+/// \file
+/// The kernel Π θᵢ^kᵢ of the probabilities θᵢ of categories, whose conjugate prior is a Dirichlet.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/counts.hpp>
+#include <conjugate/core/tally.hpp>
+#include <conjugate/core/total.hpp>
+#include <conjugate/distributions/dirichlet.hpp>
+#include <conjugate/numerics/mixing.hpp>
+
+namespace conjugate {
+namespace detail {
+
+struct Histogram {
+  std::vector<std::int64_t> counts;
+  std::int64_t trials;
+};
+
+}  // namespace detail
+
+/// An improper prior, Π θᵢ^power.
+struct SharePower {
+  double power = 0;
+};
+
+/// Its factors are the `cells()` of `Counts`, or one category's cell. They cost by their own size.
+template <std::floating_point Real = double>
+class DirichletKernel {
+  using Total = detail::Total<Real>;
+  using Cells = std::span<const detail::CategoryCount>;
+  using Extended = detail::Compensated<Real>;
+
+ public:
+  explicit DirichletKernel(std::int64_t categories) noexcept : size_{categories} {}
+
+  /// Takes over the counts of a batch.
+  explicit DirichletKernel(detail::Histogram batch) noexcept
+      : size_{std::ssize(batch.counts)}, wholes_{std::move(batch.counts)}, sum_{batch.trials} {}
+
+  [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+
+  /// How often a category has occurred.
+  template <std::integral Index>
+  [[nodiscard]] Real count(Index category) const {
+    return total(detail::require_index("DirichletKernel", category, size_)).value();
+  }
+
+  [[gnu::always_inline]] Status multiply(Cells cells) {
+    for (const auto [category, count] : cells) {
+      if (!wholes_.empty() && static_cast<std::uint64_t>(sum_.whole | count) >> 61U == 0) [[likely]] {
+        wholes_[static_cast<std::size_t>(category)] += count;
+        sum_.whole += count;
+      } else {
+        add(category, Total{} += count);
+      }
+    }
+    return {};
+  }
+
+  Status multiply(Cells cells, Real weight) {
+    Total sum = sum_;
+    for (const auto cell : cells) {
+      sum += weighted(cell, weight);
+    }
+    if (sum.overflowed()) {
+      return detail::summary_overflow;
+    }
+    for (const auto cell : cells) {
+      add(cell.category, weighted(cell, weight));
+    }
+    return {};
+  }
+
+  Status divide(Cells cells, Real weight) {
+    for (const auto cell : cells) {
+      if (!total(cell.category).subtract(weighted(cell, weight))) {
+        return detail::impossible_removal;
+      }
+    }
+    for (const auto cell : cells) {
+      subtract(cell.category, weighted(cell, weight));
+    }
+    return {};
+  }
+
+  Status multiply(const DirichletKernel& other) {
+    if ((Total{sum_} += other.sum_).overflowed()) {
+      return detail::summary_overflow;
+    }
+    if (wholes_.empty()) {
+      *this = other;
+    } else if (!other.wholes_.empty()) {
+      for (std::int64_t i = 0; i < size_; ++i) {
+        add(i, other.total(i));
+      }
+    }
+    return {};
+  }
+
+  Status divide(const DirichletKernel& other) {
+    for (std::int64_t i = 0; i < size_; ++i) {
+      if (!total(i).subtract(other.total(i))) {
+        return detail::impossible_removal;
+      }
+    }
+    for (std::int64_t i = 0; i < size_; ++i) {
+      subtract(i, other.total(i));
+    }
+    return {};
+  }
+
+  Status raise(Real power) {
+    if (sum_.times(power).overflowed()) {
+      return detail::summary_overflow;
+    }
+    for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
+      set(i, total(i).times(power));
+    }
+    sum_ = sum_.times(power);
+    return {};
+  }
+
+  /// Becomes 1 if it is that but for rounding.
+  bool clear_if_negligible() {
+    if (!sum_.is_negligible()) {
+      return false;
+    }
+    for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
+      set(i, {0, {}, total(i).slack});
+    }
+    sum_.clear();
+    return true;
+  }
+
+  template <std::floating_point P>
+  Status check_fits(const Dirichlet<P>& prior) const noexcept {
+    return detail::check_categories(size_, prior.size());
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] Dirichlet<P> posterior(const Dirichlet<P>& prior) const {
+    check_fits(prior).require("update");
+    return Dirichlet<P>{detail::tabulate<P>(size_, [&](std::int64_t i) -> std::common_type_t<P, Real> {
+      return prior.alpha()[i] + value(i);
+    })};
+  }
+
+  /// log(B(α + k)/B(α)).
+  template <std::floating_point P>
+  [[nodiscard]] Extended log_evidence(const Dirichlet<P>& prior) const {
+    check_fits(prior).require("log_evidence");
+    return detail::log_polya(std::views::iota(std::int64_t{0}, size_) |
+                             std::views::transform([&](std::int64_t i) -> detail::PolyaCell<Real> {
+                               return {static_cast<Real>(prior.alpha()[i]), total(i).exact()};
+                             }));
+  }
+
+  /// The log evidence of further cells under the posterior, which is not built: every other
+  /// category is lumped into one.
+  template <std::floating_point P>
+  [[nodiscard]] Extended log_predictive(const Dirichlet<P>& prior, Cells cells) const {
+    check_fits(prior).require("log_evidence");
+    const auto shape = [&](std::int64_t i) -> Extended {
+      return total(i).exact() + static_cast<Real>(prior.alpha()[i]);
+    };
+    const auto concentration = detail::DistributionAccess::exact_concentration(prior);
+    Extended others = sum_.exact() + Extended{static_cast<Real>(concentration.high), static_cast<Real>(concentration.low)};
+    for (const auto cell : cells) {
+      others -= shape(cell.category);
+    }
+    others = std::ssize(cells) == size_ || others.high < 0 ? 0 : others;
+    return detail::log_polya(std::views::iota(std::size_t{0}, cells.size() + 1) |
+                             std::views::transform([&](std::size_t i) -> detail::PolyaCell<Real> {
+                               if (i == cells.size()) {
+                                 return {others, {}};
+                               }
+                               return {shape(cells[i].category), Extended::from_count(cells[i].count)};
+                             }));
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] Real prior_weight(const Dirichlet<P>& prior) const {
+    check_fits(prior).require("prior_weight");
+    return static_cast<Real>(prior.concentration() / (prior.concentration() + sum_.value()));
+  }
+
+  /// The kernel times an improper prior, as a distribution.
+  [[nodiscard]] Dirichlet<Real> normalized(std::string_view /*context*/, SharePower prior = {}) const {
+    return Dirichlet<Real>{detail::tabulate<Real>(
+        size_, [&](std::int64_t i) -> Real { return (1 + prior.power) + value(i); })};
+  }
+
+  [[nodiscard]] detail::Vector<Real> peak(std::string_view context) const {
+    const Real trials = sum_.value();
+    if (trials == 0) {
+      Status{"there is no estimate without a trial"}.require(context);
+    }
+    return detail::tabulate<Real>(size_, [&](std::int64_t i) -> Real { return value(i) / trials; });
+  }
+
+  friend bool operator==(const DirichletKernel& a, const DirichletKernel& b) noexcept {
+    return a.size_ == b.size_ &&
+           std::ranges::all_of(std::views::iota(std::int64_t{0}, a.size_),
+                               [&](std::int64_t i) -> bool { return a.total(i) == b.total(i); });
+  }
+
+ private:
+  /// The part of a `Total` that only weights need.
+  struct Fraction {
+    Extended rest;
+    Real slack = 0;
+  };
+
+  static Total weighted(detail::CategoryCount cell, Real weight) noexcept {
+    return (Total{} += cell.count).times(weight);
+  }
+
+  [[nodiscard]] Total total(std::int64_t category) const noexcept {
+    const auto i = static_cast<std::size_t>(category);
+    const Fraction fraction = fractions_.empty() ? Fraction{} : fractions_[i];
+    return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.slack};
+  }
+
+  [[nodiscard]] Real value(std::int64_t category) const noexcept {
+    const bool plain = fractions_.empty() && !wholes_.empty();
+    return plain ? static_cast<Real>(wholes_[static_cast<std::size_t>(category)]) : total(category).value();
+  }
+
+  void set(std::int64_t category, const Total& count) {
+    const auto i = static_cast<std::size_t>(category);
+    wholes_.resize(static_cast<std::size_t>(size_));
+    if (!count.is_whole() || !fractions_.empty()) {
+      fractions_.resize(wholes_.size());
+      fractions_[i] = {count.rest, count.slack};
+    }
+    wholes_[i] = count.whole;
+  }
+
+  void add(std::int64_t category, Total amount) {
+    set(category, total(category) += amount);
+    sum_ += amount;
+  }
+
+  /// The amount is known to be there.
+  void subtract(std::int64_t category, Total amount) {
+    Total left = total(category);
+    static_cast<void>(left.subtract(amount));
+    set(category, left);
+    static_cast<void>(sum_.subtract(amount));
+  }
+
+  std::int64_t size_;
+  std::vector<std::int64_t> wholes_;  // empty until there is a count
+  std::vector<Fraction> fractions_;   // empty until there is a fraction
+  Total sum_;
+};
+
+template <std::floating_point Real>
+inline constexpr bool detail::is_long_kernel<DirichletKernel<Real>> = true;
+
+}  // namespace conjugate

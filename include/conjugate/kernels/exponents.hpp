@@ -1,0 +1,72 @@
+/// \file
+/// The base of a kernel that is two exponents, each a total from 0 up.
+#pragma once
+
+#include <concepts>
+
+#include <conjugate/core/concepts.hpp>
+#include <conjugate/core/error.hpp>
+#include <conjugate/core/total.hpp>
+
+namespace conjugate::detail {
+
+template <class Derived, std::floating_point Real>
+class TwoExponents {
+ public:
+  constexpr Status multiply(const Derived& other) noexcept {
+    TwoExponents result = *this;
+    result.first_ += other.first_;
+    result.second_ += other.second_;
+    return become(result);
+  }
+
+  constexpr Status divide(const Derived& other) noexcept {
+    TwoExponents result = *this;
+    const bool possible = result.first_.subtract(other.first_) && result.second_.subtract(other.second_);
+    return possible ? become(result) : impossible_removal;
+  }
+
+  constexpr Status raise(Real power) noexcept { return become({first_.times(power), second_.times(power)}); }
+
+  /// Becomes 1 if it is that but for rounding.
+  constexpr bool clear_if_negligible() noexcept {
+    if (!first_.is_negligible() || !second_.is_negligible()) {
+      return false;
+    }
+    first_.clear();
+    second_.clear();
+    return true;
+  }
+
+  friend constexpr bool operator==(const TwoExponents&, const TwoExponents&) noexcept = default;
+
+ private:
+  friend Derived;
+
+  constexpr TwoExponents() noexcept = default;
+  constexpr TwoExponents(const Total<Real>& first, const Total<Real>& second) noexcept
+      : first_{first}, second_{second} {}
+
+  template <Number A, Number B>
+  [[gnu::always_inline]] constexpr Status add(A first, B second) noexcept {
+    if (!first_.can_add(first) || !second_.can_add(second)) [[unlikely]] {
+      return summary_overflow;
+    }
+    first_ += first;
+    second_ += second;
+    return {};
+  }
+
+  constexpr Status become(const TwoExponents& result) noexcept {
+    if (result.first_.overflowed() || result.second_.overflowed()) {
+      return summary_overflow;
+    }
+    *this = result;
+    return {};
+  }
+
+  Total<Real> first_;
+  Total<Real> second_;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,93 @@
+/// \file
+/// The kernel λᵏ e^(−λt) of a rate λ, whose conjugate prior is a Gamma.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+
+#include <conjugate/distributions/gamma.hpp>
+#include <conjugate/kernels/exponents.hpp>
+#include <conjugate/numerics/extended_log.hpp>
+#include <conjugate/numerics/mixing.hpp>
+
+namespace conjugate {
+
+/// One observation's exponents.
+template <Number Count = double, Number Time = Count>
+struct GammaFactor {
+  Count count{};
+  Time exposure{};
+};
+
+template <std::floating_point Real = double>
+class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
+  using Base = detail::TwoExponents<GammaKernel, Real>;
+
+ public:
+  using Base::multiply;
+
+  template <Number K, Number T>
+  [[gnu::always_inline]] constexpr Status multiply(GammaFactor<K, T> factor) noexcept {
+    return this->add(factor.count, factor.exposure);
+  }
+
+  /// The product of a batch, whose exposures a vector loop has added up.
+  constexpr Status multiply(detail::Rounded<GammaFactor<std::int64_t, double>> batch) noexcept {
+    const Status status = multiply(batch.factor);
+    this->second_.slack += status ? detail::rounding_allowance<Real> * batch.factor.exposure : 0;
+    return status;
+  }
+
+  [[nodiscard]] constexpr Real count() const noexcept { return this->first_.value(); }
+  [[nodiscard]] constexpr Real exposure() const noexcept { return this->second_.value(); }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Gamma<P> posterior(const Gamma<P>& prior) const {
+    return {prior.shape() + count(), Rate{prior.rate() + exposure()}};
+  }
+
+  /// log(bᵃ Γ(a + k)/(Γ(a) (b + t)^(a + k))), as the kernel's peak and the distance below it. The
+  /// peak has twice the usual digits, so that the data's factorials can cancel it.
+  template <std::floating_point P>
+  [[nodiscard]] detail::Compensated<Real> log_evidence(const Gamma<P>& prior) const {
+    const auto a = static_cast<Real>(prior.shape());
+    const auto b = static_cast<Real>(prior.rate());
+    const detail::Compensated<Real> k = this->first_.exact();
+    const detail::Compensated<Real> t = this->second_.exact();
+    if (k.high == 0 || t.high == 0) {
+      return detail::log_gamma_mixing(a, b, k, t.high);
+    }
+    const Real below_peak = detail::log_gamma_mixing_below_peak(a, b, k, t);
+    if (!detail::is_finite(below_peak)) {
+      return below_peak;
+    }
+    return detail::x_log_y(k, k) - detail::x_log_y(k, t) - k + below_peak;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real prior_weight(const Gamma<P>& prior) const noexcept {
+    return static_cast<Real>(prior.rate() / (prior.rate() + exposure()));
+  }
+
+  /// The kernel times that of an improper prior, as a distribution.
+  [[nodiscard]] constexpr Gamma<Real> normalized(std::string_view context, GammaFactor<> prior = {}) const {
+    const Real shape = (1 + prior.count) + count();
+    if (exposure() + prior.exposure <= 0) {
+      Status{"the posterior is improper until there is an observation with some exposure"}.require(context);
+    }
+    if (shape <= 0) {
+      Status{"the posterior is improper until there is an event that is not censored"}.require(context);
+    }
+    return {shape, Rate{exposure() + prior.exposure}};
+  }
+
+  [[nodiscard]] constexpr Real peak(std::string_view context) const {
+    if (exposure() == 0) {
+      Status{"there is no estimate without some exposure"}.require(context);
+    }
+    return count() / exposure();
+  }
+};
+
+}  // namespace conjugate

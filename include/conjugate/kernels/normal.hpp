@@ -1,0 +1,125 @@
+/// \file
+/// The kernel v^(−n/2) exp(−Σ (xᵢ − μ)²/(2v)) of a mean μ and a variance v, whose conjugate prior is a
+/// NormalInverseGamma. It takes in the constant (2π)^(−n/2), which depends on the count alone.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+
+#include <conjugate/core/observations.hpp>
+#include <conjugate/distributions/normal_inverse_gamma.hpp>
+#include <conjugate/kernels/centred_sums.hpp>
+#include <conjugate/numerics/mixing.hpp>
+
+namespace conjugate {
+
+/// One observation.
+template <Number T = double>
+struct NormalFactor {
+  T value{};
+};
+
+/// An improper prior that is flat in the mean, and the variance raised to `power`.
+struct VariancePower {
+  double power = 0;
+};
+
+template <std::floating_point Real = double>
+class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
+  using Base = detail::CentredSums<NormalKernel, Real>;
+
+ public:
+  using Base::multiply;
+
+  template <Number T>
+  [[gnu::always_inline]] constexpr Status multiply(NormalFactor<T> factor) noexcept {
+    return this->add(static_cast<Real>(factor.value));
+  }
+
+  constexpr Status multiply(const Moments& group) noexcept {
+    detail::Total<Real> size;
+    const auto squares = static_cast<Real>(group.squares());
+    // A database has rounded the mean, which matters if the group is removed value by value.
+    const auto centre = static_cast<Real>(group.mean());
+    const Real blur = detail::rounding_allowance<Real> * detail::magnitude(centre);
+    size += group.count();
+    return this->add_group(size, centre, 0, squares,
+                           detail::rounding_allowance<Real> * squares + (squares > 0 ? std::sqrt(squares) * blur : 0));
+  }
+
+  /// The product of a batch that a vector loop has summed.
+  constexpr Status multiply(const detail::CentredBlock& block) noexcept {
+    return this->add_group({block.count}, block.centre, block.deviations, block.squares,
+                           detail::rounding_allowance<Real> * block.squares);
+  }
+
+  [[nodiscard]] constexpr Real count() const noexcept { return this->weight_.value(); }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr NormalInverseGamma<P> posterior(const NormalInverseGamma<P>& prior) const {
+    if (count() == 0) {
+      return prior;
+    }
+    const Real kappa = static_cast<Real>(prior.kappa()) + count();
+    return {this->blend(static_cast<Real>(prior.location()), prior_weight(prior), count() / kappa), kappa,
+            InverseGamma<P>{prior.shape() + count() / 2, Scale{prior.scale() + added_scale(prior)}}};
+  }
+
+  /// Integrating out the mean leaves a Gamma kernel in 1/v.
+  template <std::floating_point P>
+  [[nodiscard]] Real log_evidence(const NormalInverseGamma<P>& prior) const {
+    if (count() == 0) {
+      return 0;
+    }
+    const Real added = added_scale(prior);
+    if (!detail::is_finite(added)) {
+      detail::summary_overflow.require("log_evidence");
+    }
+    return detail::log_gamma_mixing<Real>(static_cast<Real>(prior.shape()), static_cast<Real>(prior.scale()), count() / 2, added) -
+           (count() * detail::log_two_pi<Real> + detail::log1p_ratio(count(), static_cast<Real>(prior.kappa()))) / 2;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real prior_weight(const NormalInverseGamma<P>& prior) const noexcept {
+    return static_cast<Real>(prior.kappa() / (prior.kappa() + count()));
+  }
+
+  /// The kernel times an improper prior, as a distribution.
+  [[nodiscard]] constexpr NormalInverseGamma<Real> normalized(std::string_view context,
+                                                              VariancePower prior = {}) const {
+    const Real too_few = 3 + 2 * prior.power;
+    if (count() <= too_few || count() == 0) {
+      Status{count(), "the posterior is improper until there are more than {}", too_few}
+          .in("the number of observations")
+          .require(context);
+    }
+    if (this->squares() == 0) {
+      Status{"the posterior is improper until two observations differ"}.require(context);
+    }
+    return {this->mean(), count(), InverseGamma<Real>{(count() - too_few) / 2, Scale{this->squares() / 2}}};
+  }
+
+  /// The mean and the variance.
+  [[nodiscard]] constexpr std::array<Real, 2> peak(std::string_view context) const {
+    if (this->squares() == 0) {
+      Status{"the variance would be 0; there is no estimate until two observations differ"}.require(context);
+    }
+    return {this->mean(), this->squares() / count()};
+  }
+
+ private:
+  friend Base;
+  static constexpr bool weights_are_counts = true;
+
+  /// ½ (Σ(x − mean)² + κn/(κ + n) (mean − μ)²).
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real added_scale(const NormalInverseGamma<P>& prior) const noexcept {
+    const Real gap = this->gap_from(static_cast<Real>(prior.location()));
+    return (this->squares() + count() * prior_weight(prior) * gap * gap) / 2;
+  }
+};
+
+}  // namespace conjugate

@@ -1,0 +1,107 @@
+/// \file
+/// The kernel exp(−½ Σ (xᵢ − μ)²/vᵢ) of a mean μ, whose conjugate prior is a Normal.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+
+#include <conjugate/distributions/normal.hpp>
+#include <conjugate/kernels/centred_sums.hpp>
+#include <conjugate/numerics/deviance.hpp>
+
+namespace conjugate {
+namespace detail {
+struct NoExponents {};
+}  // namespace detail
+
+/// `count` observations of one precision: their mean, and Σ(x − mean)².
+template <Number T = double>
+struct NormalMeanFactor {
+  T mean{};
+  T precision{};
+  std::int64_t count = 1;
+  T squares{};
+};
+
+template <std::floating_point Real = double>
+class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real> {
+  using Base = detail::CentredSums<NormalMeanKernel, Real>;
+  using Extended = detail::Compensated<Real>;
+
+ public:
+  using Base::multiply;
+
+  template <Number T>
+  [[gnu::always_inline]] constexpr Status multiply(NormalMeanFactor<T> factor) noexcept {
+    const auto each = static_cast<Real>(factor.precision);
+    if (factor.count == 1) {
+      return this->add(static_cast<Real>(factor.mean), each);
+    }
+    return this->add_group({0, Extended::from_count(factor.count) * each}, static_cast<Real>(factor.mean), 0,
+                           Extended::product(static_cast<Real>(factor.squares), each));
+  }
+
+  /// The product of a batch that a vector loop has summed.
+  constexpr Status multiply(const detail::CentredBlock& block, Real each) noexcept {
+    const Extended squares = Extended::product(block.squares, each);
+    return this->add_group({0, Extended::from_count(block.count) * each}, block.centre,
+                           Extended::product(block.deviations, each), squares,
+                           detail::rounding_allowance<Real> * squares.high);
+  }
+
+  /// Σ 1/vᵢ.
+  [[nodiscard]] constexpr Real precision() const noexcept { return this->weight_.value(); }
+
+  /// Precisions add, and the mean is their weighted average.
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Normal<P> posterior(const Normal<P>& prior) const {
+    if (precision() == 0) {
+      return prior;
+    }
+    const auto variance = static_cast<Real>(prior.variance());
+    const Real share = prior_weight(prior);
+    const Real ratio = variance * precision();
+    const Real data_share = ratio < 1 ? ratio * share : 1 - share;
+    return {this->blend(static_cast<Real>(prior.mean()), share, data_share),
+            Variance{ratio < 1 ? variance * share : data_share / precision()}};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] Real log_evidence(const Normal<P>& prior) const {
+    if (precision() == 0) {
+      return 0;
+    }
+    const auto variance = static_cast<Real>(prior.variance());
+    const Real gap = this->gap_from(static_cast<Real>(prior.mean()));
+    return -(this->squares() + detail::log1p_ratio(variance, 1 / precision()) +
+             gap / (variance + 1 / precision()) * gap) / 2;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real prior_weight(const Normal<P>& prior) const noexcept {
+    return 1 / (1 + static_cast<Real>(prior.variance()) * precision());
+  }
+
+  /// The kernel as a distribution. The only improper prior is the flat one.
+  [[nodiscard]] constexpr Normal<Real> normalized(std::string_view context, detail::NoExponents /*prior*/ = {}) const {
+    if (precision() == 0) {
+      Status{"the posterior is improper until there is an observation"}.require(context);
+    }
+    return {this->mean(), Precision{precision()}};
+  }
+
+  [[nodiscard]] constexpr Real peak(std::string_view context) const {
+    if (precision() == 0) {
+      Status{"there is no estimate without an observation"}.require(context);
+    }
+    return this->mean();
+  }
+
+ private:
+  friend Base;
+  static constexpr bool weights_are_counts = false;
+};
+
+}  // namespace conjugate

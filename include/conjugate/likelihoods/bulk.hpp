@@ -1,0 +1,107 @@
+/// \file
+/// What the likelihoods' vector paths share. Each is false where it cannot vouch for the values.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <conjugate/core/batches.hpp>
+#include <conjugate/core/ranges.hpp>
+#include <conjugate/core/tally.hpp>
+#include <conjugate/kernels/centred_sums.hpp>
+#include <conjugate/simd/loops.hpp>
+
+namespace conjugate::detail {
+
+/// The loops sum in `double`, so a wider summary goes one value at a time.
+template <class T, class Real>
+concept BulkOf = simd::Vectorizable<T> && std::same_as<Real, double>;
+
+/// Short enough to stay in the first cache, and for a sum's rounding error to stay near an ulp.
+inline constexpr std::size_t bulk_block = 4096;
+
+template <simd::Vectorizable T>
+simd::Scan scan_block(std::span<const T> block, simd::InstructionSet set) {
+  return simd::dispatch<simd::Scan>(set, [&](auto loops) -> simd::Scan { return scan(loops, block); });
+}
+
+struct CountScan {
+  std::int64_t total = 0;
+  std::int64_t greatest = 0;
+};
+
+/// Nothing unless every value is a count, and the sums are exact.
+template <simd::Vectorizable T>
+std::optional<CountScan> scan_counts(std::span<const T> values, simd::InstructionSet set) {
+  CountScan counts;
+  const bool valid = all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
+    const simd::Scan seen = scan_block(block, set);
+    if (!seen.whole || !is_finite(seen.sum) || seen.least < 0 || seen.sum >= 0x1p52 ||
+        counts.total > INT64_MAX / 2) {
+      return false;
+    }
+    counts.total += static_cast<std::int64_t>(seen.sum);
+    counts.greatest = std::max(counts.greatest, static_cast<std::int64_t>(seen.greatest));
+    return true;
+  });
+  return valid ? std::optional{counts} : std::nullopt;
+}
+
+/// Adds to each bin the number of values that equal its index. Floating-point values must have
+/// passed `scan_counts`.
+template <simd::Vectorizable T>
+bool fill_histogram(std::span<const T> values, std::span<std::int64_t> bins, simd::InstructionSet set) {
+  // A comparison for each bin beats a store for each value while the bins are few.
+  if (bins.size() <= simd::most_bins(set) && values.size() >= 256) {
+    return simd::dispatch<bool>(set, [&](auto loops) -> bool { return histogram(loops, values, bins); });
+  }
+  std::int64_t* const counts = bins.data();
+  const std::size_t size = bins.size();
+#pragma GCC unroll 4
+  for (const T value : values) {
+    const auto bin = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+    if (bin >= size) [[unlikely]] {
+      return false;
+    }
+    ++counts[bin];
+  }
+  return true;
+}
+
+inline constexpr std::int64_t small_counts = 1024;
+
+/// Σ log_constant(k) over counts up to `greatest`, from how often each occurs.
+template <Likelihood L, simd::Vectorizable T>
+Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
+                                        std::int64_t greatest, simd::InstructionSet set) {
+  std::array<std::int64_t, small_counts> storage;
+  const std::span bins = std::span{storage}.first(static_cast<std::size_t>(greatest) + 1);
+  std::ranges::fill(bins, 0);
+  fill_histogram(counts, bins, set);
+  Compensated<double> sum;
+  for (std::int64_t k = 0; k <= greatest; ++k) {
+    if (const std::int64_t times = bins[static_cast<std::size_t>(k)]; times > 0) {
+      sum += likelihood.template log_constant<double>(k) * static_cast<double>(times);
+    }
+  }
+  return sum;
+}
+
+/// Calls `add` with the centred sums of each block.
+template <simd::Vectorizable T, std::invocable<CentredBlock> Add>
+bool add_centred_blocks(std::span<const T> values, simd::InstructionSet set, Add add) {
+  return set != simd::InstructionSet::scalar &&
+         all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
+           const auto sums = simd::dispatch<simd::CentredSums>(
+               set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
+           return is_finite(sums.squares) &&
+                  add(CentredBlock{std::ssize(block), sums.centre, sums.deviations, sums.squares});
+         });
+}
+
+}  // namespace conjugate::detail

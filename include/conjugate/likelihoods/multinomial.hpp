@@ -1,0 +1,112 @@
+/// \file
+/// Counts of K categories with unknown probabilities.
+///
+///     Dirichlet(α), counts k  →  Dirichlet(α + k)  →  DirichletMultinomial(n, α)
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/counts.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/distributions/dirichlet_multinomial.hpp>
+#include <conjugate/distributions/multinomial.hpp>
+#include <conjugate/kernels/dirichlet.hpp>
+#include <conjugate/likelihoods/categories.hpp>
+#include <conjugate/numerics/extended_log.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <class T>
+concept AnyCounts = std::same_as<T, Counts> || std::same_as<T, SparseCounts>;
+
+}  // namespace detail
+
+namespace likelihood {
+
+/// An observation is `Counts` or `SparseCounts`, which carry their own number of trials. The
+/// likelihood's trials are those to predict.
+class Multinomial {
+ public:
+  static constexpr std::string_view name = "Multinomial";
+  static constexpr SharePower jeffreys{-0.5};
+
+  template <Number T>
+  constexpr explicit Multinomial(T categories) : categories_{detail::require_categories(name, categories)} {}
+
+  template <Number T, Number N>
+  constexpr Multinomial(T categories, N trials)
+      : categories_{detail::require_categories(name, categories)}, trials_{detail::require_trials(name, trials)} {}
+
+  [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
+
+  /// Throws if none were given.
+  [[nodiscard]] constexpr std::int64_t trials() const {
+    if (trials_ < 0) {
+      Status{"the number of trials is not known; say likelihood::Multinomial{K, trials}"}.require(name);
+    }
+    return trials_;
+  }
+
+  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t> fields() const {
+    return {{"categories", categories_}, {"trials", trials_}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
+    return DirichletKernel<Real>{categories_};
+  }
+
+  Status check(const Counts& x) const noexcept { return detail::check_categories(x.size(), categories_); }
+
+  Status check(const SparseCounts& x) const noexcept {
+    if (!x.cells().empty() && x.cells().back().category >= categories_) {
+      return Status{x.cells().back().category, "it must be from 0 to {}", categories_ - 1}.in("a category");
+    }
+    return {};
+  }
+
+  template <detail::AnyCounts T>
+  [[nodiscard]] static std::span<const detail::CategoryCount> factor(const T& x) noexcept {
+    return x.cells();
+  }
+
+  /// The log of the multinomial coefficient.
+  template <std::floating_point Real, detail::AnyCounts T>
+  [[nodiscard]] static detail::Compensated<Real> log_constant(const T& x) {
+    detail::Compensated<Real> ways = detail::log_factorial<Real>(x.total());
+    for (const detail::CategoryCount cell : x.cells()) {
+      ways += -detail::log_factorial<Real>(cell.count);
+    }
+    return ways;
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Multinomial<Real> distribution(const detail::Vector<Real>& probabilities) const {
+    detail::check_categories(categories_, probabilities.size()).require(name);
+    return {trials(), probabilities};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] DirichletMultinomial<Real> predictive(const Dirichlet<Real>& posterior) const {
+    detail::check_categories(categories_, posterior.size()).require(name);
+    return {trials(), posterior.alpha()};
+  }
+
+ private:
+  std::int64_t categories_;
+  std::int64_t trials_ = -1;
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real, detail::AnyCounts T>
+struct default_likelihood<Dirichlet<Real>, T> {
+  static likelihood::Multinomial of(const Dirichlet<Real>& prior) { return likelihood::Multinomial{prior.size()}; }
+};
+
+}  // namespace conjugate

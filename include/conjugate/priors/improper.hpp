@@ -1,0 +1,45 @@
+/// \file
+/// Priors that are no distributions. The posterior is the kernel times the prior, normalised. It
+/// throws while that is still improper, and there is no evidence.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/fields.hpp>
+
+namespace conjugate {
+
+/// Bayes' postulate: flat in the parameter that the likelihood names, such as a Poisson's rate or a
+/// normal's mean and variance.
+struct Flat {
+  static constexpr std::string_view name = "Flat";
+  [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
+};
+
+/// The square root of the Fisher information; for a normal, the independence form, 1/variance.
+struct Jeffreys {
+  static constexpr std::string_view name = "Jeffreys";
+  [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
+};
+
+template <Likelihood L>
+struct conjugacy<Flat, L> : detail::ReadsKernelAlone {
+  template <std::floating_point Real>
+  static constexpr auto posterior(Flat /*prior*/, const Summary<L, Real>& summary)
+      -> decltype(summary.kernel().normalized(Flat::name)) {
+    return summary.kernel().normalized(Flat::name);
+  }
+};
+
+template <Likelihood L>
+struct conjugacy<Jeffreys, L> : detail::ReadsKernelAlone {
+  template <std::floating_point Real>
+  static constexpr auto posterior(Jeffreys /*prior*/, const Summary<L, Real>& summary)
+      -> decltype(summary.kernel().normalized(Jeffreys::name, summary.likelihood().jeffreys)) {
+    return summary.kernel().normalized(Jeffreys::name, summary.likelihood().jeffreys);
+  }
+};
+
+}  // namespace conjugate
