@@ -74,3 +74,18 @@ if(NOT MSVC)
       -P "${PROJECT_SOURCE_DIR}/cmake/check_misuse.cmake")
   endforeach()
 endif()
+
+if(NOT MSVC)
+  add_subdirectory(builds)
+endif()
+
+# The consumers find Boost and Eigen as this build did.
+if(UNIX AND TARGET Boost::headers AND TARGET Eigen3::Eigen)
+  foreach(route git subdirectory install archive fetched_headers)
+    add_test(NAME packaging.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/check" ${route}
+      "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
+      "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+    set_tests_properties(packaging.${route} PROPERTIES
+      ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Boost_DIR=${Boost_DIR};Eigen3_DIR=${Eigen3_DIR}")
+  endforeach()
+endif()

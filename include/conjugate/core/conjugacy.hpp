@@ -65,8 +65,8 @@ struct KernelRule : ReadsKernelAlone {
     return likelihood.predictive(posterior);
   }
 
-  template <std::same_as<Prior> Same>
-  static constexpr auto plug_in(const Same& posterior, const L& likelihood)
+  template <std::same_as<Prior> Posterior, std::same_as<L> Same>
+  static constexpr auto plug_in(const Posterior& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(posterior.mode())) {
     return likelihood.distribution(posterior.mode());
   }

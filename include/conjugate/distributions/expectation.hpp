@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <string_view>
@@ -23,7 +24,7 @@ namespace detail {
 
 template <std::floating_point Real, class Function, Number Point>
 Real value_of(Function& f, Point x) {
-  const auto value = static_cast<Real>(f(x));
+  const auto value = static_cast<Real>(std::invoke(f, x));
   if (is_nan(value)) {
     Status{x, "the function gives NaN there"}.in("x").require("expectation");
   }

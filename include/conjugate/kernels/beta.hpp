@@ -24,6 +24,9 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
   using Base = detail::TwoExponents<BetaKernel, Real>;
 
  public:
+  /// The kernel of no data, 1.
+  constexpr BetaKernel() noexcept = default;
+
   using Base::multiply;
 
   template <Number S, Number F>

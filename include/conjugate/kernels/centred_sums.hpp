@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/error.hpp>
@@ -40,11 +42,13 @@ class CentredSums {
     }
     // The origin of the heavier side is the likelier to be among the data.
     const bool lighter = weight_.value() < other.weight_.value();
-    CentredSums result = lighter ? other : *this;
-    const CentredSums& added = lighter ? *this : other;
+    const CentredSums& theirs = other;
+    CentredSums result = lighter ? theirs : *this;
+    const CentredSums& added = lighter ? *this : theirs;
     result.weight_ += added.weight_;
     result.slack_ += added.slack_;
     result.gather(added, 1);
+    result.singles_ = added.weight_.value() == 0 ? result.singles_ : settled;
     return become(result);
   }
 
@@ -55,6 +59,7 @@ class CentredSums {
     }
     result.slack_ += other.slack_ + gathered_error(squares_);
     result.gather(other, -1);
+    result.singles_ = settled;
     result.squares_ = result.squares_.normalized();
     result.deviations_ = result.deviations_.normalized();
     if (!result.weight_.is_negligible()) {
@@ -73,6 +78,7 @@ class CentredSums {
   constexpr Status raise(Real power) noexcept {
     CentredSums result = *this;
     result.weight_ = weight_.times(power);
+ result.singles_ = result.weight_.value() > 0 ? settled : 0;
     result.deviations_ = deviations_ * power;
     result.squares_ = Extended::product(squares_.high, power);
     result.residual_ = result.squares_.low + residual_ * power;
@@ -89,10 +95,8 @@ class CentredSums {
     if (!weight_.is_negligible() || magnitude(squares_.value() + residual_) > slack_) {
       return false;
     }
-    weight_.clear();
-    deviations_ = squares_ = {};
-    residual_ = 0;
-    return true;
+    clear();
+ return true;
   }
 
   friend constexpr bool operator==(const CentredSums& a, const CentredSums& b) noexcept {
@@ -101,40 +105,40 @@ class CentredSums {
 
  private:
   friend Derived;
+
+  struct Single {
+    Real value = 0;
+    Real weight = 0;
+  };
+
+  static constexpr std::size_t settled = 3;
+
   constexpr CentredSums() noexcept = default;
 
-  /// One number, of weight 1.
-  [[gnu::always_inline]] constexpr Status add(Real x) noexcept {
-    if (weight_.whole < 3) [[unlikely]] {
-      return add_early(x);
+  /// One number, whose weight is `true` for 1, or else any positive number.
+  template <Number W = bool>
+  [[gnu::always_inline]] constexpr Status add(Real x, W weight = true) noexcept {
+    if (singles_ < settled) [[unlikely]] {
+      return add_early(x, weight);
     }
-    return add_about_origin(x);
+    return add_about_origin(x, weight);
   }
 
-  /// One number, of any positive weight. Here the origin moves to a number that outweighs the rest.
-  [[gnu::always_inline]] constexpr Status add(Real x, Real weight) noexcept {
-    if (!(weight <= weight_.rest.high)) [[unlikely]] {
-      return add_group({0, weight}, x, 0, 0);
+  template <Number W>
+  [[gnu::always_inline]] constexpr Status add_about_origin(Real x, W weight) noexcept {
+    Extended deviation = Extended::sum(x, -origin_);
+    Extended square = squared(deviation);
+    if constexpr (std::floating_point<W>) {
+      if (!(weight <= weight_.rest.high)) [[unlikely]] {  // it outweighs the rest, so is the origin
+        return add_group({0, weight}, x, 0, 0);
+      }
+      deviation = deviation * weight;
+      square = square * weight;
     }
-    const Extended deviation = Extended::sum(x, -origin_);
-    const Extended square = squared(deviation) * weight;
     if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
       return summary_overflow;
     }
     weight_ += weight;
-    deviations_ += deviation * weight;
-    squares_ += square.high;
-    residual_ += square.low;
-    return {};
-  }
-
-  [[gnu::always_inline]] constexpr Status add_about_origin(Real x) noexcept {
-    const Extended deviation = Extended::sum(x, -origin_);
-    const Extended square = squared(deviation);
-    if (!is_finite(squares_.high + square.high)) [[unlikely]] {
-      return summary_overflow;
-    }
-    weight_ += true;
     deviations_ += deviation;
     squares_ += square.high;
     residual_ += square.low;
@@ -143,24 +147,35 @@ class CentredSums {
 
   /// The origin is the first number, and then the median of the first three, which one outlier
   /// cannot be.
-  [[gnu::noinline]] constexpr Status add_early(Real x) noexcept {
-    if (weight_.value() == 0) {
-      origin_ = x;
-    } else if (weight_.whole == 2 && weight_.is_whole()) {
-      const std::array<Real, 3> points{origin_, (deviations_ + origin_).high, x};
-      const Real median = std::clamp(x, std::min(points[0], points[1]), std::max(points[0], points[1]));
-      if (const Extended square = squared(Extended::sum(points[1], -origin_));
-          squares_ == square.high && residual_ == square.low) {
-        CentredSums result;
-        result.origin_ = median;
-        result.slack_ = slack_;
-        const bool fits = std::ranges::all_of(points, [&](Real point) -> bool {
-          return static_cast<bool>(result.add_about_origin(point));
-        });
-        return fits ? become(result) : summary_overflow;
+  template <Number W>
+  [[gnu::noinline]] constexpr Status add_early(Real x, W weight) noexcept {
+    std::array<Single, settled> singles{first_two_[0], first_two_[1]};
+    singles[singles_] = {x, static_cast<Real>(weight)};
+    const std::size_t count = singles_ + 1;
+    for (std::size_t i = 0; count == settled && i < count; ++i) {
+      const auto [low, high] = std::minmax(singles[1].value, singles[2].value);
+      if (singles[0].value < low || singles[0].value > high) {
+        std::swap(singles[0], singles[1 + i % 2]);
       }
     }
-    return add_about_origin(x);
+    CentredSums result = *this;
+    result.clear();
+    result.origin_ = singles[0].value;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!result.add_about_origin(singles[i].value, static_cast<W>(singles[i].weight))) {
+        return summary_overflow;
+      }
+    }
+    result.first_two_ = {singles[0], singles[1]};
+    result.singles_ = count;
+    return become(result);
+  }
+
+  constexpr void clear() noexcept {
+    weight_.clear();
+    deviations_ = squares_ = {};
+    residual_ = 0;
+    singles_ = 0;
   }
 
   /// A group of numbers, by its sums about `centre`, which rounding has put off by `error`.
@@ -172,6 +187,7 @@ class CentredSums {
     group.deviations_ = deviations;
     group.squares_ = squares;
     group.slack_ = error;
+ group.singles_ = settled;
     return is_finite(centre) ? multiply(group) : summary_overflow;
   }
 
@@ -254,6 +270,8 @@ class CentredSums {
   Extended squares_;     // Σ w (x − origin)², but for the residual
   Real residual_ = 0;    // the squares' rounding errors, apart so that an outlier's swamps no data
   Real slack_ = 0;       // what the squares may be off by
+  std::size_t singles_ = 0;  // how many numbers there are, until the origin is `settled`
+  std::array<Single, 2> first_two_{};
 };
 
 }  // namespace conjugate::detail

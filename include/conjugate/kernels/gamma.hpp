@@ -25,6 +25,9 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   using Base = detail::TwoExponents<GammaKernel, Real>;
 
  public:
+  /// The kernel of no data, 1.
+  constexpr GammaKernel() noexcept = default;
+
   using Base::multiply;
 
   template <Number K, Number T>

@@ -32,6 +32,9 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   using Base = detail::CentredSums<NormalKernel, Real>;
 
  public:
+  /// The kernel of no data, 1.
+  constexpr NormalKernel() noexcept = default;
+
   using Base::multiply;
 
   template <Number T>

@@ -31,6 +31,9 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
   using Extended = detail::Compensated<Real>;
 
  public:
+  /// The kernel of no data, 1.
+  constexpr NormalMeanKernel() noexcept = default;
+
   using Base::multiply;
 
   template <Number T>

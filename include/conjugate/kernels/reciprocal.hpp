@@ -38,11 +38,13 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
     return static_cast<P>((prior.shape() - 1) / (prior.shape() - 1 + summary.kernel().count()));
   }
 
-  static detail::PredictiveOf<Gamma<P>, L> predictive(const InverseGamma<P>& posterior, const L& likelihood) {
+  template <std::same_as<L> Same>
+static detail::PredictiveOf<Gamma<P>, Same> predictive(const InverseGamma<P>& posterior, const Same& likelihood) {
     return likelihood.predictive(on_rate(posterior));
   }
 
-  static auto plug_in(const InverseGamma<P>& posterior, const L& likelihood)
+  template <std::same_as<L> Same>
+ static auto plug_in(const InverseGamma<P>& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(P{})) {
     return likelihood.distribution(1 / posterior.mode());
   }

@@ -53,9 +53,9 @@ template <class Vector>
     return to_doubles(__builtin_convertvector(vector, Ints));
 #if !defined(__clang__) && CONJUGATE_DETAIL_WIDTH == 8
   } else if constexpr (std::same_as<Vector, Ints>) {
-    return __builtin_ia32_cvtdq2pd512_mask(vector, Doubles{}, 255);
+    return __builtin_ia32_cvtdq2pd512_mask(vector, Doubles{}, -1);
   } else if constexpr (std::same_as<Vector, VectorOf<float, width>::type>) {
-    return __builtin_ia32_cvtps2pd512_mask(vector, Doubles{}, 255, 4);
+    return __builtin_ia32_cvtps2pd512_mask(vector, Doubles{}, -1, 4);
 #elif !defined(__clang__) && CONJUGATE_DETAIL_WIDTH == 4
   } else if constexpr (std::same_as<Vector, Ints>) {
     return __builtin_ia32_cvtdq2pd256(vector);

@@ -1,0 +1,86 @@
+// Counts the bytes that operator new hands out. Eigen, which calls malloc, is told to assert.
+#undef NDEBUG
+#define EIGEN_RUNTIME_NO_MALLOC
+
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <random>
+#include <ranges>
+#include <vector>
+
+#include <conjugate/conjugate.hpp>
+
+#include "expect.hpp"
+
+using namespace conjugate;
+
+namespace {
+
+std::size_t allocated = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+template <class Work>
+std::size_t bytes_for(Work work) {
+  allocated = 0;
+  Eigen::internal::set_is_malloc_allowed(false);
+  work();
+  Eigen::internal::set_is_malloc_allowed(true);
+  return allocated;
+}
+
+template <class Prior, class L>
+void check_scalar_model(const Prior& prior, const L& likelihood) {
+  const std::vector<int> ones(300'000, 1);
+  std::mt19937_64 rng{1};
+  EXPECT(bytes_for([&] {
+    Model model{prior, likelihood};
+    model.observe(ones);
+    model.observe(std::views::iota(0, 300'000) | std::views::transform([](int i) { return i % 2; }));
+    model.observe(0, Weight{0.5});
+    model.forget(1);
+    model.decay(0.9);
+    model.merge(model);
+    EXPECT(!model.try_observe(std::nan("")));
+    EXPECT(model.log_predictive(1) + model.log_evidence() < 0);
+    EXPECT(model.predictive().sample(rng) <= model.predictive().quantile(1 - 1e-9));
+  }) == 0);
+}
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  allocated += size;
+  return std::malloc(size);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+int main() {
+  EXPECT(bytes_for([] { EXPECT(!Status{"a message that is too long to fit inside a string"}.message().empty()); }) > 0);
+
+  check_scalar_model(Beta{1, 1}, likelihood::Bernoulli{});
+  check_scalar_model(Beta{1, 1}, likelihood::Binomial{3});
+  check_scalar_model(Gamma{1, Rate{1}}, likelihood::Poisson{});
+  check_scalar_model(Gamma{1, Rate{1}}, likelihood::Exponential{});
+  check_scalar_model(Normal{0, Variance{1}}, likelihood::NormalKnownVariance{Variance{1}});
+  check_scalar_model(NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{});
+
+  // A 100-word document costs by the 100, not by the vocabulary.
+  constexpr int vocabulary = 100'000;
+  const Dirichlet prior{std::vector(vocabulary, 0.1)};
+  const auto document = std::views::iota(500, 600);
+  Model words{prior, likelihood::Categorical{vocabulary}};
+  words.observe(7);
+  EXPECT(bytes_for([&] {
+    words.observe(document);
+    words.forget(500);
+    EXPECT(words.log_predictive(document) < 0);
+  }) < 10'000);
+  const SparseCounts counts{{5, 60}, {99'999, 40}};
+  Model documents{prior, likelihood::Multinomial{vocabulary}};
+  documents.observe(counts);
+  EXPECT(bytes_for([&] {
+    documents.observe(counts);
+    EXPECT(documents.log_predictive(counts) < 0);
+  }) == 0);
+}

@@ -1,0 +1,92 @@
+// Deduction, moments at the edges, and the functions that take any law.
+
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include <conjugate/conjugate.hpp>
+
+#include "support/checks.hpp"
+
+using namespace conjugate;
+
+TEST_CASE("Integers take no part in deduction") {
+  STATIC_REQUIRE(std::same_as<decltype(Beta{2, 3}), Beta<double>>);
+  STATIC_REQUIRE(std::same_as<decltype(Beta{2.0F, 3}), Beta<float>>);
+  STATIC_REQUIRE(std::same_as<decltype(Gamma{2, Scale{1.0L}}), Gamma<long double>>);
+  STATIC_REQUIRE(std::same_as<decltype(Normal{0.0F, StdDev{1.0}}), Normal<double>>);
+  STATIC_REQUIRE(std::same_as<decltype(Dirichlet{std::vector{1, 2}}), Dirichlet<double>>);
+  STATIC_REQUIRE(Gamma{2, Scale{0.25}} == Gamma{2, Rate{4}});
+  STATIC_REQUIRE(Normal{0, StdDev{2}} == Normal{0, Precision{0.25}});
+}
+
+TEST_CASE("An infinite moment is +inf, and an undefined one throws") {
+  CHECK(Lomax{1, Scale{1}}.mean() == inf);
+  CHECK(InverseGamma{2, Scale{1}}.variance() == inf);
+  CHECK(StudentT{2, 0, Scale{1}}.variance() == inf);
+  CHECK_THROWS_AS((StudentT{1, 0, Scale{1}}.mean()), std::domain_error);
+  CHECK_THROWS_AS((Beta{0.5, 0.5}.mode()), std::domain_error);
+  const auto identity = [](double x) { return x; };
+  CHECK(expectation(Lomax{0.8, Scale{1}}, identity) == inf);
+  CHECK_THROWS_AS(expectation(StudentT{1, 0, Scale{1}}, identity), std::domain_error);
+}
+
+TEST_CASE("expectation finds sharp peaks, poles and jumps") {
+  const auto square = [](double x) { return x * x; };
+  CHECK_THAT(expectation(Normal{1e6, Variance{1e-6}}, square), close_to(1e12));
+  CHECK_THAT(expectation(Beta{3e9, 7e9}, square), close_to(0.09 + 0.21 / (1e10 + 1)));
+  CHECK_THAT(expectation(Gamma{0.01, Rate{1}}, square), close_to(0.0101));
+  CHECK_THAT(expectation(Exponential{Rate{1}}, [](double x) { return x > 2 ? 1.0 : 0.0; }), close_to(std::exp(-2), 1e-10));
+  CHECK_THAT(expectation(Normal{0, Variance{1}}, [](double x) { return std::exp(x); }), close_to(std::exp(0.5)));
+  CHECK_THAT(expectation(Poisson{1e6}, square), close_to(1e12 + 1e6));
+  CHECK_THROWS_WITH(expectation(GammaPoisson{1, Rate{1e-12}}, square), says("limit"));
+}
+
+TEST_CASE("Closed-form divergences match quadrature") {
+  const auto agree = [](auto p, auto q) {
+    CAPTURE(p, q);
+    const double sum = expectation(p, [&](double x) { return p.log_pdf(x) - q.log_pdf(x); });
+    CHECK_THAT(kl_divergence(p, q), close_to(sum));
+  };
+  agree(Normal{1, Variance{2}}, Normal{0, Variance{5}});
+  agree(InverseGamma{3, Scale{2}}, InverseGamma{5, Scale{1}});
+  agree(Exponential{Rate{2}}, Exponential{Rate{5}});
+  agree(Bernoulli{0.2}, Bernoulli{0.6});
+  agree(Binomial{9, 0.2}, Binomial{9, 0.6});
+  agree(Binomial{5, 0.2}, Binomial{9, 0.6});
+  agree(Poisson{2}, Poisson{7});
+  agree(Categorical{std::vector{0.2, 0.8}}, Categorical{std::vector{0.7, 0.3}});
+}
+
+TEST_CASE("Divergences across families") {
+  CHECK_THAT(kl_divergence(Exponential{Rate{1}}, Gamma{2, Rate{1}}), close_to(std::numbers::egamma));
+  CHECK_THAT(kl_divergence(Beta{1, 1}, Normal{0, Variance{1}}), close_to(1.0 / 6 + std::log(2 * std::numbers::pi) / 2));
+  CHECK_THAT(kl_divergence(Bernoulli{0.5}, Poisson{1}), close_to(1 - std::numbers::ln2));
+  CHECK(kl_divergence(Normal{100, Variance{1}}, Gamma{2, Rate{1}}) == inf);
+  CHECK(kl_divergence(Poisson{1}, Binomial{5, 0.5}) == inf);
+}
+
+TEST_CASE("The shortest interval may touch an end of the support") {
+  const auto [from, to] = hdi(Exponential{Rate{1}}, 0.95);
+  CHECK(from == 0);
+  CHECK_THAT(to, close_to(std::log(20)));
+  CHECK(hdi(Beta{2, 1}, 0.75) == Interval{0.5, 1.0});
+  CHECK_THAT(hdi(Normal{0, Variance{1}}, 0.95).upper, close_to(1.959963984540054));
+  CHECK(hdi(Beta{0.5, 0.3}, 0.5).upper == 1);
+  CHECK_THROWS_WITH(hdi(Beta{2, 2}, 95), says("mass is 95"));
+}
+
+TEST_CASE("A count's shortest interval is the one that a full search finds") {
+  const auto check = [](auto d) {
+    CAPTURE(d);
+    const auto [lower, upper] = hdi(d, 0.9);
+    CHECK(d.cdf(upper) - d.cdf(lower - 1) >= 0.9);
+    for (std::int64_t start = 0; start <= d.quantile(0.1); ++start) {
+      REQUIRE(d.cdf(start + (upper - lower) - 1) - d.cdf(start - 1) < 0.9);
+    }
+  };
+  check(Poisson{40.5});
+  check(GammaPoisson{3, Rate{0.01}});
+  check(GammaPoisson{0.5, Rate{0.1}});
+  check(BetaBinomial{5000, 3, 30});
+}

@@ -1,0 +1,6 @@
+// error: not conjugate
+#include <conjugate/scalar.hpp>
+
+using namespace conjugate;
+
+const auto result = Model{Beta{1, 1}, likelihood::Poisson{}};

@@ -1,0 +1,36 @@
+#include <list>
+#include <vector>
+
+#include <conjugate/conjugate.hpp>
+
+#include "simd/instruction_sets.hpp"
+#include "support/checks.hpp"
+
+using namespace vector_checks;
+
+TEST_CASE("Each instruction set gives the scalar density") { CHECK(check_densities() == std::string{}); }
+
+TEST_CASE("Each instruction set gives the same draws") { CHECK(check_all_draws() == std::string{}); }
+
+TEST_CASE("Batch densities take any ranges, even the same one twice") {
+  const Gamma d{3, Rate{2}};
+  const Eigen::VectorXd points = Eigen::VectorXd::LinSpaced(3000, 0, 9);
+  Eigen::VectorXd out(3000);
+  log_pdf(d, points, out);
+  CHECK_THAT(out[1000], log_close_to(std::log(4 * points[1000] * points[1000]) - 2 * points[1000]));
+
+  Eigen::VectorXd in_place = points;
+  log_pdf(d, in_place, in_place);
+  CHECK(in_place == out);
+  std::vector<float> narrow(3000);
+  log_pdf(d, std::list(points.begin(), points.end()), narrow);
+  CHECK(narrow.back() == static_cast<float>(out[2999]));
+  CHECK_THAT(log_likelihood(d, points.tail(2999)), close_to(out.tail(2999).sum()));
+  CHECK(log_likelihood(d, points) == -inf);
+
+  CHECK_THROWS_AS(log_pdf(d, points, out.head(5)), std::invalid_argument);
+  Eigen::VectorXd spoilt = points;
+  spoilt[2999] = not_a_number;
+  CHECK_THROWS_WITH(log_pdf(Normal{0, Variance{1}}, spoilt, out), says("point 2999 is nan"));
+  CHECK(in_place == out);
+}

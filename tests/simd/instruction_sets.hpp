@@ -1,0 +1,208 @@
+/// \file
+/// Compares the loops of each instruction set that this CPU has with scalar code. It needs no test
+/// framework, so that cross-compiled programs can run it too.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <conjugate/scalar.hpp>
+
+namespace vector_checks {
+
+using namespace conjugate;
+using detail::simd::InstructionSet;
+
+inline std::vector<InstructionSet> available_sets() {
+  std::vector<InstructionSet> sets;
+  for (const auto set : {InstructionSet::baseline, InstructionSet::avx2, InstructionSet::avx512}) {
+    if (set <= detail::simd::best_instruction_set()) {
+      sets.push_back(set);
+    }
+  }
+  return sets;
+}
+
+/// Collects the first few disagreements, as text.
+class Faults {
+ public:
+  void expect(bool holds, std::string_view what, InstructionSet set, std::size_t size) {
+    if (!holds && text_.size() < 1000) {
+      text_ += std::string{what} + " on set " + std::to_string(static_cast<int>(set)) + " at size " + std::to_string(size) + "\n";
+    }
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+inline bool agree(double a, double b) {
+  return a == b || std::abs(a - b) <= 1e-13 * std::max(1.0, std::abs(b));
+}
+
+/// Every length of tail after the longest step of a loop, and some that span blocks.
+inline std::vector<std::size_t> sizes() {
+  std::vector<std::size_t> all{4095, 4097, 20'011};
+  for (std::size_t size = 1; size <= 520; ++size) {
+    all.push_back(size);
+  }
+  return all;
+}
+
+/// Values are drawn from 0 to `top`, and `bad` are those that the likelihood refuses.
+template <class T, class Prior, class L>
+std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top, const std::vector<T>& bad) {
+  using Tally = detail::Tally<L, double>;
+  const auto evidence = [&](const Tally& tally) {
+    return (tally.log_constant + tally.kernel.log_evidence(prior)).high;
+  };
+  std::mt19937_64 rng{1};
+  std::vector<T> pool(20'100);
+  for (T& value : pool) {
+    value = static_cast<T>(rng() % (top + 1));
+  }
+  Faults faults;
+  for (const std::size_t size : sizes()) {
+    const std::span<T> values = std::span{pool}.subspan(rng() % 64, size);
+    Tally scalar{likelihood};
+    for (const T x : values) {
+      scalar.add(likelihood, x).require("scalar");
+    }
+    for (const InstructionSet set : available_sets()) {
+      const auto accepts = [&](Tally& tally) {
+        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, detail::Constants::keep, tally, set);
+      };
+      Tally tally{likelihood};
+      faults.expect(accepts(tally) && tally.count == scalar.count && agree(evidence(tally), evidence(scalar)), "a different summary", set, size);
+      for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
+        T& place = values[size - 1 - lane];
+        for (const T wrong : bad) {
+          const T right = std::exchange(place, wrong);
+          Tally spoilt{likelihood};
+          faults.expect(!accepts(spoilt), "a bad value let through", set, size);
+          place = right;
+        }
+      }
+    }
+  }
+  return faults.text();
+}
+
+/// The points are draws, mixed with the edges of the support and points beyond it.
+template <class T, class D>
+std::string check_density(const D& d) {
+  std::mt19937_64 rng{2};
+  std::vector<T> pool(20'100);
+  for (T& point : pool) {
+    point = static_cast<T>(d.sample(rng));
+  }
+  for (const double odd : {0.0, 1.0, -1.0, 0.5, 15.0, 16.0, 1e9}) {
+    pool[200 + rng() % 320] = static_cast<T>(odd);
+  }
+  std::vector<double> expected;
+  for (const T point : pool) {
+    expected.push_back(d.log_pdf(point));
+  }
+  Faults faults;
+  for (const InstructionSet set : available_sets()) {
+    for (const std::size_t size : sizes()) {
+      const std::size_t start = rng() % 64;
+      std::span<T> points = std::span{pool}.subspan(start, size);
+      std::vector<double> out(size);
+      detail::write_log_pdf(d, points, out, set);
+      faults.expect(std::equal(out.begin(), out.end(), &expected[start], agree), "a different density", set, size);
+    }
+    if constexpr (std::floating_point<T>) {
+      for (std::size_t lane = 0; lane < 75; ++lane) {
+        std::vector<T> points(pool.begin(), pool.begin() + 75);
+        points[lane] = static_cast<T>(std::stod("nan"));
+        try {
+          detail::sum_log_pdf(d, points, set);
+          faults.expect(false, "a NaN let through", set, lane);
+        } catch (const std::domain_error& error) {
+          faults.expect(std::string{error.what()}.find("point " + std::to_string(lane) + " is") != std::string::npos, error.what(), set, lane);
+        }
+      }
+    }
+  }
+  return faults.text();
+}
+
+/// A seed gives the same draws on every set, but for rounding.
+template <class D>
+std::string check_draws(const D& d) {
+  const auto draw = [&](InstructionSet set, std::size_t size) {
+    std::mt19937_64 rng{3};
+    std::vector<double> out(size);
+    detail::draw_each(0, [&](int /*index*/) { return d; }, rng, out, set);
+    return out;
+  };
+  Faults faults;
+  for (const InstructionSet set : available_sets()) {
+    for (const std::size_t size : sizes()) {
+      faults.expect(std::ranges::equal(draw(set, size), draw(InstructionSet::baseline, size), agree), "different draws", set, size);
+    }
+  }
+  return faults.text();
+}
+
+/// Every scalar likelihood, on data of type T.
+template <class T>
+std::string check_summaries() {
+  std::vector<T> not_finite;
+  std::vector<T> negative;
+  std::vector<T> not_count;
+  if constexpr (std::floating_point<T>) {
+    const auto infinity = static_cast<T>(std::stod("inf"));
+    not_finite = {static_cast<T>(std::stod("nan")), infinity, static_cast<T>(std::stod("-inf"))};
+    not_count = {T{0.5}, infinity, not_finite[0]};
+    negative = not_finite;
+  }
+  if constexpr (std::is_signed_v<T>) {
+    negative.push_back(-1);
+    not_count.push_back(-1);
+  }
+  const auto above = [&](T top) {
+    std::vector<T> bad = not_count;
+    bad.insert(bad.end(), {static_cast<T>(top + 1), std::numeric_limits<T>::max()});
+    return bad;
+  };
+  const std::uint64_t large = sizeof(T) == 1 ? 100 : 30'000;
+  const Gamma rate{2, Rate{1}};
+  return check_summary(Beta{2, 3}, likelihood::Bernoulli{}, 1, above(1)) +
+         check_summary(Beta{2, 3}, likelihood::Binomial{20}, 20, above(20)) +
+         check_summary(Beta{2, 3}, likelihood::Binomial{large}, large, not_count) +
+         check_summary(rate, likelihood::Poisson{}, 19, not_count) +
+         check_summary(rate, likelihood::Poisson{Exposure{0.3}}, large, not_count) +
+         check_summary(rate, likelihood::Exponential{}, 100, negative) +
+         check_summary(Normal{0, Variance{9}}, likelihood::NormalKnownVariance{Variance{3}}, 100, not_finite) +
+         check_summary(NormalInverseGamma{0, 1, InverseGamma{2, Scale{3}}}, likelihood::Normal{}, 100, not_finite);
+}
+
+inline std::string check_densities() {
+  std::string faults = check_density<double>(Normal{1, Variance{2}}) + check_density<float>(Normal{1, Variance{2}}) +
+                       check_density<double>(Exponential{Rate{2}});
+  for (const double shape : {0.5, 30.0, 1e9}) {
+    faults += check_density<double>(StudentT{shape, 1, Scale{2}}) + check_density<double>(Lomax{shape, Scale{2}}) +
+              check_density<double>(Gamma{shape, Rate{3}}) + check_density<double>(InverseGamma{shape, Scale{3}}) +
+              check_density<double>(Beta{shape, 2 * shape}) + check_density<int>(Poisson{shape}) +
+              check_density<int>(Binomial{2 * shape, 0.3}) + check_density<int>(GammaPoisson{shape, Rate{2}}) +
+              check_density<double>(GammaPoisson{shape, Rate{0.01}}) + check_density<int>(BetaBinomial{5000, shape, 3 * shape});
+  }
+  return faults;
+}
+
+inline std::string check_all_draws() {
+  return check_draws(Normal{0, Variance{1}}) + check_draws(Exponential{Rate{1}}) + check_draws(Beta{0.5, 30});
+}
+
+}  // namespace vector_checks
