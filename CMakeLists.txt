@@ -19,6 +19,11 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
   add_subdirectory(examples EXCLUDE_FROM_ALL)
 
+  option(CONJUGATE_BENCHMARKS "Build the benchmarks, which need Google Benchmark" OFF)
+  if(CONJUGATE_BENCHMARKS)
+    add_subdirectory(benchmarks)
+  endif()
+
   option(BUILD_TESTING "Build the tests, which need Catch2" ON)
   if(BUILD_TESTING)
     enable_testing()

@@ -36,7 +36,8 @@ std::array<double, 3> average_divergences(double true_variance, std::size_t size
 }
 
 void compare(const std::string& name, double true_variance, const char* moral) {
-  std::printf("\nThe truth has variance %g: %s\n   n  predictive       MAP       MLE\n", true_variance, moral);
+  std::printf("\nThe truth has variance %g: %s\n   n  predictive       MAP       MLE\n",
+              true_variance, moral);
   std::vector<Curve> curves{{"predictive"}, {"MAP plug-in"}, {"MLE plug-in"}};
   for (std::size_t size = 1; size <= 64; size *= 2) {
     const std::array<double, 3> divergences = average_divergences(true_variance, size);
@@ -45,14 +46,18 @@ void compare(const std::string& name, double true_variance, const char* moral) {
       curves[i].points.emplace_back(static_cast<double>(size), divergences[i]);
     }
   }
-  plot({.file = "bayes_against_mle_" + name + ".svg", .title = "Average KL divergence from the truth (" + name + ")",
-        .x_label = "observations", .logarithmic = true}, curves);
+  plot({.file = "bayes_against_mle_" + name + ".svg",
+        .title = "Average KL divergence from the truth (" + name + ")",
+        .x_label = "observations",
+        .logarithmic = true},
+       curves);
 }
 
 }  // namespace
 
 int main() {
-  std::printf("The predictive is wider than a plug-in, because it allows for what is still unknown.\n");
+  std::printf(
+      "The predictive is wider than a plug-in, because it allows for what is still unknown.\n");
   compare("inside", 1, "the model is right, and Bayes wins.");
   compare("wider", 4, "wider than the model, so the extra width helps and Bayes wins.");
   compare("narrower", 0.25, "narrower than the model, so the extra width hurts and Bayes loses.");

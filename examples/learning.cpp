@@ -16,10 +16,11 @@ using namespace conjugate;
 int main() {
   constexpr double truth = 3;
   const Normal prior{0, Variance{1}};
-  std::mt19937_64 rng{1};
+  std::mt19937_64 rng{2};
 
   std::printf("The true mean is %g, and the prior is Normal(0, variance 1).\n\n", truth);
-  std::printf("size  variance  batch mean | weighted average  posterior mean  variance  prior's weight\n");
+  std::printf(
+      "size  variance  batch mean | weighted average  posterior mean  variance  prior's weight\n");
 
   std::vector<Measurement> seen;
   double precision = prior.precision();
@@ -40,10 +41,12 @@ int main() {
 
     const Normal posterior = update(prior, seen);
     std::printf("%4d %9.2f %11.3f | %16.4f %15.4f %9.4f %15.4f\n", size, variance, sum / size,
-                weighted_sum / precision, posterior.mean(), posterior.variance(), prior_weight(prior, seen));
+                weighted_sum / precision, posterior.mean(), posterior.variance(),
+                prior_weight(prior, seen));
     curves.push_back(density("after " + std::to_string(seen.size()), posterior, -2, 5));
   }
 
   std::printf("\nFive precise values teach more than twenty noisy ones.\n");
-  plot({.file = "learning.svg", .title = "The posterior after each batch", .x_label = "mean"}, curves);
+  plot({.file = "learning.svg", .title = "The posterior after each batch", .x_label = "mean"},
+       curves);
 }

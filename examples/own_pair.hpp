@@ -21,12 +21,17 @@ struct Ceiling {
   double shape;
   double least;
 
-  [[nodiscard]] double cdf(double t) const { return t < least ? 0 : 1 - std::pow(least / t, shape); }
+  [[nodiscard]] double cdf(double t) const {
+    return t < least ? 0 : 1 - std::pow(least / t, shape);
+  }
   [[nodiscard]] double quantile(double p) const { return least * std::pow(1 - p, -1 / shape); }
   [[nodiscard]] double log_pdf(double t) const {
-    return t < least ? -std::numeric_limits<double>::infinity() : std::log(shape / t) + shape * std::log(least / t);
+    return t < least ? -std::numeric_limits<double>::infinity()
+                     : std::log(shape / t) + shape * std::log(least / t);
   }
-  double sample(std::mt19937_64& rng) const { return quantile(std::uniform_real_distribution{}(rng)); }
+  double sample(std::mt19937_64& rng) const {
+    return quantile(std::uniform_real_distribution{}(rng));
+  }
 
   friend bool operator==(const Ceiling&, const Ceiling&) = default;
 };
@@ -63,7 +68,8 @@ struct CeilingKernel {
 
   [[nodiscard]] double log_evidence(const Ceiling& prior) const {
     const auto [shape, least] = posterior(prior);
-    return std::log(prior.shape / shape) + prior.shape * std::log(prior.least / least) - count * std::log(least);
+    return std::log(prior.shape / shape) + prior.shape * std::log(prior.least / least) -
+           count * std::log(least);
   }
 };
 

@@ -59,12 +59,15 @@ inline void plot(const Figure& figure, const std::vector<Curve>& curves) {
       script << x << ' ' << y << '\n';
     }
     script << "END\n";
-    command << (i == 0 ? "plot " : ", ") << "$curve" << i << " with lines lw 2 title \"" << curves[i].title << '"';
+    command << (i == 0 ? "plot " : ", ") << "$curve" << i << " with lines lw 2 title \""
+            << curves[i].title << '"';
   }
   script << "set title \"" << figure.title << "\"\nset xlabel \"" << figure.x_label << "\"\n"
          << (figure.logarithmic ? "set logscale xy\n" : "") << "set autoscale xfix\nset key below\n"
-         << "set terminal dumb size 88, 26 nofeed\n" << command.str() << '\n'
-         << "set terminal svg size 720, 400 background 'white'\nset output '" << figure.file << "'\nreplot\n";
+         << "set terminal dumb size 88, 26 nofeed\n"
+         << command.str() << '\n'
+         << "set terminal svg size 720, 400 background 'white'\nset output '" << figure.file
+         << "'\nreplot\n";
 
   std::cout << std::endl;  // NOLINT(performance-avoid-endl): our text must come before gnuplot's
   if (std::FILE* const gnuplot = popen("gnuplot", "w")) {

@@ -22,7 +22,8 @@ std::uint64_t read_count(std::string_view text) {
   const char* const last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, count);
   if (error != std::errc{} || end != last || count > 1'000'000'000'000) {
-    throw std::invalid_argument('"' + std::string{text} + "\" is not a whole number from 0 to 1e12");
+    throw std::invalid_argument('"' + std::string{text} +
+                                "\" is not a whole number from 0 to 1e12");
   }
   return count;
 }
@@ -43,11 +44,13 @@ int main(int argc, char** argv) try {
 
   const Beta posterior = update(prior, Trials{.successes = heads, .trials = heads + tails});
   const auto [lower, upper] = credible_interval(posterior, 0.95);
-  std::cout << "3. Posterior. " << heads << " heads and " << tails << " tails give " << posterior << ".\n"
-            << "              With probability 0.95, theta is from " << lower << " to " << upper << ".\n";
+  std::cout << "3. Posterior. " << heads << " heads and " << tails << " tails give " << posterior
+            << ".\n"
+            << "              With probability 0.95, theta is from " << lower << " to " << upper
+            << ".\n";
 
-  std::cout << "4. Inference. P(heads next) = (alpha_h + h)/(alpha + N) = (2 + " << heads << ")/(4 + "
-            << heads + tails << ") = " << predictive(posterior).pdf(true) << '\n';
+  std::cout << "4. Inference. P(heads next) = (alpha_h + h)/(alpha + N) = (2 + " << heads
+            << ")/(4 + " << heads + tails << ") = " << predictive(posterior).pdf(true) << '\n';
 
   // A sharp posterior would slip between the points of a curve over the whole range.
   const bool sharp = posterior.stddev() < 0.02;

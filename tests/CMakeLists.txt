@@ -75,6 +75,11 @@ if(NOT MSVC)
   endforeach()
 endif()
 
+add_executable(measure EXCLUDE_FROM_ALL reference/measure.cpp)
+target_link_libraries(measure PRIVATE conjugate::conjugate)
+target_include_directories(measure PRIVATE .)
+target_compile_options(measure PRIVATE $<$<CONFIG:>:-O2>)
+
 if(NOT MSVC)
   add_subdirectory(builds)
 endif()

@@ -33,17 +33,18 @@ void check_scalar_model(const Prior& prior, const L& likelihood) {
   const std::vector<int> ones(300'000, 1);
   std::mt19937_64 rng{1};
   EXPECT(bytes_for([&] {
-    Model model{prior, likelihood};
-    model.observe(ones);
-    model.observe(std::views::iota(0, 300'000) | std::views::transform([](int i) { return i % 2; }));
-    model.observe(0, Weight{0.5});
-    model.forget(1);
-    model.decay(0.9);
-    model.merge(model);
-    EXPECT(!model.try_observe(std::nan("")));
-    EXPECT(model.log_predictive(1) + model.log_evidence() < 0);
-    EXPECT(model.predictive().sample(rng) <= model.predictive().quantile(1 - 1e-9));
-  }) == 0);
+           Model model{prior, likelihood};
+           model.observe(ones);
+           model.observe(std::views::iota(0, 300'000) |
+                         std::views::transform([](int i) { return i % 2; }));
+           model.observe(0, Weight{0.5});
+           model.forget(1);
+           model.decay(0.9);
+           model.merge(model);
+           EXPECT(!model.try_observe(std::nan("")));
+           EXPECT(model.log_predictive(1) + model.log_evidence() < 0);
+           EXPECT(model.predictive().sample(rng) <= model.predictive().quantile(1 - 1e-9));
+         }) == 0);
 }
 
 }  // namespace
@@ -53,10 +54,14 @@ void check_scalar_model(const Prior& prior, const L& likelihood) {
   return std::malloc(size);
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 int main() {
-  EXPECT(bytes_for([] { EXPECT(!Status{"a message that is too long to fit inside a string"}.message().empty()); }) > 0);
+  EXPECT(bytes_for([] {
+           EXPECT(!Status{"a message that is too long to fit inside a string"}.message().empty());
+         }) > 0);
 
   check_scalar_model(Beta{1, 1}, likelihood::Bernoulli{});
   check_scalar_model(Beta{1, 1}, likelihood::Binomial{3});
@@ -72,15 +77,15 @@ int main() {
   Model words{prior, likelihood::Categorical{vocabulary}};
   words.observe(7);
   EXPECT(bytes_for([&] {
-    words.observe(document);
-    words.forget(500);
-    EXPECT(words.log_predictive(document) < 0);
-  }) < 10'000);
+           words.observe(document);
+           words.forget(500);
+           EXPECT(words.log_predictive(document) < 0);
+         }) < 10'000);
   const SparseCounts counts{{5, 60}, {99'999, 40}};
   Model documents{prior, likelihood::Multinomial{vocabulary}};
   documents.observe(counts);
   EXPECT(bytes_for([&] {
-    documents.observe(counts);
-    EXPECT(documents.log_predictive(counts) < 0);
-  }) == 0);
+           documents.observe(counts);
+           EXPECT(documents.log_predictive(counts) < 0);
+         }) == 0);
 }

@@ -1,5 +1,6 @@
 /// \file
-/// The programs in this folder are built with unusual flags or compilers, so they do without Catch2.
+/// The programs in this folder are built with unusual flags or compilers, so they do without
+/// Catch2.
 #pragma once
 
 #include <cstdio>

@@ -51,9 +51,10 @@ void check_validation() {
 
 int main() try {
   check_validation();
-  std::string faults = vector_checks::check_summaries<double>() + vector_checks::check_summaries<int>() +
-                       vector_checks::check_densities() + vector_checks::check_all_draws();
-  for (const std::string table : {"accuracy.tsv", "hard_cases.tsv"}) {
+  std::string faults = vector_checks::check_summaries<double>() +
+                       vector_checks::check_summaries<int>() + vector_checks::check_densities() +
+                       vector_checks::check_all_draws();
+  for (const std::string table : {"accuracy.tsv", "hard_cases.tsv", "tails.tsv"}) {
     for (const Row& row : read_table(CONJUGATE_SOURCE_DIR "/tests/reference/" + table)) {
       const double error = row.error(evaluate<double>(row));
       faults += detail::is_finite(error) && error <= 1e-12 ? "" : row.text + "\n";

@@ -21,7 +21,8 @@ TEST_CASE("Bad observations are refused") {
   const Gamma rate{1, Rate{1}};
   CHECK_THROWS_WITH(update(Beta{1, 1}, 0.5), says("is 0.5, but it must be 0 or 1"));
   CHECK_THROWS_WITH(update(Beta{1, 1}, -1), says("is -1"));
-  CHECK_THROWS_WITH(update(Beta{1, 1}, Trials{.successes = 11, .trials = 10}), says("successes is 11"));
+  CHECK_THROWS_WITH(update(Beta{1, 1}, Trials{.successes = 11, .trials = 10}),
+                    says("successes is 11"));
   CHECK_THROWS_WITH((Trials{.successes = -1, .trials = 10}), says("Trials: successes is -1"));
   CHECK_THROWS_WITH((Events{.count = 2.5}), says("Events: count is 2.5"));
   CHECK_THROWS_WITH(update(Beta{1, 1}, likelihood::Binomial{}, 3), says("trials is not known"));
@@ -66,7 +67,8 @@ TEST_CASE("Sizes that disagree are an invalid argument") {
   CHECK_THROWS_AS(update(prior, likelihood::Categorical{4}, 0), std::invalid_argument);
   CHECK_THROWS_AS(predictive(prior, likelihood::Categorical{4}), std::invalid_argument);
   CHECK_THROWS_AS((Model{prior, likelihood::Categorical{4}}), std::invalid_argument);
-  CHECK_THROWS_AS(summarize(likelihood::Categorical{3}) + summarize(likelihood::Categorical{4}), std::invalid_argument);
+  CHECK_THROWS_AS(summarize(likelihood::Categorical{3}) + summarize(likelihood::Categorical{4}),
+                  std::invalid_argument);
   CHECK_THROWS_AS(prior.log_pdf(std::vector{0.5, 0.5}), std::invalid_argument);
 }
 
@@ -81,8 +83,10 @@ TEST_CASE("After an error a model is as it was") {
   CHECK_THROWS_WITH(model.observe(1e18, Weight{1e300}), says("limit"));
   CHECK_THROWS_WITH(model.forget(std::vector{3, 3}), says("cannot be removed"));
   CHECK_THROWS_WITH(model.decay(1.5), says("decay factor is 1.5"));
-  CHECK_THROWS_WITH(model.merge(Model{Gamma{3, Rate{1}}, likelihood::Poisson{}}), says("different priors"));
-  CHECK_THROWS_WITH(model.merge(Model{model.prior(), likelihood::Poisson{Exposure{2}}}), says("fixed parameters"));
+  CHECK_THROWS_WITH(model.merge(Model{Gamma{3, Rate{1}}, likelihood::Poisson{}}),
+                    says("different priors"));
+  CHECK_THROWS_WITH(model.merge(Model{model.prior(), likelihood::Poisson{Exposure{2}}}),
+                    says("fixed parameters"));
   CHECK(model == before);
 
   Model words{Dirichlet{std::vector(100, 1.0)}, likelihood::Categorical{100}};
@@ -125,5 +129,6 @@ TEST_CASE("Concepts see a misuse without an error") {
 TEST_CASE("Values print with the names of their parameters") {
   std::ostringstream text;
   text << Gamma{2, Scale{0.25}} << ' ' << Dirichlet{1, 2.5} << ' ' << likelihood::Categorical{3};
-  CHECK(text.str() == "Gamma(shape = 2, rate = 4) Dirichlet(alpha = [1, 2.5]) Categorical(categories = 3)");
+  CHECK(text.str() ==
+        "Gamma(shape = 2, rate = 4) Dirichlet(alpha = [1, 2.5]) Categorical(categories = 3)");
 }

@@ -31,7 +31,8 @@ double exact_squares(const std::vector<double>& values) {
     squares += steps * steps;
   }
   const auto count = std::ssize(values);
-  return static_cast<double>(count * squares - sum * sum) / static_cast<double>(count) / 1024 / 1024;
+  return static_cast<double>(count * squares - sum * sum) / static_cast<double>(count) / 1024 /
+         1024;
 }
 
 Summary<likelihood::Normal> one_by_one(const std::vector<double>& values) {
@@ -173,7 +174,8 @@ TEST_CASE("An impossible removal is refused and changes nothing") {
   refuses(summarize(likelihood::Poisson{}, std::vector{1, 2}), 4);
   refuses(summarize(likelihood::Poisson{}, std::vector{3}), 2);
   refuses(summarize(likelihood::Exponential{}, std::vector{1.0, 2.0}), 3.5);
-  refuses(summarize(likelihood::Exponential{}, std::vector{1.0, 2.0}), Lifetime{.time = 1, .censored = true});
+  refuses(summarize(likelihood::Exponential{}, std::vector{1.0, 2.0}),
+          Lifetime{.time = 1, .censored = true});
   refuses(summarize(likelihood::Normal{}), 1.0);
   refuses(summarize(likelihood::Normal{}, std::vector{1.0}), 2.0);
   refuses(summarize(likelihood::Normal{}, std::vector{1.0, 3.0}), 2.0);
@@ -214,6 +216,7 @@ TEST_CASE("Any number of threads gives the same bits and the same first error") 
   values[300'000] = inf;
   values[600'000] = not_a_number;
   for (const int threads : {1, 2, 5}) {
-    CHECK_THROWS_WITH(summarize(likelihood::Normal{}, values, Threads{threads}), says("observation 300000 is inf"));
+    CHECK_THROWS_WITH(summarize(likelihood::Normal{}, values, Threads{threads}),
+                      says("observation 300000 is inf"));
   }
 }

@@ -36,8 +36,10 @@ TEST_CASE("expectation finds sharp peaks, poles and jumps") {
   CHECK_THAT(expectation(Normal{1e6, Variance{1e-6}}, square), close_to(1e12));
   CHECK_THAT(expectation(Beta{3e9, 7e9}, square), close_to(0.09 + 0.21 / (1e10 + 1)));
   CHECK_THAT(expectation(Gamma{0.01, Rate{1}}, square), close_to(0.0101));
-  CHECK_THAT(expectation(Exponential{Rate{1}}, [](double x) { return x > 2 ? 1.0 : 0.0; }), close_to(std::exp(-2), 1e-10));
-  CHECK_THAT(expectation(Normal{0, Variance{1}}, [](double x) { return std::exp(x); }), close_to(std::exp(0.5)));
+  CHECK_THAT(expectation(Exponential{Rate{1}}, [](double x) { return x > 2 ? 1.0 : 0.0; }),
+             close_to(std::exp(-2), 1e-10));
+  CHECK_THAT(expectation(Normal{0, Variance{1}}, [](double x) { return std::exp(x); }),
+             close_to(std::exp(0.5)));
   CHECK_THAT(expectation(Poisson{1e6}, square), close_to(1e12 + 1e6));
   CHECK_THROWS_WITH(expectation(GammaPoisson{1, Rate{1e-12}}, square), says("limit"));
 }
@@ -59,8 +61,10 @@ TEST_CASE("Closed-form divergences match quadrature") {
 }
 
 TEST_CASE("Divergences across families") {
-  CHECK_THAT(kl_divergence(Exponential{Rate{1}}, Gamma{2, Rate{1}}), close_to(std::numbers::egamma));
-  CHECK_THAT(kl_divergence(Beta{1, 1}, Normal{0, Variance{1}}), close_to(1.0 / 6 + std::log(2 * std::numbers::pi) / 2));
+  CHECK_THAT(kl_divergence(Exponential{Rate{1}}, Gamma{2, Rate{1}}),
+             close_to(std::numbers::egamma));
+  CHECK_THAT(kl_divergence(Beta{1, 1}, Normal{0, Variance{1}}),
+             close_to(1.0 / 6 + std::log(2 * std::numbers::pi) / 2));
   CHECK_THAT(kl_divergence(Bernoulli{0.5}, Poisson{1}), close_to(1 - std::numbers::ln2));
   CHECK(kl_divergence(Normal{100, Variance{1}}, Gamma{2, Rate{1}}) == inf);
   CHECK(kl_divergence(Poisson{1}, Binomial{5, 0.5}) == inf);

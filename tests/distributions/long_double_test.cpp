@@ -2,7 +2,9 @@
 
 using namespace conjugate;
 
-TEST_CASE("The members of each long double law agree") { check_every_scalar_law<long double>(1e-15); }
+TEST_CASE("The members of each long double law agree") {
+  check_every_scalar_law<long double>(1e-15);
+}
 
 TEST_CASE("long double keeps its extra digits") {
   const auto agree = [](long double value, long double exact) {

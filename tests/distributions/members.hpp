@@ -18,11 +18,14 @@ void check_members(const D& d, double tolerance) {
   using Real = typename D::real_type;
   using Value = typename D::value_type;
   CAPTURE(d);
-  const auto agree = [&](auto a, auto b) { CHECK_THAT(static_cast<double>(a), log_close_to(static_cast<double>(b), tolerance)); };
+  const auto agree = [&](auto a, auto b) {
+    CHECK_THAT(static_cast<double>(a), log_close_to(static_cast<double>(b), tolerance));
+  };
 
   const Real mean = d.mean();
   agree(expectation(d, [](Value x) { return x; }), mean);
-  agree(expectation(d, [&](Value x) { return std::pow(static_cast<Real>(x) - mean, 2); }), d.variance());
+  agree(expectation(d, [&](Value x) { return std::pow(static_cast<Real>(x) - mean, 2); }),
+        d.variance());
   agree(expectation(d, [&](Value x) { return -d.log_pdf(x); }), d.entropy());
   agree(d.stddev() * d.stddev(), d.variance());
   agree(kl_divergence(d, d), 0);
@@ -52,7 +55,8 @@ void check_members(const D& d, double tolerance) {
 
   const auto central = credible_interval(d, 0.9);
   const auto shortest = hdi(d, 0.9);
-  CHECK(static_cast<double>(shortest.upper - shortest.lower) <= static_cast<double>(central.upper - central.lower) * (1 + tolerance));
+  CHECK(static_cast<double>(shortest.upper - shortest.lower) <=
+        static_cast<double>(central.upper - central.lower) * (1 + tolerance));
   if constexpr (DiscreteDistribution<D>) {
     CHECK(d.cdf(shortest.upper) - d.cdf(shortest.lower - 1) >= 0.9);
   } else {

@@ -64,12 +64,16 @@ TEST_CASE("Tiny shapes are right in log space") {
   const double shape = GENERATE(1e-5, 1e-3, 0.3);
   std::mt19937_64 rng{2};
   const Gamma gamma{shape, Rate{2}};
-  CHECK(fit_of_logs(gamma, shape, repeat(draws, [&] { return gamma.sample_log(rng); })) < kolmogorov_bound);
+  CHECK(fit_of_logs(gamma, shape, repeat(draws, [&] { return gamma.sample_log(rng); })) <
+        kolmogorov_bound);
   const Beta beta{shape, 2};
-  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return beta.sample_log(rng)[0]; })) < kolmogorov_bound);
-  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return Beta{2, shape}.sample_log(rng)[1]; })) < kolmogorov_bound);
+  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return beta.sample_log(rng)[0]; })) <
+        kolmogorov_bound);
+  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return Beta{2, shape}.sample_log(rng)[1]; })) <
+        kolmogorov_bound);
   const Dirichlet shares{shape, shape, 2 - shape};
-  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return shares.sample_log(rng)[1]; })) < kolmogorov_bound);
+  CHECK(fit_of_logs(beta, shape, repeat(draws, [&] { return shares.sample_log(rng)[1]; })) <
+        kolmogorov_bound);
 }
 
 TEST_CASE("Draws survive when every Gamma underflows") {
@@ -90,12 +94,14 @@ TEST_CASE("Draws survive when every Gamma underflows") {
 TEST_CASE("A category can be drawn from log weights") {
   std::mt19937_64 rng{4};
   const std::vector logs{-5000.0, -inf, -5000 + std::log(3)};
-  CHECK(kolmogorov(Categorical{std::vector{0.25, 0.0, 0.75}},
-                   repeat(draws, [&] { return sample_from_log_weights(logs, rng); })) < kolmogorov_bound);
+  CHECK(kolmogorov(Categorical{std::vector{0.25, 0.0, 0.75}}, repeat(draws, [&] {
+                     return sample_from_log_weights(logs, rng);
+                   })) < kolmogorov_bound);
   CHECK_THROWS_AS(sample_from_log_weights(std::vector{-inf}, rng), std::domain_error);
 }
 
-TEMPLATE_TEST_CASE("Any standard generator serves", "", std::minstd_rand, std::mt19937, std::ranlux24_base) {
+TEMPLATE_TEST_CASE("Any standard generator serves", "", std::minstd_rand, std::mt19937,
+                   std::ranlux24_base) {
   TestType rng{1};
   const Gamma d{2, Rate{1}};
   CHECK(kolmogorov(d, repeat(draws, [&] { return d.sample(rng); })) < kolmogorov_bound);

@@ -26,7 +26,8 @@ void check_by_enumeration(const D& d, const D& other) {
   for (std::int64_t i = 0; i <= d.trials(); ++i) {
     double marginal = 0;
     for (std::int64_t j = 0; i + j <= d.trials(); ++j) {
-      const Eigen::Vector3d counts = Eigen::Vector3<std::int64_t>{i, j, d.trials() - i - j}.cast<double>();
+      const Eigen::Vector3d counts =
+          Eigen::Vector3<std::int64_t>{i, j, d.trials() - i - j}.cast<double>();
       const double mass = d.pdf(counts);
       marginal += mass;
       entropy -= mass * std::log(mass);
@@ -50,15 +51,19 @@ void check_by_enumeration(const D& d, const D& other) {
 }  // namespace
 
 TEST_CASE("Multinomial and DirichletMultinomial match enumeration") {
-  check_by_enumeration(Multinomial{9, std::vector{0.2, 0.5, 0.3}}, Multinomial{9, std::vector{0.6, 0.1, 0.3}});
+  check_by_enumeration(Multinomial{9, std::vector{0.2, 0.5, 0.3}},
+                       Multinomial{9, std::vector{0.6, 0.1, 0.3}});
   const DirichletMultinomial other{9, std::vector{1, 1, 4}};
   check_by_enumeration(DirichletMultinomial{9, std::vector{1.5, 4.0, 2.2}}, other);
   check_by_enumeration(DirichletMultinomial{9, std::vector{0.5, 0.9, 0.2}}, other);
 }
 
-TEMPLATE_TEST_CASE("A Dirichlet's members have their textbook values", "", float, double, long double) {
+TEMPLATE_TEST_CASE("A Dirichlet's members have their textbook values", "", float, double,
+                   long double) {
   const double tolerance = std::same_as<TestType, float> ? 1e-6 : 1e-14;
-  const auto agree = [&](auto value, double exact) { CHECK_THAT(static_cast<double>(value), log_close_to(exact, tolerance)); };
+  const auto agree = [&](auto value, double exact) {
+    CHECK_THAT(static_cast<double>(value), log_close_to(exact, tolerance));
+  };
   const Dirichlet<TestType> d{1, 2, 3};
   agree(d.pdf({0.25, 0.25, 0.5}), 3.75);
   agree(d.mean()[1], 1.0 / 3);

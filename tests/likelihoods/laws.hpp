@@ -50,11 +50,14 @@ void check_draws(const D& d, std::mt19937_64& rng) {
     CHECK(kolmogorov(d, repeat(count, [&] { return d.sample(rng); })) < kolmogorov_bound);
   } else if constexpr (requires { d.marginal(0); }) {
     for (int i = 0; i < d.size(); ++i) {
-      CHECK(kolmogorov(d.marginal(i), repeat(count, [&] { return d.sample(rng)[i]; })) < kolmogorov_bound);
+      CHECK(kolmogorov(d.marginal(i), repeat(count, [&] { return d.sample(rng)[i]; })) <
+            kolmogorov_bound);
     }
   } else {
-    CHECK(kolmogorov(d.mean_marginal(), repeat(count, [&] { return d.sample(rng)[0]; })) < kolmogorov_bound);
-    CHECK(kolmogorov(d.variance_marginal(), repeat(count, [&] { return d.sample(rng)[1]; })) < kolmogorov_bound);
+    CHECK(kolmogorov(d.mean_marginal(), repeat(count, [&] { return d.sample(rng)[0]; })) <
+          kolmogorov_bound);
+    CHECK(kolmogorov(d.variance_marginal(), repeat(count, [&] { return d.sample(rng)[1]; })) <
+          kolmogorov_bound);
   }
 }
 
@@ -103,10 +106,11 @@ class Trial {
     CHECK_THAT(model.log_predictive(data_[0]), log_close_to(log_density));
     CHECK(model.predictive().log_pdf(points_[0]) == log_density);
     const Prior posterior = update(prior_, likelihood_, data_);
-const double integral = average(posterior, [&](const auto& theta) {
+    const double integral = average(posterior, [&](const auto& theta) {
       return std::exp(sampling_(theta).log_pdf(points_[0]));
     });
-    CHECK_THAT(std::log(integral), log_close_to(predictive(posterior, likelihood_).log_pdf(points_[0]), 1e-9));
+    CHECK_THAT(std::log(integral),
+               log_close_to(predictive(posterior, likelihood_).log_pdf(points_[0]), 1e-9));
     check_draws(forecast, rng_);
     check_draws(model.posterior(), rng_);
   }
@@ -131,7 +135,8 @@ const double integral = average(posterior, [&](const auto& theta) {
     }
     check_same(singly, batch);
     std::ranges::shuffle(shards, rng_);
-    const auto sum = (shards[3].summary() + shards[2].summary()) + (shards[1].summary() + shards[0].summary());
+    const auto sum =
+        (shards[3].summary() + shards[2].summary()) + (shards[1].summary() + shards[0].summary());
     check_same(update(prior_, sum), batch.posterior());
     for (const auto& shard : std::span{shards}.subspan(1)) {
       shards[0].merge(shard);

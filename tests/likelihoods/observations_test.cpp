@@ -31,11 +31,13 @@ TEST_CASE("The Beta-Bernoulli update is a constant expression") {
 }
 
 TEST_CASE("Trials bring the binomial coefficient") {
-  const std::vector<Trials> groups{{.successes = 7, .trials = 10}, {.successes = 0U, .trials = 2.0}};
+  const std::vector<Trials> groups{{.successes = 7, .trials = 10},
+                                   {.successes = 0U, .trials = 2.0}};
   CHECK(update(Beta{1, 1}, groups) == Beta{8, 6});
   CHECK(update(Beta{1, 1}, likelihood::Binomial{50}, groups) == Beta{8, 6});
   CHECK_THAT(log_evidence(Beta{1, 1}, groups[0]), log_close_to(-std::log(11)));
-  CHECK_THAT(log_evidence(Beta{1, 1}, Trials{.successes = 3e11, .trials = 1e12}), log_close_to(-std::log(1e12 + 1)));
+  CHECK_THAT(log_evidence(Beta{1, 1}, Trials{.successes = 3e11, .trials = 1e12}),
+             log_close_to(-std::log(1e12 + 1)));
   CHECK(predictive(Beta{2, 3}, likelihood::Binomial{10}) == BetaBinomial{10, 2, 3});
 }
 
@@ -46,7 +48,8 @@ TEST_CASE("Events bring their exposure") {
   CHECK(update(prior, Events{.count = 5}) == Gamma{7, Rate{2}});
   CHECK(update(prior, likelihood::Poisson{Exposure{3}}, Events{.count = 5}) == Gamma{7, Rate{4}});
   // Γ(5)/(Γ(2) 3!) × 3³/4⁵
-  CHECK_THAT(log_evidence(prior, Events{.count = 3, .exposure = 3}), log_close_to(std::log(108.0 / 1024)));
+  CHECK_THAT(log_evidence(prior, Events{.count = 3, .exposure = 3}),
+             log_close_to(std::log(108.0 / 1024)));
 }
 
 TEST_CASE("An exposure divides the predictive's rate") {
@@ -59,7 +62,8 @@ TEST_CASE("An exposure divides the predictive's rate") {
 TEST_CASE("Lifetimes may be censored or enter late") {
   STATIC_REQUIRE(Censorable<likelihood::Exponential> && !Censorable<likelihood::Poisson>);
   const Gamma prior{3, Rate{10}};
-  const std::vector<Lifetime> units{{.time = 3}, {.time = 4.5, .censored = true}, {.time = 7, .entry = 5}};
+  const std::vector<Lifetime> units{
+      {.time = 3}, {.time = 4.5, .censored = true}, {.time = 7, .entry = 5}};
   CHECK(update(prior, units) == Gamma{5, Rate{19.5}});
   CHECK(update(InverseGamma{3, Scale{10}}, units) == InverseGamma{5, Scale{19.5}});
 
@@ -73,11 +77,13 @@ TEST_CASE("Lifetimes may be censored or enter late") {
 }
 
 TEST_CASE("Measurements are weighted by their precision") {
-  const std::vector readings{Measurement{1, Variance{1}}, Measurement{4, Precision{2}}, Measurement{0, StdDev{2}}};
+  const std::vector readings{Measurement{1, Variance{1}}, Measurement{4, Precision{2}},
+                             Measurement{0, StdDev{2}}};
   const Normal posterior = update(Normal{2, Variance{4}}, readings);
   CHECK_THAT(posterior.mean(), close_to(9.5 / 3.5));
   CHECK_THAT(posterior.precision(), close_to(3.5));
-  CHECK_THAT(log_evidence(Normal{2, Variance{4}}, readings[0]), log_close_to(-0.1 - std::log(10 * std::numbers::pi) / 2));
+  CHECK_THAT(log_evidence(Normal{2, Variance{4}}, readings[0]),
+             log_close_to(-0.1 - std::log(10 * std::numbers::pi) / 2));
 }
 
 TEST_CASE("A vague prior does not blur a sharp measurement") {
@@ -119,7 +125,8 @@ TEST_CASE("Counts may be dense or sparse") {
   // A flat prior makes the 15 ways to share out 4 trials equally likely.
   CHECK_THAT(log_evidence(prior, dense), log_close_to(-std::log(15)));
   CHECK_THAT(log_evidence(prior, SparseCounts{{2, 1}, {0, 3}}), log_close_to(-std::log(15)));
-  CHECK(predictive(prior, likelihood::Multinomial{3, 4}) == DirichletMultinomial{4, std::vector{1, 1, 1}});
+  CHECK(predictive(prior, likelihood::Multinomial{3, 4}) ==
+        DirichletMultinomial{4, std::vector{1, 1, 1}});
 }
 
 TEST_CASE("A short document has the same evidence by the sparse route") {
@@ -128,7 +135,8 @@ TEST_CASE("A short document has the same evidence by the sparse route") {
   const std::vector document{5, 17, 3, 5};
   const double expected = std::log(2.01 / 14 * (1.01 / 15) * (0.01 / 16) * (3.01 / 17));
   CHECK_THAT(model.log_predictive(document), log_close_to(expected));
-  CHECK_THAT(log_evidence(model.posterior(), summarize(model.likelihood(), document)), log_close_to(expected));
+  CHECK_THAT(log_evidence(model.posterior(), summarize(model.likelihood(), document)),
+             log_close_to(expected));
 }
 
 TEMPLATE_TEST_CASE("A posterior has the prior's real type", "", float, long double) {
@@ -141,8 +149,11 @@ TEMPLATE_TEST_CASE("A posterior has the prior's real type", "", float, long doub
   same(update(Beta<Real>{1, 1}, data), Beta<Real>{101, 1});
   same(update(Beta<Real>{1, 1}, likelihood::Binomial{3}, data), Beta<Real>{101, 201});
   same(update(Gamma<Real>{1, Rate{1}}, likelihood::Poisson{}, data), Gamma<Real>{101, Rate{101}});
-  same(update(Gamma<Real>{1, Rate{2}}, likelihood::Exponential{}, data), Gamma<Real>{101, Rate{102}});
-  same(update(Normal<Real>{1, Precision{4}}, likelihood::NormalKnownVariance{Variance{25}}, data).mean(), Real{1});
+  same(update(Gamma<Real>{1, Rate{2}}, likelihood::Exponential{}, data),
+       Gamma<Real>{101, Rate{102}});
+  same(update(Normal<Real>{1, Precision{4}}, likelihood::NormalKnownVariance{Variance{25}}, data)
+           .mean(),
+       Real{1});
   same(update(NormalInverseGamma<Real>{1, 1, InverseGamma{1, Scale{1}}}, data).kappa(), Real{101});
   same(update(Dirichlet<Real>{1, 1}, data), Dirichlet<Real>{1, 101});
   const Real evidence = log_evidence(Beta<Real>{1, 1}, data);

@@ -15,7 +15,9 @@ struct Uniform {
   double top;
 
   [[nodiscard]] double log_pdf(double x) const { return x <= top ? -std::log(top) : -inf; }
-  double sample(std::mt19937_64& rng) const { return std::uniform_real_distribution{0.0, top}(rng); }
+  double sample(std::mt19937_64& rng) const {
+    return std::uniform_real_distribution{0.0, top}(rng);
+  }
 };
 
 /// A coin is fair, or else lands heads 9 times in 10.
@@ -29,13 +31,15 @@ template <>
 struct conjugate::conjugacy<Suspicion, likelihood::Bernoulli> {
   static Suspicion posterior(Suspicion prior, const Summary<likelihood::Bernoulli>& tosses) {
     const BetaKernel<>& kernel = tosses.kernel();
-    return {prior.odds_of_bias * std::pow(1.8, kernel.successes()) * std::pow(0.2, kernel.failures())};
+    return {prior.odds_of_bias * std::pow(1.8, kernel.successes()) *
+            std::pow(0.2, kernel.failures())};
   }
 };
 
 TEST_CASE("A user's likelihood obeys the laws") {
   STATIC_REQUIRE(Removable<Noise> && Weighable<Noise> && !Censorable<Noise>);
-  laws::check_laws(Gamma{3, Rate{2}}, Noise{}, [](double precision) { return Normal{0, Precision{precision}}; });
+  laws::check_laws(Gamma{3, Rate{2}}, Noise{},
+                   [](double precision) { return Normal{0, Precision{precision}}; });
 }
 
 TEST_CASE("A user's pair obeys the laws") {

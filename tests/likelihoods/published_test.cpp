@@ -57,11 +57,13 @@ TEST_CASE("Newcomb's speed of light (the same book, section 3.2)", "[data]") {
   CHECK_THAT(mean.scale(), close_to(1.322658048424));
   check_interval(credible_interval(mean, 0.95), 23.570590683774, 28.853651740468);
   CHECK_THAT(posterior.scale(), close_to(3752.5151515152));
-  check_interval(credible_interval(posterior.variance_marginal(), 0.95), 84.158674325168, 168.26293212523);
+  check_interval(credible_interval(posterior.variance_marginal(), 0.95), 84.158674325168,
+                 168.26293212523);
   check_interval(credible_interval(predictive(posterior), 0.95), 4.5902619799281, 47.833980444314);
 }
 
-TEST_CASE("Midge wings (Hoff, A First Course in Bayesian Statistical Methods, chapter 5)", "[data]") {
+TEST_CASE("Midge wings (Hoff, A First Course in Bayesian Statistical Methods, chapter 5)",
+          "[data]") {
   const std::vector<double> lengths = column("textbook/midge.csv");
   const likelihood::NormalKnownVariance known{Variance{0.016877777777778}};
   const Normal mean = update(Normal{1.9, StdDev{0.95}}, known, lengths);
@@ -76,14 +78,16 @@ TEST_CASE("Midge wings (Hoff, A First Course in Bayesian Statistical Methods, ch
   CHECK(both.shape() == 5);
   CHECK_THAT(both.scale() / both.shape(), close_to(0.015324));
   check_interval(credible_interval(both.mean_marginal(), 0.95), 1.7267775416278, 1.9012224583722);
-  check_interval(credible_interval(both.variance_marginal(), 0.95), 0.0074812612015957, 0.047194728866444);
+  check_interval(credible_interval(both.variance_marginal(), 0.95), 0.0074812612015957,
+                 0.047194728866444);
   CHECK_THAT(log_evidence(prior, lengths), close_to(3.3792765573583));
 }
 
 TEST_CASE("Coal-mining disasters (Jarrett 1979)", "[data]") {
   const std::vector<double> counts = column("changepoint/coal.csv", 1);
   CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, counts) == Gamma{192, Rate{113}});
-  CHECK_THAT(log_evidence(Gamma{1, Rate{1}}, likelihood::Poisson{}, counts), close_to(-206.44983475833));
+  CHECK_THAT(log_evidence(Gamma{1, Rate{1}}, likelihood::Poisson{}, counts),
+             close_to(-206.44983475833));
 }
 
 TEST_CASE("NIST's univariate reference data", "[data]") {
@@ -106,11 +110,15 @@ TEST_CASE("NIST's univariate reference data", "[data]") {
     for (const double x : values) {
       singly.observe(x);
     }
-    for (const auto& posterior : {update(Jeffreys{}, likelihood::Normal{}, values), singly.posterior()}) {
-      CHECK_THAT(posterior.location(), close_to(column("univariate/nist_certified.csv", 2).at(i), 1e-15));
+    for (const auto& posterior :
+         {update(Jeffreys{}, likelihood::Normal{}, values), singly.posterior()}) {
+      CHECK_THAT(posterior.location(),
+                 close_to(column("univariate/nist_certified.csv", 2).at(i), 1e-15));
       CHECK_THAT(std::sqrt(posterior.scale() / posterior.shape()),
-                 close_to(column("univariate/nist_certified.csv", 3).at(i), std::pow(10, 0.1 - sets[i].digits)));
-      check_interval(credible_interval(posterior.mean_marginal(), 0.95), sets[i].lower, sets[i].upper);
+                 close_to(column("univariate/nist_certified.csv", 3).at(i),
+                          std::pow(10, 0.1 - sets[i].digits)));
+      check_interval(credible_interval(posterior.mean_marginal(), 0.95), sets[i].lower,
+                     sets[i].upper);
     }
   }
 }

@@ -51,7 +51,9 @@ TEST_CASE("prob_greater obeys its recurrence") {
     const double d = std::ceil(3 * c / (1 + gap * std::sqrt(1 / a + 1 / c)));
     CAPTURE(a, b, c, d);
     const double x = (a + c) / (a + b + c + d);
-    const double h = std::exp(Beta{a, b}.log_pdf(x) + Beta{c, d}.log_pdf(x) - Beta{a + c, b + d}.log_pdf(x)) * x * (1 - x);
+    const double h =
+        std::exp(Beta{a, b}.log_pdf(x) + Beta{c, d}.log_pdf(x) - Beta{a + c, b + d}.log_pdf(x)) *
+        x * (1 - x);
     const double before = prob_greater(Beta{a, b}, Beta{c, d});
     REQUIRE_THAT(before + h / a, close_to(prob_greater(Beta{a + 1, b}, Beta{c, d})));
     REQUIRE_THAT(before + prob_greater(Beta{c, d}, Beta{a, b}), close_to(1));

@@ -27,7 +27,8 @@ TEST_CASE("Each tail has its own digits, even where it underflows") {
 TEST_CASE("Searches end at once, inside the support") {
   CHECK(Beta{1e50, 10}.quantile(0.1) == 1);
   CHECK(Beta{1e170, 1e170}.quantile(0.075) == 0.5);
-  CHECK_THAT(static_cast<double>(GammaPoisson{1, Rate{1e-18}}.quantile(0.5)), close_to(6.931471805599453e17));
+  CHECK_THAT(static_cast<double>(GammaPoisson{1, Rate{1e-18}}.quantile(0.5)),
+             close_to(6.931471805599453e17));
 }
 
 TEST_CASE("A BetaBinomial's cdf never falls") {

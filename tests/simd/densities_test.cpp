@@ -8,9 +8,13 @@
 
 using namespace vector_checks;
 
-TEST_CASE("Each instruction set gives the scalar density") { CHECK(check_densities() == std::string{}); }
+TEST_CASE("Each instruction set gives the scalar density") {
+  CHECK(check_densities() == std::string{});
+}
 
-TEST_CASE("Each instruction set gives the same draws") { CHECK(check_all_draws() == std::string{}); }
+TEST_CASE("Each instruction set gives the same draws") {
+  CHECK(check_all_draws() == std::string{});
+}
 
 TEST_CASE("Batch densities take any ranges, even the same one twice") {
   const Gamma d{3, Rate{2}};

@@ -35,7 +35,8 @@ class Faults {
  public:
   void expect(bool holds, std::string_view what, InstructionSet set, std::size_t size) {
     if (!holds && text_.size() < 1000) {
-      text_ += std::string{what} + " on set " + std::to_string(static_cast<int>(set)) + " at size " + std::to_string(size) + "\n";
+      text_ += std::string{what} + " on set " + std::to_string(static_cast<int>(set)) +
+               " at size " + std::to_string(size) + "\n";
     }
   }
 
@@ -60,7 +61,8 @@ inline std::vector<std::size_t> sizes() {
 
 /// Values are drawn from 0 to `top`, and `bad` are those that the likelihood refuses.
 template <class T, class Prior, class L>
-std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top, const std::vector<T>& bad) {
+std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
+                          const std::vector<T>& bad) {
   using Tally = detail::Tally<L, double>;
   const auto evidence = [&](const Tally& tally) {
     return (tally.log_constant + tally.kernel.log_evidence(prior)).high;
@@ -79,10 +81,13 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
     }
     for (const InstructionSet set : available_sets()) {
       const auto accepts = [&](Tally& tally) {
-        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, detail::Constants::keep, tally, set);
+        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, detail::Constants::keep,
+                                    tally, set);
       };
       Tally tally{likelihood};
-      faults.expect(accepts(tally) && tally.count == scalar.count && agree(evidence(tally), evidence(scalar)), "a different summary", set, size);
+      faults.expect(
+          accepts(tally) && tally.count == scalar.count && agree(evidence(tally), evidence(scalar)),
+          "a different summary", set, size);
       for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
         T& place = values[size - 1 - lane];
         for (const T wrong : bad) {
@@ -119,7 +124,8 @@ std::string check_density(const D& d) {
       std::span<T> points = std::span{pool}.subspan(start, size);
       std::vector<double> out(size);
       detail::write_log_pdf(d, points, out, set);
-      faults.expect(std::equal(out.begin(), out.end(), &expected[start], agree), "a different density", set, size);
+      faults.expect(std::equal(out.begin(), out.end(), &expected[start], agree),
+                    "a different density", set, size);
     }
     if constexpr (std::floating_point<T>) {
       for (std::size_t lane = 0; lane < 75; ++lane) {
@@ -129,7 +135,9 @@ std::string check_density(const D& d) {
           detail::sum_log_pdf(d, points, set);
           faults.expect(false, "a NaN let through", set, lane);
         } catch (const std::domain_error& error) {
-          faults.expect(std::string{error.what()}.find("point " + std::to_string(lane) + " is") != std::string::npos, error.what(), set, lane);
+          faults.expect(std::string{error.what()}.find("point " + std::to_string(lane) + " is") !=
+                            std::string::npos,
+                        error.what(), set, lane);
         }
       }
     }
@@ -149,7 +157,9 @@ std::string check_draws(const D& d) {
   Faults faults;
   for (const InstructionSet set : available_sets()) {
     for (const std::size_t size : sizes()) {
-      faults.expect(std::ranges::equal(draw(set, size), draw(InstructionSet::baseline, size), agree), "different draws", set, size);
+      faults.expect(
+          std::ranges::equal(draw(set, size), draw(InstructionSet::baseline, size), agree),
+          "different draws", set, size);
     }
   }
   return faults.text();
@@ -184,25 +194,33 @@ std::string check_summaries() {
          check_summary(rate, likelihood::Poisson{}, 19, not_count) +
          check_summary(rate, likelihood::Poisson{Exposure{0.3}}, large, not_count) +
          check_summary(rate, likelihood::Exponential{}, 100, negative) +
-         check_summary(Normal{0, Variance{9}}, likelihood::NormalKnownVariance{Variance{3}}, 100, not_finite) +
-         check_summary(NormalInverseGamma{0, 1, InverseGamma{2, Scale{3}}}, likelihood::Normal{}, 100, not_finite);
+         check_summary(Normal{0, Variance{9}}, likelihood::NormalKnownVariance{Variance{3}}, 100,
+                       not_finite) +
+         check_summary(NormalInverseGamma{0, 1, InverseGamma{2, Scale{3}}}, likelihood::Normal{},
+                       100, not_finite);
 }
 
 inline std::string check_densities() {
-  std::string faults = check_density<double>(Normal{1, Variance{2}}) + check_density<float>(Normal{1, Variance{2}}) +
+  std::string faults = check_density<double>(Normal{1, Variance{2}}) +
+                       check_density<float>(Normal{1, Variance{2}}) +
                        check_density<double>(Exponential{Rate{2}});
   for (const double shape : {0.5, 30.0, 1e9}) {
-    faults += check_density<double>(StudentT{shape, 1, Scale{2}}) + check_density<double>(Lomax{shape, Scale{2}}) +
-              check_density<double>(Gamma{shape, Rate{3}}) + check_density<double>(InverseGamma{shape, Scale{3}}) +
+    faults += check_density<double>(StudentT{shape, 1, Scale{2}}) +
+              check_density<double>(Lomax{shape, Scale{2}}) +
+              check_density<double>(Gamma{shape, Rate{3}}) +
+              check_density<double>(InverseGamma{shape, Scale{3}}) +
               check_density<double>(Beta{shape, 2 * shape}) + check_density<int>(Poisson{shape}) +
-              check_density<int>(Binomial{2 * shape, 0.3}) + check_density<int>(GammaPoisson{shape, Rate{2}}) +
-              check_density<double>(GammaPoisson{shape, Rate{0.01}}) + check_density<int>(BetaBinomial{5000, shape, 3 * shape});
+              check_density<int>(Binomial{2 * shape, 0.3}) +
+              check_density<int>(GammaPoisson{shape, Rate{2}}) +
+              check_density<double>(GammaPoisson{shape, Rate{0.01}}) +
+              check_density<int>(BetaBinomial{5000, shape, 3 * shape});
   }
   return faults;
 }
 
 inline std::string check_all_draws() {
-  return check_draws(Normal{0, Variance{1}}) + check_draws(Exponential{Rate{1}}) + check_draws(Beta{0.5, 30});
+  return check_draws(Normal{0, Variance{1}}) + check_draws(Exponential{Rate{1}}) +
+         check_draws(Beta{0.5, 30});
 }
 
 }  // namespace vector_checks

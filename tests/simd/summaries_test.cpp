@@ -9,11 +9,13 @@
 
 using namespace vector_checks;
 
-TEMPLATE_TEST_CASE("Each instruction set gives the scalar summary", "", double, float, std::uint8_t, std::int16_t, int, std::uint64_t) {
+TEMPLATE_TEST_CASE("Each instruction set gives the scalar summary", "", double, float, std::uint8_t,
+                   std::int16_t, int, std::uint64_t) {
   CHECK(check_summaries<TestType>() == std::string{});
 
   const int categories = GENERATE(2, 16, 17, 100);
-  std::vector<TestType> bad{static_cast<TestType>(categories), std::numeric_limits<TestType>::max()};
+  std::vector<TestType> bad{static_cast<TestType>(categories),
+                            std::numeric_limits<TestType>::max()};
   if constexpr (std::is_signed_v<TestType>) {
     bad.insert(bad.end(), {-1, 256});
   }
@@ -22,13 +24,16 @@ TEMPLATE_TEST_CASE("Each instruction set gives the scalar summary", "", double, 
   }
   std::vector<double> alpha(static_cast<std::size_t>(categories));
   std::iota(alpha.begin(), alpha.end(), 1);
-  CHECK(check_summary(Dirichlet{alpha}, likelihood::Categorical{categories}, alpha.size() - 1, bad) == std::string{});
+  CHECK(check_summary(Dirichlet{alpha}, likelihood::Categorical{categories}, alpha.size() - 1,
+                      bad) == std::string{});
 }
 
 TEST_CASE("Counters do not overflow on a long run of one value") {
   const Eigen::VectorX<bool> heads = Eigen::VectorX<bool>::Constant(100'000, true);
   CHECK(update(Beta{1, 1}, heads) == Beta{100'001, 1});
   CHECK(update(Dirichlet{1, 1, 1}, std::vector(100'000, 2)) == Dirichlet{1, 1, 100'001});
-  CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(100'000, INT32_MAX)).shape() == 1e5 * INT32_MAX + 1);
-  CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(128, INT64_MAX)).shape() == 0x1p70);
+  CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(100'000, INT32_MAX)).shape() ==
+        1e5 * INT32_MAX + 1);
+  CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(128, INT64_MAX)).shape() ==
+        0x1p70);
 }

@@ -21,7 +21,8 @@ struct Row {
 
   /// Relative to |f|, or to max(1, |f|) where f is the log of something that may be near 1.
   [[nodiscard]] double error(long double value) const {
-    const bool logarithm = function == "log_pdf" || function == "log_evidence" || function == "entropy";
+    const bool logarithm =
+        function == "log_pdf" || function == "log_evidence" || function == "entropy";
     const long double scale = std::max(std::abs(expected), logarithm ? 1.0L : 0.0L);
     return value == expected ? 0 : static_cast<double>(std::abs(value - expected) / scale);
   }

@@ -1,8 +1,8 @@
 /// \file
 /// Tallies a range of observations.
 ///
-/// Long data is cut into segments that depend on its size alone. Each is tallied apart, and they are
-/// merged in order, so any number of threads gives the same bits and the same first error.
+/// Long data is cut into segments that depend on its size alone. Each is tallied apart, and they
+/// are merged in order, so any number of threads gives the same bits and the same first error.
 #pragma once
 
 #include <algorithm>
@@ -51,8 +51,8 @@ class Batches {
   constexpr Batches(const L& likelihood, Constants constants) noexcept
       : likelihood_{&likelihood}, constants_{constants} {}
 
-  /// `run(count, work, gather)` must pass `work(0)`, `work(1)` and so on to `gather`, in that order,
-  /// until it returns false.
+  /// `run(count, work, gather)` must pass `work(0)`, `work(1)` and so on to `gather`, in that
+  /// order, until it returns false.
   template <std::ranges::input_range Range, class Run>
   constexpr Result of(Range& data, Run run) const {
     using Span = std::span<const Element<Range>>;
@@ -87,9 +87,10 @@ class Batches {
   static constexpr std::int64_t most_segments = 256;
 
   template <class T>
-  static constexpr bool has_bulk = requires(const L& likelihood, std::span<const T> values, Tally<L, Real>& tally) {
-    Bulk<L>::add(likelihood, values, Constants::keep, tally);
-  };
+  static constexpr bool has_bulk =
+      requires(const L& likelihood, std::span<const T> values, Tally<L, Real>& tally) {
+        Bulk<L>::add(likelihood, values, Constants::keep, tally);
+      };
 
   [[nodiscard]] constexpr Result empty() const { return {Tally<L, Real>{*likelihood_}}; }
 
@@ -111,13 +112,15 @@ class Batches {
     }
     const auto work = [&](std::int64_t i) -> Result {
       const auto at = [&](std::int64_t index) -> std::ranges::iterator_t<const View> {
-        return data.begin() + static_cast<std::ranges::range_difference_t<View>>(std::min(index, size));
+        return data.begin() +
+               static_cast<std::ranges::range_difference_t<View>>(std::min(index, size));
       };
       View part{at(i * length), at((i + 1) * length)};
       return segment(part, i * length);
     };
     Result all = empty();
-    run((size - 1) / length + 1, work, [&](Result&& later) -> bool { return all.merge(std::move(later)); });
+    run((size - 1) / length + 1, work,
+        [&](Result&& later) -> bool { return all.merge(std::move(later)); });
     return all;
   }
 
@@ -127,7 +130,8 @@ class Batches {
     if constexpr (has_bulk<Element<Range>>) {
       if (!std::is_constant_evaluated()) {
         for_each_span(data, [&](std::span<const Element<Range>> values) -> bool {
-          return add_span(values, std::exchange(first_index, first_index + std::ssize(values)), result);
+          return add_span(values, std::exchange(first_index, first_index + std::ssize(values)),
+                          result);
         });
         return result;
       }
@@ -153,7 +157,8 @@ class Batches {
   template <std::ranges::input_range Range>
   constexpr bool add_each(Range& data, std::int64_t index, Result& result) const {
     for (const Element<Range>& x : data) {
-      if (const Status status = result.tally.add(*likelihood_, x, constants_); !status) [[unlikely]] {
+      if (const Status status = result.tally.add(*likelihood_, x, constants_); !status)
+          [[unlikely]] {
         result.status = status.for_observation(index);
         return false;
       }

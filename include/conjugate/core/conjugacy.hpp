@@ -89,7 +89,8 @@ template <class Prior, class L>
 concept ConjugateTo =
     Likelihood<std::remove_cvref_t<L>> &&
     requires(const std::remove_cvref_t<Prior>& prior,
-             const Summary<std::remove_cvref_t<L>, detail::Wide<detail::RealOf<std::remove_cvref_t<Prior>>>>& summary) {
+             const Summary<std::remove_cvref_t<L>,
+                           detail::Wide<detail::RealOf<std::remove_cvref_t<Prior>>>>& summary) {
       conjugacy<std::remove_cvref_t<Prior>, std::remove_cvref_t<L>>::posterior(prior, summary);
     };
 
@@ -99,17 +100,18 @@ template <class Prior, Likelihood L>
 using SummaryFor = Summary<L, Wide<RealOf<Prior>>>;
 
 template <class Prior, class L, class S = SummaryFor<Prior, L>>
-using PosteriorOf =
-    decltype(conjugacy<Prior, L>::posterior(std::declval<const Prior&>(), std::declval<const S&>()));
+using PosteriorOf = decltype(conjugacy<Prior, L>::posterior(std::declval<const Prior&>(),
+                                                            std::declval<const S&>()));
 
 template <class Posterior, class L>
 using PredictiveOf = decltype(conjugacy<Posterior, L>::predictive(std::declval<const Posterior&>(),
                                                                   std::declval<const L&>()));
 
 template <class Prior, class L>
-concept HasEvidence = ConjugateTo<Prior, L> && requires(const Prior& prior, const SummaryFor<Prior, L>& summary) {
-  conjugacy<Prior, L>::log_evidence(prior, summary);
-};
+concept HasEvidence =
+    ConjugateTo<Prior, L> && requires(const Prior& prior, const SummaryFor<Prior, L>& summary) {
+      conjugacy<Prior, L>::log_evidence(prior, summary);
+    };
 
 template <class Data>
 struct ObservationInData : std::type_identity<Observed<Data>> {};

@@ -104,16 +104,21 @@ class SparseCounts {
     std::int64_t index = 0;
     for (const auto& [category, count] : pairs) {
       if (!detail::is_count(category)) {
-        Status{category, "it must be a whole number from 0 up"}.in("category").at(index).require("SparseCounts");
+        Status{category, "it must be a whole number from 0 up"}
+            .in("category")
+            .at(index)
+            .require("SparseCounts");
       }
       check_count(count).in("count").at(index++).require("SparseCounts");
-      counts_.append("SparseCounts", {static_cast<std::int64_t>(category), static_cast<std::int64_t>(count)});
+      counts_.append("SparseCounts",
+                     {static_cast<std::int64_t>(category), static_cast<std::int64_t>(count)});
     }
     counts_.gather();
   }
 
   SparseCounts(std::initializer_list<std::pair<detail::CountField<"SparseCounts", "category">,
-                                               detail::CountField<"SparseCounts", "count">>> pairs) {
+                                               detail::CountField<"SparseCounts", "count">>>
+                   pairs) {
     for (const auto& [category, count] : pairs) {
       counts_.append("SparseCounts", {category, count});
     }

@@ -25,7 +25,8 @@ class Model {
   using summary_type = detail::SummaryFor<Prior, L>;
   using posterior_type = detail::PosteriorOf<Prior, L>;
 
-  constexpr Model(Prior prior, L likelihood) : prior_{std::move(prior)}, summary_{std::move(likelihood)} {
+  constexpr Model(Prior prior, L likelihood)
+      : prior_{std::move(prior)}, summary_{std::move(likelihood)} {
     if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
       summary_.kernel().check_fits(prior_).require(L::name);
     }

@@ -32,7 +32,8 @@ class Summary {
   using kernel_type = detail::KernelOf<L, Wide>;
 
   /// The summary of no data.
-  constexpr explicit Summary(L likelihood) : likelihood_{std::move(likelihood)}, tally_{likelihood_} {}
+  constexpr explicit Summary(L likelihood)
+      : likelihood_{std::move(likelihood)}, tally_{likelihood_} {}
 
   constexpr Summary()
     requires std::default_initializable<L>
@@ -61,7 +62,8 @@ class Summary {
       return status.in("weight");
     }
     if constexpr (ObservationOf<Data, L>) {
-      return tally_.template add<detail::Observed<Data>>(likelihood_, data, times).for_observation(0);
+      return tally_.template add<detail::Observed<Data>>(likelihood_, data, times)
+          .for_observation(0);
     } else {
       const auto [part, status] = weighted(data, times);
       return status ? tally_.merge(part) : status;
@@ -85,7 +87,8 @@ class Summary {
   template <DataOf<L> Data, Number W>
     requires Removable<L> && Weighable<L>
   constexpr void remove(Data&& data, Weight<W> weight) {
-    try_remove(data, detail::require_nonnegative<Wide>(L::name, "weight", weight.value)).require(L::name);
+    try_remove(data, detail::require_nonnegative<Wide>(L::name, "weight", weight.value))
+        .require(L::name);
   }
 
   /// Merges the data of two summaries. It throws if their likelihoods differ.
@@ -105,7 +108,8 @@ class Summary {
     requires Weighable<L>
   [[nodiscard]] constexpr Summary scaled(T factor) const {
     Summary result = *this;
-    result.tally_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor)).require(L::name);
+    result.tally_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor))
+        .require(L::name);
     return result;
   }
 
@@ -156,7 +160,8 @@ class Summary {
   template <class Data>
   constexpr Status try_remove(Data& data, Wide weight) {
     if constexpr (ObservationOf<Data, L>) {
-      return tally_.template remove<detail::Observed<Data>>(likelihood_, data, weight).for_observation(0);
+      return tally_.template remove<detail::Observed<Data>>(likelihood_, data, weight)
+          .for_observation(0);
     } else {
       const auto [part, status] = weighted(data, weight);
       return status ? tally_.subtract(likelihood_, part) : status;
@@ -181,7 +186,9 @@ struct SummaryAccess {
                                               Run... run) {
     Summary<L, Real> summary{likelihood};
     if constexpr (ObservationOf<Data, L>) {
-      summary.tally_.template add<Observed<Data>>(likelihood, data, constants).for_observation(0).require(L::name);
+      summary.tally_.template add<Observed<Data>>(likelihood, data, constants)
+          .for_observation(0)
+          .require(L::name);
     } else {
       auto result = Batches<L, Wide<Real>>{likelihood, constants}.of(data, run...);
       result.status.require(L::name);

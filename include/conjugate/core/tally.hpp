@@ -27,7 +27,8 @@ inline constexpr bool is_long_kernel = false;
 
 /// How many observations `x` stands for.
 template <class T>
-constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count_of(const T& x) noexcept {
+constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count_of(
+    const T& x) noexcept {
   if constexpr (std::same_as<T, Moments>) {
     return x.count();
   } else {
@@ -36,8 +37,9 @@ constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count
 }
 
 template <class L, class T>
-concept HasLogConstant = requires(const L& likelihood, const T& x) { likelihood.log_constant(x); } ||
-                         requires(const L& likelihood, const T& x) { likelihood.template log_constant<double>(x); };
+concept HasLogConstant = requires(const L& likelihood, const T& x) {
+  likelihood.log_constant(x);
+} || requires(const L& likelihood, const T& x) { likelihood.template log_constant<double>(x); };
 
 /// The library's own likelihoods give theirs in any real type, with twice its digits.
 template <std::floating_point Real, class L, class T>
@@ -95,8 +97,8 @@ struct Tally {
   template <class T>
   constexpr Status remove(const L& likelihood, const T& x, Real weight) {
     if constexpr (is_long_kernel<KernelOf<L, Real>>) {
-      if (Total<Real> left = count; left.subtract(Total<Real>{count_of(x)}.times(weight)) &&
-                                    !left.is_negligible()) {
+      if (Total<Real> left = count;
+          left.subtract(Total<Real>{count_of(x)}.times(weight)) && !left.is_negligible()) {
         Status status = likelihood.check(x);
         status = status ? kernel.divide(likelihood.factor(x), weight) : status;
         if (status) {
@@ -113,7 +115,8 @@ struct Tally {
 
   constexpr Status merge(const Tally& other) {
     Total<Real> sum = count;
-    const Status status = (sum += other.count).overflowed() ? summary_overflow : kernel.multiply(other.kernel);
+    const Status status =
+        (sum += other.count).overflowed() ? summary_overflow : kernel.multiply(other.kernel);
     if (status) {
       count = sum;
       log_constant = log_constant + other.log_constant;
@@ -160,7 +163,8 @@ struct Tally {
   }
 
   template <class T>
-  static constexpr Compensated<Real> weighted_constant(const L& likelihood, const T& x, Real weight) {
+  static constexpr Compensated<Real> weighted_constant(const L& likelihood, const T& x,
+                                                       Real weight) {
     if constexpr (HasLogConstant<L, T>) {
       return log_constant_of<Real>(likelihood, x) * weight;
     } else {

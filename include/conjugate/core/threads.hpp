@@ -38,8 +38,8 @@ Summary<L, Real> summarize(const L& likelihood, Data&& data, Threads threads) {
     const std::int64_t workers = std::min(threads.count(), segments);
     const auto share_of = [&](std::int64_t worker) -> Results {
       Results results;
-      for (std::int64_t i = segments * worker / workers; i < segments * (worker + 1) / workers &&
-                                                         (results.empty() || results.back().status);
+      for (std::int64_t i = segments * worker / workers;
+           i < segments * (worker + 1) / workers && (results.empty() || results.back().status);
            ++i) {
         results.push_back(work(i));
       }
@@ -47,7 +47,8 @@ Summary<L, Real> summarize(const L& likelihood, Data&& data, Threads threads) {
     };
     std::vector<std::future<Results>> shares;
     for (std::int64_t worker = 0; worker < workers; ++worker) {
-      shares.push_back(std::async(worker == 0 ? std::launch::deferred : std::launch::async, share_of, worker));
+      shares.push_back(
+          std::async(worker == 0 ? std::launch::deferred : std::launch::async, share_of, worker));
     }
     for (std::future<Results>& share : shares) {
       for (auto& result : share.get()) {

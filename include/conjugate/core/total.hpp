@@ -93,8 +93,12 @@ struct Total {
   }
 
   /// Whether it is 0 but for rounding.
-  [[nodiscard]] constexpr bool is_negligible() const noexcept { return magnitude(value()) <= slack; }
-  [[nodiscard]] constexpr bool is_whole() const noexcept { return slack == 0 && rest.high == 0 && rest.low == 0; }
+  [[nodiscard]] constexpr bool is_negligible() const noexcept {
+    return magnitude(value()) <= slack;
+  }
+  [[nodiscard]] constexpr bool is_whole() const noexcept {
+    return slack == 0 && rest.high == 0 && rest.low == 0;
+  }
   [[nodiscard]] constexpr bool overflowed() const noexcept { return !is_finite(rest.high); }
 
   /// The slack stays, for amounts too small to have shown that may yet be removed.

@@ -22,8 +22,8 @@ template <class Prior, Likelihood L, std::floating_point Real>
 
 template <class Prior, Likelihood L, DataOf<L> Data>
   requires ConjugateTo<Prior, L>
-[[nodiscard]] constexpr detail::PosteriorOf<Prior, L> update(const Prior& prior, const L& likelihood,
-                                                             Data&& data) {
+[[nodiscard]] constexpr detail::PosteriorOf<Prior, L> update(const Prior& prior,
+                                                             const L& likelihood, Data&& data) {
   return update(prior, detail::summary_for_update<Prior>(likelihood, data));
 }
 
@@ -36,13 +36,15 @@ template <class Prior, detail::PicksLikelihood<Prior> Data>
 /// The log of the probability or density of the data exactly as given, averaged over the prior.
 template <class Prior, Likelihood L, std::floating_point Real>
   requires detail::HasEvidence<Prior, L>
-[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const Summary<L, Real>& summary) {
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior,
+                                                 const Summary<L, Real>& summary) {
   return conjugacy<Prior, L>::log_evidence(prior, summary);
 }
 
 template <class Prior, Likelihood L, DataOf<L> Data>
   requires detail::HasEvidence<Prior, L>
-[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood, Data&& data) {
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood,
+                                                 Data&& data) {
   using Sparse = detail::SparseEvidence<Prior, L>;
   using Summary = detail::SummaryFor<Prior, L>;
   if constexpr (requires { Sparse::of(prior, Summary{likelihood}, data); }) {
@@ -83,24 +85,24 @@ concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
 
 }  // namespace detail
 
-#define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                                  \
-  template <class Prior, class L, class Real>                                                     \
-    requires(!ConjugateTo<Prior, L>)                                                              \
-  void function(const Prior&, const Summary<L, Real>&)                                            \
-      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to the summary's likelihood");         \
-                                                                                                  \
-  template <class Prior, class L, class Data>                                                     \
-    requires(!ConjugateTo<Prior, L>)                                                              \
-  void function(const Prior&, const L&, Data&&)                                                   \
-      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");                  \
-                                                                                                  \
-  template <class Prior, class L, class Data>                                                     \
-    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                           \
-  void function(const Prior&, const L&, Data&&)                                                   \
-      CONJUGATE_DETAIL_REFUSED("the likelihood does not take this type of observation");          \
-                                                                                                  \
-  template <class Prior, detail::NeedsLikelihood<Prior> Data>                                     \
-  void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED(                                   \
+#define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                          \
+  template <class Prior, class L, class Real>                                             \
+    requires(!ConjugateTo<Prior, L>)                                                      \
+  void function(const Prior&, const Summary<L, Real>&)                                    \
+      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to the summary's likelihood"); \
+                                                                                          \
+  template <class Prior, class L, class Data>                                             \
+    requires(!ConjugateTo<Prior, L>)                                                      \
+  void function(const Prior&, const L&, Data&&)                                           \
+      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");          \
+                                                                                          \
+  template <class Prior, class L, class Data>                                             \
+    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                   \
+  void function(const Prior&, const L&, Data&&)                                           \
+      CONJUGATE_DETAIL_REFUSED("the likelihood does not take this type of observation");  \
+                                                                                          \
+  template <class Prior, detail::NeedsLikelihood<Prior> Data>                             \
+  void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED(                           \
       "name the likelihood: this data fits several, or one to which the prior is not conjugate")
 
 CONJUGATE_DETAIL_REFUSE_MISUSE(update);

@@ -15,10 +15,9 @@ namespace conjugate {
 template <std::floating_point A, std::floating_point B>
 std::common_type_t<A, B> prob_greater(const Beta<A>& a, const Beta<B>& b) {
   using Real = std::common_type_t<A, B>;
-  return static_cast<Real>(
-      detail::compare_betas<detail::Wide<Real>>("prob_greater", {a.alpha(), a.beta()},
-                                                {b.alpha(), b.beta()})
-          .mass(detail::Side::upper));
+  return static_cast<Real>(detail::compare_betas<detail::Wide<Real>>(
+                               "prob_greater", {a.alpha(), a.beta()}, {b.alpha(), b.beta()})
+                               .mass(detail::Side::upper));
 }
 
 /// With unit rates, X/(X + Y) is a Beta; A > B when its odds exceed the ratio of the rates.

@@ -7,9 +7,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <ranges>
 #include <span>
-#include <iterator>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -28,9 +28,9 @@ namespace detail {
 
 /// Whether the vector loops, which work in `double`, can serve this law at these points.
 template <class D, class Points>
-concept VectorDensity = ScalarDistribution<D> && NumberRange<Points> &&
-                        simd::Vectorizable<Element<Points>> &&
-                        std::same_as<Wide<typename D::real_type>, double>;
+concept VectorDensity =
+    ScalarDistribution<D> && NumberRange<Points> && simd::Vectorizable<Element<Points>> &&
+    std::same_as<Wide<typename D::real_type>, double>;
 
 /// Works out log densities a block at a time: by table for small counts, else by the law's vector
 /// loop, and in scalar code for any point that neither covers.
@@ -41,7 +41,8 @@ class DensityBlocks {
 
   DensityBlocks(const D& d, simd::InstructionSet set) : d_{d}, set_{set} {}
 
-  /// The next block, whose points hold no NaN. `expected` is about how many points there are in all.
+  /// The next block, whose points hold no NaN. `expected` is about how many points there are in
+  /// all.
   template <simd::Vectorizable T>
   void operator()(std::span<const T> points, std::size_t expected, double* out) {
     if (set_ == simd::InstructionSet::scalar || points.size() < 8) {
@@ -76,9 +77,10 @@ class DensityBlocks {
   template <simd::Vectorizable T>
   bool by_table(std::span<const T> points, std::size_t expected, double* out) {
     if constexpr (DiscreteDistribution<D>) {
-      const auto seen =
-          simd::dispatch<simd::Scan>(set_, [&](auto loops) -> simd::Scan { return scan(loops, points); });
-      const auto longest = static_cast<double>(std::clamp<std::size_t>(expected / 64, 16, table_size));
+      const auto seen = simd::dispatch<simd::Scan>(
+          set_, [&](auto loops) -> simd::Scan { return scan(loops, points); });
+      const auto longest =
+          static_cast<double>(std::clamp<std::size_t>(expected / 64, 16, table_size));
       if (seen.least < 16 && expected >= 64) {
         extend_table(static_cast<std::size_t>(std::clamp(seen.greatest, 0.0, 15.0)));
       }
@@ -219,7 +221,8 @@ Compensated<double> sum_log_pdf(const D& d, Points& points, simd::InstructionSet
     std::array<double, decltype(blocks)::block_size> results;
     blocks(block, std::max(expected, done), results.data());
     const std::span<const double> terms{results.data(), block.size()};
-    const auto sum = simd::dispatch<double>(set, [&](auto loops) -> double { return plain_sum(loops, terms); });
+    const auto sum =
+        simd::dispatch<double>(set, [&](auto loops) -> double { return plain_sum(loops, terms); });
     if (set != simd::InstructionSet::scalar && is_finite(sum)) {
       total += sum;
     } else {
@@ -266,7 +269,8 @@ template <Distribution D, class Points>
 typename D::real_type log_likelihood(const D& d, Points&& data) {
   using Real = typename D::real_type;
   if constexpr (detail::VectorDensity<D, Points>) {
-    return static_cast<Real>(detail::sum_log_pdf(d, data, detail::simd::best_instruction_set()).high);
+    return static_cast<Real>(
+        detail::sum_log_pdf(d, data, detail::simd::best_instruction_set()).high);
   } else {
     detail::LogProduct<detail::Wide<Real>> total;
     for (const detail::Element<Points>& x : data) {

@@ -63,10 +63,13 @@ class VectorVariates {
   }
 
   /// Announces the shape of call number `index` to `gamma`, counted from `make_gammas`.
-  void plan_gamma(std::size_t index, double shape) noexcept { shapes_[index] = boosted_shape(shape); }
+  void plan_gamma(std::size_t index, double shape) noexcept {
+    shapes_[index] = boosted_shape(shape);
+  }
 
   void make_gammas(std::size_t count) {
-    const std::size_t size = (count + simd::draw_multiple - 1) / simd::draw_multiple * simd::draw_multiple;
+    const std::size_t size =
+        (count + simd::draw_multiple - 1) / simd::draw_multiple * simd::draw_multiple;
     std::fill(shapes_.data() + count, shapes_.data() + size, 1);
     simd::dispatch<void>(set_, [&](auto loops) -> void {
       try_gamma(loops, streams_, {shapes_.data(), size}, {gammas_.data(), size});
@@ -125,11 +128,14 @@ Element<Out> as_element(Value&& value) {
 
 /// Fills `out` with a draw from each law, taking `law_at(next)` and then `++next`.
 template <class Iterator, class LawAt, RandomGenerator Generator, class Out>
-void draw_each(Iterator next, LawAt law_at, Generator& generator, Out& out, simd::InstructionSet set) {
+void draw_each(Iterator next, LawAt law_at, Generator& generator, Out& out,
+               simd::InstructionSet set) {
   using Law = std::remove_cvref_t<decltype(law_at(next))>;
   auto left = static_cast<std::size_t>(std::ranges::size(out));
   auto place = std::ranges::begin(out);
-  if constexpr (requires(VectorVariates& source) { DistributionAccess::draw(law_at(next), source); }) {
+  if constexpr (requires(VectorVariates& source) {
+                  DistributionAccess::draw(law_at(next), source);
+                }) {
     if (set != simd::InstructionSet::scalar && left >= simd::draw_multiple) {
       VectorVariates source{generator, set};
       while (left > 0) {
@@ -146,8 +152,8 @@ void draw_each(Iterator next, LawAt law_at, Generator& generator, Out& out, simd
           source.make_gammas(planned);
         }
         for (left -= count; count > 0; --count, ++next, ++place) {
-          *place = as_element<Out>(
-              static_cast<typename Law::value_type>(DistributionAccess::draw(law_at(next), source)));
+          *place = as_element<Out>(static_cast<typename Law::value_type>(
+              DistributionAccess::draw(law_at(next), source)));
         }
       }
     }
@@ -168,8 +174,9 @@ concept HoldsDrawsOf =
 /// Fills `out` with independent draws from `d`.
 template <Distribution D, RandomGenerator Generator, detail::HoldsDrawsOf<D> Out>
 void sample(const D& d, Generator& generator, Out&& out) {
-  detail::draw_each(std::size_t{0}, [&d](std::size_t /*index*/) -> const D& { return d; }, generator,
-                    out, detail::simd::best_instruction_set());
+  detail::draw_each(
+      std::size_t{0}, [&d](std::size_t /*index*/) -> const D& { return d; }, generator, out,
+      detail::simd::best_instruction_set());
 }
 
 /// Writes one draw from each of the distributions into `out`, which must be of their size.

@@ -24,7 +24,8 @@ class Bernoulli : public detail::Discrete<Bernoulli<Real>, Real> {
 
   template <std::floating_point Other>
   constexpr explicit Bernoulli(const Bernoulli<Other>& other)
-      : probability_{static_cast<Real>(other.pdf(1))}, complement_{static_cast<Real>(other.pdf(0))} {}
+      : probability_{static_cast<Real>(other.pdf(1))},
+        complement_{static_cast<Real>(other.pdf(0))} {}
 
   /// The odds `success` to `failure`. Both masses keep their digits, even if one rounds to 1.
   template <Number A, Number B>

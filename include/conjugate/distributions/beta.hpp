@@ -45,7 +45,8 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
   }
 
   [[nodiscard]] Real stddev() const noexcept {
-    return static_cast<Real>(std::sqrt(alpha_) / std::sqrt(total() + 1) * (std::sqrt(beta_) / total()));
+    return static_cast<Real>(std::sqrt(alpha_) / std::sqrt(total() + 1) *
+                             (std::sqrt(beta_) / total()));
   }
 
   /// Throws if the density is flat or U-shaped.

@@ -1,6 +1,6 @@
 /// \file
-/// BetaBinomial(n, α, β): the successes in n trials whose probability is Beta(α, β). The mass at k is
-/// C(n, k) B(α + k, β + n − k)/B(α, β).
+/// BetaBinomial(n, α, β): the successes in n trials whose probability is Beta(α, β). The mass at k
+/// is C(n, k) B(α + k, β + n − k)/B(α, β).
 #pragma once
 
 #include <algorithm>
@@ -68,8 +68,8 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
     const auto log_mass = [rare, common](Count k, Count remaining) -> Wide {
       return detail::beta_binomial_log_mass(k, remaining, rare, common);
     };
-    return static_cast<Real>(
-        detail::count_entropy<Wide>(name, log_mass, n(), n().high * (rare / total()), this->stddev()));
+    return static_cast<Real>(detail::count_entropy<Wide>(
+        name, log_mass, n(), n().high * (rare / total()), this->stddev()));
   }
 
  private:

@@ -28,7 +28,9 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
   explicit Categorical(Range&& probabilities) {
     const Wide total = set_weights(probabilities, "probability");
     if (!detail::is_one<Real, detail::Element<Range>>(total)) {
-      Status{total, "it must be 1 (see from_weights)"}.in("the sum of the probabilities").require(name);
+      Status{total, "it must be 1 (see from_weights)"}
+          .in("the sum of the probabilities")
+          .require(name);
     }
   }
 
@@ -51,7 +53,8 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   template <Number T>
   [[nodiscard]] Real pdf(T x) const {
-    const bool known = detail::is_count(this->require_point(x)) && static_cast<std::int64_t>(x) < size();
+    const bool known =
+        detail::is_count(this->require_point(x)) && static_cast<std::int64_t>(x) < size();
     return known ? probabilities_[static_cast<std::size_t>(x)] : 0;
   }
 
@@ -63,7 +66,8 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   [[nodiscard]] Real variance() const {
     const Wide centre = average([](Wide k) -> Wide { return k; });
-    return static_cast<Real>(average([centre](Wide k) -> Wide { return (k - centre) * (k - centre); }));
+    return static_cast<Real>(
+        average([centre](Wide k) -> Wide { return (k - centre) * (k - centre); }));
   }
 
   /// The first of the most probable categories.

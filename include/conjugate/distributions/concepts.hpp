@@ -16,7 +16,9 @@ struct Interval {
   T upper;
 
   static constexpr std::string_view name = "Interval";
-  [[nodiscard]] constexpr Fields<T, T> fields() const { return {{"lower", lower}, {"upper", upper}}; }
+  [[nodiscard]] constexpr Fields<T, T> fields() const {
+    return {{"lower", lower}, {"upper", upper}};
+  }
 };
 
 template <class T>

@@ -27,7 +27,8 @@ struct Grid {
       return {x, x};
     }
     const int sharpness = shape > 1 ? std::ilogb(shape) / 2 : 0;
-    const Real step = std::scalbn(Real{1}, std::ilogb(distance) - digits - std::min(sharpness, digits));
+    const Real step =
+        std::scalbn(Real{1}, std::ilogb(distance) - digits - std::min(sharpness, digits));
     if (underflows(step)) {
       return {x, x};
     }

@@ -22,8 +22,9 @@
 
 namespace conjugate::detail {
 
-/// `Derived` has `trials()`, `size()`, `marginal(i)` and `wide_marginal(i)`. It also gives `independent(i)` and
-/// `total()`, the laws of those independent counts and of their sum, and `wide_log_pdf(counts)`.
+/// `Derived` has `trials()`, `size()`, `marginal(i)` and `wide_marginal(i)`. It also gives
+/// `independent(i)` and `total()`, the laws of those independent counts and of their sum, and
+/// `wide_log_pdf(counts)`.
 template <class Derived, std::floating_point Real>
 class CountVector {
  public:
@@ -42,8 +43,9 @@ class CountVector {
       }
       remaining -= static_cast<std::int64_t>(count);
     }
-    return remaining == 0 ? static_cast<Real>(self().wide_log_pdf(given.template cast<std::int64_t>()))
-                          : -infinity<Real>;
+    return remaining == 0
+               ? static_cast<Real>(self().wide_log_pdf(given.template cast<std::int64_t>()))
+               : -infinity<Real>;
   }
 
   template <NumberRange Point = std::initializer_list<std::int64_t>>
@@ -80,20 +82,23 @@ class CountVector {
   [[nodiscard]] Wide<Real> mean_log_pdf(const Derived& other) const {
     Wide<Real> sum = -other.total().log_pdf(self().trials());
     for (std::int64_t i = 0; i < self().size(); ++i) {
-      sum += expectation(self().wide_marginal(i), [count = other.independent(i)](std::int64_t k) -> Wide<Real> {
-        return count.log_pdf(k);
-      });
+      sum += expectation(self().wide_marginal(i),
+                         [count = other.independent(i)](std::int64_t k) -> Wide<Real> {
+                           return count.log_pdf(k);
+                         });
     }
     return sum;
   }
 
-  /// The counts that maximise Π wᵢ(kᵢ), where wᵢ(k)/wᵢ(k − 1) is a constant + `pull(i)`/k. Trials go
-  /// to the largest ratios, as seats do under D'Hondt's rule, so a category gets at least its quota.
+  /// The counts that maximise Π wᵢ(kᵢ), where wᵢ(k)/wᵢ(k − 1) is a constant + `pull(i)`/k. Trials
+  /// go to the largest ratios, as seats do under D'Hondt's rule, so a category gets at least its
+  /// quota.
   template <std::invocable<std::int64_t> Pull>
   [[nodiscard]] value_type apportion(Pull pull) const {
     const Vector<Wide<Real>> pulls = tabulate<Wide<Real>>(self().size(), pull);
     const Wide<Real> quota = static_cast<Wide<Real>>(self().trials()) /
-                             compensated_sum<Wide<Real>>(pulls).high * (1 - 4 * epsilon<Wide<Real>>);
+                             compensated_sum<Wide<Real>>(pulls).high *
+                             (1 - 4 * epsilon<Wide<Real>>);
     value_type counts = (pulls * quota).template cast<std::int64_t>();
     std::priority_queue<std::pair<Wide<Real>, std::int64_t>> claims;
     const auto claim = [&](std::int64_t i) -> void {

@@ -116,9 +116,9 @@ class Dirichlet {
   template <RandomGenerator Generator>
   value_type sample(Generator& generator) const {
     const std::vector<detail::GammaVariate> draws = gamma_draws(generator);
-    const detail::Vector<double> sizes = detail::tabulate<double>(size(), [&](std::int64_t i) -> double {
-      return draws[static_cast<std::size_t>(i)].over(1.0);
-    });
+    const detail::Vector<double> sizes = detail::tabulate<double>(
+        size(),
+        [&](std::int64_t i) -> double { return draws[static_cast<std::size_t>(i)].over(1.0); });
     return (sizes / sizes.sum()).template cast<Real>();
   }
 
@@ -176,7 +176,8 @@ class Dirichlet {
     for (const Real shape : alpha_) {
       draws.push_back(source.gamma(static_cast<double>(shape)));
     }
-    const double greatest = std::ranges::max(draws, {}, &detail::GammaVariate::log_factor).log_factor;
+    const double greatest =
+        std::ranges::max(draws, {}, &detail::GammaVariate::log_factor).log_factor;
     for (detail::GammaVariate& draw : draws) {
       draw.log_factor -= greatest;
     }

@@ -51,7 +51,8 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
     const auto n = static_cast<Real>(trials_);
     const Real total = shares_.concentration();
-    return detail::share_covariance(shares_.mean(), n * ((total + n) / (total + 1)), this->variance());
+    return detail::share_covariance(shares_.mean(), n * ((total + n) / (total + 1)),
+                                    this->variance());
   }
 
   /// If no α exceeds 1, the first of the largest takes every trial.
@@ -97,7 +98,9 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
   [[nodiscard]] GammaPoisson<Wide> total() const {
     return with_shape(detail::DistributionAccess::exact_concentration(shares_).high);
   }
-  [[nodiscard]] GammaPoisson<Wide> independent(std::int64_t i) const { return with_shape(alpha()[i]); }
+  [[nodiscard]] GammaPoisson<Wide> independent(std::int64_t i) const {
+    return with_shape(alpha()[i]);
+  }
 
   [[nodiscard]] Wide wide_log_pdf(const value_type& counts) const {
     const auto cell = [&](std::int64_t i) -> detail::PolyaCell<Wide> {
@@ -116,6 +119,7 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
 };
 
 template <Number N, NumberRange Range>
-DirichletMultinomial(N, Range&&) -> DirichletMultinomial<detail::DeducedReal<detail::Element<Range>>>;
+DirichletMultinomial(N, Range&&)
+    -> DirichletMultinomial<detail::DeducedReal<detail::Element<Range>>>;
 
 }  // namespace conjugate

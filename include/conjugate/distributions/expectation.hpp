@@ -64,7 +64,8 @@ typename D::real_type half_expectation(const D& d, Function& f, Side side, int u
     edge = value;
   }
   const Integral<Sum> integral =
-      integrate<Sum>(integrand, std::span{breaks}.first(reach), std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
+      integrate<Sum>(integrand, std::span{breaks}.first(reach),
+                     std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
   if (!is_finite(integral.value) || integral.error > Sum{1e-4} * integral.absolute) {
     Status{"the function is too irregular for the quadrature to settle"}.require("expectation");
   }

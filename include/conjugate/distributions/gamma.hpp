@@ -47,7 +47,9 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   [[nodiscard]] constexpr Real mean() const noexcept { return shape_ / rate_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return mean() / rate_; }
   [[nodiscard]] Real stddev() const noexcept { return std::sqrt(shape_) / rate_; }
-  [[nodiscard]] constexpr Real mode() const noexcept { return shape_ > 1 ? (shape_ - 1) / rate_ : 0; }
+  [[nodiscard]] constexpr Real mode() const noexcept {
+    return shape_ > 1 ? (shape_ - 1) / rate_ : 0;
+  }
 
   [[nodiscard]] Real entropy() const {
     return static_cast<Real>(detail::gamma_entropy<Wide>(shape_) - std::log(Wide{rate_}));

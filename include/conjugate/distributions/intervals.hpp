@@ -137,11 +137,10 @@ Interval<std::int64_t> shortest_interval(const D& d, typename D::real_type mass)
   }
   const std::int64_t mode = d.mode();
   const auto heaviest = [&](std::int64_t length) -> Interval<std::int64_t> {
-    const std::int64_t lower =
-        least_count(std::max(first, mode - length), std::min(mode, last - length), mode - length / 2,
-                    length / 16, [&](std::int64_t k) -> bool {
-                      return d.log_pdf(k + length + 1) <= d.log_pdf(k);
-                    });
+    const std::int64_t lower = least_count(
+        std::max(first, mode - length), std::min(mode, last - length), mode - length / 2,
+        length / 16,
+        [&](std::int64_t k) -> bool { return d.log_pdf(k + length + 1) <= d.log_pdf(k); });
     return {lower, lower + length};
   };
   const std::int64_t longest = d.upper_quantile((1 - mass) / 2) - d.quantile((1 - mass) / 2);

@@ -1,6 +1,6 @@
 /// \file
-/// InverseGamma(a, scale b): the density bᵃ x^(−a − 1) e^(−b/x)/Γ(a) for x > 0. It is the law of 1/X
-/// for X ~ Gamma(a, rate b).
+/// InverseGamma(a, scale b): the density bᵃ x^(−a − 1) e^(−b/x)/Γ(a) for x > 0. It is the law of
+/// 1/X for X ~ Gamma(a, rate b).
 #pragma once
 
 #include <array>

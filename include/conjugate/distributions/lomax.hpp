@@ -30,7 +30,8 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
   Lomax(A, B) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Lomax{3, Scale{10}}");
 
   template <std::floating_point Other>
-  constexpr explicit Lomax(const Lomax<Other>& other) : Lomax{other.shape(), Scale{other.scale()}} {}
+  constexpr explicit Lomax(const Lomax<Other>& other)
+      : Lomax{other.shape(), Scale{other.scale()}} {}
 
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -68,8 +69,9 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
 
   /// power × log(1 + x/b), also where x/b underflows.
   [[nodiscard]] Wide hazard(Wide power, Wide x) const noexcept {
-    return detail::underflows(x / scale_) ? std::exp(std::log(power) + detail::log_ratio<Wide>(x, scale_))
-                                          : power * detail::log1p_ratio<Wide>(x, scale_);
+    return detail::underflows(x / scale_)
+               ? std::exp(std::log(power) + detail::log_ratio<Wide>(x, scale_))
+               : power * detail::log1p_ratio<Wide>(x, scale_);
   }
 
   [[nodiscard]] Wide at_hazard(Wide hazard) const noexcept {

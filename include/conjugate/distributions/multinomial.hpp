@@ -65,10 +65,13 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
 
   template <std::floating_point Scalar>
   [[nodiscard]] detail::Vector<Scalar> shares() const {
-    return detail::tabulate<Scalar>(size(), [this](std::int64_t i) -> Real { return trial_.pdf(i); });
+    return detail::tabulate<Scalar>(size(),
+                                    [this](std::int64_t i) -> Real { return trial_.pdf(i); });
   }
 
-  [[nodiscard]] Binomial<Wide> wide_marginal(std::int64_t i) const { return {trials_, trial_.pdf(i)}; }
+  [[nodiscard]] Binomial<Wide> wide_marginal(std::int64_t i) const {
+    return {trials_, trial_.pdf(i)};
+  }
   [[nodiscard]] Poisson<Wide> total() const { return Poisson<Wide>{trials_}; }
   [[nodiscard]] Poisson<Wide> independent(std::int64_t i) const {
     return Poisson<Wide>{wide_marginal(i).mean()};

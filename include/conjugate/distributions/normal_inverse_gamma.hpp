@@ -1,7 +1,7 @@
 /// \file
-/// NormalInverseGamma(μ, κ, InverseGamma(a, b)): a law on the mean and the variance of a normal. The
-/// variance is InverseGamma(a, b), and given it the mean is Normal(μ, variance/κ). So κ is the number
-/// of observations that μ is worth.
+/// NormalInverseGamma(μ, κ, InverseGamma(a, b)): a law on the mean and the variance of a normal.
+/// The variance is InverseGamma(a, b), and given it the mean is Normal(μ, variance/κ). So κ is the
+/// number of observations that μ is worth.
 #pragma once
 
 #include <array>
@@ -48,7 +48,9 @@ class NormalInverseGamma {
     return {2 * shape(), location_, Scale{std::sqrt(Wide{scale()} / shape() / kappa_)}};
   }
 
-  [[nodiscard]] constexpr InverseGamma<Real> variance_marginal() const noexcept { return variance_; }
+  [[nodiscard]] constexpr InverseGamma<Real> variance_marginal() const noexcept {
+    return variance_;
+  }
 
   template <Number M, Number V>
   [[nodiscard]] Real log_pdf(M mean, V variance) const {
@@ -60,7 +62,9 @@ class NormalInverseGamma {
     const auto v = static_cast<Wide>(variance);
     const Wide gap = static_cast<Wide>(mean) - location_;
     return static_cast<Real>(
-        marginal - (detail::log_two_pi<Wide> + detail::log_ratio<Wide>(v, kappa_) + gap / v * gap * kappa_) / 2);
+        marginal -
+        (detail::log_two_pi<Wide> + detail::log_ratio<Wide>(v, kappa_) + gap / v * gap * kappa_) /
+            2);
   }
 
   template <Number M, Number V>
@@ -130,7 +134,8 @@ Real kl_divergence(const NormalInverseGamma<Real>& p, const NormalInverseGamma<R
   const Wide gap = Wide{p.location()} - q.location();
   const Wide of_means = detail::rate_divergence<Wide>(p.kappa(), q.kappa()) +
                         gap / p.scale() * gap * p.shape() * q.kappa();
-  return kl_divergence(p.variance_marginal(), q.variance_marginal()) + static_cast<Real>(of_means / 2);
+  return kl_divergence(p.variance_marginal(), q.variance_marginal()) +
+         static_cast<Real>(of_means / 2);
 }
 
 }  // namespace conjugate

@@ -48,8 +48,9 @@ void read_point(std::string_view context, Point& point, Coordinates& coordinates
 /// Whether a sum of probabilities is 1, to half the digits of the coarser of two types.
 template <std::floating_point Real, Number Given, std::floating_point Sum>
 bool is_one(Sum sum) noexcept {
-  const double coarser = std::max({static_cast<double>(epsilon<Real>),
-                                   static_cast<double>(epsilon<DeducedReal<Given>>), epsilon<double>});
+  const double coarser =
+      std::max({static_cast<double>(epsilon<Real>),
+                static_cast<double>(epsilon<DeducedReal<Given>>), epsilon<double>});
   return magnitude(sum - 1) <= std::sqrt(coarser);
 }
 

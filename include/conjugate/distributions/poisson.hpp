@@ -23,7 +23,8 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
   static constexpr std::string_view name = "Poisson";
 
   template <Number M>
-  constexpr explicit Poisson(M mean) : mean_{detail::require_nonnegative<Real>(name, "mean", mean)} {
+  constexpr explicit Poisson(M mean)
+      : mean_{detail::require_nonnegative<Real>(name, "mean", mean)} {
     detail::require_within_limit(name, "mean", mean_);
   }
 
@@ -41,7 +42,8 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
 
   [[nodiscard]] Real entropy() const {
     const auto log_mass = [this](Count k, Count /*remaining*/) -> Wide { return log_density(k); };
-    return static_cast<Real>(detail::count_entropy<Wide>(name, log_mass, {}, mean_, this->stddev()));
+    return static_cast<Real>(
+        detail::count_entropy<Wide>(name, log_mass, {}, mean_, this->stddev()));
   }
 
  private:
@@ -63,7 +65,8 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::PoissonForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::PoissonForm>(detail::simd::are_moderate(mean_), mean_);
+    return detail::simd::form_if<detail::simd::PoissonForm>(detail::simd::are_moderate(mean_),
+                                                            mean_);
   }
 
   Real mean_;

@@ -115,8 +115,8 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
       return {side, Wide{0.5}};
     }
     const auto z = Law::Extended::sum(x, -location_) / Wide{scale_};
-    const auto point = distance < Wide{1e100} ? law().at_odds(z * z, Wide{dof_})
-                                              : law().at_offset(log_square(x));
+    const auto point =
+        distance < Wide{1e100} ? law().at_odds(z * z, Wide{dof_}) : law().at_offset(log_square(x));
     return detail::Tails{name, law()}.at(point).unfolded(side);
   }
 

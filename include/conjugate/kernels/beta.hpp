@@ -46,8 +46,9 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
   template <std::floating_point P>
   [[nodiscard]] detail::Compensated<Real> log_evidence(const Beta<P>& prior) const {
     using Cell = detail::PolyaCell<Real>;
-    return detail::log_polya(std::array{Cell{static_cast<Real>(prior.alpha()), this->first_.exact()},
-                                        Cell{static_cast<Real>(prior.beta()), this->second_.exact()}});
+    return detail::log_polya(
+        std::array{Cell{static_cast<Real>(prior.alpha()), this->first_.exact()},
+                   Cell{static_cast<Real>(prior.beta()), this->second_.exact()}});
   }
 
   template <std::floating_point P>
@@ -57,7 +58,8 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
   }
 
   /// The kernel times that of an improper prior, as a distribution.
-  [[nodiscard]] constexpr Beta<Real> normalized(std::string_view context, BetaFactor<> prior = {}) const {
+  [[nodiscard]] constexpr Beta<Real> normalized(std::string_view context,
+                                                BetaFactor<> prior = {}) const {
     const Real alpha = (1 + prior.successes) + successes();
     const Real beta = (1 + prior.failures) + failures();
     if (alpha <= 0 || beta <= 0) {

@@ -1,5 +1,6 @@
 /// \file
-/// The weight, the mean and the centred sum of squares of some numbers: the base of the normal kernels.
+/// The weight, the mean and the centred sum of squares of some numbers: the base of the normal
+/// kernels.
 ///
 /// The sums are taken about an origin among the data, so an offset costs no digits and an addition
 /// needs no division. They carry twice the usual digits, so removing an outlier restores the rest.
@@ -34,7 +35,9 @@ class CentredSums {
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
   /// Σ w (x − mean)².
-  [[nodiscard]] constexpr Real squares() const noexcept { return std::max(signed_squares(), Real{0}); }
+  [[nodiscard]] constexpr Real squares() const noexcept {
+    return std::max(signed_squares(), Real{0});
+  }
 
   constexpr Status multiply(const Derived& other) noexcept {
     if (other.weight_.value() == 0) {
@@ -66,7 +69,8 @@ class CentredSums {
       // The error of the mean is magnified as the weight left shrinks.
       const Real allowance = result.slack_ * (1 + other.weight_.value() / result.weight_.value());
       const Real left = result.signed_squares();
-      const bool single = Derived::weights_are_counts && result.weight_.is_whole() && result.weight_.whole == 1;
+      const bool single =
+          Derived::weights_are_counts && result.weight_.is_whole() && result.weight_.whole == 1;
       if (!(left >= -allowance) || (single && left > allowance)) {
         return impossible_removal;
       }
@@ -78,12 +82,13 @@ class CentredSums {
   constexpr Status raise(Real power) noexcept {
     CentredSums result = *this;
     result.weight_ = weight_.times(power);
- result.singles_ = result.weight_.value() > 0 ? settled : 0;
+    result.singles_ = result.weight_.value() > 0 ? settled : 0;
     result.deviations_ = deviations_ * power;
     result.squares_ = Extended::product(squares_.high, power);
     result.residual_ = result.squares_.low + residual_ * power;
     result.squares_.low = squares_.low * power;
-    result.slack_ = slack_ * power + (is_count(power) ? 0 : rounding_allowance<Real> * result.squares_.high);
+    result.slack_ =
+        slack_ * power + (is_count(power) ? 0 : rounding_allowance<Real> * result.squares_.high);
     if (result.weight_.value() > 0 && is_finite(result.squares_.high)) {
       result.move_origin_if_stale(result.signed_squares());
     }
@@ -96,7 +101,7 @@ class CentredSums {
       return false;
     }
     clear();
- return true;
+    return true;
   }
 
   friend constexpr bool operator==(const CentredSums& a, const CentredSums& b) noexcept {
@@ -187,7 +192,7 @@ class CentredSums {
     group.deviations_ = deviations;
     group.squares_ = squares;
     group.slack_ = error;
- group.singles_ = settled;
+    group.singles_ = settled;
     return is_finite(centre) ? multiply(group) : summary_overflow;
   }
 
@@ -250,10 +255,12 @@ class CentredSums {
 
   /// The average of `location` and the mean, in the ratio `prior_share` to `data_share`, which add
   /// up to 1. It starts from the heavier, which a distant lighter one then cannot blur.
-  [[nodiscard]] constexpr Real blend(Real location, Real prior_share, Real data_share) const noexcept {
+  [[nodiscard]] constexpr Real blend(Real location, Real prior_share,
+                                     Real data_share) const noexcept {
     const Extended centre = exact_mean();
-    return prior_share >= data_share ? location + data_share * gap_from(location)
-                                     : centre.high + (centre.low - prior_share * gap_from(location));
+    return prior_share >= data_share
+               ? location + data_share * gap_from(location)
+               : centre.high + (centre.low - prior_share * gap_from(location));
   }
 
   constexpr Status become(const CentredSums& result) noexcept {

@@ -58,7 +58,8 @@ class DirichletKernel {
 
   [[gnu::always_inline]] Status multiply(Cells cells) {
     for (const auto [category, count] : cells) {
-      if (!wholes_.empty() && static_cast<std::uint64_t>(sum_.whole | count) >> 61U == 0) [[likely]] {
+      if (!wholes_.empty() && static_cast<std::uint64_t>(sum_.whole | count) >> 61U == 0)
+          [[likely]] {
         wholes_[static_cast<std::size_t>(category)] += count;
         sum_.whole += count;
       } else {
@@ -151,9 +152,10 @@ class DirichletKernel {
   template <std::floating_point P>
   [[nodiscard]] Dirichlet<P> posterior(const Dirichlet<P>& prior) const {
     check_fits(prior).require("update");
-    return Dirichlet<P>{detail::tabulate<P>(size_, [&](std::int64_t i) -> std::common_type_t<P, Real> {
-      return prior.alpha()[i] + value(i);
-    })};
+    return Dirichlet<P>{
+        detail::tabulate<P>(size_, [&](std::int64_t i) -> std::common_type_t<P, Real> {
+          return prior.alpha()[i] + value(i);
+        })};
   }
 
   /// log(B(α + k)/B(α)).
@@ -175,7 +177,8 @@ class DirichletKernel {
       return total(i).exact() + static_cast<Real>(prior.alpha()[i]);
     };
     const auto concentration = detail::DistributionAccess::exact_concentration(prior);
-    Extended others = sum_.exact() + Extended{static_cast<Real>(concentration.high), static_cast<Real>(concentration.low)};
+    Extended others = sum_.exact() + Extended{static_cast<Real>(concentration.high),
+                                              static_cast<Real>(concentration.low)};
     for (const auto cell : cells) {
       others -= shape(cell.category);
     }
@@ -185,7 +188,8 @@ class DirichletKernel {
                                if (i == cells.size()) {
                                  return {others, {}};
                                }
-                               return {shape(cells[i].category), Extended::from_count(cells[i].count)};
+                               return {shape(cells[i].category),
+                                       Extended::from_count(cells[i].count)};
                              }));
   }
 
@@ -196,7 +200,8 @@ class DirichletKernel {
   }
 
   /// The kernel times an improper prior, as a distribution.
-  [[nodiscard]] Dirichlet<Real> normalized(std::string_view /*context*/, SharePower prior = {}) const {
+  [[nodiscard]] Dirichlet<Real> normalized(std::string_view /*context*/,
+                                           SharePower prior = {}) const {
     return Dirichlet<Real>{detail::tabulate<Real>(
         size_, [&](std::int64_t i) -> Real { return (1 + prior.power) + value(i); })};
   }
@@ -234,7 +239,8 @@ class DirichletKernel {
 
   [[nodiscard]] Real value(std::int64_t category) const noexcept {
     const bool plain = fractions_.empty() && !wholes_.empty();
-    return plain ? static_cast<Real>(wholes_[static_cast<std::size_t>(category)]) : total(category).value();
+    return plain ? static_cast<Real>(wholes_[static_cast<std::size_t>(category)])
+                 : total(category).value();
   }
 
   void set(std::int64_t category, const Total& count) {

@@ -22,11 +22,14 @@ class TwoExponents {
 
   constexpr Status divide(const Derived& other) noexcept {
     TwoExponents result = *this;
-    const bool possible = result.first_.subtract(other.first_) && result.second_.subtract(other.second_);
+    const bool possible =
+        result.first_.subtract(other.first_) && result.second_.subtract(other.second_);
     return possible ? become(result) : impossible_removal;
   }
 
-  constexpr Status raise(Real power) noexcept { return become({first_.times(power), second_.times(power)}); }
+  constexpr Status raise(Real power) noexcept {
+    return become({first_.times(power), second_.times(power)});
+  }
 
   /// Becomes 1 if it is that but for rounding.
   constexpr bool clear_if_negligible() noexcept {

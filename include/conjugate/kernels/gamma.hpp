@@ -74,13 +74,16 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   }
 
   /// The kernel times that of an improper prior, as a distribution.
-  [[nodiscard]] constexpr Gamma<Real> normalized(std::string_view context, GammaFactor<> prior = {}) const {
+  [[nodiscard]] constexpr Gamma<Real> normalized(std::string_view context,
+                                                 GammaFactor<> prior = {}) const {
     const Real shape = (1 + prior.count) + count();
     if (exposure() + prior.exposure <= 0) {
-      Status{"the posterior is improper until there is an observation with some exposure"}.require(context);
+      Status{"the posterior is improper until there is an observation with some exposure"}.require(
+          context);
     }
     if (shape <= 0) {
-      Status{"the posterior is improper until there is an event that is not censored"}.require(context);
+      Status{"the posterior is improper until there is an event that is not censored"}.require(
+          context);
     }
     return {shape, Rate{exposure() + prior.exposure}};
   }

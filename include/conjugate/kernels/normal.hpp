@@ -1,6 +1,6 @@
 /// \file
-/// The kernel v^(−n/2) exp(−Σ (xᵢ − μ)²/(2v)) of a mean μ and a variance v, whose conjugate prior is a
-/// NormalInverseGamma. It takes in the constant (2π)^(−n/2), which depends on the count alone.
+/// The kernel v^(−n/2) exp(−Σ (xᵢ − μ)²/(2v)) of a mean μ and a variance v, whose conjugate prior
+/// is a NormalInverseGamma. It takes in the constant (2π)^(−n/2), which depends on the count alone.
 #pragma once
 
 #include <array>
@@ -49,8 +49,9 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
     const auto centre = static_cast<Real>(group.mean());
     const Real blur = detail::rounding_allowance<Real> * detail::magnitude(centre);
     size += group.count();
-    return this->add_group(size, centre, 0, squares,
-                           detail::rounding_allowance<Real> * squares + (squares > 0 ? std::sqrt(squares) * blur : 0));
+    return this->add_group(
+        size, centre, 0, squares,
+        detail::rounding_allowance<Real> * squares + (squares > 0 ? std::sqrt(squares) * blur : 0));
   }
 
   /// The product of a batch that a vector loop has summed.
@@ -62,13 +63,16 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   [[nodiscard]] constexpr Real count() const noexcept { return this->weight_.value(); }
 
   template <std::floating_point P>
-  [[nodiscard]] constexpr NormalInverseGamma<P> posterior(const NormalInverseGamma<P>& prior) const {
+  [[nodiscard]] constexpr NormalInverseGamma<P> posterior(
+      const NormalInverseGamma<P>& prior) const {
     if (count() == 0) {
       return prior;
     }
     const Real kappa = static_cast<Real>(prior.kappa()) + count();
-    return {this->blend(static_cast<Real>(prior.location()), prior_weight(prior), count() / kappa), kappa,
-            InverseGamma<P>{prior.shape() + count() / 2, Scale{prior.scale() + added_scale(prior)}}};
+    return {
+        this->blend(static_cast<Real>(prior.location()), prior_weight(prior), count() / kappa),
+        kappa,
+        InverseGamma<P>{prior.shape() + count() / 2, Scale{prior.scale() + added_scale(prior)}}};
   }
 
   /// Integrating out the mean leaves a Gamma kernel in 1/v.
@@ -81,8 +85,11 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
     if (!detail::is_finite(added)) {
       detail::summary_overflow.require("log_evidence");
     }
-    return detail::log_gamma_mixing<Real>(static_cast<Real>(prior.shape()), static_cast<Real>(prior.scale()), count() / 2, added) -
-           (count() * detail::log_two_pi<Real> + detail::log1p_ratio(count(), static_cast<Real>(prior.kappa()))) / 2;
+    return detail::log_gamma_mixing<Real>(static_cast<Real>(prior.shape()),
+                                          static_cast<Real>(prior.scale()), count() / 2, added) -
+           (count() * detail::log_two_pi<Real> +
+            detail::log1p_ratio(count(), static_cast<Real>(prior.kappa()))) /
+               2;
   }
 
   template <std::floating_point P>
@@ -102,13 +109,15 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
     if (this->squares() == 0) {
       Status{"the posterior is improper until two observations differ"}.require(context);
     }
-    return {this->mean(), count(), InverseGamma<Real>{(count() - too_few) / 2, Scale{this->squares() / 2}}};
+    return {this->mean(), count(),
+            InverseGamma<Real>{(count() - too_few) / 2, Scale{this->squares() / 2}}};
   }
 
   /// The mean and the variance.
   [[nodiscard]] constexpr std::array<Real, 2> peak(std::string_view context) const {
     if (this->squares() == 0) {
-      Status{"the variance would be 0; there is no estimate until two observations differ"}.require(context);
+      Status{"the variance would be 0; there is no estimate until two observations differ"}.require(
+          context);
     }
     return {this->mean(), this->squares() / count()};
   }

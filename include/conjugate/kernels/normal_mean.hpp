@@ -42,7 +42,8 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
     if (factor.count == 1) {
       return this->add(static_cast<Real>(factor.mean), each);
     }
-    return this->add_group({0, Extended::from_count(factor.count) * each}, static_cast<Real>(factor.mean), 0,
+    return this->add_group({0, Extended::from_count(factor.count) * each},
+                           static_cast<Real>(factor.mean), 0,
                            Extended::product(static_cast<Real>(factor.squares), each));
   }
 
@@ -79,7 +80,8 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
     const auto variance = static_cast<Real>(prior.variance());
     const Real gap = this->gap_from(static_cast<Real>(prior.mean()));
     return -(this->squares() + detail::log1p_ratio(variance, 1 / precision()) +
-             gap / (variance + 1 / precision()) * gap) / 2;
+             gap / (variance + 1 / precision()) * gap) /
+           2;
   }
 
   template <std::floating_point P>
@@ -88,7 +90,8 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
   }
 
   /// The kernel as a distribution. The only improper prior is the flat one.
-  [[nodiscard]] constexpr Normal<Real> normalized(std::string_view context, detail::NoExponents /*prior*/ = {}) const {
+  [[nodiscard]] constexpr Normal<Real> normalized(std::string_view context,
+                                                  detail::NoExponents /*prior*/ = {}) const {
     if (precision() == 0) {
       Status{"the posterior is improper until there is an observation"}.require(context);
     }

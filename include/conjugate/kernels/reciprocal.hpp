@@ -1,6 +1,6 @@
 /// \file
-/// An InverseGamma prior on 1/λ, which is a Gamma prior on λ. A likelihood with a Gamma kernel allows
-/// one by `static constexpr bool reciprocal_prior = true`, if 1/λ is a scale or a variance.
+/// An InverseGamma prior on 1/λ, which is a Gamma prior on λ. A likelihood with a Gamma kernel
+/// allows one by `static constexpr bool reciprocal_prior = true`, if 1/λ is a scale or a variance.
 #pragma once
 
 #include <concepts>
@@ -19,7 +19,8 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
   }
 
   template <std::floating_point Real>
-  static constexpr InverseGamma<P> posterior(const InverseGamma<P>& prior, const Summary<L, Real>& summary) {
+  static constexpr InverseGamma<P> posterior(const InverseGamma<P>& prior,
+                                             const Summary<L, Real>& summary) {
     const Gamma<P> rate = summary.kernel().posterior(on_rate(prior));
     return {rate.shape(), Scale{rate.rate()}};
   }
@@ -33,18 +34,20 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
   template <std::floating_point Real>
   static P prior_weight(const InverseGamma<P>& prior, const Summary<L, Real>& summary) {
     if (prior.shape() <= 1) {
-      Status{prior.shape(), "the prior has a mean only above 1"}.in("shape").require("prior_weight");
+      Status{prior.shape(), "the prior has a mean only above 1"}.in("shape").require(
+          "prior_weight");
     }
     return static_cast<P>((prior.shape() - 1) / (prior.shape() - 1 + summary.kernel().count()));
   }
 
   template <std::same_as<L> Same>
-static detail::PredictiveOf<Gamma<P>, Same> predictive(const InverseGamma<P>& posterior, const Same& likelihood) {
+  static detail::PredictiveOf<Gamma<P>, Same> predictive(const InverseGamma<P>& posterior,
+                                                         const Same& likelihood) {
     return likelihood.predictive(on_rate(posterior));
   }
 
   template <std::same_as<L> Same>
- static auto plug_in(const InverseGamma<P>& posterior, const Same& likelihood)
+  static auto plug_in(const InverseGamma<P>& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(P{})) {
     return likelihood.distribution(1 / posterior.mode());
   }

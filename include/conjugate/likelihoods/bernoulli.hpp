@@ -49,7 +49,8 @@ struct Bernoulli {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] static constexpr conjugate::Bernoulli<Real> predictive(const Beta<Real>& posterior) {
+  [[nodiscard]] static constexpr conjugate::Bernoulli<Real> predictive(
+      const Beta<Real>& posterior) {
     return conjugate::Bernoulli<Real>::from_odds(posterior.alpha(), posterior.beta());
   }
 };
@@ -65,19 +66,21 @@ template <>
 struct detail::Bulk<likelihood::Bernoulli> {
   template <class T, class Real>
     requires simd::Vectorizable<T>
-  static bool add(const likelihood::Bernoulli& /*likelihood*/, std::span<const T> tosses, Constants /*constants*/,
-                  Tally<likelihood::Bernoulli, Real>& tally,
+  static bool add(const likelihood::Bernoulli& /*likelihood*/, std::span<const T> tosses,
+                  Constants /*constants*/, Tally<likelihood::Bernoulli, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     std::int64_t ones = -1;
     if constexpr (std::integral<T>) {
       if (set != simd::InstructionSet::scalar) {
-        ones = simd::dispatch<std::int64_t>(set, [&](auto loops) -> std::int64_t { return count_ones(loops, tosses); });
+        ones = simd::dispatch<std::int64_t>(
+            set, [&](auto loops) -> std::int64_t { return count_ones(loops, tosses); });
       }
     } else if (const auto counts = scan_counts(tosses, set); counts && counts->greatest <= 1) {
       ones = counts->total;
     }
     tally.count += std::ssize(tosses);
-    return ones >= 0 && tally.kernel.multiply(BetaFactor<std::int64_t>{ones, std::ssize(tosses) - ones});
+    return ones >= 0 &&
+           tally.kernel.multiply(BetaFactor<std::int64_t>{ones, std::ssize(tosses) - ones});
   }
 };
 

@@ -40,7 +40,9 @@ class Binomial {
     return trials_;
   }
 
-  [[nodiscard]] constexpr Fields<std::int64_t> fields() const { return {Field<std::int64_t>{"trials", trials_}}; }
+  [[nodiscard]] constexpr Fields<std::int64_t> fields() const {
+    return {Field<std::int64_t>{"trials", trials_}};
+  }
 
   template <std::floating_point Real>
   [[nodiscard]] static constexpr BetaKernel<Real> kernel() noexcept {
@@ -89,11 +91,14 @@ class Binomial {
 
  private:
   static constexpr Status check_at_most(std::int64_t successes, std::int64_t trials) noexcept {
-    return successes <= trials ? Status{} : Status{successes, "it must be at most the {} trials", trials};
+    return successes <= trials ? Status{}
+                               : Status{successes, "it must be at most the {} trials", trials};
   }
 
   constexpr Status check_has_trials() const noexcept {
-    return trials_ >= 0 ? Status{} : Status{"the number of trials is not known; say likelihood::Binomial{trials}"};
+    return trials_ >= 0
+               ? Status{}
+               : Status{"the number of trials is not known; say likelihood::Binomial{trials}"};
   }
 
   std::int64_t trials_ = -1;
@@ -110,11 +115,12 @@ template <>
 struct detail::Bulk<likelihood::Binomial> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::Binomial& binomial, std::span<const T> successes, Constants constants,
-                  Tally<likelihood::Binomial, Real>& tally,
+  static bool add(const likelihood::Binomial& binomial, std::span<const T> successes,
+                  Constants constants, Tally<likelihood::Binomial, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto counts = scan_counts(successes, set);
-    if (!counts || !binomial.check(counts->greatest) || binomial.trials() > INT64_MAX / std::ssize(successes)) {
+    if (!counts || !binomial.check(counts->greatest) ||
+        binomial.trials() > INT64_MAX / std::ssize(successes)) {
       return false;
     }
     const std::int64_t trials = binomial.trials() * std::ssize(successes);
@@ -123,13 +129,16 @@ struct detail::Bulk<likelihood::Binomial> {
     } else if (constants == Constants::keep) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       using Extended = Compensated<double>;
-      const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials), 1 - epsilon<double>);
-      tally.log_constant = sum_log_pdf(binomial.distribution(p), successes, set) -
-                           x_log_y<double>(Extended::from_count(counts->total), p) -
-                           x_log_y(Extended::from_count(trials - counts->total), Extended::sum(1, -p));
+      const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials),
+                                1 - epsilon<double>);
+      tally.log_constant =
+          sum_log_pdf(binomial.distribution(p), successes, set) -
+          x_log_y<double>(Extended::from_count(counts->total), p) -
+          x_log_y(Extended::from_count(trials - counts->total), Extended::sum(1, -p));
     }
     tally.count += std::ssize(successes);
-    return static_cast<bool>(tally.kernel.multiply(BetaFactor<std::int64_t>{counts->total, trials - counts->total}));
+    return static_cast<bool>(
+        tally.kernel.multiply(BetaFactor<std::int64_t>{counts->total, trials - counts->total}));
   }
 };
 

@@ -27,7 +27,8 @@ inline constexpr std::size_t bulk_block = 4096;
 
 template <simd::Vectorizable T>
 simd::Scan scan_block(std::span<const T> block, simd::InstructionSet set) {
-  return simd::dispatch<simd::Scan>(set, [&](auto loops) -> simd::Scan { return scan(loops, block); });
+  return simd::dispatch<simd::Scan>(set,
+                                    [&](auto loops) -> simd::Scan { return scan(loops, block); });
 }
 
 struct CountScan {
@@ -55,10 +56,12 @@ std::optional<CountScan> scan_counts(std::span<const T> values, simd::Instructio
 /// Adds to each bin the number of values that equal its index. Floating-point values must have
 /// passed `scan_counts`.
 template <simd::Vectorizable T>
-bool fill_histogram(std::span<const T> values, std::span<std::int64_t> bins, simd::InstructionSet set) {
+bool fill_histogram(std::span<const T> values, std::span<std::int64_t> bins,
+                    simd::InstructionSet set) {
   // A comparison for each bin beats a store for each value while the bins are few.
   if (bins.size() <= simd::most_bins(set) && values.size() >= 256) {
-    return simd::dispatch<bool>(set, [&](auto loops) -> bool { return histogram(loops, values, bins); });
+    return simd::dispatch<bool>(set,
+                                [&](auto loops) -> bool { return histogram(loops, values, bins); });
   }
   std::int64_t* const counts = bins.data();
   const std::size_t size = bins.size();

@@ -30,10 +30,13 @@ class Categorical {
   static constexpr SharePower jeffreys{-0.5};
 
   template <Number T>
-  constexpr explicit Categorical(T categories) : categories_{detail::require_categories(name, categories)} {}
+  constexpr explicit Categorical(T categories)
+      : categories_{detail::require_categories(name, categories)} {}
 
   [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
-  [[nodiscard]] constexpr Fields<std::int64_t> fields() const { return {Field<std::int64_t>{"categories", categories_}}; }
+  [[nodiscard]] constexpr Fields<std::int64_t> fields() const {
+    return {Field<std::int64_t>{"categories", categories_}};
+  }
 
   template <std::floating_point Real>
   [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
@@ -42,10 +45,13 @@ class Categorical {
 
   template <Number T>
   constexpr Status check(T category) const noexcept {
-    if (detail::is_count(category) && static_cast<std::int64_t>(category) < categories_) [[likely]] {
+    if (detail::is_count(category) && static_cast<std::int64_t>(category) < categories_)
+        [[likely]] {
       return {};
     }
-    return {category, "a category must be a whole number from 0 to {} (for a count of each, use Counts)", categories_ - 1};
+    return {category,
+            "a category must be a whole number from 0 to {} (for a count of each, use Counts)",
+            categories_ - 1};
   }
 
   template <Number T>
@@ -54,7 +60,8 @@ class Categorical {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] conjugate::Categorical<Real> distribution(const detail::Vector<Real>& probabilities) const {
+  [[nodiscard]] conjugate::Categorical<Real> distribution(
+      const detail::Vector<Real>& probabilities) const {
     detail::check_categories(categories_, probabilities.size()).require(name);
     return conjugate::Categorical<Real>{probabilities};
   }
@@ -73,20 +80,23 @@ class Categorical {
 
 template <std::floating_point Real, Number T>
 struct default_likelihood<Dirichlet<Real>, T> {
-  static likelihood::Categorical of(const Dirichlet<Real>& prior) { return likelihood::Categorical{prior.size()}; }
+  static likelihood::Categorical of(const Dirichlet<Real>& prior) {
+    return likelihood::Categorical{prior.size()};
+  }
 };
 
 template <>
 struct detail::Bulk<likelihood::Categorical> {
   template <class T, class Real>
     requires simd::Vectorizable<T>
-  static bool add(const likelihood::Categorical& categorical, std::span<const T> values, Constants /*constants*/,
-                  Tally<likelihood::Categorical, Real>& tally,
+  static bool add(const likelihood::Categorical& categorical, std::span<const T> values,
+                  Constants /*constants*/, Tally<likelihood::Categorical, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     if (std::floating_point<T> && !scan_counts(values, set)) {
       return false;
     }
-    Histogram batch{std::vector<std::int64_t>(static_cast<std::size_t>(categorical.categories())), std::ssize(values)};
+    Histogram batch{std::vector<std::int64_t>(static_cast<std::size_t>(categorical.categories())),
+                    std::ssize(values)};
     if (!fill_histogram(values, batch.counts, set)) {
       return false;
     }

@@ -40,7 +40,8 @@ struct Exponential {
       return status.in("time");
     }
     if (!check_nonnegative(x.entry.exact()) || x.entry.exact() > x.time.exact()) [[unlikely]] {
-      return Status{x.entry.exact(), "it must be from 0 to the time, {}", x.time.exact()}.in("entry");
+      return Status{x.entry.exact(), "it must be from 0 to the time, {}", x.time.exact()}.in(
+          "entry");
     }
     return {};
   }
@@ -93,15 +94,16 @@ template <>
 struct detail::Bulk<likelihood::Exponential> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::Exponential& /*likelihood*/, std::span<const T> times, Constants /*constants*/,
-                  Tally<likelihood::Exponential, Real>& tally,
+  static bool add(const likelihood::Exponential& /*likelihood*/, std::span<const T> times,
+                  Constants /*constants*/, Tally<likelihood::Exponential, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(times);
     return set != simd::InstructionSet::scalar &&
            all_blocks(times, bulk_block, [&](std::span<const T> block) -> bool {
              const simd::Scan seen = scan_block(block, set);
              return is_finite(seen.sum) && seen.least >= 0 &&
-                    tally.kernel.multiply(Rounded<GammaFactor<std::int64_t, double>>{{std::ssize(block), seen.sum}});
+                    tally.kernel.multiply(
+                        Rounded<GammaFactor<std::int64_t, double>>{{std::ssize(block), seen.sum}});
            });
   }
 };

@@ -36,18 +36,21 @@ class Multinomial {
   static constexpr SharePower jeffreys{-0.5};
 
   template <Number T>
-  constexpr explicit Multinomial(T categories) : categories_{detail::require_categories(name, categories)} {}
+  constexpr explicit Multinomial(T categories)
+      : categories_{detail::require_categories(name, categories)} {}
 
   template <Number T, Number N>
   constexpr Multinomial(T categories, N trials)
-      : categories_{detail::require_categories(name, categories)}, trials_{detail::require_trials(name, trials)} {}
+      : categories_{detail::require_categories(name, categories)},
+        trials_{detail::require_trials(name, trials)} {}
 
   [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
 
   /// Throws if none were given.
   [[nodiscard]] constexpr std::int64_t trials() const {
     if (trials_ < 0) {
-      Status{"the number of trials is not known; say likelihood::Multinomial{K, trials}"}.require(name);
+      Status{"the number of trials is not known; say likelihood::Multinomial{K, trials}"}.require(
+          name);
     }
     return trials_;
   }
@@ -61,11 +64,14 @@ class Multinomial {
     return DirichletKernel<Real>{categories_};
   }
 
-  Status check(const Counts& x) const noexcept { return detail::check_categories(x.size(), categories_); }
+  Status check(const Counts& x) const noexcept {
+    return detail::check_categories(x.size(), categories_);
+  }
 
   Status check(const SparseCounts& x) const noexcept {
     if (!x.cells().empty() && x.cells().back().category >= categories_) {
-      return Status{x.cells().back().category, "it must be from 0 to {}", categories_ - 1}.in("a category");
+      return Status{x.cells().back().category, "it must be from 0 to {}", categories_ - 1}.in(
+          "a category");
     }
     return {};
   }
@@ -86,7 +92,8 @@ class Multinomial {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] conjugate::Multinomial<Real> distribution(const detail::Vector<Real>& probabilities) const {
+  [[nodiscard]] conjugate::Multinomial<Real> distribution(
+      const detail::Vector<Real>& probabilities) const {
     detail::check_categories(categories_, probabilities.size()).require(name);
     return {trials(), probabilities};
   }
@@ -106,7 +113,9 @@ class Multinomial {
 
 template <std::floating_point Real, detail::AnyCounts T>
 struct default_likelihood<Dirichlet<Real>, T> {
-  static likelihood::Multinomial of(const Dirichlet<Real>& prior) { return likelihood::Multinomial{prior.size()}; }
+  static likelihood::Multinomial of(const Dirichlet<Real>& prior) {
+    return likelihood::Multinomial{prior.size()};
+  }
 };
 
 }  // namespace conjugate

@@ -3,8 +3,8 @@
 /// S = Σ(x − x̄)²,
 ///
 ///     NormalInverseGamma(μ, κ, a, b)
-///         →  μ′ = (κμ + n x̄)/(κ + n),  κ′ = κ + n,  a′ = a + n/2,  b′ = b + S/2 + κn (x̄ − μ)²/(2κ′)
-///         →  StudentT(2a, μ, scale √(b (κ + 1)/(aκ)))
+///         →  μ′ = (κμ + n x̄)/(κ + n),  κ′ = κ + n,  a′ = a + n/2,  b′ = b + S/2 + κn (x̄ −
+///         μ)²/(2κ′) →  StudentT(2a, μ, scale √(b (κ + 1)/(aκ)))
 #pragma once
 
 #include <array>
@@ -49,7 +49,8 @@ struct Normal {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] static constexpr conjugate::Normal<Real> distribution(const std::array<Real, 2>& mean_and_variance) {
+  [[nodiscard]] static constexpr conjugate::Normal<Real> distribution(
+      const std::array<Real, 2>& mean_and_variance) {
     return {mean_and_variance[0], Variance{mean_and_variance[1]}};
   }
 
@@ -57,7 +58,8 @@ struct Normal {
   [[nodiscard]] static StudentT<Real> predictive(const NormalInverseGamma<Real>& posterior) {
     using Wide = detail::Wide<Real>;
     const Wide variance = Wide{posterior.scale()} / posterior.shape();
-    return {2 * posterior.shape(), posterior.location(), Scale{std::sqrt(variance + variance / posterior.kappa())}};
+    return {2 * posterior.shape(), posterior.location(),
+            Scale{std::sqrt(variance + variance / posterior.kappa())}};
   }
 };
 
@@ -72,11 +74,13 @@ template <>
 struct detail::Bulk<likelihood::Normal> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values, Constants /*constants*/,
-                  Tally<likelihood::Normal, Real>& tally,
+  static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values,
+                  Constants /*constants*/, Tally<likelihood::Normal, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    return add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status { return tally.kernel.multiply(block); });
+    return add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status {
+      return tally.kernel.multiply(block);
+    });
   }
 };
 

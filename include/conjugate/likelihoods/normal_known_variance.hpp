@@ -1,7 +1,8 @@
 /// \file
 /// Normal measurements of an unknown mean μ, with noise of known variance.
 ///
-///     Normal(m, v), x with variance s  →  Normal(m + (x − m) v/(v + s), vs/(v + s))  →  Normal(m, v + s)
+///     Normal(m, v), x with variance s  →  Normal(m + (x − m) v/(v + s), vs/(v + s))  →  Normal(m,
+///     v + s)
 #pragma once
 
 #include <cmath>
@@ -35,7 +36,8 @@ class NormalKnownVariance {
       : variance_{detail::require_variance<long double>(name, variance)},
         precision_{1 / variance_},
         log_peak_{log_peak(variance_)} {
-    detail::require_variance<detail::Wide<detail::DeducedReal<typename V::value_type>>>(name, variance);
+    detail::require_variance<detail::Wide<detail::DeducedReal<typename V::value_type>>>(name,
+                                                                                        variance);
   }
 
   template <Number V>
@@ -48,7 +50,9 @@ class NormalKnownVariance {
     return variance_;
   }
 
-  [[nodiscard]] constexpr Fields<long double> fields() const { return {Field<long double>{"variance", variance_}}; }
+  [[nodiscard]] constexpr Fields<long double> fields() const {
+    return {Field<long double>{"variance", variance_}};
+  }
 
   template <std::floating_point Real>
   [[nodiscard]] static constexpr NormalMeanKernel<Real> kernel() noexcept {
@@ -63,11 +67,13 @@ class NormalKnownVariance {
     return variance_ > 0 ? check_finite(x) : check_has_variance();
   }
 
-  [[nodiscard]] static constexpr NormalMeanFactor<long double> factor(const Measurement& x) noexcept {
+  [[nodiscard]] static constexpr NormalMeanFactor<long double> factor(
+      const Measurement& x) noexcept {
     return {x.value(), 1 / x.variance()};
   }
 
-  [[nodiscard]] constexpr NormalMeanFactor<long double> factor(const Moments& group) const noexcept {
+  [[nodiscard]] constexpr NormalMeanFactor<long double> factor(
+      const Moments& group) const noexcept {
     return {group.mean(), precision_, group.count(), group.squares()};
   }
 
@@ -92,8 +98,10 @@ class NormalKnownVariance {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] constexpr conjugate::Normal<Real> predictive(const conjugate::Normal<Real>& posterior) const {
-    return {posterior.mean(), Variance{posterior.variance() + static_cast<detail::Wide<Real>>(variance())}};
+  [[nodiscard]] constexpr conjugate::Normal<Real> predictive(
+      const conjugate::Normal<Real>& posterior) const {
+    return {posterior.mean(),
+            Variance{posterior.variance() + static_cast<detail::Wide<Real>>(variance())}};
   }
 
  private:
@@ -103,8 +111,10 @@ class NormalKnownVariance {
   }
 
   constexpr Status check_has_variance() const noexcept {
-    return variance_ > 0 ? Status{}
-                         : Status{"the variance is not known; say likelihood::NormalKnownVariance{Variance{v}}"};
+    return variance_ > 0
+               ? Status{}
+               : Status{
+                     "the variance is not known; say likelihood::NormalKnownVariance{Variance{v}}"};
   }
 
   long double variance_ = 0;
@@ -123,13 +133,14 @@ template <>
 struct detail::Bulk<likelihood::NormalKnownVariance> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values, Constants /*constants*/,
-                  Tally<likelihood::NormalKnownVariance, Real>& tally,
+  static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
+                  Constants /*constants*/, Tally<likelihood::NormalKnownVariance, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto precision = static_cast<double>(normal.factor(0).precision);
     tally.count += std::ssize(values);
     tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
-    return normal.check(0) && add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status {
+    return normal.check(0) &&
+           add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status {
              return tally.kernel.multiply(block, precision);
            });
   }

@@ -1,7 +1,8 @@
 /// \file
 /// Counts of events that occur at an unknown rate λ, over a known exposure.
 ///
-///     Gamma(a, rate b), k events in exposure t  →  Gamma(a + k, rate b + t)  →  GammaPoisson(a, rate b/t)
+///     Gamma(a, rate b), k events in exposure t  →  Gamma(a + k, rate b + t)  →  GammaPoisson(a,
+///     rate b/t)
 #pragma once
 
 #include <concepts>
@@ -32,12 +33,15 @@ class Poisson {
   constexpr Poisson() noexcept = default;
 
   template <Number T>
-  constexpr explicit Poisson(Exposure<T> exposure) : exposure_{static_cast<long double>(exposure.value)} {
+  constexpr explicit Poisson(Exposure<T> exposure)
+      : exposure_{static_cast<long double>(exposure.value)} {
     check_positive(static_cast<double>(exposure.value)).in("exposure").require(name);
   }
 
   [[nodiscard]] constexpr long double exposure() const noexcept { return exposure_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const { return {Field<long double>{"exposure", exposure_}}; }
+  [[nodiscard]] constexpr Fields<long double> fields() const {
+    return {Field<long double>{"exposure", exposure_}};
+  }
 
   template <std::floating_point Real>
   [[nodiscard]] static constexpr GammaKernel<Real> kernel() noexcept {
@@ -53,7 +57,8 @@ class Poisson {
     return check_count(count);
   }
 
-  [[nodiscard]] constexpr GammaFactor<std::int64_t, long double> factor(const Events& x) const noexcept {
+  [[nodiscard]] constexpr GammaFactor<std::int64_t, long double> factor(
+      const Events& x) const noexcept {
     return {x.count, x.exposure.given_or(exposure())};
   }
 
@@ -69,12 +74,14 @@ class Poisson {
     const auto [count, exposure] = factor(x);
     const auto time = static_cast<Real>(exposure);
     Extended constant = -detail::log_factorial<Real>(count);
-    return time == 1 ? constant : constant += detail::x_log_y<Real>(Extended::from_count(count), time);
+    return time == 1 ? constant
+                     : constant += detail::x_log_y<Real>(Extended::from_count(count), time);
   }
 
   /// Every observation brings some exposure.
   template <std::floating_point Real>
-  [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left, Real /*count*/) noexcept {
+  [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left,
+                                             Real /*count*/) noexcept {
     return left.exposure() > 0;
   }
 
@@ -85,7 +92,8 @@ class Poisson {
 
   template <std::floating_point Real>
   [[nodiscard]] constexpr GammaPoisson<Real> predictive(const Gamma<Real>& posterior) const {
-    return {posterior.shape(), Rate{posterior.rate() / static_cast<detail::Wide<Real>>(exposure())}};
+    return {posterior.shape(),
+            Rate{posterior.rate() / static_cast<detail::Wide<Real>>(exposure())}};
   }
 
  private:
@@ -103,8 +111,8 @@ template <>
 struct detail::Bulk<likelihood::Poisson> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::Poisson& poisson, std::span<const T> events, Constants constants,
-                  Tally<likelihood::Poisson, Real>& tally,
+  static bool add(const likelihood::Poisson& poisson, std::span<const T> events,
+                  Constants constants, Tally<likelihood::Poisson, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     using Extended = Compensated<double>;
     const auto counts = scan_counts(events, set);
@@ -119,11 +127,13 @@ struct detail::Bulk<likelihood::Poisson> {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       const Extended total = Extended::from_count(counts->total);
       const double mean = total.high / size;
-      tally.log_constant = sum_log_pdf(conjugate::Poisson{mean}, events, set) + Extended::product(size, mean) +
-                           x_log_y<double>(total, exposure) - x_log_y<double>(total, mean);
+      tally.log_constant = sum_log_pdf(conjugate::Poisson{mean}, events, set) +
+                           Extended::product(size, mean) + x_log_y<double>(total, exposure) -
+                           x_log_y<double>(total, mean);
     }
     tally.count += std::ssize(events);
-    return tally.kernel.multiply(GammaFactor<std::int64_t, double>{0, exposure}) && tally.kernel.raise(size) &&
+    return tally.kernel.multiply(GammaFactor<std::int64_t, double>{0, exposure}) &&
+           tally.kernel.raise(size) &&
            tally.kernel.multiply(GammaFactor<std::int64_t>{counts->total, 0});
   }
 };

@@ -78,14 +78,14 @@ class CountEntropy {
         const Real shift = centre * other_share * power.expm1 / divisor;
         const bool near = magnitude(index * step) < Real{0.5};
         const Extended count = near ? Extended::sum(centre, shift) : centre * power.exp / divisor;
-        const Extended remaining =
-            near ? trials_ - count : trials_.high * other_share / divisor;
+        const Extended remaining = near ? trials_ - count : trials_.high * other_share / divisor;
         if (count.high < window_start || (bounded_ && remaining.high < window_start) ||
             !is_finite(count.high)) {
           break;
         }
         const Real windows = window(count.high, -1) * (bounded_ ? window(remaining.high, -1) : 1);
-        const Real mass = add(count, remaining, step * count.high * other_share / divisor * windows);
+        const Real mass =
+            add(count, remaining, step * count.high * other_share / divisor * windows);
         if (mass <= previous && mass <= epsilon<Real> / 1024 * entropy_.high) {
           break;
         }

@@ -44,8 +44,8 @@ Real beta_binomial_log_mass(Compensated<Real> successes, Compensated<Real> failu
                             Real beta) {
   const Real ways = factorial_remainder(successes.high + failures.high) -
                     factorial_remainder(successes.high) - factorial_remainder(failures.high);
-  return ways + log_polya_below_peak(std::array{PolyaCell<Real>{alpha, successes},
-                                                PolyaCell<Real>{beta, failures}});
+  return ways + log_polya_below_peak(
+                    std::array{PolyaCell<Real>{alpha, successes}, PolyaCell<Real>{beta, failures}});
 }
 
 }  // namespace conjugate::detail

@@ -26,7 +26,8 @@ Compensated<Real> compensated_sum(const Range& terms) {
 }
 
 /// The log density at a point of the simplex. Where one face gives 0 and another ∞, it is 0.
-template <std::floating_point Real, std::ranges::forward_range Alpha, std::ranges::input_range Point>
+template <std::floating_point Real, std::ranges::forward_range Alpha,
+          std::ranges::input_range Point>
 Real dirichlet_log_density(const Alpha& alpha, const Point& point) {
   const Compensated<Real> total = compensated_sum<Real>(alpha);
   Compensated<Real> sum = log_gamma_remainder(total.high);
@@ -65,7 +66,8 @@ template <std::floating_point Real, std::ranges::forward_range Alpha,
 Real dirichlet_divergence(const Alpha& alpha, const Other& other) {
   const Compensated<Real> total = compensated_sum<Real>(alpha);
   const Compensated<Real> other_total = compensated_sum<Real>(other);
-  Compensated<Real> sum = -shape_divergence(total.high, other_total.high, (other_total - total).high);
+  Compensated<Real> sum =
+      -shape_divergence(total.high, other_total.high, (other_total - total).high);
   auto other_shape = std::ranges::begin(other);
   for (const Real shape : alpha) {
     const Real term = gamma_divergence<Real>(shape, total, *other_shape++, other_total);

@@ -37,7 +37,8 @@ Real cornish_fisher_offset(Real inverse_a, Real inverse_b, Real z) noexcept {
       (p * p * p * (2 + 3 * inverse_a) + q * q * q * (2 + 3 * inverse_b)) * unit * root * root;
   const Real g3 = (q * q * q * q * (6 + 12 * inverse_b) - p * p * p * p * (6 + 12 * inverse_a)) *
                   unit * root * root * root;
-  const Real standard = z + g1 * (zz - 1) / 6 + z * (g2 * (zz - 3) / 24 - g1 * g1 * (2 * zz - 5) / 36) +
+  const Real standard = z + g1 * (zz - 1) / 6 +
+                        z * (g2 * (zz - 3) / 24 - g1 * g1 * (2 * zz - 5) / 36) +
                         g3 * (zz * (zz - 6) + 3) / 120 - g1 * g2 * (zz * (zz - 5) + 2) / 24 +
                         g1 * g1 * g1 * (zz * (12 * zz - 53) + 17) / 324;
   const Real mean = (inverse_b - inverse_a) * (Real{0.5} + r / 12);
@@ -96,8 +97,8 @@ Compensated<Real> quantile_offset(std::string_view context, const Law& law,
     const Real curvature = law.curvature(point);
     if (is_finite(u) && magnitude(u) * (1 + magnitude(slope) + std::sqrt(curvature)) < close) {
       const Real bend = u * slope;
-      return Compensated<Real>::sum(
-          offset, u * (1 - bend / 2 + (2 * bend * bend + u * curvature * u) / 6));
+      return Compensated<Real>::sum(offset,
+                                    u * (1 - bend / 2 + (2 * bend * bend + u * curvature * u) / 6));
     }
     if (magnitude(excess) <= 2 * epsilon<Real>) {
       break;

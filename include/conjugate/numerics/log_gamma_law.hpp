@@ -47,8 +47,7 @@ struct LogGammaLaw {
 
   /// The point x = scale/z.
   [[nodiscard]] Point at_quotient(Real scale, Real z) const noexcept {
-    return at(quotient(scale, z),
-              [&]() -> Real { return log_ratio(scale, z); });
+    return at(quotient(scale, z), [&]() -> Real { return log_ratio(scale, z); });
   }
 
   /// The point whose log lies `offset` from the mode.

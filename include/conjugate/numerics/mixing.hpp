@@ -22,7 +22,11 @@ template <std::floating_point Real>
 class GammaMixing {
  public:
   GammaMixing(Real a, Real b, Compensated<Real> k, Compensated<Real> t) noexcept
-      : a_{a}, b_{b}, k_{k.value()}, t_{t.value()}, deviation_{cross_difference<Real>(a, t, k, b, b + t_)} {}
+      : a_{a},
+        b_{b},
+        k_{k.value()},
+        t_{t.value()},
+        deviation_{cross_difference<Real>(a, t, k, b, b + t_)} {}
 
   [[nodiscard]] Real log_mean() const noexcept { return log_ratio(a_ + k_, b_ + t_); }
 

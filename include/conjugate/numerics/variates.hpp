@@ -123,7 +123,9 @@ class Variates {
   explicit Variates(Generator& generator) noexcept : generator_{&generator} {}
 
   /// Strictly between 0 and 1.
-  double uniform() { return (static_cast<double>(random_bits(*generator_) >> 12U) + 0.5) * 0x1p-52; }
+  double uniform() {
+    return (static_cast<double>(random_bits(*generator_) >> 12U) + 0.5) * 0x1p-52;
+  }
 
   double exponential() { return -std::log(uniform()); }
 

@@ -51,7 +51,8 @@ template <Likelihood L, std::floating_point Real>
 }
 
 template <Likelihood L, DataOf<L> Data>
-[[nodiscard]] constexpr auto mle(const L& likelihood, Data&& data) -> decltype(mle(Summary<L>{likelihood})) {
+[[nodiscard]] constexpr auto mle(const L& likelihood, Data&& data)
+    -> decltype(mle(Summary<L>{likelihood})) {
   return mle(detail::summary_for_update<Flat>(likelihood, data));
 }
 

@@ -3,7 +3,9 @@
 
 inline constexpr double two_pi = 2 * std::numbers::pi;
 
-[[gnu::always_inline]] inline Doubles lesser(Doubles a, Doubles b) noexcept { return a < b ? a : b; }
+[[gnu::always_inline]] inline Doubles lesser(Doubles a, Doubles b) noexcept {
+  return a < b ? a : b;
+}
 
 [[gnu::always_inline]] inline Doubles between(double low, Doubles x, double high) noexcept {
   return lesser(x - low, high - x);
@@ -67,7 +69,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   return moderate(x);
 }
 
-[[gnu::always_inline]] inline Doubles log_density(const InverseGammaForm& form, Doubles x) noexcept {
+[[gnu::always_inline]] inline Doubles log_density(const InverseGammaForm& form,
+                                                  Doubles x) noexcept {
   const Doubles shape = broadcast(form.shape);
   const Doubles inverse = 1 / x;
   return form.constant -
@@ -116,7 +119,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 }
 
 /// Prior and count each pay a deviance from the posterior mean.
-[[gnu::always_inline]] inline Doubles log_density(const GammaPoissonForm& form, Doubles k) noexcept {
+[[gnu::always_inline]] inline Doubles log_density(const GammaPoissonForm& form,
+                                                  Doubles k) noexcept {
   const Doubles shape = broadcast(form.shape);
   const double inverse = 1 / (form.rate + 1);
   const Doubles mean = (shape + k) * inverse;
@@ -130,7 +134,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   return large_count(k, form.trials);
 }
 
-[[gnu::always_inline]] inline Doubles log_density(const BetaBinomialForm& form, Doubles k) noexcept {
+[[gnu::always_inline]] inline Doubles log_density(const BetaBinomialForm& form,
+                                                  Doubles k) noexcept {
   const Doubles alpha = broadcast(form.alpha);
   const Doubles beta = broadcast(form.beta);
   const Doubles failures = form.trials - k;

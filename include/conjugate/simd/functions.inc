@@ -16,12 +16,15 @@ struct Reduced {
   constexpr std::uint64_t one = 0x3FF0'0000'0000'0000;
   constexpr std::uint64_t two_to_52 = 0x4330'0000'0000'0000;
   const Words shifted = bits_as<Words>(ratio) + (one - root_half);
-  const Doubles exponent = as_rounded(bits_as<Doubles>(shifted >> 52U | two_to_52) - (0x1p52 + 1023));
+  const Doubles exponent =
+      as_rounded(bits_as<Doubles>(shifted >> 52U | two_to_52) - (0x1p52 + 1023));
   const auto mantissa = bits_as<Doubles>((shifted & 0x000F'FFFF'FFFF'FFFFU) + root_half);
-  const Doubles s = (exponent == 0 ? difference : mantissa - 1) / (exponent == 0 ? sum : mantissa + 1);
+  const Doubles s =
+      (exponent == 0 ? difference : mantissa - 1) / (exponent == 0 ? sum : mantissa + 1);
   const Doubles z = s * s;
   const Doubles zz = z * z;
-  const Doubles odd = 1.0 / 3 + zz * (1.0 / 7 + zz * (1.0 / 11 + zz * (1.0 / 15 + zz * (1.0 / 19))));
+  const Doubles odd =
+      1.0 / 3 + zz * (1.0 / 7 + zz * (1.0 / 11 + zz * (1.0 / 15 + zz * (1.0 / 19))));
   const Doubles even = 1.0 / 5 + zz * (1.0 / 9 + zz * (1.0 / 13 + zz * (1.0 / 17)));
   return {exponent, s, z * odd + zz * even};
 }
@@ -53,7 +56,8 @@ inline constexpr double stirling_from = 16;
 [[gnu::always_inline]] inline Doubles stirling_remainder(Doubles x) noexcept {
   const Doubles inverse = 1 / x;
   const Doubles z = inverse * inverse;
-  return inverse * (1.0 / 12 - z * (1.0 / 360 - z * (1.0 / 1260 - z * (1.0 / 1680 - z * (1.0 / 1188)))));
+  return inverse *
+         (1.0 / 12 - z * (1.0 / 360 - z * (1.0 / 1260 - z * (1.0 / 1680 - z * (1.0 / 1188)))));
 }
 
 /// a b − c d, however nearly the products cancel.

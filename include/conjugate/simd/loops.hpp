@@ -78,9 +78,9 @@ constexpr std::size_t most_bins(InstructionSet set) noexcept {
 #define CONJUGATE_DETAIL_JOIN(a, b, c, d, e, f, g, h, i, j, k, l) \
   a##_##b##c##d##e##f##g##h##i##j##k##l
 #define CONJUGATE_DETAIL_EXPAND(...) CONJUGATE_DETAIL_JOIN(__VA_ARGS__)
-#define CONJUGATE_DETAIL_FLAGS                                                                   \
-  CONJUGATE_DETAIL_EXPAND(CONJUGATE_DETAIL_LEVEL, __SSSE3__, __SSE4_2__, __FMA__, __BMI__,       \
-                          __BMI2__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __GFNI__,     \
+#define CONJUGATE_DETAIL_FLAGS                                                               \
+  CONJUGATE_DETAIL_EXPAND(CONJUGATE_DETAIL_LEVEL, __SSSE3__, __SSE4_2__, __FMA__, __BMI__,   \
+                          __BMI2__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __GFNI__, \
                           __ARM_FEATURE_SVE, __FAST_MATH__)
 
 namespace conjugate::detail::simd {

@@ -18,9 +18,9 @@ using Mask = decltype(Doubles{} < Doubles{});
 template <class T>
 using Lane = typename std::conditional_t<
     std::same_as<T, bool>, std::type_identity<std::uint8_t>,
-    std::conditional_t<std::floating_point<T>, std::type_identity<T>,
-                       std::conditional_t<std::is_signed_v<T>, std::make_signed<T>,
-                                          std::make_unsigned<T>>>>::type;
+    std::conditional_t<
+        std::floating_point<T>, std::type_identity<T>,
+        std::conditional_t<std::is_signed_v<T>, std::make_signed<T>, std::make_unsigned<T>>>>::type;
 
 template <class Vector>
 [[gnu::always_inline]] inline Vector load_as(const void* from) noexcept {

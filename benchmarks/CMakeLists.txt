@@ -1,0 +1,13 @@
+# The benchmarks are built as a user's program is: at -O2, with no -march.
+
+find_package(benchmark CONFIG REQUIRED)
+optimize_by_default(-O2)
+
+add_executable(timings summaries.cpp distributions.cpp)
+target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
+
+# report.py times the compiler on these two itself.
+add_executable(compile_conjugate EXCLUDE_FROM_ALL compile/conjugate.cpp)
+add_executable(compile_boost EXCLUDE_FROM_ALL compile/boost.cpp)
+target_link_libraries(compile_conjugate PRIVATE conjugate::conjugate)
+target_link_libraries(compile_boost PRIVATE conjugate::conjugate)

@@ -1,0 +1,60 @@
+/// \file
+/// Registers benchmarks under the names that report.py reads: "workload/contender".
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+/// Small enough to stay in the second cache.
+inline constexpr std::size_t in_cache = 32'768;
+
+/// Seeded draws, made on first use. Every contender of a workload reads the same memory.
+template <class T, class Distribution>
+class Draws {
+ public:
+  Draws(Distribution distribution, std::size_t size) : distribution_{distribution}, size_{size} {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  [[nodiscard]] const std::vector<T>& values() const {
+    if (values_->empty()) {
+      std::mt19937_64 rng{1};
+      Distribution distribution = distribution_;
+      values_->resize(size_);
+      std::ranges::generate(*values_, [&]() -> T { return static_cast<T>(distribution(rng)); });
+    }
+    return *values_;
+  }
+
+ private:
+  Distribution distribution_;
+  std::size_t size_;
+  std::shared_ptr<std::vector<T>> values_ = std::make_shared<std::vector<T>>();
+};
+
+template <class T, class Distribution>
+Draws<T, Distribution> draws(Distribution distribution, std::size_t size = in_cache) {
+  return {distribution, size};
+}
+
+/// Times `work(values)`, whose result is kept.
+template <class T, class Distribution, std::invocable<const std::vector<T>&> Work>
+void contend(const std::string& name, const Draws<T, Distribution>& data, Work work) {
+  benchmark::RegisterBenchmark(name.c_str(), [data, work](benchmark::State& state) -> void {
+    Work own = work;
+    const std::vector<T>& values = data.values();
+    while (state.KeepRunning()) {
+      auto result = own(values);
+      benchmark::DoNotOptimize(result);
+      benchmark::ClobberMemory();
+    }
+    state.counters["items"] = static_cast<double>(data.size());
+  });
+}

@@ -1,0 +1,53 @@
+"""The same workloads in NumPy and SciPy, on data of the same law and size."""
+import timeit
+from typing import Callable, Iterator
+
+import numpy as np
+from scipy import special, stats
+
+Workload = tuple[str, int, Callable[[], object]]  # name, items, work
+IN_CACHE = 32_768
+
+
+def summaries(rng: np.random.Generator) -> Iterator[Workload]:
+    """Each must be timed before the next is taken."""
+    for name, size in (("normal", IN_CACHE), ("normal_100m", 10**8)):
+        values = rng.normal(5, 2, size)
+        yield name, size, lambda: (values.mean(), values.var())
+    tosses = (rng.random(IN_CACHE) < 0.3).astype(np.uint8)
+    yield "bernoulli", IN_CACHE, lambda: (tosses.max(), np.count_nonzero(tosses))
+    for name, top in (("poisson_small", 19), ("poisson_large", 10**6)):
+        counts = rng.integers(0, top + 1, IN_CACHE)
+        yield name, IN_CACHE, lambda: (counts.sum(), special.gammaln(counts + 1).sum())
+    for categories, size in ((16, IN_CACHE), (100_000, 10**7)):
+        labels = rng.integers(0, categories, size)
+        yield f"categorical_{categories}", size, lambda: np.bincount(labels, None, categories)
+
+
+def distributions(rng: np.random.Generator) -> Iterator[Workload]:
+    """Each must be timed before the next is taken."""
+    points = rng.normal(1.5, 4, IN_CACHE)
+    yield "student_t", IN_CACHE, lambda: stats.t.logpdf(points, 5, 1.5, 2)
+    for size, top in (("small", 19), ("large", 100_000)):
+        k = rng.integers(0, top + 1, IN_CACHE)
+        yield f"gamma_poisson_{size}", IN_CACHE, lambda: stats.nbinom.logpmf(k, 2.5, 5 / (5 + top))
+        yield f"beta_binomial_{size}", IN_CACHE, lambda: stats.betabinom.logpmf(k, top, 2.5, 3.5)
+    alpha = rng.uniform(1, 100, 1000)
+    beta = 1000 - 9 * alpha
+    yield "sample_each", 1000, lambda: rng.beta(alpha, beta)
+    levels, rates = np.tile([0.025, 0.975], 500), rng.uniform(0.1, 0.5, 1000)
+    for trials in (100, 10_000, 1_000_000):
+        a = 1 + np.round(rates * trials)
+        yield f"beta_quantile_{trials}", 1000, lambda: special.betaincinv(a, trials + 2 - a, levels)
+    yield "gamma_quantile", 1000, lambda: special.gammaincinv(1 + np.round(rates * 1000), levels)
+
+
+def time_peers(wanted: Callable[[str], object]) -> dict[str, float]:
+    """Nanoseconds for each item, by "workload/numpy"."""
+    times = {}
+    for group in (summaries, distributions):
+        for name, items, work in group(np.random.default_rng(1)):
+            if wanted(name):
+                best = min(timeit.repeat(work, number=1, repeat=3 if items > 10**6 else 30))
+                times[f"{name}/numpy"] = 1e9 * best / items
+    return times

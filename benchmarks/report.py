@@ -1,0 +1,153 @@
+"""Runs the benchmarks, and prints each ratio beside its goal.
+
+Usage: report.py BUILD_FOLDER [REGEX]    The expression picks workloads by name.
+"""
+import json
+import re
+import resource
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from peers import time_peers
+
+ROUNDS = 7
+
+
+class Goal(NamedTuple):
+    """`speedup` is the baseline's time over the library's."""
+
+    workload: str
+    title: str
+    baseline: str
+    speedup: float | None
+
+
+BASELINES = {
+    "welford": "Welford",
+    "eigen": "Eigen, two passes",
+    "sum": "plain vector sum",
+    "loop": "plain loop",
+    "struct": "plain struct",
+    "boost": "Boost.Math",
+    "monte_carlo": "100k draws",
+}
+
+GOALS = [
+    Goal("normal", "Normal update, 32k doubles", "welford", 50),
+    Goal("normal", "The same", "eigen", 3),
+    Goal("normal_100m", "Normal update, 1e8 doubles", "sum", 0.8),
+    Goal("add", "Normal `add`, one at a time", "welford", 0.8),
+    Goal("observe", "Bernoulli `observe`, one at a time", "struct", 0.8),
+    Goal("bernoulli", "Bernoulli update, bytes", "loop", 40),
+    Goal("poisson_small", "Poisson evidence, counts under 20", "loop", 20),
+    Goal("poisson_large", "Poisson evidence, counts to 1e6", "loop", 5),
+    Goal("categorical_16", "Categorical update, K = 16", "loop", 5),
+    Goal("categorical_100000", "Categorical update, K = 1e5", "loop", 1),
+    Goal("student_t", "Batch `log_pdf`, StudentT", "loop", 5),
+    Goal("gamma_poisson_large", "Batch `log_pdf`, GammaPoisson", "loop", 4),
+    Goal("beta_binomial_large", "Batch `log_pdf`, BetaBinomial", "loop", 4),
+    Goal("gamma_poisson_small", "GammaPoisson, counts under 20", "loop", 30),
+    Goal("beta_binomial_small", "BetaBinomial, counts under 20", "loop", 30),
+    Goal("sample_each", "`sample_each`, 1,000 Betas", "loop", 10),
+    Goal("beta_quantile_100", "Beta quantile, 1e2 trials", "boost", 5),
+    Goal("beta_quantile_10000", "Beta quantile, 1e4 trials", "boost", 5),
+    Goal("beta_quantile_1000000", "Beta quantile, 1e6 trials", "boost", 5),
+    Goal("gamma_quantile", "Gamma quantile, shapes 100 to 500", "boost", None),
+    Goal("prob_greater_1000", "`prob_greater`, 1e3 trials an arm", "monte_carlo", 2000),
+    Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
+    Goal("compile", "Compiling one model with an interval", "boost", 0.8),
+]
+
+MILLIONS = ("1m", "10m", "100m")
+SCALING = [
+    ("Normal update, from 1e6 values", "normal", MILLIONS),
+    ("Bernoulli update, from 1e6 bytes", "bernoulli", MILLIONS),
+    ("Poisson evidence, from 1e6 counts", "poisson", MILLIONS),
+    ("`log_predictive` of 100 words, from K = 1e3", "document", ("1000", "10000", "100000")),
+]
+
+
+def time_program(build: Path, pattern: str) -> dict[str, float]:
+    """The least CPU time over interleaved rounds, in nanoseconds for each item."""
+    output = build / "timings.json"
+    subprocess.run(
+        [
+            build / "benchmarks" / "timings",
+            f"--benchmark_filter={pattern}",
+            f"--benchmark_repetitions={ROUNDS}",
+            "--benchmark_enable_random_interleaving=true",
+            "--benchmark_min_time=0.05",
+            f"--benchmark_out={output}",
+        ],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    times: dict[str, float] = {}
+    for run in json.loads(output.read_text() or "{}").get("benchmarks", []):
+        if run["run_type"] == "iteration":
+            time = run["cpu_time"] / run["items"]
+            times[run["name"]] = min(time, times.get(run["name"], time))
+    return times
+
+
+def time_compiler(build: Path) -> dict[str, float]:
+    """The least CPU time over three rounds, in nanoseconds."""
+    times: dict[str, float] = {}
+    for entry in 3 * json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if source.parent.name == "compile":
+            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            command = [*shlex.split(entry["command"]), "-o", "compiled.o"]
+            del command[command.index("-o") : command.index("-o") + 2]
+            subprocess.run(command, cwd=build, check=True)
+            time = 1e9 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+            name = f"compile/{source.stem}"
+            times[name] = min(time, times.get(name, time))
+    return times
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def duration(nanoseconds: float | None) -> str:
+    if nanoseconds is None:
+        return ""
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("µs", 1e3)):
+        if nanoseconds >= size:
+            return f"{figure(nanoseconds / size)} {unit}"
+    return f"{figure(nanoseconds)} ns"
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|")
+
+
+def print_tables(times: dict[str, float]) -> None:
+    print_row("Workload", "conjugate", "Baseline", "Its time", "Ratio", "Goal", "NumPy, SciPy")
+    print("|---|--:|---|--:|--:|--:|--:|")
+    for workload, title, baseline, goal in GOALS:
+        ours, theirs = times.get(f"{workload}/conjugate"), times.get(f"{workload}/{baseline}")
+        if ours and theirs:
+            verdict = f"{figure(goal)}×{' (missed)' * (theirs / ours < goal)}" if goal else ""
+            measured = (duration(ours), BASELINES[baseline], duration(theirs))
+            peer = duration(times.get(f"{workload}/numpy"))
+            print_row(title, *measured, f"{figure(theirs / ours)}×", verdict, peer)
+    print("\n| Time for each item | 1× | 10× | 100× |\n|---|--:|--:|--:|")
+    for title, workload, sizes in SCALING:
+        costs = [times.get(f"{workload}_{size}/conjugate") for size in sizes]
+        if any(costs):
+            print_row(title, *map(duration, costs))
+
+
+def main(build: str, pattern: str = ".") -> None:
+    wanted = re.compile(pattern).search
+    times = time_program(Path(build), pattern) | time_peers(wanted)
+    print_tables(times | (time_compiler(Path(build)) if wanted("compile") else {}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:3])
