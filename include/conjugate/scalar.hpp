@@ -2,7 +2,6 @@
 /// All that needs only Boost.Math. A likelihood's header brings its prior and its predictive.
 #pragma once
 
-#include <conjugate/core/counts.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/threads.hpp>
 #include <conjugate/core/update.hpp>

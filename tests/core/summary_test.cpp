@@ -220,3 +220,22 @@ TEST_CASE("Any number of threads gives the same bits and the same first error") 
                       says("observation 300000 is inf"));
   }
 }
+
+TEST_CASE("What a range throws on another thread reaches the caller") {
+  const auto values = std::views::iota(0, 400'000) | std::views::transform([](int i) {
+                        return i < 399'999 ? 1.0 : throw std::runtime_error("unreadable");
+                      });
+  CHECK_THROWS_WITH(summarize(likelihood::Normal{}, values, Threads{3}), "unreadable");
+}
+
+TEST_CASE("The bits of a summary do not depend on the address of the data") {
+  std::mt19937_64 rng{6};
+  const std::vector<double> values =
+      repeat(5003, [&] { return Normal{3, Variance{2}}.sample(rng); });
+  std::vector<double> memory(5100);
+  for (std::size_t start = 0; start < 32; ++start) {
+    const std::span moved = std::span{memory}.subspan(start, values.size());
+    std::ranges::copy(values, moved.begin());
+    CHECK(summarize(likelihood::Normal{}, moved) == summarize(likelihood::Normal{}, values));
+  }
+}

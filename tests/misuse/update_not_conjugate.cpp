@@ -3,4 +3,4 @@
 
 using namespace conjugate;
 
-const auto result = update(Beta{1, 1}, likelihood::Poisson{}, 3);
+const Beta result = update(Beta{1, 1}, likelihood::Poisson{}, 3);

@@ -94,13 +94,15 @@ class Batches {
 
   [[nodiscard]] constexpr Result empty() const { return {Tally<L, Real>{*likelihood_}}; }
 
-  /// Long enough that a segment's own tally costs little beside its data.
+  /// Long enough that a segment's own tally costs little beside its data, and short enough for
+  /// 32-bit counters.
   [[nodiscard]] constexpr std::int64_t segment_size(std::int64_t size) const {
     std::int64_t least = 1 << 17;
     if constexpr (is_long_kernel<KernelOf<L, Real>>) {
       least = std::max(least, 256 * likelihood_->template kernel<Real>().size());
     }
-    return std::max(least, (size / most_segments / 4096 + 1) * 4096);
+    return std::min<std::int64_t>(std::max(least, (size / most_segments / 4096 + 1) * 4096),
+                                  1U << 31U);
   }
 
   template <std::ranges::random_access_range View, class Run>

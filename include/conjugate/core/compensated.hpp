@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <conjugate/core/concepts.hpp>
@@ -16,6 +17,23 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 constexpr Real as_rounded(Real x) noexcept {
   return compiler_reorders_sums && !std::is_constant_evaluated() ? opaque(x) : x;
+}
+
+template <std::floating_point Real>
+[[gnu::always_inline]] inline void store_now([[maybe_unused]] Real& x) noexcept {
+#if defined(__GNUC__)
+  asm volatile("" : "+m"(x));
+#endif
+}
+
+/// a × b + c, rounded once.
+template <std::floating_point Real>
+Real fused(Real a, Real b, Real c) noexcept {
+  if constexpr (compiler_reorders_sums) {  // clang would split a call that it can see
+    Real (*const volatile hidden)(Real, Real, Real) = std::fma;
+    return hidden(a, b, c);
+  }
+  return std::fma(a, b, c);
 }
 
 /// The number `high + low`, where `low` gathers the rounding errors of `high`.
@@ -38,7 +56,20 @@ struct Compensated {
   /// a × b, exactly, except in a constant expression, where it is rounded.
   static constexpr Compensated product(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a * b);
-    return {rounded, std::is_constant_evaluated() ? Real{0} : std::fma(a, b, -rounded)};
+    return {rounded, std::is_constant_evaluated() ? Real{0} : fused(a, b, -rounded)};
+  }
+
+  /// x², exactly. Unless the CPU is known to have it, fma is a slow call, so x is split in halves.
+  static constexpr Compensated square(Real x) noexcept {
+    if (has_fast_fma || compiler_reorders_sums) {
+      return product(x, x);
+    }
+    constexpr auto splitter =
+        static_cast<Real>((1ULL << (std::numeric_limits<Real>::digits + 1U) / 2) + 1);
+    const Real rounded = x * x;
+    const Real head = splitter * x - (splitter * x - x);
+    const Real tail = x - head;
+    return {rounded, ((head * head - rounded) + (head + head) * tail) + tail * tail};
   }
 
   /// A count, exactly, also above 2^53.
@@ -63,6 +94,17 @@ struct Compensated {
     *this += term.high;
     low += term.low;
     return *this;
+  }
+
+  /// `+=` for a running sum that lives in memory. g++ would store both parts at once, which makes
+  /// the next addition wait for the slower.
+  [[gnu::always_inline]] constexpr void accumulate(Real term, Real term_error = -Real{0}) noexcept {
+    const Compensated total = sum(high, term);
+    high = total.high;
+    if (!std::is_constant_evaluated()) {
+      store_now(high);
+    }
+    low += total.low + term_error;
   }
 
   constexpr Compensated& operator-=(Compensated term) noexcept {

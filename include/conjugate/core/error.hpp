@@ -49,7 +49,7 @@ enum class ErrorKind : std::uint8_t { domain, size };
 }
 
 /// The shortest text that reads back as `value`. Counts are written in full.
-inline std::string to_text(long double value) {
+[[gnu::cold]] inline std::string to_text(long double value) {
   std::array<char, 64> text{};
   char* const first = text.data();
   char* const last = first + text.size();
@@ -121,44 +121,50 @@ class [[nodiscard]] Status {
 
   /// What is wrong, in words; empty if nothing is.
   [[nodiscard]] std::string message() const {
-    if (rule_ == nullptr) {
-      return {};
-    }
-    std::string text;
-    if (observation_ >= 0) {
-      text = "observation " + std::to_string(observation_);
-      text += has_value_ && field_ == nullptr ? "" : ": ";
-    }
-    if (has_value_) {
-      if (field_ != nullptr || observation_ < 0) {
-        text += field_ != nullptr ? field_ : "the value";
-      }
-      text += index_ >= 0 ? " " + std::to_string(index_) : "";
-      text += " is " + detail::to_text(value_) + ", but ";
-    }
-    return text + filled_rule();
+    return rule_ == nullptr
+               ? std::string{}
+               : describe(rule_, field_, index_, observation_, has_value_, value_, bound_);
   }
 
   /// Throws unless all is well. The message starts with `context`, the type or function at work.
   constexpr void require(std::string_view context) const {
     if (rule_ != nullptr) [[unlikely]] {
-      raise(*this, context);
+      raise(context, kind_, rule_, field_, index_, observation_, has_value_, value_, bound_);
     }
   }
 
  private:
-  [[nodiscard]] std::string filled_rule() const {
-    std::string rule = rule_;
-    if (const auto gap = rule.find("{}"); gap != std::string::npos) {
-      rule.replace(gap, 2, detail::to_text(bound_));
-    }
-    return rule;
+  // These take the members one by one, so that a good status need never exist in memory.
+
+  template <class... Members>
+  [[noreturn, gnu::cold, gnu::noinline]] static void raise(std::string_view context,
+                                                           detail::ErrorKind kind,
+                                                           Members... members) {
+    detail::fail(kind, std::string{context}.append(": ").append(describe(members...)));
   }
 
-  // It takes a copy, so that a status which is only ever good need not exist in memory.
-  [[noreturn, gnu::cold, gnu::noinline]] static void raise(Status status,
-                                                           std::string_view context) {
-    detail::fail(status.kind_, std::string{context} + ": " + status.message());
+  [[gnu::cold]] static std::string describe(std::string_view rule, const char* field,
+                                            std::int64_t index, std::int64_t observation,
+                                            bool has_value, long double value, long double bound) {
+    std::string text;
+    if (observation >= 0) {
+      text.append("observation ").append(detail::to_text(static_cast<long double>(observation)));
+      text.append(has_value && field == nullptr ? "" : ": ");
+    }
+    if (has_value) {
+      if (field != nullptr || observation < 0) {
+        text.append(field != nullptr ? field : "the value");
+      }
+      if (index >= 0) {
+        text.append(" ").append(detail::to_text(static_cast<long double>(index)));
+      }
+      text.append(" is ").append(detail::to_text(value)).append(", but ");
+    }
+    const std::size_t gap = rule.find("{}");
+    text.append(rule.substr(0, gap));
+    return gap == std::string_view::npos
+               ? text
+               : text.append(detail::to_text(bound)).append(rule.substr(gap + 2));
   }
 
   long double value_ = 0;

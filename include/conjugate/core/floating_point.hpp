@@ -4,6 +4,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -23,6 +24,12 @@ inline constexpr bool compiler_assumes_finite = false;
 inline constexpr bool compiler_reorders_sums = true;
 #else
 inline constexpr bool compiler_reorders_sums = false;
+#endif
+
+#if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+inline constexpr bool has_fast_fma = true;
+#else
+inline constexpr bool has_fast_fma = false;
 #endif
 
 inline constexpr std::uint64_t infinity_bits = 0x7FF0'0000'0000'0000;
@@ -46,6 +53,15 @@ inline bool has_nan_bits(double x) noexcept {
   return (std::bit_cast<std::uint64_t>(opaque(x)) << 1U) > (infinity_bits << 1U);
 }
 
+/// `std::abs`, for constant expressions.
+template <std::floating_point Real>
+constexpr Real magnitude(Real x) noexcept {
+  if (std::is_constant_evaluated()) {
+    return x < 0 ? -x : x;
+  }
+  return std::abs(x);
+}
+
 template <Number T>
 constexpr bool is_nan(T x) noexcept {
   if constexpr (std::floating_point<T>) {
@@ -64,18 +80,11 @@ constexpr bool is_finite(T x) noexcept {
     if (compiler_assumes_finite && !std::is_constant_evaluated()) {
       return !has_nan_bits(static_cast<double>(opaque(x) * opaque(T{0})));  // ∞ × 0 is NaN
     }
-    return std::is_constant_evaluated()
-               ? !is_nan(x) && x != infinity<T> && x != -infinity<T>
-               : x - x == 0;  // NOLINT(misc-redundant-expression): ∞ − ∞ is NaN
+    return (!std::is_constant_evaluated() || !is_nan(x)) &&
+           magnitude(x) <= std::numeric_limits<T>::max();
   } else {
     return true;
   }
-}
-
-/// `std::abs`, for constant expressions.
-template <std::floating_point Real>
-constexpr Real magnitude(Real x) noexcept {
-  return x < 0 ? -x : x;
 }
 
 /// Whether `x` is a whole number from 0 to 2^63 − 1, so that `std::int64_t` holds it exactly.

@@ -71,7 +71,8 @@ struct Tally {
     count += count_of(x);
     if constexpr (HasLogConstant<L, T>) {
       if (constants == Constants::keep) {
-        log_constant += log_constant_of<Real>(likelihood, x);
+        const Compensated<Real> term = log_constant_of<Real>(likelihood, x);
+        log_constant.accumulate(term.high, term.low);
       }
     }
     return {};

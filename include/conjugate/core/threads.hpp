@@ -6,7 +6,10 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <future>
+#include <exception>
+#include <optional>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
@@ -29,34 +32,86 @@ class Threads {
   std::int64_t count_;
 };
 
+namespace detail {
+
+/// `std::async`, whose header would add a twentieth to the compile time of a small program.
+class Worker {
+ public:
+  template <std::invocable Work>
+  explicit Worker(Work work)
+      : thread_{[this, work]() -> void {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+          try {
+            work();
+          } catch (...) {
+            error_ = std::current_exception();
+          }
+#else
+          work();
+#endif
+        }} {
+  }
+
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  ~Worker() {
+    if (thread_.joinable()) {
+      thread_.join();
+    }
+  }
+
+  /// Waits, and throws what the work threw.
+  void finish() {
+    thread_.join();
+    if (error_) {
+      std::rethrow_exception(error_);
+    }
+  }
+
+ private:
+  std::exception_ptr error_;
+  std::thread thread_;
+};
+
+/// What `Batches` asks of a `run`. Each thread takes a stretch of the segments.
+template <class Work, class Gather>
+void run_on_threads(std::int64_t threads, std::int64_t segments, Work work, Gather gather) {
+  const std::int64_t shares = std::min(threads, segments);
+  std::vector<std::vector<decltype(work(0))>> results(static_cast<std::size_t>(shares));
+  const auto do_share = [&](std::int64_t share) -> void {
+    auto& own = results[static_cast<std::size_t>(share)];
+    for (std::int64_t i = segments * share / shares;
+         i < segments * (share + 1) / shares && (own.empty() || own.back().status); ++i) {
+      own.push_back(work(i));
+    }
+  };
+  std::vector<std::optional<Worker>> workers(results.size());
+  for (std::int64_t share = 1; share < shares; ++share) {
+    workers[static_cast<std::size_t>(share)].emplace(
+        [&do_share, share]() -> void { do_share(share); });
+  }
+  do_share(0);
+  for (std::size_t share = 0; share < results.size(); ++share) {
+    if (auto& worker = workers[share]) {
+      worker->finish();
+    }
+    for (auto& result : results[share]) {
+      if (!gather(std::move(result))) {
+        return;
+      }
+    }
+  }
+}
+
+}  // namespace detail
+
 /// The same bits and the same first error as on one thread. Only long, random-access data is shared
 /// out, and it must be safe to read from several threads at once.
 template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
 Summary<L, Real> summarize(const L& likelihood, Data&& data, Threads threads) {
   const auto run = [threads](std::int64_t segments, auto work, auto gather) -> void {
-    using Results = std::vector<decltype(work(0))>;
-    const std::int64_t workers = std::min(threads.count(), segments);
-    const auto share_of = [&](std::int64_t worker) -> Results {
-      Results results;
-      for (std::int64_t i = segments * worker / workers;
-           i < segments * (worker + 1) / workers && (results.empty() || results.back().status);
-           ++i) {
-        results.push_back(work(i));
-      }
-      return results;
-    };
-    std::vector<std::future<Results>> shares;
-    for (std::int64_t worker = 0; worker < workers; ++worker) {
-      shares.push_back(
-          std::async(worker == 0 ? std::launch::deferred : std::launch::async, share_of, worker));
-    }
-    for (std::future<Results>& share : shares) {
-      for (auto& result : share.get()) {
-        if (!gather(std::move(result))) {
-          return;
-        }
-      }
-    }
+    detail::run_on_threads(threads.count(), segments, work, gather);
   };
   return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::keep, run);
 }

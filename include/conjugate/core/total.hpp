@@ -50,7 +50,7 @@ struct Total {
     if constexpr (std::same_as<T, bool>) {
       whole += static_cast<std::int64_t>(amount);
     } else if constexpr (std::floating_point<T>) {
-      rest += static_cast<Real>(amount);
+      rest.accumulate(static_cast<Real>(amount));
     } else if (const auto count = static_cast<std::int64_t>(amount);
                static_cast<std::uint64_t>(whole | count) >> 61U == 0) [[likely]] {
       whole += count;

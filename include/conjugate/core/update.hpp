@@ -85,24 +85,24 @@ concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
 
 }  // namespace detail
 
-#define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                          \
-  template <class Prior, class L, class Real>                                             \
-    requires(!ConjugateTo<Prior, L>)                                                      \
-  void function(const Prior&, const Summary<L, Real>&)                                    \
-      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to the summary's likelihood"); \
-                                                                                          \
-  template <class Prior, class L, class Data>                                             \
-    requires(!ConjugateTo<Prior, L>)                                                      \
-  void function(const Prior&, const L&, Data&&)                                           \
-      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");          \
-                                                                                          \
-  template <class Prior, class L, class Data>                                             \
-    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                   \
-  void function(const Prior&, const L&, Data&&)                                           \
-      CONJUGATE_DETAIL_REFUSED("the likelihood does not take this type of observation");  \
-                                                                                          \
-  template <class Prior, detail::NeedsLikelihood<Prior> Data>                             \
-  void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED(                           \
+#define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                               \
+  template <class Prior, class L, class Real>                                                  \
+    requires(!ConjugateTo<Prior, L>)                                                           \
+  void function(const Prior&, const Summary<L, Real>&)                                         \
+      CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to the summary's likelihood"); \
+                                                                                               \
+  template <class Prior, class L, class Data>                                                  \
+    requires(!ConjugateTo<Prior, L>)                                                           \
+  void function(const Prior&, const L&, Data&&)                                                \
+      CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to this likelihood");          \
+                                                                                               \
+  template <class Prior, class L, class Data>                                                  \
+    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                        \
+  void function(const Prior&, const L&, Data&&)                                                \
+      CONJUGATE_DETAIL_REFUSED_CALL("the likelihood does not take this type of observation");  \
+                                                                                               \
+  template <class Prior, detail::NeedsLikelihood<Prior> Data>                                  \
+  void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED_CALL(                           \
       "name the likelihood: this data fits several, or one to which the prior is not conjugate")
 
 CONJUGATE_DETAIL_REFUSE_MISUSE(update);
@@ -113,16 +113,16 @@ CONJUGATE_DETAIL_REFUSE_MISUSE(log_evidence);
 template <class Prior, Likelihood L, DataOf<L> Data>
   requires(ConjugateTo<Prior, L> && !detail::HasEvidence<Prior, L>)
 void log_evidence(const Prior&, const L&, Data&&)
-    CONJUGATE_DETAIL_REFUSED("there is no evidence under an improper prior");
+    CONJUGATE_DETAIL_REFUSED_CALL("there is no evidence under an improper prior");
 
 template <class Posterior, class L>
   requires(!ConjugateTo<Posterior, L>)
 void predictive(const Posterior&, const L&)
-    CONJUGATE_DETAIL_REFUSED("the posterior is not conjugate to this likelihood");
+    CONJUGATE_DETAIL_REFUSED_CALL("the posterior is not conjugate to this likelihood");
 
 template <class Posterior>
   requires(!detail::PicksLikelihood<int, Posterior>)
-void predictive(const Posterior&)
-    CONJUGATE_DETAIL_REFUSED("name the likelihood, as in predictive(rate, likelihood::Poisson{})");
+void predictive(const Posterior&) CONJUGATE_DETAIL_REFUSED_CALL(
+    "name the likelihood, as in predictive(rate, likelihood::Poisson{})");
 
 }  // namespace conjugate

@@ -26,7 +26,7 @@
 namespace conjugate {
 namespace detail {
 
-/// A source with the members of `Variates`, whose variates the vector loops make in advance.
+/// Variates that the vector loops make in advance. `Prepared` has the members of `Variates`.
 class VectorVariates {
  public:
   /// The streams' states come from two words of the generator, spread by SplitMix64.
@@ -62,28 +62,34 @@ class VectorVariates {
     });
   }
 
-  /// Announces the shape of call number `index` to `gamma`, counted from `make_gammas`.
-  void plan_gamma(std::size_t index, double shape) noexcept {
-    shapes_[index] = boosted_shape(shape);
-  }
-
-  void make_gammas(std::size_t count) {
+  /// Prepares for calls to `gamma`, whose shapes `plan` writes in order. It returns how many.
+  template <std::invocable<double*> Plan>
+  void make_gammas(Plan plan) {
+    const std::size_t count = plan(trials_.shapes.data());
     const std::size_t size =
         (count + simd::draw_multiple - 1) / simd::draw_multiple * simd::draw_multiple;
-    std::fill(shapes_.data() + count, shapes_.data() + size, 1);
-    simd::dispatch<void>(set_, [&](auto loops) -> void {
-      try_gamma(loops, streams_, {shapes_.data(), size}, {gammas_.data(), size});
-    });
-    next_gamma_ = 0;
+    std::fill(trials_.shapes.data() + count, trials_.shapes.data() + size, 1);
+    simd::dispatch<void>(set_,
+                         [&](auto loops) -> void { try_gamma(loops, streams_, trials_, size); });
   }
 
-  GammaVariate gamma(double shape) {
-    const double body = gammas_[next_gamma_++];
-    if (body > 0 && shape >= 1) [[likely]] {
-      return {body};
+  /// The source for the draws that were prepared.
+  struct Prepared {
+    VectorVariates* all;
+    std::size_t next = 0;
+
+    [[nodiscard]] double uniform() const { return all->uniform(); }
+    [[nodiscard]] double exponential() const { return all->exponential(); }
+    [[nodiscard]] double normal() const { return all->normal(); }
+
+    [[gnu::always_inline]] GammaVariate gamma(double shape) {
+      const std::size_t index = next++;
+      if (const double draw = all->trials_.draws[index]; draw > 0 && shape >= 1) [[likely]] {
+        return {draw};
+      }
+      return all->finish_gamma(index, shape);
     }
-    return finish_gamma(body, shape);
-  }
+  };
 
  private:
   struct Stock {
@@ -100,19 +106,20 @@ class VectorVariates {
     return stock.values[--stock.left];
   }
 
-  /// The few draws that the vector loop rejected are made again here.
-  [[gnu::noinline]] GammaVariate finish_gamma(double body, double shape) {
-    return lowered_to(shape, body > 0 ? body : marsaglia_tsang(*this, boosted_shape(shape)), *this);
+  /// The few trials that the vector loop left open are settled here.
+  [[gnu::noinline]] GammaVariate finish_gamma(std::size_t index, double shape) {
+    const double boosted = boosted_shape(shape);
+    double draw = trials_.draws[index];
+    draw = draw > 0 ? draw : gamma_trial(boosted, trials_.normals[index], trials_.uniforms[index]);
+    return lowered_to(shape, draw > 0 ? draw : marsaglia_tsang(*this, boosted), *this);
   }
 
-  simd::InstructionSet set_;
+  simd::GammaTrials trials_;
   simd::Streams streams_;
   Stock uniforms_;
   Stock exponentials_;
   Stock normals_;
-  std::array<double, simd::draw_block> shapes_;
-  std::array<double, simd::draw_block> gammas_;
-  std::size_t next_gamma_ = 0;
+  simd::InstructionSet set_;
 };
 
 template <class Out, class Value>
@@ -126,34 +133,43 @@ Element<Out> as_element(Value&& value) {
   return static_cast<Element<Out>>(std::forward<Value>(value));
 }
 
+/// Makes the Gamma variates for the next few of `left` laws, and returns for how many.
+template <class Iterator, class LawAt>
+std::size_t prepare_draws(Iterator next, LawAt law_at, std::size_t left, VectorVariates& variates) {
+  if constexpr (requires { DistributionAccess::gamma_shapes(law_at(next)); }) {
+    constexpr std::size_t each =
+        std::tuple_size_v<decltype(DistributionAccess::gamma_shapes(law_at(next)))>;
+    const std::size_t count = std::min(left, simd::draw_block / each);
+    variates.make_gammas([&](double* shapes) -> std::size_t {
+      for (std::size_t i = 0; i < count; ++i, ++next) {
+        for (const double shape : DistributionAccess::gamma_shapes(law_at(next))) {
+          *shapes++ = shape;
+        }
+      }
+      return count * each;
+    });
+    return count;
+  } else {
+    return left;
+  }
+}
+
 /// Fills `out` with a draw from each law, taking `law_at(next)` and then `++next`.
 template <class Iterator, class LawAt, RandomGenerator Generator, class Out>
 void draw_each(Iterator next, LawAt law_at, Generator& generator, Out& out,
                simd::InstructionSet set) {
-  using Law = std::remove_cvref_t<decltype(law_at(next))>;
+  using Value = typename std::remove_cvref_t<decltype(law_at(next))>::value_type;
+  using Source = VectorVariates::Prepared;
   auto left = static_cast<std::size_t>(std::ranges::size(out));
   auto place = std::ranges::begin(out);
-  if constexpr (requires(VectorVariates& source) {
-                  DistributionAccess::draw(law_at(next), source);
-                }) {
+  if constexpr (requires(Source source) { DistributionAccess::draw(law_at(next), source); }) {
     if (set != simd::InstructionSet::scalar && left >= simd::draw_multiple) {
-      VectorVariates source{generator, set};
-      while (left > 0) {
-        std::size_t count = left;
-        if constexpr (requires { DistributionAccess::gamma_shapes(law_at(next)); }) {
-          using Shapes = decltype(DistributionAccess::gamma_shapes(law_at(next)));
-          count = std::min(left, simd::draw_block / std::tuple_size_v<Shapes>);
-          std::size_t planned = 0;
-          for (Iterator ahead = next; planned < count * std::tuple_size_v<Shapes>; ++ahead) {
-            for (const double shape : DistributionAccess::gamma_shapes(law_at(ahead))) {
-              source.plan_gamma(planned++, shape);
-            }
-          }
-          source.make_gammas(planned);
-        }
-        for (left -= count; count > 0; --count, ++next, ++place) {
-          *place = as_element<Out>(static_cast<typename Law::value_type>(
-              DistributionAccess::draw(law_at(next), source)));
+      for (VectorVariates variates{generator, set}; left > 0;) {
+        std::size_t count = prepare_draws(next, law_at, left, variates);
+        left -= count;
+        for (Source source{&variates}; count > 0; --count, ++next, ++place) {
+          *place =
+              as_element<Out>(static_cast<Value>(DistributionAccess::draw(law_at(next), source)));
         }
       }
     }

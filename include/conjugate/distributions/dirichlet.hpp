@@ -38,7 +38,7 @@ class Dirichlet {
       if (!check_positive(alpha_[i])) [[unlikely]] {
         check_positive(alpha_[i]).in("alpha").at(i).require(name);
       }
-      sums[static_cast<std::size_t>(i % 4)] += Wide{alpha_[i]};
+      sums[static_cast<std::size_t>(i) % 4].accumulate(alpha_[i]);
     }
     detail::require_within_limit(name, "the sum of alpha",
                                  sums[0].high + sums[1].high + sums[2].high + sums[3].high);

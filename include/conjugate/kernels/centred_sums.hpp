@@ -144,8 +144,8 @@ class CentredSums {
       return summary_overflow;
     }
     weight_ += weight;
-    deviations_ += deviation;
-    squares_ += square.high;
+    deviations_.accumulate(deviation.high, deviation.low);
+    squares_.accumulate(square.high);
     residual_ += square.low;
     return {};
   }
@@ -197,7 +197,7 @@ class CentredSums {
   }
 
   static constexpr Extended squared(Extended x) noexcept {
-    Extended square = Extended::product(x.high, x.high);
+    Extended square = Extended::square(x.high);
     square.low += as_rounded(2 * x.high * x.low);
     return square;
   }

@@ -53,17 +53,9 @@ std::optional<CountScan> scan_counts(std::span<const T> values, simd::Instructio
   return valid ? std::optional{counts} : std::nullopt;
 }
 
-/// Adds to each bin the number of values that equal its index. Floating-point values must have
-/// passed `scan_counts`.
 template <simd::Vectorizable T>
-bool fill_histogram(std::span<const T> values, std::span<std::int64_t> bins,
-                    simd::InstructionSet set) {
-  // A comparison for each bin beats a store for each value while the bins are few.
-  if (bins.size() <= simd::most_bins(set) && values.size() >= 256) {
-    return simd::dispatch<bool>(set,
-                                [&](auto loops) -> bool { return histogram(loops, values, bins); });
-  }
-  std::int64_t* const counts = bins.data();
+bool fill_histogram_singly(std::span<const T> values, std::span<std::uint32_t> bins) {
+  std::uint32_t* const counts = bins.data();
   const std::size_t size = bins.size();
 #pragma GCC unroll 4
   for (const T value : values) {
@@ -76,19 +68,37 @@ bool fill_histogram(std::span<const T> values, std::span<std::int64_t> bins,
   return true;
 }
 
+/// Adds to each bin the number of values that equal its index. Floating-point values must have
+/// passed `scan_counts`.
+template <simd::Vectorizable T>
+bool fill_histogram(std::span<const T> values, std::span<std::uint32_t> bins,
+                    simd::InstructionSet set) {
+  // A look-up for each pair of bins beats a store for each value while the bins are few.
+  if (bins.size() > simd::most_bins(set) || values.size() < 256) {
+    return fill_histogram_singly(values, bins);
+  }
+  constexpr std::size_t line = simd::histogram_multiple;
+  const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(values.data())) % line / sizeof(T);
+  const std::span<const T> body = values.subspan(head, (values.size() - head) / line * line);
+  return fill_histogram_singly(values.first(head), bins) &&
+         fill_histogram_singly(values.subspan(head + body.size()), bins) &&
+         simd::dispatch<bool>(set,
+                              [&](auto loops) -> bool { return histogram(loops, body, bins); });
+}
+
 inline constexpr std::int64_t small_counts = 1024;
 
 /// Σ log_constant(k) over counts up to `greatest`, from how often each occurs.
 template <Likelihood L, simd::Vectorizable T>
 Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
                                         std::int64_t greatest, simd::InstructionSet set) {
-  std::array<std::int64_t, small_counts> storage;
+  std::array<std::uint32_t, small_counts> storage;
   const std::span bins = std::span{storage}.first(static_cast<std::size_t>(greatest) + 1);
   std::ranges::fill(bins, 0);
   fill_histogram(counts, bins, set);
   Compensated<double> sum;
   for (std::int64_t k = 0; k <= greatest; ++k) {
-    if (const std::int64_t times = bins[static_cast<std::size_t>(k)]; times > 0) {
+    if (const std::uint32_t times = bins[static_cast<std::size_t>(k)]; times > 0) {
       sum += likelihood.template log_constant<double>(k) * static_cast<double>(times);
     }
   }

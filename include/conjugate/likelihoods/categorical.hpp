@@ -95,12 +95,11 @@ struct detail::Bulk<likelihood::Categorical> {
     if (std::floating_point<T> && !scan_counts(values, set)) {
       return false;
     }
-    Histogram batch{std::vector<std::int64_t>(static_cast<std::size_t>(categorical.categories())),
-                    std::ssize(values)};
-    if (!fill_histogram(values, batch.counts, set)) {
+    std::vector<std::uint32_t> bins(static_cast<std::size_t>(categorical.categories()));
+    if (!fill_histogram(values, bins, set)) {
       return false;
     }
-    tally.kernel = DirichletKernel<Real>{std::move(batch)};
+    tally.kernel = DirichletKernel<Real>{Histogram{{bins.begin(), bins.end()}, std::ssize(values)}};
     tally.count += std::ssize(values);
     return true;
   }

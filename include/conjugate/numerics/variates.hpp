@@ -73,35 +73,41 @@ struct BetaVariate {
 
 /// x/(x + y) for two Gamma draws.
 template <class Source>
-BetaVariate beta_variate(Source& source, std::array<double, 2> shapes) {
+[[gnu::always_inline]] inline BetaVariate beta_variate(Source& source,
+                                                       std::array<double, 2> shapes) {
   GammaVariate x = source.gamma(shapes[0]);
   GammaVariate y = source.gamma(shapes[1]);
-  if (const double gap = x.log_factor - y.log_factor; gap < 0) {
-    x.body *= std::exp(gap);
-  } else if (gap > 0) {
-    y.body *= std::exp(-gap);
+  if (const double gap = x.log_factor - y.log_factor; gap != 0) [[unlikely]] {
+    x.body *= std::exp(std::min(gap, 0.0));
+    y.body *= std::exp(std::min(-gap, 0.0));
   }
   return {x.body / (x.body + y.body), y.body / (x.body + y.body)};
 }
 
-/// A Gamma draw for a shape from 1 up (Marsaglia and Tsang 2000). The test is written as a
-/// deviance, which keeps its digits at any shape.
+/// One trial of Marsaglia and Tsang's method (2000), for a shape from 1 up, a normal z and a
+/// uniform u. A rejection gives 0. The test is written as a deviance, which keeps its digits at any
+/// shape.
+inline double gamma_trial(double shape, double z, double u) noexcept {
+  const double d = shape - 1.0 / 3;
+  const double t = z / (3 * std::sqrt(d));
+  const double cube = (1 + t) * (1 + t) * (1 + t);
+  const double excess = t * (3 + t * (3 + t));
+  // The log of the chance to accept is at least −¾ d t⁴/min(1, 1 + t), which mostly settles it.
+  const bool accepted = u * std::min(1.0, 1 + t) > 0.75 * d * (t * t) * (t * t) ||
+                        (t > -1 && -std::log1p(-u) > d * deviance(1.0, cube, -excess) - z * z / 2);
+  if (!accepted) {
+    return 0;
+  }
+  return t < -0.1 ? d * cube : d + d * excess;
+}
+
+/// A Gamma draw for a shape from 1 up.
 template <class Source>
 double marsaglia_tsang(Source& source, double shape) {
-  const double d = shape - 1.0 / 3;
-  const double c = 1 / (3 * std::sqrt(d));
   while (true) {
     const double z = source.normal();
-    const double t = c * z;
-    if (t <= -1) {
-      continue;
-    }
-    const double cube = (1 + t) * (1 + t) * (1 + t);
-    const double excess = t * (3 + t * (3 + t));
-    const double u = source.uniform();
-    if (u < 1 - 0.0331 * z * z * z * z ||
-        std::log(u) < z * z / 2 - d * deviance(1.0, cube, -excess)) {
-      return t < -0.1 ? d * cube : d + d * excess;
+    if (const double draw = gamma_trial(shape, z, source.uniform()); draw > 0) {
+      return draw;
     }
   }
 }

@@ -40,7 +40,7 @@ template <class Posterior, Likelihood L>
 template <class Posterior, class L>
   requires(!ConjugateTo<Posterior, L>)
 void plug_in(const Posterior&, const L&)
-    CONJUGATE_DETAIL_REFUSED("the posterior is not conjugate to this likelihood");
+    CONJUGATE_DETAIL_REFUSED_CALL("the posterior is not conjugate to this likelihood");
 
 /// The sampling distribution at the likelihood's peak. It may sit on a boundary, as `Bernoulli{0}`
 /// does, and throws where no distribution results.

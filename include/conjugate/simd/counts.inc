@@ -2,14 +2,14 @@
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
 /// A byte of a counter overflows after 255 additions.
-inline constexpr std::size_t vectors_per_round = 128;
+inline constexpr std::size_t vectors_per_round = 255;
 
 [[gnu::always_inline]] inline std::uint64_t sum_of_bytes(Words bytes) noexcept {
   constexpr std::uint64_t even_bytes = 0x00FF'00FF'00FF'00FF;
-  const Words pairs = (bytes & even_bytes) + (bytes >> 8U & even_bytes);
+  const Words shorts = (bytes & even_bytes) + (bytes >> 8U & even_bytes);
   std::uint64_t sum = 0;
   for (std::size_t lane = 0; lane < width; ++lane) {
-    sum += pairs[lane];
+    sum += shorts[lane];
   }
   return sum * 0x0001'0001'0001'0001 >> 48U;
 }
@@ -28,10 +28,8 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
   std::uint64_t ones = 0;
   std::uint64_t stray = 0;
   std::size_t i = 0;
-  // A load that straddles two cache lines costs double, so the vectors start on a line.
-  for (; i < size && size > 64 * per_step &&
-         reinterpret_cast<std::uintptr_t>(data + i) % vector_bytes != 0;
-       ++i) {
+  for (const std::size_t head = size > 64 * per_step ? before_boundary(data, per_vector) : 0;
+       i < head; ++i) {
     ones += static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i]));
     stray |= static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i])) >> 1U;
   }
@@ -62,62 +60,97 @@ template <Vectorizable T>
 [[gnu::always_inline]] inline Words pack_bytes(const T* values, Words& stray) noexcept {
   constexpr std::size_t parts = std::integral<T> ? sizeof(T) : 8;
   Words packed{};
+  Words all{};
 #pragma GCC unroll 8
   for (std::size_t part = 0; part < parts; ++part) {
     Words lanes;
     if constexpr (std::integral<T>) {
       lanes = load_as<Words>(values + part * (vector_bytes / parts));
-      stray |= lanes & ~(255 * each_one<T>);
+
     } else {
       lanes = bits_as<Words>(load(values + part * width) + 0x1p52) & 0x000F'FFFF'FFFF'FFFFU;
-      stray |= lanes >> 8U;
     }
+    all |= lanes;
     packed |= lanes << (8 * part);
   }
+  stray |= all & ~(255 * each_one<std::conditional_t<std::integral<T>, T, std::uint64_t>>);
   return packed;
 }
 
-/// Adds to each bin the number of values that equal its index. It is false, and the bins are
-/// spoilt, if some value has no bin.
+/// Bins are counted in pairs, one in each half of a byte, and this many pairs at a time.
+inline constexpr std::size_t pairs = width > 2 ? 8 : 2;
+
+/// 1 where a byte is 2 × `pair`, and 16 where it is the next number. Each is under 16 or over 127.
+[[gnu::always_inline]] inline Bytes marks(Bytes bytes, std::size_t pair) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 2
+  const auto first = static_cast<std::uint8_t>(2 * pair);
+  return (bits_as<Bytes>(bytes == first) & 1) |
+         (bits_as<Bytes>(bytes == static_cast<std::uint8_t>(first + 1)) & 16);
+#else
+  using Chars = VectorOf<char, vector_bytes>::type;
+  Words table{};
+#pragma GCC unroll 4
+  for (std::size_t word = pair / 4; word < width; word += 2) {
+    table[word] = std::uint64_t{0x1001} << (16 * (pair % 4));
+  }
+#if CONJUGATE_DETAIL_WIDTH == 4
+  return bits_as<Bytes>(__builtin_ia32_pshufb256(bits_as<Chars>(table), bits_as<Chars>(bytes)));
+#elif defined(__clang__)
+  return bits_as<Bytes>(__builtin_ia32_pshufb512(bits_as<Chars>(table), bits_as<Chars>(bytes)));
+#else
+  return bits_as<Bytes>(__builtin_ia32_pshufb512_mask(bits_as<Chars>(table), bits_as<Chars>(bytes),
+                                                      Chars{}, UINT64_MAX));
+#endif
+#endif
+}
+
+/// Counts a round of values into the first few `bins`, which start at the number `first`. It
+/// returns how many belong there, or 0 if some value is no byte. `size` is in vectors.
 template <Vectorizable T>
-bool histogram(Loops /*loops*/, std::span<const T> values, std::span<std::int64_t> bins) noexcept {
-  const std::size_t size = values.size();
+std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
+                          std::span<std::uint32_t> bins) noexcept {
+  Words counters[2 * pairs] = {};
   Words stray{};
+  for (std::size_t start = 0; start < size; start += 15) {
+    Bytes halves[pairs] = {};
+    for (std::size_t k = start; k < start + 15 && k < size; ++k) {
+      const Bytes offsets = bits_as<Bytes>(pack_bytes(values + k * vector_bytes, stray)) - first;
+      const Bytes bytes = offsets < 16 ? offsets : Bytes{} + 128;
+#pragma GCC unroll 8
+      for (std::size_t pair = 0; pair < pairs; ++pair) {
+        halves[pair] += marks(bytes, pair);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      counters[2 * pair] += bits_as<Words>(halves[pair]) & 0x0F0F'0F0F'0F0F'0F0FU;
+      counters[2 * pair + 1] += bits_as<Words>(halves[pair]) >> 4U & 0x0F0F'0F0F'0F0F'0F0FU;
+    }
+  }
+  std::uint64_t total = 0;
+  for (std::size_t bin = 0; bin < 2 * pairs && bin < bins.size(); ++bin) {
+    const std::uint64_t count = sum_of_bytes(counters[bin]);
+    bins[bin] += static_cast<std::uint32_t>(count);
+    total += count;
+  }
+  return union_of_lanes(stray) == 0 ? total : 0;
+}
+
+/// Adds to each bin the number of values that equal its index. It is false, and the bins are
+/// spoilt, if some value has no bin. The size is a multiple of `histogram_multiple`.
+template <Vectorizable T>
+bool histogram(Loops /*loops*/, std::span<const T> values, std::span<std::uint32_t> bins) noexcept {
+  const std::size_t vectors = values.size() / vector_bytes;
   std::uint64_t binned = 0;
-  std::size_t i = 0;
-  while (i + vector_bytes <= size) {
-    Words packed[vectors_per_round];
-    std::size_t filled = 0;
-    for (; filled < vectors_per_round && i + vector_bytes <= size; ++filled, i += vector_bytes) {
-      packed[filled] = pack_bytes(values.data() + i, stray);
-    }
-    for (std::size_t first = 0; first < bins.size(); first += accumulators) {
-      Bytes counters[accumulators] = {};
-      for (std::size_t k = 0; k < filled; ++k) {
-#pragma GCC unroll 4
-        for (std::size_t j = 0; j < accumulators; ++j) {
-          counters[j] -=
-              bits_as<Bytes>(bits_as<Bytes>(packed[k]) == static_cast<std::uint8_t>(first + j));
-        }
-      }
-#pragma GCC unroll 4
-      for (std::size_t j = 0; j < accumulators; ++j) {
-        if (first + j < bins.size()) {
-          const std::uint64_t count = sum_of_bytes(bits_as<Words>(counters[j]));
-          bins[first + j] += static_cast<std::int64_t>(count);
-          binned += count;
-        }
-      }
+  for (std::size_t start = 0; start < vectors; start += vectors_per_round) {
+    const std::size_t size =
+        vectors - start < vectors_per_round ? vectors - start : vectors_per_round;
+    for (std::size_t first = 0; first < bins.size(); first += 2 * pairs) {
+      binned += count_round(&values[start * vector_bytes], size, static_cast<std::uint8_t>(first),
+                            bins.subspan(first));
     }
   }
-  for (; i < size; ++i) {
-    if (const auto bin = static_cast<std::uint64_t>(static_cast<Lane<T>>(values[i]));
-        bin < bins.size()) {
-      ++bins[static_cast<std::size_t>(bin)];
-      ++binned;
-    }
-  }
-  return binned == size && union_of_lanes(stray) == 0;
+  return binned == values.size();
 }
 
 // NOLINTEND(*-avoid-c-arrays)

@@ -61,8 +61,9 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 
 [[gnu::always_inline]] inline Doubles log_density(const GammaForm& form, Doubles x) noexcept {
   const Doubles shape = broadcast(form.shape);
-  return form.constant - deviance(shape, form.rate * x, fused(broadcast(-form.rate), x, shape)) -
-         logarithm(x);
+  const Doubles mean = shape / form.rate;
+  const auto [drop, log_ratio] = deviance(shape, fused(broadcast(-form.rate), x, shape), mean / x);
+  return (form.constant - logarithm(mean)) + log_ratio - drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const InverseGammaForm& /*form*/, Doubles x) noexcept {
@@ -72,10 +73,10 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 [[gnu::always_inline]] inline Doubles log_density(const InverseGammaForm& form,
                                                   Doubles x) noexcept {
   const Doubles shape = broadcast(form.shape);
-  const Doubles inverse = 1 / x;
-  return form.constant -
-         deviance(shape, form.scale * inverse, fused(shape, x, broadcast(-form.scale)) * inverse) -
-         logarithm(x);
+  const Doubles unit = shape / form.scale;
+  const auto [drop, log_ratio] =
+      deviance(shape, fused(shape, x, broadcast(-form.scale)) / x, unit * x);
+  return (form.constant + logarithm(unit)) - log_ratio - drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BetaForm& /*form*/, Doubles x) noexcept {
@@ -85,11 +86,14 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 [[gnu::always_inline]] inline Doubles log_density(const BetaForm& form, Doubles x) noexcept {
   const Doubles alpha = broadcast(form.alpha);
   const Doubles beta = broadcast(form.beta);
-  const double total = form.alpha + form.beta;
+  const Doubles p = alpha / (alpha + beta);
+  const Doubles q = beta / (alpha + beta);
   const Doubles y = as_rounded(1 - x);
   const Doubles d = cross_difference(alpha, y, beta, x) + alpha * (as_rounded(1 - y) - x);
-  return form.constant - deviance(alpha, total * x, d) - deviance(beta, total * y, -d) -
-         logarithm(x * y);
+  const Deviance left = deviance(alpha, d, p / x);
+  const Deviance right = deviance(beta, -d, q / y);
+  return (form.constant - logarithm(p * q)) + (left.log_ratio - left.value) +
+         (right.log_ratio - right.value);
 }
 
 [[gnu::always_inline]] inline Doubles covers(const PoissonForm& /*form*/, Doubles k) noexcept {
@@ -97,8 +101,9 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const PoissonForm& form, Doubles k) noexcept {
-  return -stirling_remainder(k) - 0.5 * logarithm(two_pi * k) -
-         deviance(k, broadcast(form.mean), k - form.mean);
+  const auto [drop, log_ratio] = deviance(k, k - form.mean, k * (1 / form.mean));
+  return -0.5 * (logarithm(broadcast(two_pi * form.mean)) + log_ratio) - stirling_remainder(k) -
+         drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BinomialForm& form, Doubles k) noexcept {
@@ -107,11 +112,15 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 
 [[gnu::always_inline]] inline Doubles log_density(const BinomialForm& form, Doubles k) noexcept {
   const Doubles failures = form.trials - k;
+  const double expected = form.trials * form.probability;
+  const double expected_failures = form.trials * (1 - form.probability);
   const Doubles d = fused(broadcast(-form.trials), broadcast(form.probability), k);
-  return form.constant - stirling_remainder(k) - stirling_remainder(failures) -
-         0.5 * logarithm(two_pi * two_pi * k * failures) -
-         deviance(k, broadcast(form.trials * form.probability), d) -
-         deviance(failures, broadcast(form.trials * (1 - form.probability)), -d);
+  const Deviance left = deviance(k, d, k * (1 / expected));
+  const Deviance right = deviance(failures, -d, failures * (1 / expected_failures));
+  const Doubles log_product = logarithm(broadcast(two_pi * two_pi * expected * expected_failures)) +
+                              left.log_ratio + right.log_ratio;
+  return form.constant - stirling_remainder(k) - stirling_remainder(failures) - 0.5 * log_product -
+         left.value - right.value;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const GammaPoissonForm& /*form*/, Doubles k) noexcept {
@@ -122,12 +131,16 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 [[gnu::always_inline]] inline Doubles log_density(const GammaPoissonForm& form,
                                                   Doubles k) noexcept {
   const Doubles shape = broadcast(form.shape);
-  const double inverse = 1 / (form.rate + 1);
-  const Doubles mean = (shape + k) * inverse;
-  const Doubles d = fused(broadcast(-form.rate), k, shape) * inverse;
-  return form.constant + stirling_remainder(shape + k) - stirling_remainder(k) -
-         0.5 * logarithm((shape + k) * k) - deviance(shape, mean * form.rate, d) -
-         deviance(k, mean, -d);
+  const Doubles prior_mean = shape / form.rate;
+  const Doubles inverse_mean = (form.rate + 1) * (1 / (shape + k));
+  const Doubles d = fused(broadcast(-form.rate), k, shape) * (1 / (form.rate + 1));
+  const Deviance prior = deviance(shape, d, prior_mean * inverse_mean);
+  const Deviance count = deviance(k, -d, k * inverse_mean);
+  // log((shape + k) k)
+  const Doubles log_product =
+      logarithm(prior_mean * prior_mean * (form.rate + 1)) - 2 * prior.log_ratio + count.log_ratio;
+  return form.constant + stirling_remainder(shape + k) - stirling_remainder(k) - 0.5 * log_product -
+         prior.value - count.value;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BetaBinomialForm& form, Doubles k) noexcept {
@@ -139,16 +152,23 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles alpha = broadcast(form.alpha);
   const Doubles beta = broadcast(form.beta);
   const Doubles failures = form.trials - k;
-  const double inverse = 1 / (form.alpha + form.beta + form.trials);
-  const double prior_share = (form.alpha + form.beta) * inverse;
-  const double data_share = form.trials * inverse;
+  const double total = form.alpha + form.beta + form.trials;
+  const double over_prior = total / (form.alpha + form.beta);
+  const double over_data = total / form.trials;
   const Doubles a = alpha + k;
   const Doubles b = beta + failures;
-  const Doubles d = cross_difference(k, beta, failures, alpha) * inverse;
+  const Doubles d = cross_difference(k, beta, failures, alpha) * (1 / total);
+  const Deviance of_alpha = deviance(alpha, -d, alpha * over_prior * (1 / a));
+  const Deviance of_beta = deviance(beta, d, beta * over_prior * (1 / b));
+  const Deviance of_successes = deviance(k, d, k * over_data * (1 / a));
+  const Deviance of_failures = deviance(failures, -d, failures * over_data * (1 / b));
+  // log(a b k failures)
+  const Doubles log_product = 2 * (logarithm(alpha * over_prior * (beta * over_prior) / over_data) -
+                                   of_alpha.log_ratio - of_beta.log_ratio) +
+                              of_successes.log_ratio + of_failures.log_ratio;
   return form.constant + stirling_remainder(a) + stirling_remainder(b) - stirling_remainder(k) -
-         stirling_remainder(failures) - 0.5 * logarithm(a * b * k * failures) -
-         deviance(alpha, prior_share * a, -d) - deviance(beta, prior_share * b, d) -
-         deviance(k, data_share * a, d) - deviance(failures, data_share * b, -d);
+         stirling_remainder(failures) - 0.5 * log_product - of_alpha.value - of_beta.value -
+         of_successes.value - of_failures.value;
 }
 
 /// The log densities of points that hold no NaN. It is true if none came out as `uncovered`.
@@ -158,8 +178,9 @@ bool log_densities(Loops /*loops*/, Form form, std::span<const T> points, double
   Doubles cover = broadcast(1);
   for (std::size_t i = 0; i < size; i += width) {
     const bool full = i + width <= size;
-    const Doubles x = full ? load(points.data() + i)
-                           : load_last(points.data() + i, size - i, static_cast<double>(points[i]));
+    const Doubles x =
+        full ? load(points.data() + i)
+             : load_part(points.data() + i, 0, size - i, static_cast<double>(points[i]));
     const Doubles own_cover = covers(form, x);
     const Doubles result = own_cover > 0 ? log_density(form, x) : broadcast(uncovered);
     cover = lesser(cover, own_cover);

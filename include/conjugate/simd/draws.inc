@@ -40,16 +40,23 @@ inline void fill_exponential(Loops loops, Streams& streams, std::span<double> ou
 inline void fill_normal(Loops loops, Streams& streams, std::span<double> out) noexcept {
   fill_uniform(loops, streams, out);
   const std::size_t half = out.size() / 2;
+  // Two short loops overlap their iterations better than one long one.
   for (std::size_t i = 0; i < half; i += width) {
-    const Doubles radius = square_root(-2 * logarithm(load(&out[i])));
+    store(&out[i], -2 * logarithm(load(&out[i])));
+  }
+  for (std::size_t i = 0; i < half; i += width) {
+    const Doubles radius = load(&out[i]) * inverse_root(load(&out[i]));
     const Doubles quarter = (load(&out[half + i]) - 0.5) * (std::numbers::pi / 2);
     const Doubles square = quarter * quarter;
-    Doubles sine = broadcast(1);
-    Doubles cosine = broadcast(1);
-#pragma GCC unroll 7
-    for (int n = 14; n > 0; n -= 2) {
-      sine = 1 - square * (1.0 / (n * (n + 1))) * sine;
-      cosine = 1 - square * (1.0 / (n * (n - 1))) * cosine;
+    Doubles sine{};
+    Doubles cosine{};
+    double term = 1.0 / 1'307'674'368'000;  // 1/15!
+#pragma GCC unroll 8
+    for (int n = 15; n > 0; n -= 2) {
+      sine = term - square * sine;
+      term *= n;
+      cosine = term - square * cosine;
+      term *= n - 1;
     }
     sine *= quarter;
     const Doubles half_sine = 2 * sine * cosine;
@@ -59,22 +66,19 @@ inline void fill_normal(Loops loops, Streams& streams, std::span<double> out) no
   }
 }
 
-/// One trial of Marsaglia and Tsang's method for each shape, all from 1 up. A rejection gives 0.
-inline void try_gamma(Loops loops, Streams& streams, std::span<const double> shapes,
-                      std::span<double> out) noexcept {
-  std::array<double, draw_block> exponentials;
-  fill_normal(loops, streams, out);
-  fill_exponential(loops, streams, {exponentials.data(), out.size()});
-  for (std::size_t i = 0; i < out.size(); i += width) {
-    const Doubles d = load(&shapes[i]) - 1.0 / 3;
-    const Doubles z = load(&out[i]);
-    const Doubles t = z / (3 * square_root(d));
-    const Doubles root = t > -1 ? 1 + t : broadcast(1);
-    const Doubles cube = root * root * root;
-    const Doubles excess = t * (3 + t * (3 + t));
-    const Doubles penalty = d * deviance(broadcast(1), cube, -excess) - 0.5 * z * z;
-    const Doubles draw = t < -0.1 ? d * cube : d + d * excess;
-    const Doubles margin = lesser(load(&exponentials[i]) - penalty, 1 + t);
-    store(&out[i], margin > 0 ? draw : Doubles{});
+/// The quick half of `gamma_trial`, for each boosted shape. It gives 0 where that does not settle
+/// it.
+inline void try_gamma(Loops loops, Streams& streams, GammaTrials& trials,
+                      std::size_t size) noexcept {
+  fill_normal(loops, streams, {trials.normals.data(), size});
+  fill_uniform(loops, streams, {trials.uniforms.data(), size});
+  for (std::size_t i = 0; i < size; i += width) {
+    const Doubles shape = load(&trials.shapes[i]);
+    const Doubles d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    const Doubles t = load(&trials.normals[i]) * inverse_root(9 * d);
+    const Doubles root = 1 + t;
+    const Doubles draw = t < -0.1 ? d * root * root * root : d + d * t * (3 + t * (3 + t));
+    const Doubles margin = load(&trials.uniforms[i]) * lesser(root, broadcast(1));
+    store(&trials.draws[i], margin > 0.75 * d * (t * t) * (t * t) ? draw : Doubles{});
   }
 }

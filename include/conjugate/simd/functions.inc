@@ -20,7 +20,7 @@ struct Reduced {
       as_rounded(bits_as<Doubles>(shifted >> 52U | two_to_52) - (0x1p52 + 1023));
   const auto mantissa = bits_as<Doubles>((shifted & 0x000F'FFFF'FFFF'FFFFU) + root_half);
   const Doubles s =
-      (exponent == 0 ? difference : mantissa - 1) / (exponent == 0 ? sum : mantissa + 1);
+      quotient(exponent == 0 ? difference : mantissa - 1, exponent == 0 ? sum : mantissa + 1);
   const Doubles z = s * s;
   const Doubles zz = z * z;
   const Doubles odd =
@@ -43,11 +43,18 @@ struct Reduced {
   return logarithm(reduce(1 + x, x, 2 + x));
 }
 
-/// x log(x/m) − d, given d = x − m to its own last digits.
-[[gnu::always_inline]] inline Doubles deviance(Doubles x, Doubles m, Doubles d) noexcept {
-  const Reduced reduced = reduce(x / m, d, x + m);
-  return reduced.exponent == 0 ? reduced.s * (d + 2 * x * reduced.series)
-                               : x * logarithm(reduced) - d;
+/// x log(x/m) − d, and the log in it, from which a density can take log x or log m for free.
+struct Deviance {
+  Doubles value;
+  Doubles log_ratio;
+};
+
+/// It is given d = x − m to its own last digits, and x/m.
+[[gnu::always_inline]] inline Deviance deviance(Doubles x, Doubles d, Doubles ratio) noexcept {
+  const Reduced reduced = reduce(ratio, d, x + x - d);
+  const Doubles log_ratio = logarithm(reduced);
+  return {reduced.exponent == 0 ? reduced.s * (d + 2 * x * reduced.series) : x * log_ratio - d,
+          log_ratio};
 }
 
 inline constexpr double stirling_from = 16;

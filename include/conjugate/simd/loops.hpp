@@ -15,6 +15,7 @@
 #include <span>
 #include <type_traits>
 
+#include <conjugate/core/compensated.hpp>
 #include <conjugate/core/floating_point.hpp>
 #include <conjugate/simd/forms.hpp>
 #include <conjugate/simd/instruction_set.hpp>
@@ -45,15 +46,25 @@ struct Streams {
 };
 
 /// The loops that draw work on arrays of this many, or a shorter multiple of `draw_multiple`.
-inline constexpr std::size_t draw_block = 512;
+inline constexpr std::size_t draw_block = 256;
 inline constexpr std::size_t draw_multiple = 2 * Streams::count;
+
+struct alignas(64) GammaTrials {
+  std::array<double, draw_block> shapes;
+  std::array<double, draw_block> normals;
+  std::array<double, draw_block> uniforms;
+  std::array<double, draw_block> draws;
+};
 
 /// What `log_densities` writes for a point that it leaves to scalar code.
 inline constexpr double uncovered = 1e300;
 
+/// `histogram` is fastest from an address that is a multiple of this, as its size must be.
+inline constexpr std::size_t histogram_multiple = 64;
+
 /// `histogram` pays up to this many bins.
 constexpr std::size_t most_bins(InstructionSet set) noexcept {
-  return std::array<std::size_t, 4>{0, 8, 32, 64}[static_cast<std::size_t>(set)];
+  return std::array<std::size_t, 4>{0, 4, 32, 64}[static_cast<std::size_t>(set)];
 }
 
 }  // namespace conjugate::detail::simd

@@ -4,12 +4,22 @@
 
 inline constexpr std::size_t accumulators = 4;
 
+/// The sum of every lane. Each addition pairs lanes half a turn apart, so rotating them all changes
+/// no bit.
+[[gnu::always_inline]] inline double sum_around(const Doubles (&sums)[accumulators]) noexcept {
+  return sum_of_lanes((sums[0] + sums[2]) + (sums[1] + sums[3]));
+}
+
+/// A load that straddles two cache lines costs double, so the first vector takes only the values
+/// before a boundary. That rotates the lanes and no more, so the bits do not depend on the address.
 template <Vectorizable T>
 [[gnu::always_inline]] inline CentredSums sums_about(double centre, const T* values,
                                                      std::size_t size) noexcept {
   Doubles deviations[accumulators] = {};
   Doubles squares[accumulators] = {};
-  std::size_t i = 0;
+  std::size_t i = size < width ? size : before_boundary(values, width);
+  deviations[accumulators - 1] = load_part(values, width - i, i, centre) - centre;
+  squares[accumulators - 1] = deviations[accumulators - 1] * deviations[accumulators - 1];
   for (; i + accumulators * width <= size; i += accumulators * width) {
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < accumulators; ++j) {
@@ -18,14 +28,17 @@ template <Vectorizable T>
       squares[j] += deviation * deviation;
     }
   }
-  for (; i < size; i += width) {
-    const Doubles deviation =
-        (i + width <= size ? load(values + i) : load_last(values + i, size - i, centre)) - centre;
-    deviations[0] += deviation;
-    squares[0] += deviation * deviation;
+#pragma GCC unroll 4
+  for (std::size_t j = 0; j < accumulators; ++j, i += width) {
+    if (i < size) {
+      const Doubles deviation =
+          (i + width <= size ? load(values + i) : load_part(values + i, 0, size - i, centre)) -
+          centre;
+      deviations[j] += deviation;
+      squares[j] += deviation * deviation;
+    }
   }
-  return {centre, sum_of_lanes((deviations[0] + deviations[1]) + (deviations[2] + deviations[3])),
-          sum_of_lanes((squares[0] + squares[1]) + (squares[2] + squares[3]))};
+  return {centre, sum_around(deviations), sum_around(squares)};
 }
 
 /// One pass about the mean of the first few values, and a second only if that mean proves so far
@@ -84,7 +97,7 @@ Scan scan(Loops /*loops*/, std::span<const T> values) noexcept {
     result.greatest = result.greatest > x ? result.greatest : x;
     result.whole = result.whole && is_count(data[i]);
   }
-  result.sum += sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  result.sum += sum_around(sums);
 #pragma GCC unroll 4
   for (std::size_t j = 1; j < accumulators; ++j) {
     least[0] = least[0] < least[j] ? least[0] : least[j];

@@ -73,23 +73,33 @@ template <Vectorizable T>
   return to_doubles(load_as<typename VectorOf<Lane<T>, width>::type>(from));
 }
 
-/// The last `count` values, fewer than `width`, with `padding` in the other lanes.
+/// `count` values in the lanes from `first`, with `padding` in the others.
 template <Vectorizable T>
-[[gnu::always_inline]] inline Doubles load_last(const T* from, std::size_t count,
+[[gnu::always_inline]] inline Doubles load_part(const T* from, std::size_t first, std::size_t count,
                                                 double padding) noexcept {
   Doubles vector = broadcast(padding);
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    vector[lane] = static_cast<double>(from[lane]);
+  for (std::size_t i = 0; i < count; ++i) {
+    vector[first + i] = static_cast<double>(from[i]);
   }
   return vector;
 }
 
+/// How many values come before the next address that is a multiple of `count` of them.
+template <Vectorizable T>
+[[gnu::always_inline]] inline std::size_t before_boundary(const T* values,
+                                                          std::size_t count) noexcept {
+  return (0 - reinterpret_cast<std::uintptr_t>(values) / sizeof(T)) % count;
+}
+
 [[gnu::always_inline]] inline double sum_of_lanes(Doubles vector) noexcept {
-  double sum = 0;
-  for (std::size_t lane = 0; lane < width; lane += 2) {
-    sum += vector[lane] + vector[lane + 1];
-  }
-  return sum;
+#if CONJUGATE_DETAIL_WIDTH == 8
+  vector += __builtin_shufflevector(vector, vector, 4, 5, 6, 7, 0, 1, 2, 3);
+#endif
+#if CONJUGATE_DETAIL_WIDTH >= 4
+  return (vector[0] + vector[2]) + (vector[1] + vector[3]);
+#else
+  return vector[0] + vector[1];
+#endif
 }
 
 [[gnu::always_inline]] inline std::uint64_t union_of_lanes(Words vector) noexcept {
@@ -115,25 +125,41 @@ template <Vectorizable T>
 
 /// a × b + c, rounded once.
 [[gnu::always_inline]] inline Doubles fused(Doubles a, Doubles b, Doubles c) noexcept {
-#if defined(__clang__)
-  return __builtin_elementwise_fma(a, b, c);
+#if CONJUGATE_DETAIL_WIDTH == 2
+  return Doubles{detail::fused(a[0], b[0], c[0]), detail::fused(a[1], b[1], c[1])};
+#elif defined(__clang__)
+  return as_rounded(__builtin_elementwise_fma(a, b, c));
 #elif CONJUGATE_DETAIL_WIDTH == 8
   return __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, 4);
-#elif CONJUGATE_DETAIL_WIDTH == 4
-  return __builtin_ia32_vfmaddpd256(a, b, c);
 #else
-  return Doubles{__builtin_fma(a[0], b[0], c[0]), __builtin_fma(a[1], b[1], c[1])};
+  return __builtin_ia32_vfmaddpd256(a, b, c);
 #endif
 }
 
-[[gnu::always_inline]] inline Doubles square_root(Doubles x) noexcept {
-#if defined(__clang__)
-  return __builtin_elementwise_sqrt(x);
-#elif CONJUGATE_DETAIL_WIDTH == 8
-  return __builtin_ia32_sqrtpd512_mask(x, Doubles{}, -1, 4);
-#elif CONJUGATE_DETAIL_WIDTH == 4
-  return __builtin_ia32_sqrtpd256(x);
+/// a/b, for a normal b and a normal result. AVX-512 divides so slowly on some CPUs that refining
+/// its estimate of 1/b is faster, and leaves the divider free.
+[[gnu::always_inline]] inline Doubles quotient(Doubles a, Doubles b) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 8
+  const Doubles rough = __builtin_ia32_rcp14pd512_mask(b, b, 255);
+  const Doubles inverse = fused(fused(-b, rough, broadcast(1)), rough, rough);
+  const Doubles estimate = a * inverse;
+  return fused(fused(-b, estimate, a), inverse, estimate);
 #else
-  return Doubles{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
+  return a / b;
+#endif
+}
+
+/// 1/√x, for a normal x. On AVX-512 it is the series of (1 − e)^(−½), from an estimate to 14 bits.
+[[gnu::always_inline]] inline Doubles inverse_root(Doubles x) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 8
+  const Doubles rough = __builtin_ia32_rsqrt14pd512_mask(x, x, 255);
+  const Doubles e = 1 - x * rough * rough;
+  return rough + rough * e * (0.5 + e * (0.375 + e * 0.3125));
+#elif defined(__clang__)
+  return 1 / __builtin_elementwise_sqrt(x);
+#elif CONJUGATE_DETAIL_WIDTH == 4
+  return 1 / __builtin_ia32_sqrtpd256(x);
+#else
+  return 1 / Doubles{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
 #endif
 }
