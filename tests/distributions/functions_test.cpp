@@ -40,11 +40,13 @@ TEST_CASE("expectation finds sharp peaks, poles and jumps") {
              close_to(std::exp(-2), 1e-10));
   CHECK_THAT(expectation(Normal{0, Variance{1}}, [](double x) { return std::exp(x); }),
              close_to(std::exp(0.5)));
+  CHECK_THROWS_WITH(expectation(Gamma{0.001, Rate{1}}, [](double x) { return std::log(x); }),
+                    says("limit"));
   CHECK_THAT(expectation(Poisson{1e6}, square), close_to(1e12 + 1e6));
   CHECK_THROWS_WITH(expectation(GammaPoisson{1, Rate{1e-12}}, square), says("limit"));
 }
 
-TEST_CASE("Closed-form divergences match quadrature") {
+TEST_CASE("Divergences match plain quadrature or summation") {
   const auto agree = [](auto p, auto q) {
     CAPTURE(p, q);
     const double sum = expectation(p, [&](double x) { return p.log_pdf(x) - q.log_pdf(x); });
@@ -57,6 +59,10 @@ TEST_CASE("Closed-form divergences match quadrature") {
   agree(Binomial{9, 0.2}, Binomial{9, 0.6});
   agree(Binomial{5, 0.2}, Binomial{9, 0.6});
   agree(Poisson{2}, Poisson{7});
+  agree(GammaPoisson{0.3, Rate{0.01}}, GammaPoisson{4, Rate{0.2}});
+  agree(BetaBinomial{20'000, 3, 0.4}, BetaBinomial{20'000, 0.5, 2});
+  agree(BetaBinomial{3000, 900, 100}, BetaBinomial{3001, 5, 2});
+  agree(Binomial{5000, 0.999}, Poisson{4000});
   agree(Categorical{std::vector{0.2, 0.8}}, Categorical{std::vector{0.7, 0.3}});
 }
 
@@ -68,6 +74,9 @@ TEST_CASE("Divergences across families") {
   CHECK_THAT(kl_divergence(Bernoulli{0.5}, Poisson{1}), close_to(1 - std::numbers::ln2));
   CHECK(kl_divergence(Normal{100, Variance{1}}, Gamma{2, Rate{1}}) == inf);
   CHECK(kl_divergence(Poisson{1}, Binomial{5, 0.5}) == inf);
+  // Geometric laws this wide are exponential ones, to 1 part in 1e13.
+  CHECK_THAT(kl_divergence(GammaPoisson{1, Rate{1e-14}}, GammaPoisson{1, Rate{2e-14}}),
+             close_to(1 - std::numbers::ln2));
 }
 
 TEST_CASE("The shortest interval may touch an end of the support") {

@@ -76,7 +76,7 @@ template <class Prior, class L, class Sampling>
 class Trial {
  public:
   Trial(Prior prior, L likelihood, Sampling sampling, unsigned seed, int size)
-      : prior_{prior}, likelihood_{likelihood}, sampling_{sampling}, rng_{seed} {
+      : prior_{std::move(prior)}, likelihood_{likelihood}, sampling_{sampling}, rng_{seed} {
     const auto truth = sampling_(prior_.sample(rng_));
     for (int i = 0; i < size; ++i) {
       points_.push_back(truth.sample(rng_));

@@ -31,6 +31,12 @@ TEST_CASE("Searches end at once, inside the support") {
              close_to(6.931471805599453e17));
 }
 
+TEST_CASE("An evidence survives a posterior mean that overflows") {
+  const NormalInverseGamma prior{0, 1, InverseGamma{1e250, Scale{1e-100}}};
+  CHECK_THAT(log_evidence(prior, 0.0),
+             close_to((350 * std::log(10) - std::log(4 * std::numbers::pi)) / 2));
+}
+
 TEST_CASE("A BetaBinomial's cdf never falls") {
   CHECK_THAT((BetaBinomial{100, 50, 50}.cdf(50)), close_to(0.5281038939260105));
   const double shape = GENERATE(0.01, 1.0, 50.0, 1e4);

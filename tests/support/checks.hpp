@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -66,9 +67,9 @@ double integrate_unit(Function f, double step = 1.0 / 16) {
   const auto reach = static_cast<int>(3.1 / step);
   for (int i = -reach; i <= reach; ++i) {
     const double t = i * step;
-    const double odds = std::exp(3.141592653589793 * std::sinh(t));
+    const double odds = std::exp(std::numbers::pi * std::sinh(t));
     const double u = odds / (1 + odds);
-    sum += static_cast<double>(f(u)) * 3.141592653589793 * std::cosh(t) * u / (1 + odds);
+    sum += static_cast<double>(f(u)) * std::numbers::pi * std::cosh(t) * u / (1 + odds);
   }
   return sum * step;
 }

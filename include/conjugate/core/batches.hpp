@@ -106,7 +106,7 @@ class Batches {
   }
 
   template <std::ranges::random_access_range View, class Run>
-  constexpr Result in_segments(View data, Run run) const {
+  [[nodiscard]] constexpr Result in_segments(View data, Run run) const {
     const auto size = static_cast<std::int64_t>(std::ranges::size(data));
     const std::int64_t length = segment_size(size);
     if (size <= length) {

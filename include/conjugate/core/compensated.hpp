@@ -5,7 +5,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include <conjugate/core/concepts.hpp>
@@ -28,7 +27,16 @@ template <std::floating_point Real>
 
 /// a × b + c, rounded once.
 template <std::floating_point Real>
-Real fused(Real a, Real b, Real c) noexcept {
+[[gnu::always_inline]] inline Real fused(Real a, Real b, Real c) noexcept {
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__FMA__)
+  // Without -mfma, std::fma is a call that costs more than a whole observation.
+  if constexpr (std::same_as<Real, double>) {
+    if (__builtin_cpu_supports("fma")) [[likely]] {
+      asm volatile("vfmadd231sd {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));
+      return c;
+    }
+  }
+#endif
   if constexpr (compiler_reorders_sums) {  // clang would split a call that it can see
     Real (*const volatile hidden)(Real, Real, Real) = std::fma;
     return hidden(a, b, c);
@@ -57,19 +65,6 @@ struct Compensated {
   static constexpr Compensated product(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a * b);
     return {rounded, std::is_constant_evaluated() ? Real{0} : fused(a, b, -rounded)};
-  }
-
-  /// x², exactly. Unless the CPU is known to have it, fma is a slow call, so x is split in halves.
-  static constexpr Compensated square(Real x) noexcept {
-    if (has_fast_fma || compiler_reorders_sums) {
-      return product(x, x);
-    }
-    constexpr auto splitter =
-        static_cast<Real>((1ULL << (std::numeric_limits<Real>::digits + 1U) / 2) + 1);
-    const Real rounded = x * x;
-    const Real head = splitter * x - (splitter * x - x);
-    const Real tail = x - head;
-    return {rounded, ((head * head - rounded) + (head + head) * tail) + tail * tail};
   }
 
   /// A count, exactly, also above 2^53.

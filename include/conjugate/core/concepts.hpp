@@ -33,7 +33,7 @@ using Exactly = std::type_identity_t<T>;
 /// A `float` distribution of the library as a `double` one, and any other as it is.
 template <class D>
 constexpr const D& widened(const D& d) noexcept {
-  return d;
+  return d;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
 }
 
 template <template <class> class Family>

@@ -26,12 +26,6 @@ inline constexpr bool compiler_reorders_sums = true;
 inline constexpr bool compiler_reorders_sums = false;
 #endif
 
-#if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-inline constexpr bool has_fast_fma = true;
-#else
-inline constexpr bool has_fast_fma = false;
-#endif
-
 inline constexpr std::uint64_t infinity_bits = 0x7FF0'0000'0000'0000;
 
 /// Built from bits, because clang warns of `numeric_limits::infinity()` under `-ffast-math`.

@@ -191,8 +191,8 @@ concept HoldsDrawsOf =
 template <Distribution D, RandomGenerator Generator, detail::HoldsDrawsOf<D> Out>
 void sample(const D& d, Generator& generator, Out&& out) {
   detail::draw_each(
-      std::size_t{0}, [&d](std::size_t /*index*/) -> const D& { return d; }, generator, out,
-      detail::simd::best_instruction_set());
+      std::size_t{0}, [law = &d](std::size_t /*index*/) -> const D& { return *law; }, generator,
+      out, detail::simd::best_instruction_set());
 }
 
 /// Writes one draw from each of the distributions into `out`, which must be of their size.

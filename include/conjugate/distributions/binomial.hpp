@@ -11,7 +11,7 @@
 #include <conjugate/distributions/bernoulli.hpp>
 #include <conjugate/distributions/discrete.hpp>
 #include <conjugate/distributions/divergence.hpp>
-#include <conjugate/numerics/count_entropy.hpp>
+#include <conjugate/numerics/count_average.hpp>
 #include <conjugate/numerics/count_masses.hpp>
 #include <conjugate/numerics/count_variates.hpp>
 #include <conjugate/numerics/incomplete.hpp>

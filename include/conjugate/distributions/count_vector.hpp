@@ -14,8 +14,8 @@
 #include <utility>
 
 #include <conjugate/core/ranges.hpp>
+#include <conjugate/distributions/discrete.hpp>
 #include <conjugate/distributions/eigen.hpp>
-#include <conjugate/distributions/expectation.hpp>
 #include <conjugate/distributions/points.hpp>
 #include <conjugate/numerics/count_variates.hpp>
 #include <conjugate/numerics/dirichlet_law.hpp>
@@ -82,10 +82,9 @@ class CountVector {
   [[nodiscard]] Wide<Real> mean_log_pdf(const Derived& other) const {
     Wide<Real> sum = -other.total().log_pdf(self().trials());
     for (std::int64_t i = 0; i < self().size(); ++i) {
-      sum += expectation(self().wide_marginal(i),
-                         [count = other.independent(i)](std::int64_t k) -> Wide<Real> {
-                           return count.log_pdf(k);
-                         });
+      sum += average_of_log_masses(
+          Derived::name, self().wide_marginal(i), other.independent(i),
+          [](Wide<Real> /*own*/, Wide<Real> others) -> Wide<Real> { return others; });
     }
     return sum;
   }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <iterator>
 #include <ranges>
 #include <string_view>
 #include <utility>
@@ -144,9 +145,9 @@ class Dirichlet {
   template <NumberRange Range>
   static value_type to_vector(Range& range) {
     std::vector<Real> values;
-    for (const detail::Element<Range> value : range) {
-      values.push_back(static_cast<Real>(value));
-    }
+    std::ranges::transform(
+        range, std::back_inserter(values),
+        [](detail::Element<Range> value) -> Real { return static_cast<Real>(value); });
     return Eigen::Map<const value_type>(values.data(), std::ssize(values));
   }
 

@@ -6,9 +6,13 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/distributions/univariate.hpp>
+#include <conjugate/numerics/count_average.hpp>
 #include <conjugate/numerics/gaussian.hpp>
 #include <conjugate/numerics/search.hpp>
 
@@ -107,5 +111,31 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
     return k;
   }
 };
+
+/// A law of the library whose mass function is smooth between the counts.
+template <class D>
+concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>> &&
+                         !requires(const D& d) { d.probabilities(); };
+
+/// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.
+template <SmoothCountLaw P, SmoothCountLaw Q, class Function,
+          std::floating_point Real = typename P::real_type>
+Real average_of_log_masses(std::string_view context, const P& p, const Q& q, Function f) {
+  using Count = Compensated<Real>;
+  const std::int64_t last = p.support().upper;
+  const std::optional<Count> trials =
+      last == unbounded ? std::nullopt : std::optional{Count::from_count(last)};
+  const bool mirror = trials && p.mean() > trials->high / 2;
+  const auto term = [&](Count count, Count remaining) -> std::pair<Real, Real> {
+    // The smaller of the two has the more digits.
+    const bool by_count = !trials || count.high < remaining.high;
+    const Count smaller = by_count ? count : remaining;
+    const Count k = by_count == mirror ? *trials - smaller : smaller;
+    const Real log_mass = DistributionAccess::log_density(p, k);
+    return {log_mass, f(log_mass, DistributionAccess::log_density(q, k))};
+  };
+  return count_average<Real>(context, term, trials, mirror ? trials->high - p.mean() : p.mean(),
+                             p.stddev());
+}
 
 }  // namespace conjugate::detail

@@ -5,14 +5,32 @@
 
 #include <algorithm>
 #include <concepts>
-#include <type_traits>
+#include <functional>
 
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/discrete.hpp>
 #include <conjugate/distributions/expectation.hpp>
 
 namespace conjugate {
 namespace detail {
+
+template <ScalarDistribution P, ScalarDistribution Q,
+          std::floating_point Real = typename P::real_type>
+Real mean_log_ratio(const P& p, const Q& q) {
+  if constexpr (SmoothCountLaw<P> && SmoothCountLaw<Q> &&
+                std::same_as<Real, typename Q::real_type>) {
+    return average_of_log_masses("kl_divergence", p, q, std::minus{});
+  } else {
+    const auto log_ratio = [&](typename P::value_type x) -> Real {
+      const Real own = p.log_pdf(x);
+      return is_finite(own) ? own - static_cast<Real>(q.log_pdf(x)) : 0;
+    };
+    // Where the laws nearly agree the ratio is all rounding error, so its errors are judged
+    // beside 1.
+    return expected_value(p, log_ratio, 1);
+  }
+}
 
 template <ScalarDistribution P, ScalarDistribution Q>
 typename P::real_type numerical_divergence(const P& p, const Q& q) {
@@ -26,13 +44,7 @@ typename P::real_type numerical_divergence(const P& p, const Q& q) {
       (p.support().upper > last && is_finite(wide_p.log_sf(last)))) {
     return infinity<Real>;
   }
-  using Point = typename std::remove_cvref_t<decltype(wide_p)>::value_type;
-  const auto log_ratio = [&](Point x) -> Wide<Real> {
-    const Wide<Real> own = wide_p.log_pdf(x);
-    return is_finite(own) ? own - static_cast<Wide<Real>>(wide_q.log_pdf(x)) : 0;
-  };
-  // Where the laws nearly agree the ratio is all rounding error, so its errors are judged beside 1.
-  const auto sum = expected_value(wide_p, log_ratio, 1);
+  const Wide<Real> sum = mean_log_ratio(wide_p, wide_q);
   return is_finite(sum) ? static_cast<Real>(std::max<Wide<Real>>(sum, 0)) : infinity<Real>;
 }
 

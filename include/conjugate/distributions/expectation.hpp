@@ -31,6 +31,19 @@ Real value_of(Function& f, Point x) {
   return value;
 }
 
+/// Mass that lies beyond the last number `end` is given the value of f there, so f must have
+/// settled since `inner`, or the mass must be small.
+template <std::floating_point Real, class Function>
+void require_settled(Function& f, Real mass_beyond, Real end, Real inner) {
+  constexpr Real allowed = std::max(static_cast<Real>(1e-6), 10'000 * epsilon<Real>);
+  if (mass_beyond > allowed) {
+    const Real change = magnitude(value_of<Real>(f, end) - value_of<Real>(f, inner));
+    if (is_finite(change) && mass_beyond * change > allowed) {
+      Status{"too much of the law lies beyond the limit of its real type"}.require("expectation");
+    }
+  }
+}
+
 /// The part of E[f(X)] from one half of the law. The variable is t, where the tail beyond x holds
 /// e^−t/2, so no peak is too sharp to find and no tail too long. It is ±∞ if it diverges. Errors
 /// are judged beside `unit` + E|f|.
@@ -42,6 +55,14 @@ typename D::real_type half_expectation(const D& d, Function& f, Side side, int u
   const Real first = support.lower == 0 ? std::numeric_limits<Real>::min()
                                         : std::nextafter(support.lower, support.upper);
   const Real last = std::nextafter(support.upper, support.lower);
+  const auto inward = [](Real end, Real bound) -> Real {
+    return is_finite(bound) ? end + (end - bound) : end / 2;
+  };
+  if (side == Side::lower) {
+    require_settled(f, d.cdf(first), first, inward(first, support.lower));
+  } else {
+    require_settled(f, d.sf(last), last, inward(last, support.upper));
+  }
   bool cut_short = false;
   const auto integrand = [&](Sum t) -> Sum {
     const Sum mass = std::exp(-t) / 2;

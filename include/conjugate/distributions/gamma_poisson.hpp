@@ -13,7 +13,7 @@
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/refusal.hpp>
 #include <conjugate/distributions/discrete.hpp>
-#include <conjugate/numerics/count_entropy.hpp>
+#include <conjugate/numerics/count_average.hpp>
 #include <conjugate/numerics/count_masses.hpp>
 #include <conjugate/numerics/count_variates.hpp>
 #include <conjugate/numerics/incomplete.hpp>

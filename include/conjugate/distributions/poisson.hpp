@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <conjugate/distributions/discrete.hpp>
-#include <conjugate/numerics/count_entropy.hpp>
+#include <conjugate/numerics/count_average.hpp>
 #include <conjugate/numerics/count_masses.hpp>
 #include <conjugate/numerics/count_variates.hpp>
 #include <conjugate/numerics/incomplete.hpp>

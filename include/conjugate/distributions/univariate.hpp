@@ -106,6 +106,7 @@ class Univariate {
   }
 
  private:
+  friend Derived;
   friend Kind;
   constexpr Univariate() = default;
 

@@ -123,10 +123,16 @@ class CentredSums {
   /// One number, whose weight is `true` for 1, or else any positive number.
   template <Number W = bool>
   [[gnu::always_inline]] constexpr Status add(Real x, W weight = true) noexcept {
-    if (singles_ < settled) [[unlikely]] {
+    if (singles_ == settled) [[likely]] {
+      return add_about_origin(x, weight);
+    }
+    if (singles_ > 0 || !is_finite(x) || !weight_.can_add(weight)) {
       return add_early(x, weight);
     }
-    return add_about_origin(x, weight);
+    origin_ = x;
+    weight_ += weight;
+    first_two_[singles_++] = {x, static_cast<Real>(weight)};
+    return {};
   }
 
   template <Number W>
@@ -197,7 +203,7 @@ class CentredSums {
   }
 
   static constexpr Extended squared(Extended x) noexcept {
-    Extended square = Extended::square(x.high);
+    Extended square = Extended::product(x.high, x.high);
     square.low += as_rounded(2 * x.high * x.low);
     return square;
   }
@@ -236,13 +242,19 @@ class CentredSums {
   }
 
   [[nodiscard]] constexpr Extended exact_mean() const noexcept {
-    return weight_.value() == 0 ? Extended{} : deviations_ / weight_.exact() + origin_;
+    if (weight_.value() == 0) {
+      return {};
+    }
+    return deviations_ == 0 ? origin_ : deviations_ / weight_.exact() + origin_;
   }
 
   /// Rounding may leave it just below 0.
   [[nodiscard]] constexpr Real signed_squares() const noexcept {
     if (weight_.value() == 0) {
       return 0;
+    }
+    if (deviations_ == 0) {
+      return squares_.high + (squares_.low + residual_);
     }
     return (squares_ + residual_ - deviations_ / weight_.exact() * deviations_).high;
   }

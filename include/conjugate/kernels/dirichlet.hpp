@@ -96,7 +96,9 @@ class DirichletKernel {
   }
 
   Status multiply(const DirichletKernel& other) {
-    if ((Total{sum_} += other.sum_).overflowed()) {
+    Total sum = sum_;
+    sum += other.sum_;
+    if (sum.overflowed()) {
       return detail::summary_overflow;
     }
     if (wholes_.empty()) {

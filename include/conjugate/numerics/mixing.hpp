@@ -33,7 +33,11 @@ class GammaMixing {
   /// m × exposure.
   [[nodiscard]] Real expected_count(Real exposure) const noexcept {
     const Real share = exposure / (b_ + t_);
-    return in_normal_range(share) ? (a_ + k_) * share : (a_ + k_) / (b_ + t_) * exposure;
+    if (in_normal_range(share)) {
+      return (a_ + k_) * share;
+    }
+    const Real mean = (a_ + k_) / (b_ + t_);
+    return is_finite(mean) ? mean * exposure : (a_ + k_) * exposure / (b_ + t_);
   }
 
   /// The log of the prior density over the posterior density, at m.

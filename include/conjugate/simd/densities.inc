@@ -3,10 +3,6 @@
 
 inline constexpr double two_pi = 2 * std::numbers::pi;
 
-[[gnu::always_inline]] inline Doubles lesser(Doubles a, Doubles b) noexcept {
-  return a < b ? a : b;
-}
-
 [[gnu::always_inline]] inline Doubles between(double low, Doubles x, double high) noexcept {
   return lesser(x - low, high - x);
 }

@@ -94,8 +94,7 @@ constexpr std::size_t most_bins(InstructionSet set) noexcept {
                           __BMI2__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __GFNI__, \
                           __ARM_FEATURE_SVE, __FAST_MATH__)
 
-namespace conjugate::detail::simd {
-inline namespace CONJUGATE_DETAIL_FLAGS {
+namespace conjugate::detail::simd::inline CONJUGATE_DETAIL_FLAGS {
 
 #if defined(CONJUGATE_DETAIL_VECTORS)
 namespace baseline {
@@ -155,8 +154,7 @@ Result dispatch([[maybe_unused]] InstructionSet set, [[maybe_unused]] Call call)
   return Result();
 }
 
-}  // namespace CONJUGATE_DETAIL_FLAGS
-}  // namespace conjugate::detail::simd
+}  // namespace conjugate::detail::simd::inline CONJUGATE_DETAIL_FLAGS
 
 #undef CONJUGATE_DETAIL_FLAGS
 #undef CONJUGATE_DETAIL_EXPAND

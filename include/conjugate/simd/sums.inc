@@ -82,8 +82,8 @@ Scan scan(Loops /*loops*/, std::span<const T> values) noexcept {
     for (std::size_t j = 0; j < accumulators; ++j) {
       const Doubles x = load(data + i + j * width);
       sums[j] += x;
-      least[j] = least[j] < x ? least[j] : x;
-      greatest[j] = greatest[j] > x ? greatest[j] : x;
+      least[j] = lesser(least[j], x);
+      greatest[j] = greater(greatest[j], x);
       if constexpr (std::floating_point<T>) {
         fractions |= bits_as<Words>(x - nearest_whole(x));
       }
@@ -98,13 +98,9 @@ Scan scan(Loops /*loops*/, std::span<const T> values) noexcept {
     result.whole = result.whole && is_count(data[i]);
   }
   result.sum += sum_around(sums);
-#pragma GCC unroll 4
-  for (std::size_t j = 1; j < accumulators; ++j) {
-    least[0] = least[0] < least[j] ? least[0] : least[j];
-    greatest[0] = greatest[0] > greatest[j] ? greatest[0] : greatest[j];
-  }
-  const Doubles lows = least[0];
-  const Doubles highs = greatest[0];
+  const Doubles lows = lesser(lesser(least[0], least[1]), lesser(least[2], least[3]));
+  const Doubles highs =
+      greater(greater(greatest[0], greatest[1]), greater(greatest[2], greatest[3]));
   for (std::size_t lane = 0; lane < width; ++lane) {
     result.least = result.least < lows[lane] ? result.least : lows[lane];
     result.greatest = result.greatest > highs[lane] ? result.greatest : highs[lane];

@@ -110,6 +110,14 @@ template <Vectorizable T>
   return bits;
 }
 
+[[gnu::always_inline]] inline Doubles lesser(Doubles a, Doubles b) noexcept {
+  return a < b ? a : b;
+}
+
+[[gnu::always_inline]] inline Doubles greater(Doubles a, Doubles b) noexcept {
+  return a > b ? a : b;
+}
+
 /// Stops `-ffast-math` from undoing, on paper, a rounding that is wanted.
 [[gnu::always_inline]] inline Doubles as_rounded(Doubles x) noexcept {
   if constexpr (compiler_reorders_sums) {

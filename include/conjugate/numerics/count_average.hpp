@@ -1,5 +1,5 @@
 /// \file
-/// The entropy of a law on counts, in bounded time however wide the law is.
+/// The average of a smooth function over a law on counts, in bounded time however wide the law is.
 ///
 /// A smooth window splits the sum in two. Near each end of the support the terms are added one by
 /// one. What is left is smooth on the scale of one count, so by Poisson summation it equals its
@@ -11,6 +11,7 @@
 #include <concepts>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/error.hpp>
@@ -18,21 +19,22 @@
 
 namespace conjugate::detail {
 
-/// `LogMass` is called with a count and with what remains of the trials, if there is a last count.
-template <std::floating_point Real, class LogMass>
-class CountEntropy {
+/// `Term` is called with a count, which need not be whole, and with what remains of the trials, if
+/// there is a last count. It gives the log mass there and the function's value.
+template <std::floating_point Real, class Term>
+class CountAverage {
  public:
   using Extended = Compensated<Real>;
 
-  CountEntropy(LogMass log_mass, std::optional<Extended> trials)
-      : log_mass_{log_mass}, bounded_{trials.has_value()}, trials_{trials.value_or(Extended{})} {}
+  CountAverage(Term term, std::optional<Extended> trials)
+      : term_{term}, bounded_{trials.has_value()}, trials_{trials.value_or(Extended{})} {}
 
   Real operator()(Real mean, Real stddev) {
     if (bounded_ && trials_.high < 4 * window_end) {
       for (int k = 0; k <= static_cast<int>(trials_.high); ++k) {
         add(static_cast<Real>(k), trials_ - static_cast<Real>(k), 1);
       }
-      return entropy_.value();
+      return sum_.value();
     }
     for (int k = 0; k < window_end; ++k) {
       const auto count = static_cast<Real>(k);
@@ -42,7 +44,7 @@ class CountEntropy {
       }
     }
     integrate(mean, stddev);
-    return entropy_.value();
+    return sum_.value();
   }
 
  private:
@@ -55,14 +57,15 @@ class CountEntropy {
     return std::erfc(sign * std::log(count / window_middle) / Real{0.16}) / 2;
   }
 
-  /// Returns what the term adds to the total mass.
+  /// Returns the size of what it adds.
   Real add(Extended count, Extended remaining, Real weight) {
-    const Real log_mass = log_mass_(count, remaining);
+    const auto [log_mass, value] = term_(count, remaining);
     const Real mass = weight * std::exp(log_mass);
-    if (mass > 0) {
-      entropy_ += -mass * log_mass;
+    if (!(mass > 0)) {
+      return 0;
     }
-    return mass;
+    sum_ += mass * value;
+    return mass * std::max(magnitude(value), Real{1});
   }
 
   void integrate(Real mean, Real stddev) {
@@ -84,31 +87,44 @@ class CountEntropy {
           break;
         }
         const Real windows = window(count.high, -1) * (bounded_ ? window(remaining.high, -1) : 1);
-        const Real mass =
+        const Real size =
             add(count, remaining, step * count.high * other_share / divisor * windows);
-        if (mass <= previous && mass <= epsilon<Real> / 1024 * entropy_.high) {
+        if (size <= previous &&
+            size <= epsilon<Real> / 1024 * std::max(magnitude(sum_.high), epsilon<Real>)) {
           break;
         }
-        previous = mass;
+        previous = size;
       }
     }
   }
 
-  LogMass log_mass_;
+  Term term_;
   bool bounded_;
   Extended trials_;
-  Extended entropy_;
+  Extended sum_;
 };
 
 /// For a law that leans towards 0 rather than towards its `trials`.
+template <std::floating_point Real, class Term>
+Real count_average(std::string_view context, Term term, std::optional<Compensated<Real>> trials,
+                   Exactly<Real> mean, Exactly<Real> stddev) {
+  if (!(stddev < Real{1e100}) || !(mean < Real{1e100})) {
+    Status{"a sum over the counts has a limit of 1e100 for the mean and the stddev"}.require(
+        context);
+  }
+  return CountAverage<Real, Term>{term, trials}(mean, stddev);
+}
+
 template <std::floating_point Real, class LogMass>
 Real count_entropy(std::string_view context, LogMass log_mass,
                    std::optional<Compensated<Real>> trials, Exactly<Real> mean,
                    Exactly<Real> stddev) {
-  if (!(stddev < Real{1e100}) || !(mean < Real{1e100})) {
-    Status{"the entropy has a limit of 1e100 for the mean and the stddev"}.require(context);
-  }
-  return CountEntropy<Real, LogMass>{log_mass, trials}(mean, stddev);
+  const auto term = [&](Compensated<Real> count,
+                        Compensated<Real> remaining) -> std::pair<Real, Real> {
+    const Real own = log_mass(count, remaining);
+    return {own, -own};
+  };
+  return count_average<Real>(context, term, trials, mean, stddev);
 }
 
 }  // namespace conjugate::detail
