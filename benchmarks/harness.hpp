@@ -8,6 +8,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -47,14 +48,13 @@ Draws<T, Distribution> draws(Distribution distribution, std::size_t size = in_ca
 /// Times `work(values)`, whose result is kept.
 template <class T, class Distribution, std::invocable<const std::vector<T>&> Work>
 void contend(const std::string& name, const Draws<T, Distribution>& data, Work work) {
-  benchmark::RegisterBenchmark(name.c_str(), [data, work](benchmark::State& state) -> void {
-    Work own = work;
-    const std::vector<T>& values = data.values();
-    while (state.KeepRunning()) {
-      auto result = own(values);
-      benchmark::DoNotOptimize(result);
-      benchmark::ClobberMemory();
-    }
-    state.counters["items"] = static_cast<double>(data.size());
-  });
+  benchmark::RegisterBenchmark(
+      name.c_str(), [data, work = std::move(work)](benchmark::State& state) mutable -> void {
+        const std::vector<T>& values = data.values();
+        while (state.KeepRunning()) {
+          benchmark::DoNotOptimize(work(values));
+          benchmark::ClobberMemory();
+        }
+        state.counters["items"] = static_cast<double>(data.size());
+      });
 }

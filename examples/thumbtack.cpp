@@ -7,7 +7,6 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 #include <conjugate/scalar.hpp>
 
@@ -17,13 +16,12 @@ using namespace conjugate;
 
 namespace {
 
-std::uint64_t read_count(std::string_view text) {
+std::uint64_t read_count(const std::string& text) {
   std::uint64_t count = 0;
   const char* const last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, count);
   if (error != std::errc{} || end != last || count > 1'000'000'000'000) {
-    throw std::invalid_argument('"' + std::string{text} +
-                                "\" is not a whole number from 0 to 1e12");
+    throw std::invalid_argument('"' + text + "\" is not a whole number from 0 to 1e12");
   }
   return count;
 }

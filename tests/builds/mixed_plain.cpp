@@ -11,6 +11,7 @@
 using namespace conjugate;
 namespace simd = conjugate::detail::simd;
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): mixed_wide.cpp defines it
 Summary<likelihood::Normal> summarize_wide(const std::vector<double>& values);
 
 int main() {

@@ -15,5 +15,6 @@ TEST_CASE("long double keeps its extra digits") {
   agree(Gamma{2.0L, Rate{1}}.sf(3), 4 * std::exp(-3.0L));
   agree(StudentT{1.0L, 0, Scale{1}}.cdf(1), 0.75L);
   agree(BetaBinomial{10, 1.0L, 1}.pdf(3), 1.0L / 11);
-  agree(log_evidence(Gamma{1.0L, Rate{1}}, likelihood::Poisson{}, 4), -5 * std::log(2.0L));
+  agree(log_evidence(Gamma{1.0L, Rate{1}}, likelihood::Poisson{}, 4),
+        -5 * std::numbers::ln2_v<long double>);
 }

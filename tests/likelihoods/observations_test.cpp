@@ -142,7 +142,7 @@ TEST_CASE("A short document has the same evidence by the sparse route") {
 TEMPLATE_TEST_CASE("A posterior has the prior's real type", "", float, long double) {
   using Real = TestType;
   const std::vector<int> data(100, 1);
-  const auto same = [](auto posterior, auto expected) {
+  const auto same = [](const auto& posterior, const auto& expected) {
     STATIC_REQUIRE(std::same_as<decltype(posterior), decltype(expected)>);
     CHECK(posterior == expected);
   };

@@ -48,6 +48,14 @@ TEST_CASE("A BetaBinomial's cdf never falls") {
   CHECK(d.cdf(d.trials()) == 1);
 }
 
+TEST_CASE("Nor does it where one count adds less than rounding takes") {
+  const BetaBinomial d{1e15, 0.003, 0.005};
+  for (std::int64_t k = d.trials() / 3; k < d.trials() / 3 + 200; ++k) {
+    REQUIRE(d.cdf(k - 1) <= d.cdf(k));
+  }
+  CHECK_THAT((BetaBinomial{1e15 - 1, 1, 1}.cdf(3e14 + 12'345)), close_to(0.3 + 12'346e-15, 1e-14));
+}
+
 namespace {
 
 double log_uniform(std::mt19937_64& rng, double low, double high) {

@@ -54,7 +54,7 @@ class Batches {
   /// `run(count, work, gather)` must pass `work(0)`, `work(1)` and so on to `gather`, in that
   /// order, until it returns false.
   template <std::ranges::input_range Range, class Run>
-  constexpr Result of(Range& data, Run run) const {
+  [[nodiscard]] constexpr Result of(Range& data, Run run) const {
     using Span = std::span<const Element<Range>>;
     if constexpr (ContiguousRange<Range>) {
       return in_segments(Span{as_span(data)}, run);
@@ -74,7 +74,7 @@ class Batches {
   }
 
   template <std::ranges::input_range Range>
-  constexpr Result of(Range& data) const {
+  [[nodiscard]] constexpr Result of(Range& data) const {
     return of(data, [](std::int64_t count, auto work, auto gather) -> void {
       for (std::int64_t i = 0; i < count && gather(work(i)); ++i) {
       }
@@ -158,9 +158,10 @@ class Batches {
 
   template <std::ranges::input_range Range>
   constexpr bool add_each(Range& data, std::int64_t index, Result& result) const {
-    for (const Element<Range>& x : data) {
-      if (const Status status = result.tally.add(*likelihood_, x, constants_); !status)
-          [[unlikely]] {
+    for (auto&& x : data) {
+      if (const Status status =
+              result.tally.template add<Element<Range>>(*likelihood_, x, constants_);
+          !status) [[unlikely]] {
         result.status = status.for_observation(index);
         return false;
       }

@@ -132,7 +132,7 @@ class Summary {
   friend detail::SummaryAccess;
 
   template <class Range>
-  constexpr detail::Tallied<L, Wide> weighted(Range& data, Wide weight) const {
+  [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Range& data, Wide weight) const {
     auto result = detail::Batches<L, Wide>{likelihood_, detail::Constants::keep}.of(data);
     if (result.status && weight != 1) {
       result.status = result.tally.raise(weight);

@@ -39,7 +39,7 @@ class DensityBlocks {
  public:
   static constexpr std::size_t block_size = 1024;
 
-  DensityBlocks(const D& d, simd::InstructionSet set) : d_{d}, set_{set} {}
+  DensityBlocks(D d, simd::InstructionSet set) : d_{std::move(d)}, set_{set} {}
 
   /// The next block, whose points hold no NaN. `expected` is about how many points there are in
   /// all.

@@ -88,7 +88,31 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
     if (!is_finite(static_cast<Wide<Real>>(x)) || room_above(floor_of(x)) <= 0) {
       return (WideTail{Side::upper, 0}.*of)(side);
     }
-    return (DistributionAccess::tail(this->self(), floor_of(x)).*of)(side);
+    const auto at = [&](Count k) -> Wide<Real> {
+      return (DistributionAccess::tail(this->self(), k).*of)(side);
+    };
+    const Count k = floor_of(x);
+    const std::int64_t step = grid_step(k);
+    if (step <= 1) {
+      return at(k);
+    }
+    const auto beyond = static_cast<Wide<Real>>(static_cast<std::int64_t>(x) % step);
+    const Wide<Real> from = at(k - beyond);
+    const Wide<Real> to = at(k - beyond + static_cast<Wide<Real>>(step));
+    return is_finite(to - from) ? std::lerp(from, to, beyond / static_cast<Wide<Real>>(step))
+                                : at(k);
+  }
+
+  /// In a law wider than 1e12, one count may add less to a tail than rounding takes from it. So, as
+  /// for a continuous law's `Grid`, tails are worked out this far apart and joined by straight
+  /// lines.
+  [[nodiscard]] std::int64_t grid_step(Count k) const {
+    const Wide<Real> room = std::min(k.high, room_above(k));
+    if (room < Wide<Real>{0x1p40} || k.high >= Wide<Real>{0x1p63}) {
+      return 1;
+    }
+    const Wide<Real> width = std::min<Wide<Real>>(room, this->self().stddev());
+    return width < Wide<Real>{0x1p40} ? 1 : std::int64_t{1} << (std::ilogb(width) - 33);
   }
 
   /// A search that starts from the normal approximation.

@@ -79,9 +79,10 @@ class CountAverage {
         const Exponentials<Real> power{index * step};
         const Real divisor = other_share + share * power.exp;
         const Real shift = centre * other_share * power.expm1 / divisor;
-        const bool near = magnitude(index * step) < Real{0.5};
-        const Extended count = near ? Extended::sum(centre, shift) : centre * power.exp / divisor;
-        const Extended remaining = near ? trials_ - count : trials_.high * other_share / divisor;
+        const bool central = magnitude(index * step) < Real{0.5};
+        const Extended count =
+            central ? Extended::sum(centre, shift) : centre * power.exp / divisor;
+        const Extended remaining = central ? trials_ - count : trials_.high * other_share / divisor;
         if (count.high < window_start || (bounded_ && remaining.high < window_start) ||
             !is_finite(count.high)) {
           break;
