@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from peers import time_peers
 
-ROUNDS = 7
+ROUNDS = 30
 
 
 class Goal(NamedTuple):
@@ -40,6 +40,7 @@ GOALS = [
     Goal("normal", "The same", "eigen", 3),
     Goal("normal_100m", "Normal update, 1e8 doubles", "sum", 0.8),
     Goal("add", "Normal `add`, one at a time", "welford", 0.8),
+    Goal("add_known", "The same, with known variance", "welford", None),
     Goal("observe", "Bernoulli `observe`, one at a time", "struct", 0.8),
     Goal("bernoulli", "Bernoulli update, bytes", "loop", 40),
     Goal("poisson_small", "Poisson evidence, counts under 20", "loop", 20),
@@ -79,7 +80,7 @@ def time_program(build: Path, pattern: str) -> dict[str, float]:
             f"--benchmark_filter={pattern}",
             f"--benchmark_repetitions={ROUNDS}",
             "--benchmark_enable_random_interleaving=true",
-            "--benchmark_min_time=0.05",
+            "--benchmark_min_time=0.01",
             f"--benchmark_out={output}",
         ],
         check=True,
@@ -94,14 +95,14 @@ def time_program(build: Path, pattern: str) -> dict[str, float]:
 
 
 def time_compiler(build: Path) -> dict[str, float]:
-    """The least CPU time over three rounds, in nanoseconds."""
+    """The least CPU time over seven rounds, in nanoseconds."""
     times: dict[str, float] = {}
-    for entry in 3 * json.loads((build / "compile_commands.json").read_text()):
+    for entry in 7 * json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if source.parent.name == "compile":
             before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            command = [*shlex.split(entry["command"]), "-o", "compiled.o"]
-            del command[command.index("-o") : command.index("-o") + 2]
+            command = shlex.split(entry["command"])
+            command[command.index("-o") + 1] = "compiled.o"
             subprocess.run(command, cwd=build, check=True)
             time = 1e9 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
             name = f"compile/{source.stem}"

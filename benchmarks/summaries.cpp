@@ -177,6 +177,17 @@ void streams() {
     return shapes.first / (shapes.first + shapes.second);
   });
 
+  contend("add_known/conjugate", draws<double>(std::normal_distribution{5.0, 2.0}),
+          [summary = summarize(likelihood::NormalKnownVariance{Variance{4}})](
+              const Doubles& values) mutable -> double {
+            for (const double x : values) {
+              summary.add(x);
+            }
+            return summary.count();
+          });
+  contend("add_known/welford", draws<double>(std::normal_distribution{5.0, 2.0}),
+          add_each<Welford>);
+
   for (const int vocabulary : {1'000, 10'000, 100'000}) {
     Model model{Dirichlet{Doubles(static_cast<std::size_t>(vocabulary), 0.1)},
                 likelihood::Categorical{vocabulary}};

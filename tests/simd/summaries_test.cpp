@@ -12,8 +12,11 @@ using namespace vector_checks;
 TEMPLATE_TEST_CASE("Each instruction set gives the scalar summary", "", double, float, std::uint8_t,
                    std::int16_t, int, std::uint64_t) {
   CHECK(check_summaries<TestType>() == std::string{});
+}
 
-  const int categories = GENERATE(2, 16, 17, 100);
+TEMPLATE_TEST_CASE("Each instruction set counts the categories", "", double, float, std::uint8_t,
+                   std::int16_t, int, std::uint64_t) {
+  const int categories = GENERATE(2, 16, 17, 64, 100);
   std::vector<TestType> bad{static_cast<TestType>(categories),
                             std::numeric_limits<TestType>::max()};
   if constexpr (std::is_signed_v<TestType>) {
@@ -32,6 +35,11 @@ TEST_CASE("Counters do not overflow on a long run of one value") {
   const Eigen::VectorX<bool> heads = Eigen::VectorX<bool>::Constant(100'000, true);
   CHECK(update(Beta{1, 1}, heads) == Beta{100'001, 1});
   CHECK(update(Dirichlet{1, 1, 1}, std::vector(100'000, 2)) == Dirichlet{1, 1, 100'001});
+  const Dirichlet wide{std::vector(5000, 1)};
+  std::vector words(100'000, 4999);
+  CHECK(update(wide, words).alpha()[4999] == 100'001);
+  words[77] = 5000;
+  CHECK_THROWS_WITH(update(wide, words), says("observation 77 is 5000"));
   CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(100'000, INT32_MAX)).shape() ==
         1e5 * INT32_MAX + 1);
   CHECK(update(Gamma{1, Rate{1}}, likelihood::Poisson{}, std::vector(128, INT64_MAX)).shape() ==

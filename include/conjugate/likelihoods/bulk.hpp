@@ -53,19 +53,30 @@ std::optional<CountScan> scan_counts(std::span<const T> values, simd::Instructio
   return valid ? std::optional{counts} : std::nullopt;
 }
 
-template <simd::Vectorizable T>
-bool fill_histogram_singly(std::span<const T> values, std::span<std::uint32_t> bins) {
-  std::uint32_t* const counts = bins.data();
-  const std::size_t size = bins.size();
+/// Calls `count` with each value as the index of one of so many bins.
+template <simd::Vectorizable T, std::invocable<std::size_t> Count>
+bool count_singly(std::span<const T> values, std::size_t bins, Count count) {
+  const auto count_all = [&](auto part) -> bool {
 #pragma GCC unroll 4
-  for (const T value : values) {
-    const auto bin = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
-    if (bin >= size) [[unlikely]] {
+    for (const T value : part) {
+      const auto bin = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+      if (bin >= bins) [[unlikely]] {
+        return false;
+      }
+      count(static_cast<std::size_t>(bin));
+    }
+    return true;
+  };
+  // Scattered counters keep the CPU from reading ahead by itself.
+  constexpr std::size_t step = 16;
+  constexpr std::size_t ahead = 512;
+  for (; values.size() > ahead; values = values.subspan(step)) {
+    simd::prefetch(&values[ahead]);
+    if (!count_all(values.template first<step>())) {
       return false;
     }
-    ++counts[bin];
   }
-  return true;
+  return count_all(values);
 }
 
 /// Adds to each bin the number of values that equal its index. Floating-point values must have
@@ -73,15 +84,17 @@ bool fill_histogram_singly(std::span<const T> values, std::span<std::uint32_t> b
 template <simd::Vectorizable T>
 bool fill_histogram(std::span<const T> values, std::span<std::uint32_t> bins,
                     simd::InstructionSet set) {
+  const auto singly = [bins](std::span<const T> part) -> bool {
+    return count_singly(part, bins.size(), [bins](std::size_t bin) -> void { ++bins[bin]; });
+  };
   // A look-up for each pair of bins beats a store for each value while the bins are few.
   if (bins.size() > simd::most_bins(set) || values.size() < 256) {
-    return fill_histogram_singly(values, bins);
+    return singly(values);
   }
   constexpr std::size_t line = simd::histogram_multiple;
   const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(values.data())) % line / sizeof(T);
   const std::span<const T> body = values.subspan(head, (values.size() - head) / line * line);
-  return fill_histogram_singly(values.first(head), bins) &&
-         fill_histogram_singly(values.subspan(head + body.size()), bins) &&
+  return singly(values.first(head)) && singly(values.subspan(head + body.size())) &&
          simd::dispatch<bool>(set,
                               [&](auto loops) -> bool { return histogram(loops, body, bins); });
 }

@@ -4,10 +4,12 @@
 ///     Dirichlet(α), counts k  →  Dirichlet(α + k)  →  Categorical(α/Σα)
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -95,13 +97,43 @@ struct detail::Bulk<likelihood::Categorical> {
     if (std::floating_point<T> && !scan_counts(values, set)) {
       return false;
     }
-    std::vector<std::uint32_t> bins(static_cast<std::size_t>(categorical.categories()));
-    if (!fill_histogram(values, bins, set)) {
+    Histogram batch{std::vector<std::int64_t>(static_cast<std::size_t>(categorical.categories())),
+                    std::ssize(values)};
+    if (!(batch.counts.size() <= many ? count_few(values, batch.counts, set)
+                                      : count_many(values, batch.counts))) {
       return false;
     }
-    tally.kernel = DirichletKernel<Real>{Histogram{{bins.begin(), bins.end()}, std::ssize(values)}};
+    tally.kernel = DirichletKernel<Real>{std::move(batch)};
     tally.count += std::ssize(values);
     return true;
+  }
+
+ private:
+  static constexpr std::size_t many = 2048;
+
+  template <class T>
+  static bool count_few(std::span<const T> values, std::span<std::int64_t> counts,
+                        simd::InstructionSet set) {
+    std::array<std::uint32_t, many> storage;
+    const std::span bins = std::span{storage}.first(counts.size());
+    std::ranges::fill(bins, 0);
+    const bool valid = fill_histogram(values, bins, set);
+    std::ranges::copy(bins, counts.begin());
+    return valid;
+  }
+
+  /// The last byte of each count is kept apart, so that more of them fit in the cache.
+  template <class T>
+  static bool count_many(std::span<const T> values, std::span<std::int64_t> counts) {
+    std::vector<std::uint8_t> last_bytes(counts.size());
+    const bool valid = count_singly(values, counts.size(),
+                                    [bytes = last_bytes.data(), counts](std::size_t bin) -> void {
+                                      if (++bytes[bin] == 0) [[unlikely]] {
+                                        counts[bin] += 256;
+                                      }
+                                    });
+    std::ranges::transform(counts, last_bytes, counts.begin(), std::plus{});
+    return valid;
   }
 };
 

@@ -41,6 +41,12 @@ inline InstructionSet best_instruction_set() noexcept {
 #endif
 }
 
+inline void prefetch([[maybe_unused]] const void* address) noexcept {
+#if defined(CONJUGATE_DETAIL_VECTORS)
+  __builtin_prefetch(address);
+#endif
+}
+
 /// The element types that the loops read.
 template <class T>
 concept Vectorizable =
