@@ -54,7 +54,7 @@ int main() try {
   std::string faults = vector_checks::check_summaries<double>() +
                        vector_checks::check_summaries<int>() + vector_checks::check_densities() +
                        vector_checks::check_all_draws();
-  for (const std::string table : {"accuracy.tsv", "hard_cases.tsv", "tails.tsv"}) {
+  for (const std::string table : {"accuracy.tsv", "hard_cases.tsv", "tails.tsv", "evidence.tsv"}) {
     for (const Row& row : read_table(CONJUGATE_SOURCE_DIR "/tests/reference/" + table)) {
       const double error = row.error(evaluate<double>(row));
       faults += detail::is_finite(error) && error <= 1e-12 ? "" : row.text + "\n";

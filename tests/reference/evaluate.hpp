@@ -65,6 +65,23 @@ long double evaluate_composite(const Row& row) {
     summary.add(false, Weight{x.at(1)});
     return log_evidence(Beta<Real>{p.at(0), p.at(1)}, summary);
   }
+  if (row.subject == "gamma_events") {
+    return log_evidence(Gamma<Real>{p.at(0), Rate{p.at(1)}},
+                        Events{.count = x.at(0), .exposure = x.at(1)});
+  }
+  if (row.subject == "gamma_lifetimes") {
+    return log_evidence(Gamma<Real>{p.at(0), Rate{p.at(1)}},
+                        summarize<Real>(likelihood::Exponential{}, x.at(1)).scaled(x.at(0)));
+  }
+  const Moments group{x.at(0), x.at(1), SampleVariance{x.at(2)}};
+  if (row.subject == "normal_moments") {
+    return log_evidence(Normal<Real>{p.at(0), Variance{p.at(1)}},
+                        likelihood::NormalKnownVariance{Variance{p.at(2)}}, group);
+  }
+  if (row.subject == "normal_inverse_gamma_moments") {
+    return log_evidence(
+        NormalInverseGamma<Real>{p.at(0), p.at(1), InverseGamma{p.at(2), Scale{p.at(3)}}}, group);
+  }
   throw std::runtime_error("unknown subject in " + row.text);
 }
 

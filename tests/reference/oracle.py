@@ -3,6 +3,7 @@
 
   oracle.py accuracy SEED    seed 1 gives accuracy.tsv
   oracle.py tails SEED       seed 1 gives tails.tsv
+  oracle.py evidence SEED    seed 1 gives evidence.tsv
   oracle.py again TABLE      works out the rows of TABLE afresh; its last two columns may be missing
 
 docs/accuracy.md describes the columns.
@@ -14,7 +15,10 @@ from pathlib import Path
 from typing import Iterator
 
 from exact.cases import Case, accuracy_cases, tail_cases
+from exact.evidence import evidence_cases
 from exact.rows import HEADER, make_row
+
+PLANS = {"accuracy": accuracy_cases, "tails": tail_cases, "evidence": evidence_cases}
 
 
 def cases_in(table: Path) -> Iterator[Case]:
@@ -25,10 +29,8 @@ def cases_in(table: Path) -> Iterator[Case]:
 
 def main(arguments: list[str]) -> None:
     match arguments:
-        case ["accuracy", seed] if seed.isdecimal():
-            cases = accuracy_cases(random.Random(int(seed)))
-        case ["tails", seed] if seed.isdecimal():
-            cases = tail_cases(random.Random(int(seed)))
+        case [kind, seed] if kind in PLANS and seed.isdecimal():
+            cases = PLANS[kind](random.Random(int(seed)))
         case ["again", table]:
             cases = cases_in(Path(table))
         case _:

@@ -12,6 +12,38 @@ TEST_CASE("Each instruction set gives the scalar density") {
   CHECK(check_densities() == std::string{});
 }
 
+TEST_CASE("Batch densities keep their digits over the whole range") {
+  std::mt19937_64 rng{4};
+  const auto check = [&](const auto& d) {
+    CAPTURE(d);
+    std::vector<double> points(64);
+    std::vector<double> out(points.size());
+    sample(d, rng, points);
+    points[0] = std::floor(3 * points[1]) + 16;
+    points[2] /= 1000;
+    log_pdf(d, points, out);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      CAPTURE(points[i], out[i]);
+      REQUIRE(agree(out[i], d.log_pdf(points[i])));
+    }
+  };
+  const auto draw = [&] { return std::pow(10, -3 + 15 * Beta{1, 1}.sample(rng)); };
+  for (int round = 0; round < 300; ++round) {
+    const double a = draw();
+    const double b = draw();
+    const double trials = std::ceil(draw());
+    check(Beta{a, b});
+    check(Gamma{a, Rate{b}});
+    check(InverseGamma{a, Scale{b}});
+    check(StudentT{a, 0, Scale{b}});
+    check(Lomax{a, Scale{b}});
+    check(Poisson{a});
+    check(Binomial{trials, a / (a + b)});
+    check(GammaPoisson{a, Rate{b}});
+    check(BetaBinomial{trials, a, b});
+  }
+}
+
 TEST_CASE("Each instruction set gives the same draws") {
   CHECK(check_all_draws() == std::string{});
 }

@@ -116,8 +116,9 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::BetaForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::BetaForm>(detail::simd::are_moderate(alpha_, beta_),
-                                                         law().log_peak(), alpha_, beta_);
+    return detail::simd::form_if<detail::simd::BetaForm>(
+        detail::simd::are_moderate(alpha_, beta_),
+        law().log_peak() - std::log(alpha_ / total() * (beta_ / total())), alpha_, beta_);
   }
 
   Real alpha_;

@@ -107,9 +107,10 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::BetaBinomialForm> vector_form() const {
-    const Wide constant = detail::LogitBetaLaw<Wide>{alpha_, beta_}.log_peak() -
-                          detail::log_gamma_remainder(total() + n().high) +
-                          detail::factorial_remainder(n().high);
+    const Wide constant =
+        detail::LogitBetaLaw<Wide>{alpha_, beta_}.log_peak() -
+        detail::log_gamma_remainder(total() + n().high) + detail::factorial_remainder(n().high) -
+        std::log(alpha_ / total() * (beta_ / total()) * (total() + n().high) * n().high);
     return detail::simd::form_if<detail::simd::BetaBinomialForm>(
         detail::simd::are_moderate(alpha_, beta_) && n().high < Wide{0x1p52}, constant, n().high,
         alpha_, beta_);

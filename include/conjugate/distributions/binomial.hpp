@@ -93,9 +93,11 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::BinomialForm> vector_form() const {
+    const Wide constant = detail::factorial_remainder(n().high) - detail::log_two_pi<Wide> -
+                          std::log(n().high * n().high * probability_ * (1 - probability_)) / 2;
     return detail::simd::form_if<detail::simd::BinomialForm>(
         detail::simd::are_moderate(probability_, 1 - probability_) && n().high < Wide{0x1p52},
-        detail::factorial_remainder(n().high), n().high, probability_);
+        constant, n().high, probability_);
   }
 
   std::int64_t trials_;

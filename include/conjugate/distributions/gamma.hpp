@@ -98,8 +98,9 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::GammaForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::GammaForm>(detail::simd::are_moderate(shape_, rate_),
-                                                          law().log_peak(), shape_, rate_);
+    return detail::simd::form_if<detail::simd::GammaForm>(
+        detail::simd::are_moderate(shape_, rate_),
+        law().log_peak() - detail::log_ratio<Wide>(shape_, rate_), shape_, rate_);
   }
 
   Real shape_;

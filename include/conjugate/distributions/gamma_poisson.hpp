@@ -89,9 +89,10 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::GammaPoissonForm> vector_form() const {
+    const Wide constant = -detail::log_gamma_remainder<Wide>(shape_) -
+                          detail::log_ratio<Wide>(shape_, rate_) - std::log1p(Wide{rate_}) / 2;
     return detail::simd::form_if<detail::simd::GammaPoissonForm>(
-        detail::simd::are_moderate(shape_, rate_), -detail::log_gamma_remainder<Wide>(shape_),
-        shape_, rate_);
+        detail::simd::are_moderate(shape_, rate_), constant, shape_, rate_);
   }
 
   Real shape_;

@@ -100,7 +100,8 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
 
   [[nodiscard]] std::optional<detail::simd::InverseGammaForm> vector_form() const {
     return detail::simd::form_if<detail::simd::InverseGammaForm>(
-        detail::simd::are_moderate(shape_, scale_), law().log_peak(), shape_, scale_);
+        detail::simd::are_moderate(shape_, scale_),
+        law().log_peak() + detail::log_ratio<Wide>(shape_, scale_), shape_, scale_);
   }
 
   Real shape_;

@@ -65,8 +65,9 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
   }
 
   [[nodiscard]] std::optional<detail::simd::PoissonForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::PoissonForm>(detail::simd::are_moderate(mean_),
-                                                            mean_);
+    return detail::simd::form_if<detail::simd::PoissonForm>(
+        detail::simd::are_moderate(mean_), -(detail::log_two_pi<Wide> + std::log(Wide{mean_})) / 2,
+        mean_);
   }
 
   Real mean_;

@@ -1,8 +1,6 @@
 // The log densities of forms.hpp, by the same cancellation-free algebra as the scalar code. Each
 // has a `covers`, which is positive at the points where its formula holds, and a `log_density`.
 
-inline constexpr double two_pi = 2 * std::numbers::pi;
-
 [[gnu::always_inline]] inline Doubles between(double low, Doubles x, double high) noexcept {
   return lesser(x - low, high - x);
 }
@@ -59,7 +57,7 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles shape = broadcast(form.shape);
   const Doubles mean = shape / form.rate;
   const auto [drop, log_ratio] = deviance(shape, fused(broadcast(-form.rate), x, shape), mean / x);
-  return (form.constant - logarithm(mean)) + log_ratio - drop;
+  return form.constant + log_ratio - drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const InverseGammaForm& /*form*/, Doubles x) noexcept {
@@ -72,7 +70,7 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles unit = shape / form.scale;
   const auto [drop, log_ratio] =
       deviance(shape, fused(shape, x, broadcast(-form.scale)) / x, unit * x);
-  return (form.constant + logarithm(unit)) - log_ratio - drop;
+  return form.constant - log_ratio - drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BetaForm& /*form*/, Doubles x) noexcept {
@@ -88,8 +86,7 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles d = cross_difference(alpha, y, beta, x) + alpha * (as_rounded(1 - y) - x);
   const Deviance left = deviance(alpha, d, p / x);
   const Deviance right = deviance(beta, -d, q / y);
-  return (form.constant - logarithm(p * q)) + (left.log_ratio - left.value) +
-         (right.log_ratio - right.value);
+  return form.constant + (left.log_ratio - left.value) + (right.log_ratio - right.value);
 }
 
 [[gnu::always_inline]] inline Doubles covers(const PoissonForm& /*form*/, Doubles k) noexcept {
@@ -98,8 +95,7 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
 
 [[gnu::always_inline]] inline Doubles log_density(const PoissonForm& form, Doubles k) noexcept {
   const auto [drop, log_ratio] = deviance(k, k - form.mean, k * (1 / form.mean));
-  return -0.5 * (logarithm(broadcast(two_pi * form.mean)) + log_ratio) - stirling_remainder(k) -
-         drop;
+  return form.constant - 0.5 * log_ratio - stirling_remainder(k) - drop;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BinomialForm& form, Doubles k) noexcept {
@@ -113,10 +109,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles d = fused(broadcast(-form.trials), broadcast(form.probability), k);
   const Deviance left = deviance(k, d, k * (1 / expected));
   const Deviance right = deviance(failures, -d, failures * (1 / expected_failures));
-  const Doubles log_product = logarithm(broadcast(two_pi * two_pi * expected * expected_failures)) +
-                              left.log_ratio + right.log_ratio;
-  return form.constant - stirling_remainder(k) - stirling_remainder(failures) - 0.5 * log_product -
-         left.value - right.value;
+  return form.constant - stirling_remainder(k) - stirling_remainder(failures) -
+         0.5 * (left.log_ratio + right.log_ratio) - left.value - right.value;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const GammaPoissonForm& /*form*/, Doubles k) noexcept {
@@ -132,11 +126,8 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Doubles d = fused(broadcast(-form.rate), k, shape) * (1 / (form.rate + 1));
   const Deviance prior = deviance(shape, d, prior_mean * inverse_mean);
   const Deviance count = deviance(k, -d, k * inverse_mean);
-  // log((shape + k) k)
-  const Doubles log_product =
-      logarithm(prior_mean * prior_mean * (form.rate + 1)) - 2 * prior.log_ratio + count.log_ratio;
-  return form.constant + stirling_remainder(shape + k) - stirling_remainder(k) - 0.5 * log_product -
-         prior.value - count.value;
+  return form.constant + stirling_remainder(shape + k) - stirling_remainder(k) +
+         (prior.log_ratio - 0.5 * count.log_ratio) - prior.value - count.value;
 }
 
 [[gnu::always_inline]] inline Doubles covers(const BetaBinomialForm& form, Doubles k) noexcept {
@@ -158,13 +149,11 @@ inline constexpr double two_pi = 2 * std::numbers::pi;
   const Deviance of_beta = deviance(beta, d, beta * over_prior * (1 / b));
   const Deviance of_successes = deviance(k, d, k * over_data * (1 / a));
   const Deviance of_failures = deviance(failures, -d, failures * over_data * (1 / b));
-  // log(a b k failures)
-  const Doubles log_product = 2 * (logarithm(alpha * over_prior * (beta * over_prior) / over_data) -
-                                   of_alpha.log_ratio - of_beta.log_ratio) +
-                              of_successes.log_ratio + of_failures.log_ratio;
+  const Doubles logs = of_alpha.log_ratio + of_beta.log_ratio -
+                       0.5 * (of_successes.log_ratio + of_failures.log_ratio);
   return form.constant + stirling_remainder(a) + stirling_remainder(b) - stirling_remainder(k) -
-         stirling_remainder(failures) - 0.5 * log_product - of_alpha.value - of_beta.value -
-         of_successes.value - of_failures.value;
+         stirling_remainder(failures) + logs - of_alpha.value - of_beta.value - of_successes.value -
+         of_failures.value;
 }
 
 /// The log densities of points that hold no NaN. It is true if none came out as `uncovered`.

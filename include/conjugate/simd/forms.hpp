@@ -1,6 +1,8 @@
 /// \file
 /// The log densities that have a vector loop, each as the constants which that loop needs. Below,
-/// D(x, m) = x log(x/m) − (x − m) and g(x) = log Γ(x) − x log x + x.
+/// D(x, m) = x log(x/m) − (x − m), and S is the remainder of Stirling's series. A loop takes the
+/// logs of its point from those in D, relative to the mean, so the constants take in the log of the
+/// mean.
 #pragma once
 
 #include <optional>
@@ -50,46 +52,48 @@ struct LomaxForm {
   double power;
 };
 
-/// constant − D(shape, rate × x) − log x.
+/// constant − D(shape, rate × x) − log(x/mean).
 struct GammaForm {
   double constant;
   double shape;
   double rate;
 };
 
-/// constant − D(shape, scale/x) − log x.
+/// constant − D(shape, scale/x) − log(x shape/scale).
 struct InverseGammaForm {
   double constant;
   double shape;
   double scale;
 };
 
-/// constant − D(α, (α + β) x) − D(β, (α + β)(1 − x)) − log(x (1 − x)).
+/// constant − D(α, (α + β) x) − D(β, (α + β)(1 − x)) − log(x (1 − x)/(mean (1 − mean))).
 struct BetaForm {
   double constant;
   double alpha;
   double beta;
 };
 
+/// constant − S(k) − D(k, mean) − ½ log(k/mean).
 struct PoissonForm {
+  double constant;
   double mean;
 };
 
-/// The constant is g(n) + log n.
+/// The same terms for the successes and for the failures.
 struct BinomialForm {
   double constant;
   double trials;
   double probability;
 };
 
-/// The constant is −g(shape).
+/// The same terms for the count, with the posterior mean as its mean, and those of the prior.
 struct GammaPoissonForm {
   double constant;
   double shape;
   double rate;
 };
 
-/// The constant is g(α + β) − g(α + β + n) − g(α) − g(β) + g(n) + log n.
+/// The same for the successes and for the failures.
 struct BetaBinomialForm {
   double constant;
   double trials;

@@ -20,7 +20,7 @@ struct Reduced {
       as_rounded(bits_as<Doubles>(shifted >> 52U | two_to_52) - (0x1p52 + 1023));
   const auto mantissa = bits_as<Doubles>((shifted & 0x000F'FFFF'FFFF'FFFFU) + root_half);
   const Doubles s =
-      quotient(exponent == 0 ? difference : mantissa - 1, exponent == 0 ? sum : mantissa + 1);
+      (exponent == 0 ? difference : mantissa - 1) / (exponent == 0 ? sum : mantissa + 1);
   const Doubles z = s * s;
   const Doubles zz = z * z;
   const Doubles odd =

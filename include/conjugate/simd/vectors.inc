@@ -144,19 +144,6 @@ template <Vectorizable T>
 #endif
 }
 
-/// a/b, for a normal b and a normal result. AVX-512 divides so slowly on some CPUs that refining
-/// its estimate of 1/b is faster, and leaves the divider free.
-[[gnu::always_inline]] inline Doubles quotient(Doubles a, Doubles b) noexcept {
-#if CONJUGATE_DETAIL_WIDTH == 8
-  const Doubles rough = __builtin_ia32_rcp14pd512_mask(b, b, 255);
-  const Doubles inverse = fused(fused(-b, rough, broadcast(1)), rough, rough);
-  const Doubles estimate = a * inverse;
-  return fused(fused(-b, estimate, a), inverse, estimate);
-#else
-  return a / b;
-#endif
-}
-
 /// 1/√x, for a normal x. On AVX-512 it is the series of (1 − e)^(−½), from an estimate to 14 bits.
 [[gnu::always_inline]] inline Doubles inverse_root(Doubles x) noexcept {
 #if CONJUGATE_DETAIL_WIDTH == 8

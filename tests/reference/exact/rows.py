@@ -6,6 +6,7 @@ from mpmath import digamma, fsum, log, log1p, mp, mpf
 from .calculus import Values, log_beta
 from .continuous import CONTINUOUS, beta, continuous_value, gamma
 from .counts import count_value, log_polya, sampling_value
+from .evidence import EVIDENCES
 
 HEADER = "subject\tparameters\tfunction\targument\texpected\tcondition"
 LOG_VALUED = {"log_pdf", "log_evidence", "entropy"}
@@ -17,6 +18,8 @@ def evaluate(subject: str, p: Values, function: str, x: Values, second: bool = F
         own, other = ("cdf", "sf") if function == "log_cdf" else ("sf", "cdf")
         mass = evaluate(subject, p, own, x, second)
         return log(mass) if mass < 0.5 else log1p(-evaluate(subject, p, other, x, second))
+    if subject in EVIDENCES:
+        return EVIDENCES[subject](*p, *x, second)
     if subject in ("poisson", "binomial"):
         return sampling_value(subject, p, function, x[0], second)
     if subject in CONTINUOUS:
