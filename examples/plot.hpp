@@ -73,7 +73,7 @@ inline void plot(const Figure& figure, const std::vector<Curve>& curves) {
   if (std::FILE* const gnuplot = popen("gnuplot", "w")) {
     const bool sent = std::fputs(script.str().c_str(), gnuplot) >= 0;
     if (pclose(gnuplot) == 0 && sent) {
-      std::cout << "Saved as " << std::filesystem::absolute(figure.file).string() << "\n";
+      std::cout << "\nSaved as " << std::filesystem::absolute(figure.file).string() << "\n";
     }
   }
 }

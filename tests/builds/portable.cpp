@@ -2,6 +2,7 @@
 // other processors, and against other releases of Boost and Eigen.
 
 #include <iostream>
+#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -47,10 +48,22 @@ void check_validation() {
   EXPECT(vector_checks::agree(summary.kernel().squares(), 2));
 }
 
+/// Supports and densities reach infinity, which -ffast-math assumes away.
+void check_infinities() {
+  const auto is_infinite = [](double x) { return std::to_string(x).ends_with("inf"); };
+  EXPECT(is_infinite(Gamma{2, Rate{1}}.log_pdf(-1)) && is_infinite(Lomax{1, Scale{1}}.mean()));
+  EXPECT(Gamma{2, Rate{1}}.pdf(-1) == 0 && Poisson{2}.pdf(0.5) == 0);
+  EXPECT(vector_checks::agree(hdi(Normal{0, Variance{1}}, 0.95).upper, 1.959963984540054));
+  EXPECT(vector_checks::agree(expectation(Gamma{2, Rate{1}}, [](double x) { return x * x; }), 6));
+  EXPECT(vector_checks::agree(kl_divergence(Exponential{Rate{1}}, Gamma{2, Rate{1}}),
+                              std::numbers::egamma));
+}
+
 }  // namespace
 
 int main() try {
   check_validation();
+  check_infinities();
   std::string faults = vector_checks::check_summaries<double>() +
                        vector_checks::check_summaries<int>() + vector_checks::check_densities() +
                        vector_checks::check_all_draws();

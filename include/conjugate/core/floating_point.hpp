@@ -28,18 +28,24 @@ inline constexpr bool compiler_reorders_sums = false;
 
 inline constexpr std::uint64_t infinity_bits = 0x7FF0'0000'0000'0000;
 
-/// Built from bits, because clang warns of `numeric_limits::infinity()` under `-ffast-math`.
-template <std::floating_point Real>
-inline constexpr Real infinity = static_cast<Real>(std::bit_cast<double>(infinity_bits));
-
 template <std::floating_point Real>
 inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
 
 /// `x` itself, by a route that the optimiser cannot see through.
-template <std::floating_point Real>
-Real opaque(Real x) noexcept {
-  const volatile Real copy = x;
+template <Number T>
+T opaque(T x) noexcept {
+  const volatile T copy = x;
   return copy;
+}
+
+/// Under `-ffast-math` clang deletes code that meets an infinity which it can see, and warns of any
+/// function named `infinity`.
+template <std::floating_point Real>
+constexpr Real plus_infinity() noexcept {
+  if (compiler_assumes_finite && !std::is_constant_evaluated()) {
+    return static_cast<Real>(std::bit_cast<double>(opaque(infinity_bits)));
+  }
+  return static_cast<Real>(std::bit_cast<double>(infinity_bits));
 }
 
 /// Whether the bits of `x` are those of a NaN.

@@ -199,7 +199,7 @@ class LogProduct {
 
   [[nodiscard]] Compensated<Real> value() const noexcept {
     if (zero_ || pole_) {
-      return zero_ ? -infinity<Real> : infinity<Real>;
+      return zero_ ? -plus_infinity<Real>() : plus_infinity<Real>();
     }
     return sum_.normalized();
   }

@@ -167,7 +167,7 @@ template <NumberRange Range, RandomGenerator Generator>
 std::int64_t sample_from_log_weights(Range&& log_weights, Generator& generator) {
   using Wide = detail::Wide<detail::DeducedReal<detail::Element<Range>>>;
   constexpr std::string_view context = "sample_from_log_weights";
-  Wide greatest = -detail::infinity<Wide>;
+  Wide greatest = -detail::plus_infinity<Wide>();
   std::int64_t index = 0;
   for (const detail::Element<Range> element : log_weights) {
     const auto weight = static_cast<Wide>(element);

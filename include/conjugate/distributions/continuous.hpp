@@ -52,7 +52,7 @@ class Continuous : public Univariate<Derived, Continuous<Derived, Real>, Real, R
     const auto x = static_cast<Wide<Real>>(point);
     const Interval<Real> support = this->self().support();
     if (!is_finite(x) || x < support.lower || x > support.upper) {
-      return -infinity<Wide<Real>>;
+      return -plus_infinity<Wide<Real>>();
     }
     return DistributionAccess::log_density(this->self(), x);
   }

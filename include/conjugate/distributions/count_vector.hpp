@@ -39,13 +39,13 @@ class CountVector {
     std::int64_t remaining = self().trials();
     for (const Element<Point> count : given) {
       if (!is_count(count) || static_cast<std::int64_t>(count) > remaining) {
-        return -infinity<Real>;
+        return -plus_infinity<Real>();
       }
       remaining -= static_cast<std::int64_t>(count);
     }
     return remaining == 0
                ? static_cast<Real>(self().wide_log_pdf(given.template cast<std::int64_t>()))
-               : -infinity<Real>;
+               : -plus_infinity<Real>();
   }
 
   template <NumberRange Point = std::initializer_list<std::int64_t>>

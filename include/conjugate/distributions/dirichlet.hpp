@@ -77,7 +77,7 @@ class Dirichlet {
     detail::Vector<Wide> shares(size());
     detail::read_point(name, point, shares);
     if (shares.minCoeff() < 0 || !detail::is_one<Real, detail::Element<Point>>(shares.sum())) {
-      return -detail::infinity<Real>;
+      return -detail::plus_infinity<Real>();
     }
     return static_cast<Real>(detail::dirichlet_log_density<Wide>(alpha_, shares));
   }

@@ -82,7 +82,7 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
   [[nodiscard]] Real divergence_to(const DirichletMultinomial& q) const {
     detail::require_same_size("kl_divergence", q.size(), size());
     if (trials_ != q.trials_ || trials_ == 0) {
-      return trials_ == q.trials_ ? 0 : detail::infinity<Real>;
+      return trials_ == q.trials_ ? 0 : detail::plus_infinity<Real>();
     }
     return static_cast<Real>(std::max(this->mean_log_pdf(*this) - this->mean_log_pdf(q), Wide{0}));
   }

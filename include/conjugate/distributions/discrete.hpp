@@ -67,7 +67,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
   /// How far the support goes on beyond k.
   [[nodiscard]] Wide<Real> room_above(Count k) const {
     const std::int64_t last = this->self().support().upper;
-    return last != unbounded ? (Count::from_count(last) - k).high : infinity<Wide<Real>>;
+    return last != unbounded ? (Count::from_count(last) - k).high : plus_infinity<Wide<Real>>();
   }
 
   template <Number T>
@@ -75,7 +75,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
     const bool whole = is_count(x) || (static_cast<long double>(x) >= 0x1p63L &&
                                        is_finite(static_cast<Wide<Real>>(x)));
     if (!whole || room_above(floor_of(x)) < 0) {
-      return -infinity<Wide<Real>>;
+      return -plus_infinity<Wide<Real>>();
     }
     return DistributionAccess::log_density(this->self(), floor_of(x));
   }

@@ -42,10 +42,10 @@ typename P::real_type numerical_divergence(const P& p, const Q& q) {
   const auto before = DiscreteDistribution<Q> ? first - 1 : first;
   if ((p.support().lower < first && is_finite(wide_p.log_cdf(before))) ||
       (p.support().upper > last && is_finite(wide_p.log_sf(last)))) {
-    return infinity<Real>;
+    return plus_infinity<Real>();
   }
   const Wide<Real> sum = mean_log_ratio(wide_p, wide_q);
-  return is_finite(sum) ? static_cast<Real>(std::max<Wide<Real>>(sum, 0)) : infinity<Real>;
+  return is_finite(sum) ? static_cast<Real>(std::max<Wide<Real>>(sum, 0)) : plus_infinity<Real>();
 }
 
 }  // namespace detail

@@ -91,7 +91,7 @@ typename D::real_type half_expectation(const D& d, Function& f, Side side, int u
     Status{"the function is too irregular for the quadrature to settle"}.require("expectation");
   }
   const bool diverges = magnitude(edge) > Sum{1e-9} * integral.absolute;
-  return static_cast<Real>(diverges ? edge * infinity<Sum> : integral.value);
+  return static_cast<Real>(diverges ? edge * plus_infinity<Sum>() : integral.value);
 }
 
 template <ContinuousDistribution D, class Function>

@@ -35,7 +35,7 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
   [[nodiscard]] constexpr Fields<Real> fields() const { return {Field<Real>{"rate", rate_}}; }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::infinity<Real>};
+    return {0, detail::plus_infinity<Real>()};
   }
   [[nodiscard]] constexpr Real mean() const noexcept { return scale(); }
   [[nodiscard]] constexpr Real variance() const noexcept { return scale() / rate_; }

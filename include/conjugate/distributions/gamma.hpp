@@ -42,7 +42,7 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::infinity<Real>};
+    return {0, detail::plus_infinity<Real>()};
   }
   [[nodiscard]] constexpr Real mean() const noexcept { return shape_ / rate_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return mean() / rate_; }

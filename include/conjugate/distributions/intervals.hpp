@@ -86,7 +86,7 @@ Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
   const Interval<Real> right{d.upper_quantile(mass), last};
   const auto outweighs = [&](Real end, Real inside) -> bool {
     const Real height = d.log_pdf(end);
-    return height > -infinity<Real> && height >= d.log_pdf(inside);
+    return height > -plus_infinity<Real>() && height >= d.log_pdf(inside);
   };
   const bool from_first = outweighs(first, left.upper);
   const bool to_last = outweighs(last, right.lower);

@@ -44,19 +44,19 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::infinity<Real>};
+    return {0, detail::plus_infinity<Real>()};
   }
 
   [[nodiscard]] constexpr Real mean() const noexcept {
-    return shape_ > 1 ? scale_ / (shape_ - 1) : detail::infinity<Real>;
+    return shape_ > 1 ? scale_ / (shape_ - 1) : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] constexpr Real variance() const noexcept {
-    return shape_ > 2 ? mean() / (shape_ - 2) * mean() : detail::infinity<Real>;
+    return shape_ > 2 ? mean() / (shape_ - 2) * mean() : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] Real stddev() const noexcept {
-    return shape_ > 2 ? mean() / std::sqrt(shape_ - 2) : detail::infinity<Real>;
+    return shape_ > 2 ? mean() / std::sqrt(shape_ - 2) : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] constexpr Real mode() const noexcept { return scale_ / (shape_ + 1); }
@@ -74,7 +74,7 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
   [[nodiscard]] Law law() const noexcept { return {shape_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
-    return x == 0 ? -detail::infinity<Wide>
+    return x == 0 ? -detail::plus_infinity<Wide>()
                   : law().log_peak() - law().drop(law().at_quotient(scale_, x)) - std::log(x);
   }
 

@@ -40,19 +40,19 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::infinity<Real>};
+    return {0, detail::plus_infinity<Real>()};
   }
 
   [[nodiscard]] constexpr Real mean() const noexcept {
-    return shape_ > 1 ? scale_ / (shape_ - 1) : detail::infinity<Real>;
+    return shape_ > 1 ? scale_ / (shape_ - 1) : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] constexpr Real variance() const noexcept {
-    return shape_ > 2 ? mean() * (shape_ / (shape_ - 2)) * mean() : detail::infinity<Real>;
+    return shape_ > 2 ? mean() * (shape_ / (shape_ - 2)) * mean() : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] Real stddev() const noexcept {
-    return shape_ > 2 ? mean() * std::sqrt(shape_ / (shape_ - 2)) : detail::infinity<Real>;
+    return shape_ > 2 ? mean() * std::sqrt(shape_ / (shape_ - 2)) : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] constexpr Real mode() const noexcept { return 0; }

@@ -98,7 +98,7 @@ template <std::floating_point Real>
 Real kl_divergence(const Multinomial<Real>& p, const Multinomial<Real>& q) {
   const Real each = kl_divergence(Categorical{p.probabilities()}, Categorical{q.probabilities()});
   if (p.trials() != q.trials()) {
-    return detail::infinity<Real>;
+    return detail::plus_infinity<Real>();
   }
   return p.trials() == 0 ? 0 : static_cast<Real>(p.trials()) * each;
 }

@@ -43,7 +43,7 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::infinity<Real>, detail::infinity<Real>};
+    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
   }
   [[nodiscard]] constexpr Real mode() const noexcept { return mean_; }
   [[nodiscard]] Real entropy() const noexcept { return static_cast<Real>(Wide{0.5} - log_peak()); }

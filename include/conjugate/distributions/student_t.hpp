@@ -46,7 +46,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::infinity<Real>, detail::infinity<Real>};
+    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
   }
 
   /// Throws unless dof > 1.
@@ -77,7 +77,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
 
   [[nodiscard]] constexpr Real variance_ratio() const {
     static_cast<void>(mean());
-    return dof_ > 2 ? dof_ / (dof_ - 2) : detail::infinity<Real>;
+    return dof_ > 2 ? dof_ / (dof_ - 2) : detail::plus_infinity<Real>();
   }
 
   [[nodiscard]] Wide half_dof() const noexcept { return Wide{dof_} / 2; }

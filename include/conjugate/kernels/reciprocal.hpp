@@ -14,10 +14,6 @@ namespace conjugate {
 template <std::floating_point P, Likelihood L>
   requires L::reciprocal_prior
 struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
-  static constexpr Gamma<P> on_rate(const InverseGamma<P>& prior) {
-    return {prior.shape(), Rate{prior.scale()}};
-  }
-
   template <std::floating_point Real>
   static constexpr InverseGamma<P> posterior(const InverseGamma<P>& prior,
                                              const Summary<L, Real>& summary) {
@@ -50,6 +46,11 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
   static auto plug_in(const InverseGamma<P>& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(P{})) {
     return likelihood.distribution(1 / posterior.mode());
+  }
+
+ private:
+  static constexpr Gamma<P> on_rate(const InverseGamma<P>& prior) {
+    return {prior.shape(), Rate{prior.scale()}};
   }
 };
 

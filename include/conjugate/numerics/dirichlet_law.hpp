@@ -43,7 +43,7 @@ Real dirichlet_log_density(const Alpha& alpha, const Point& point) {
       pole = true;
     }
   }
-  return pole ? infinity<Real> : sum.value();
+  return pole ? plus_infinity<Real>() : sum.value();
 }
 
 /// Σ H(αᵢ) − H(A) − (K − 1) ψ(A), where H is the entropy of a Gamma. It is summed as the entropy of
@@ -72,7 +72,7 @@ Real dirichlet_divergence(const Alpha& alpha, const Other& other) {
   for (const Real shape : alpha) {
     const Real term = gamma_divergence<Real>(shape, total, *other_shape++, other_total);
     if (!is_finite(term)) {
-      return infinity<Real>;
+      return plus_infinity<Real>();
     }
     sum += term;
   }

@@ -133,7 +133,7 @@ class Tails {
     const Side side = outer_side(point);
     const Real drop = law_.drop(point);
     if (!is_finite(drop)) {
-      return {side, 1, -infinity<Real>};
+      return {side, 1, -plus_infinity<Real>()};
     }
     const bool central =
         law_.least_shape() >= large_shape && drop <= std::min(law_.least_shape() / 20, Real{18});

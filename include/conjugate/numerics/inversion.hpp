@@ -64,8 +64,8 @@ class NewtonGuard {
   }
 
  private:
-  Real low_ = -infinity<Real>;
-  Real high_ = infinity<Real>;
+  Real low_ = -plus_infinity<Real>();
+  Real high_ = plus_infinity<Real>();
   Real reach_ = 4;
 };
 
@@ -84,7 +84,7 @@ Compensated<Real> quantile_offset(std::string_view context, const Law& law,
     const Tail<Real> tail = tails.at(point);
     const Real excess = tail.log_mass_over(level.side, level.mass);
     if (!is_finite(excess)) {
-      offset = guard.next(offset, sign * infinity<Real>);
+      offset = guard.next(offset, sign * plus_infinity<Real>());
       continue;
     }
     const Real log_density = tails.log_density(point);

@@ -121,7 +121,7 @@ struct LogGammaLaw {
   template <std::invocable LogX>
   [[nodiscard]] Point at(Extended x, LogX log_x) const noexcept {
     if (!is_finite(x.high)) {
-      return {infinity<Real>, -infinity<Real>};
+      return {plus_infinity<Real>(), -plus_infinity<Real>()};
     }
     return {x.high, (shape - x).high, underflows(x.high) ? log_x() : 0};
   }
@@ -131,7 +131,7 @@ struct LogGammaLaw {
 template <std::floating_point Real>
 Real gamma_log_density(Real shape, Exactly<Compensated<Real>> rate, Exactly<Compensated<Real>> z) {
   if (z.high == 0) {
-    return shape == 1 ? std::log(rate.high) : (1 - shape) * infinity<Real>;
+    return shape == 1 ? std::log(rate.high) : (1 - shape) * plus_infinity<Real>();
   }
   const LogGammaLaw<Real> law{shape};
   const auto point = law.at_product(rate, z);
