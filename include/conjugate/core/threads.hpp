@@ -47,6 +47,7 @@ class Worker {
             error_ = std::current_exception();
           }
 #else
+          static_cast<void>(this);
           work();
 #endif
         }} {
