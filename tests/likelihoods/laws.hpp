@@ -18,8 +18,8 @@ namespace laws {
 using namespace conjugate;
 
 // E[f(θ)] under a posterior, by quadrature over its quantiles.
-
 template <class D, class Function>
+  requires requires(const D& d) { d.quantile(0.5); }
 double average(const D& d, Function f) {
   return integrate_unit([&](double u) { return f(d.quantile(u)); });
 }
@@ -30,6 +30,11 @@ double average(const NormalInverseGamma<>& d, Function f) {
     return average(Normal{d.location(), Variance{variance / d.kappa()}},
                    [&](double mean) { return f(std::array{mean, variance}); });
   });
+}
+
+template <class Function>
+double average(const NormalGamma<>& d, Function f) {
+  return average(d.on_variance(), [&](auto both) { return f(std::array{both[0], 1 / both[1]}); });
 }
 
 /// Breaks a stick into three.
@@ -43,21 +48,54 @@ double average(const Dirichlet<>& d, Function f) {
   });
 }
 
+// The assertions are outside the templates, since Catch2's macros are slow to compile.
+inline void agree(const char* law, double actual, double expected, double tolerance = 1e-12) {
+  INFO(law);
+  CHECK_THAT(actual, log_close_to(expected, tolerance));
+}
+
+inline void holds(const char* law, bool truth) {
+  INFO(law);
+  CHECK(truth);
+}
+
+/// Draws follow the law, or each of its marginals.
 template <class D>
-void check_draws(const D& d, std::mt19937_64& rng) {
-  constexpr int count = 2000;
+void check_draws(const D& d, std::mt19937_64& rng, int count) {
+  const auto follows = [&](const auto& law, auto part) {
+    holds("draws",
+          kolmogorov(law, repeat(count, [&] { return part(d.sample(rng)); })) < kolmogorov_bound);
+  };
+  using Value = decltype(d.sample(rng));
   if constexpr (requires { d.cdf(0); }) {
-    CHECK(kolmogorov(d, repeat(count, [&] { return d.sample(rng); })) < kolmogorov_bound);
-  } else if constexpr (requires { d.marginal(0); }) {
-    for (int i = 0; i < d.size(); ++i) {
-      CHECK(kolmogorov(d.marginal(i), repeat(count, [&] { return d.sample(rng)[i]; })) <
-            kolmogorov_bound);
+    follows(d, [](Value x) { return x; });
+  } else if constexpr (requires(Value x) { d.marginal(0), x.size(); }) {
+    for (int i = 0; i < 2; ++i) {
+      follows(d.marginal(i), [i](const Value& x) {
+        if constexpr (requires { d.inverse(); }) {
+          return x(i, i);
+        } else {
+          return x.data()[i];
+        }
+      });
     }
+  } else if constexpr (requires { d.row(1); }) {
+    follows(d.row(1).marginal(0), [](const Value& x) { return x(1, 0); });
+  } else if constexpr (requires { d.coefficient_marginal(1); }) {
+    follows(d.coefficient_marginal(1).marginal(0),
+            [](const Value& x) { return x.coefficients(0, 1); });
+  } else if constexpr (requires { d.coefficient_marginal(); }) {
+    follows(d.coefficient_marginal().marginal(1), [](const Value& x) { return x.coefficients[1]; });
+    follows(d.variance_marginal(), [](const Value& x) { return x.variance; });
+  } else if constexpr (requires { d.size(); }) {
+    follows(d.mean_marginal().marginal(1), [](const Value& x) { return x.mean[1]; });
   } else {
-    CHECK(kolmogorov(d.mean_marginal(), repeat(count, [&] { return d.sample(rng)[0]; })) <
-          kolmogorov_bound);
-    CHECK(kolmogorov(d.variance_marginal(), repeat(count, [&] { return d.sample(rng)[1]; })) <
-          kolmogorov_bound);
+    follows(d.mean_marginal(), [](Value x) { return x[0]; });
+    if constexpr (requires { d.precision_marginal(); }) {
+      follows(d.precision_marginal(), [](Value x) { return x[1]; });
+    } else {
+      follows(d.variance_marginal(), [](Value x) { return x[1]; });
+    }
   }
 }
 
@@ -71,12 +109,23 @@ auto observed(const Point& x) {
   }
 }
 
+struct Options {
+  double tolerance = 1e-12;
+  int draws = 2000;
+  int most_data = 300;       // enough for the vector path
+  bool can_estimate = true;  // false for a regression that is observed at one row alone
+};
+
 /// One seeded data set, and the laws that it must show.
 template <class Prior, class L, class Sampling>
 class Trial {
  public:
-  Trial(Prior prior, L likelihood, Sampling sampling, unsigned seed, int size)
-      : prior_{std::move(prior)}, likelihood_{likelihood}, sampling_{sampling}, rng_{seed} {
+  Trial(Prior prior, L likelihood, Sampling sampling, int size, Options options = {})
+      : prior_{std::move(prior)},
+        likelihood_{std::move(likelihood)},
+        sampling_{std::move(sampling)},
+        options_{options},
+        rng_{static_cast<unsigned>(size)} {
     const auto truth = sampling_(prior_.sample(rng_));
     for (int i = 0; i < size; ++i) {
       points_.push_back(truth.sample(rng_));
@@ -85,38 +134,38 @@ class Trial {
   }
 
   void bayes_rule_holds() {
-    const Prior posterior = update(prior_, likelihood_, data_);
-    const double evidence = log_evidence(prior_, likelihood_, data_);
+    const Prior posterior = update(prior_, likelihood_, from(0));
+    const double evidence = log_evidence(prior_, likelihood_, from(0));
     for (int i = 0; i < 5; ++i) {
       const auto theta = posterior.sample(rng_);
-      double joint = prior_.log_pdf(theta);
-      for (const Point& x : points_) {
-        joint += sampling_(theta).log_pdf(x);
-      }
-      CHECK_THAT(posterior.log_pdf(theta) + evidence, log_close_to(joint));
+      close("Bayes' rule", posterior.log_pdf(theta) + evidence,
+            prior_.log_pdf(theta) + fit_of(sampling_(theta)));
     }
   }
 
   void predictive_agrees() {
-    const Model model = model_of(std::span{data_}.subspan(1));
+    const Model model = model_of(from(1));
     const auto forecast = predictive(model.posterior(), likelihood_);
     const double log_density = forecast.log_pdf(points_[0]);
-    const double all = log_evidence(prior_, likelihood_, data_);
-    CHECK_THAT(model.log_evidence() + log_density, log_close_to(all));
-    CHECK_THAT(model.log_predictive(data_[0]), log_close_to(log_density));
-    CHECK(model.predictive().log_pdf(points_[0]) == log_density);
-    const Prior posterior = update(prior_, likelihood_, data_);
-    const double integral = average(posterior, [&](const auto& theta) {
+    close("a ratio of evidences", model.log_evidence() + log_density,
+          log_evidence(prior_, likelihood_, from(0)));
+    close("log_predictive", model.log_predictive(data_[0]), log_density);
+    holds("the model's predictive", model.predictive().log_pdf(points_[0]) == log_density);
+
+    const Prior posterior = update(prior_, likelihood_, from(0));
+    const auto density = [&](const typename Prior::value_type& theta) {
       return std::exp(sampling_(theta).log_pdf(points_[0]));
-    });
-    CHECK_THAT(std::log(integral),
-               log_close_to(predictive(posterior, likelihood_).log_pdf(points_[0]), 1e-9));
-    check_draws(forecast, rng_);
-    check_draws(model.posterior(), rng_);
+    };
+    if constexpr (requires { average(posterior, density); }) {
+      agree("an average over the posterior", std::log(average(posterior, density)),
+            predictive(posterior, likelihood_).log_pdf(points_[0]), 1e-9);
+    }
+    check_draws(forecast, rng_, options_.draws);
+    check_draws(model.posterior(), rng_, options_.draws);
   }
 
   void order_is_irrelevant() {
-    const Model batch = model_of(data_);
+    const Model batch = model_of(from(0));
     Prior chained = prior_;
     double evidence = 0;
     for (const Observation& x : data_) {
@@ -124,16 +173,17 @@ class Trial {
       chained = update(chained, likelihood_, x);
     }
     check_same(chained, batch.posterior());
-    CHECK_THAT(evidence, log_close_to(batch.log_evidence()));
+    close("a chain of evidences", evidence, batch.log_evidence());
 
     std::ranges::shuffle(data_, rng_);
     Model singly{prior_, likelihood_};
-    std::array shards{singly, singly, singly, singly};  // the last stays empty
+    std::vector shards(4, singly);  // the last stays empty
     for (const Observation& x : data_) {
       singly.observe(x);
       shards.at(rng_() % 3).observe(x);
     }
     check_same(singly, batch);
+
     std::ranges::shuffle(shards, rng_);
     const auto sum =
         (shards[3].summary() + shards[2].summary()) + (shards[1].summary() + shards[0].summary());
@@ -146,38 +196,82 @@ class Trial {
 
   void removal_undoes_addition() {
     if constexpr (Removable<L>) {
-      Model model = model_of(data_);
+      Model model = model_of(from(0));
       model.forget(data_[0]);
-      check_same(model, model_of(std::span{data_}.subspan(1)));
-      model.observe(data_[0], Weight{0.3});
-      model.forget(data_[0], Weight{0.3});
-      model.forget(std::span{data_}.subspan(1));
-      CHECK(model.posterior() == prior_);
-      CHECK(model.log_evidence() == 0);
-      CHECK_THROWS_AS(model.forget(data_[0]), std::domain_error);
+      check_same(model, model_of(from(1)));
+      if constexpr (Weighable<L>) {
+        model.observe(data_[0], Weight{0.3});
+        model.forget(data_[0], Weight{0.3});
+      }
+      model.forget(from(1));
+      holds("nothing is left", model.posterior() == prior_ && model.log_evidence() == 0);
+      holds("an impossible removal", refuses([&] { model.forget(data_[0]); }));
     }
   }
 
   void weight_repeats() {
     if constexpr (Weighable<L>) {
-      Model twice = model_of(data_);
-      twice.observe(data_);
+      Model twice = model_of(from(0));
+      twice.observe(from(0));
       Model weighted{prior_, likelihood_};
       for (const Observation& x : data_) {
-        weighted.observe(x, Weight{2});
-        weighted.observe(x, Weight{0});
+        weighted.observe(x, Weight{2.0});
+        weighted.observe(x, Weight{0.0});
       }
       check_same(weighted, twice);
       twice.decay(0.5);
-      check_same(twice, model_of(data_));
-      twice.decay(0);
-      CHECK(twice.posterior() == prior_);
+      check_same(twice, model_of(from(0)));
+      twice.decay(0.0);
+      holds("decay leaves the prior", twice.posterior() == prior_);
+    }
+  }
+
+  /// For enough data that every estimate exists.
+  void estimates_agree() {
+    const Prior posterior = update(prior_, likelihood_, from(0));
+    const auto summary = summarize(likelihood_, from(0));
+    if constexpr (requires { plug_in(posterior, likelihood_); }) {
+      close("plug_in", fit_of(plug_in(posterior, likelihood_)),
+            fit_of(sampling_(posterior.mode())));
+    }
+    if constexpr (requires { mle(summary); }) {
+      for (int i = 0; i < 20 && options_.can_estimate; ++i) {
+        holds("mle", fit_of(mle(summary)) >= fit_of(sampling_(posterior.sample(rng_))));
+      }
+    }
+    if constexpr (requires {
+                    { update(Flat{}, summary) } -> std::same_as<Prior>;
+                    mle(summary);
+                  }) {
+      if (options_.can_estimate) {
+        const Prior flat = update(Flat{}, summary);
+        const auto theta = flat.sample(rng_);
+        close("Flat", flat.log_pdf(theta) - flat.log_pdf(flat.mode()) + fit_of(mle(summary)),
+              fit_of(sampling_(theta)));
+      }
     }
   }
 
  private:
   using Point = typename std::invoke_result_t<Sampling, typename Prior::value_type>::value_type;
   using Observation = decltype(observed<L>(std::declval<Point>()));
+
+  void close(const char* law, double actual, double expected) const {
+    agree(law, actual, expected, options_.tolerance);
+  }
+
+  [[nodiscard]] std::span<const Observation> from(std::size_t first) const {
+    return std::span{data_}.subspan(first);
+  }
+
+  template <class D>
+  [[nodiscard]] double fit_of(const D& d) const {
+    double sum = 0;
+    for (const Point& x : points_) {
+      sum += d.log_pdf(x);
+    }
+    return sum;
+  }
 
   [[nodiscard]] Model<Prior, L> model_of(std::span<const Observation> data) const {
     Model model{prior_, likelihood_};
@@ -188,19 +282,21 @@ class Trial {
   void check_same(const Prior& a, const Prior& b) {
     for (int i = 0; i < 4; ++i) {
       const auto theta = b.sample(rng_);
-      CHECK_THAT(a.log_pdf(theta), log_close_to(b.log_pdf(theta)));
+      close("the same posterior", a.log_pdf(theta), b.log_pdf(theta));
     }
   }
 
   void check_same(const Model<Prior, L>& a, const Model<Prior, L>& b) {
     check_same(a.posterior(), b.posterior());
-    CHECK_THAT(a.log_evidence(), log_close_to(b.log_evidence()));
-    CHECK_THAT(a.summary().count(), close_to(b.summary().count()));
+    close("the same evidence", a.log_evidence(), b.log_evidence());
+    close("the same count", a.summary().count(), b.summary().count());
+    close("the same predictive", a.log_predictive(data_[0]), b.log_predictive(data_[0]));
   }
 
   Prior prior_;
   L likelihood_;
   Sampling sampling_;
+  Options options_;
   std::mt19937_64 rng_;
   std::vector<Point> points_;
   std::vector<Observation> data_;
@@ -208,15 +304,25 @@ class Trial {
 
 /// `sampling(θ)` is the distribution of one observation, for a θ drawn from the prior.
 template <class Prior, class L, class Sampling>
-void check_laws(const Prior& prior, const L& likelihood, Sampling sampling) {
-  STATIC_REQUIRE(ConjugateTo<Prior, L>);
-  CHECK(update(prior, summarize(likelihood)) == prior);
-  CHECK(log_evidence(prior, summarize(likelihood)) == 0);
-  for (const int size : {2, 9, 300}) {  // the last takes the vector path
-    CAPTURE(prior, L::name, size);
-    Trial trial{prior, likelihood, sampling, static_cast<unsigned>(size), size};
+void check_laws(const Prior& prior, const L& likelihood, Sampling sampling, Options options = {}) {
+  static_assert(ConjugateTo<Prior, L>);
+  if constexpr (HasFields<L>) {  // the library's own pairs are complete
+    static_assert(Weighable<L> && ConjugateTo<Flat, L> && requires {
+      plug_in(prior, likelihood);
+      mle(summarize(likelihood));
+    });
+  }
+  INFO(L::name << " under " << Prior::name);
+  holds("no data", update(prior, summarize(likelihood)) == prior &&
+                       log_evidence(prior, summarize(likelihood)) == 0);
+  for (const int size : {2, 9, options.most_data}) {
+    CAPTURE(size);
+    Trial trial{prior, likelihood, sampling, size, options};
     trial.bayes_rule_holds();
     trial.predictive_agrees();
+    if (size == options.most_data) {
+      trial.estimates_agree();
+    }
     trial.order_is_irrelevant();
     trial.removal_undoes_addition();
     trial.weight_repeats();

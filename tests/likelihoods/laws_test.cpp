@@ -8,6 +8,9 @@ using laws::check_laws;
 TEST_CASE("Pairs with a Beta prior obey the laws") {
   check_laws(Beta{2, 3}, likelihood::Bernoulli{}, [](double p) { return Bernoulli{p}; });
   check_laws(Beta{0.7, 3}, likelihood::Binomial{12}, [](double p) { return Binomial{12, p}; });
+  check_laws(Beta{5, 3}, likelihood::Geometric{}, [](double p) { return NegativeBinomial{1, p}; });
+  check_laws(Beta{5, 3}, likelihood::NegativeBinomial{2.3},
+             [](double p) { return NegativeBinomial{2.3, p}; });
 }
 
 TEST_CASE("Pairs with a Gamma kernel obey the laws") {
@@ -31,4 +34,25 @@ TEST_CASE("Pairs with a Dirichlet prior obey the laws") {
              [](const auto& p) { return Categorical{p}; });
   check_laws(Dirichlet{1.5, 2, 3}, likelihood::Multinomial{3, 7},
              [](const auto& p) { return Multinomial{7, p}; });
+  check_laws(Dirichlet{4.5, 2, 3}, likelihood::NegativeMultinomial{3, 4},
+             [](const auto& p) { return NegativeMultinomial{4, p}; });
+  check_laws(DirichletRows{Eigen::Matrix3d{{3, 2, 2}, {2, 4, 3}, {2, 2, 5}}},
+             likelihood::MarkovChain{3, 1},
+             [](const Eigen::MatrixXd& p) { return Categorical{p.row(1)}; },
+             {.can_estimate = false});
+}
+
+TEST_CASE("Pairs on a bound or a direction obey the laws") {
+  check_laws(Pareto{3, Scale{2}}, likelihood::Uniform{},
+             [](double top) { return Uniform{0, top}; });
+  check_laws(VonMises{1, 2}, likelihood::VonMises{3},
+             [](double direction) { return VonMises{direction, 3}; }, {.draws = 300});
+}
+
+// Its draws are not independent, so observations_test.cpp has its Bayes' rule, by enumeration.
+TEST_CASE("Draws without replacement obey the laws of summaries") {
+  laws::Trial trial{BetaBinomial{5000, 2, 3}, likelihood::Hypergeometric{12},
+                    [](std::int64_t successes) { return Hypergeometric{5000, successes, 12}; }, 40};
+  trial.order_is_irrelevant();
+  trial.removal_undoes_addition();
 }

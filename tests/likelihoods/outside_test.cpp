@@ -10,7 +10,7 @@ using namespace conjugate;
 
 namespace {
 
-struct Uniform {
+struct Below {
   using value_type = double;
   double top;
 
@@ -45,7 +45,7 @@ TEST_CASE("A user's likelihood obeys the laws") {
 TEST_CASE("A user's pair obeys the laws") {
   STATIC_REQUIRE(!Removable<BelowCeiling> && !Weighable<BelowCeiling>);
   STATIC_REQUIRE(!ConjugateTo<Gamma<>, BelowCeiling>);
-  laws::check_laws(Ceiling{3, 2}, BelowCeiling{}, [](double top) { return Uniform{top}; });
+  laws::check_laws(Ceiling{3, 2}, BelowCeiling{}, [](double top) { return Below{top}; });
   CHECK_THROWS_WITH(update(Ceiling{3, 2}, BelowCeiling{}, std::vector{1.0, -1.0}),
                     says("BelowCeiling: observation 1 is -1"));
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <stdexcept>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -21,6 +22,17 @@ inline auto close_to(double expected, double tolerance = 1e-12) {
 /// Matches a logarithm, whose error is relative only beyond 1.
 inline auto log_close_to(double expected, double tolerance = 1e-12) {
   return WithinAbs(expected, tolerance * std::max(1.0, std::abs(expected)));
+}
+
+/// Whether a call throws `std::domain_error`.
+template <class Call>
+bool refuses(Call call) {
+  try {
+    call();
+  } catch (const std::domain_error&) {
+    return true;
+  }
+  return false;
 }
 
 /// A sample of the right law passes this Kolmogorov–Smirnov bound but for 1 time in 100,000.

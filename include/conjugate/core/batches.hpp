@@ -73,8 +73,18 @@ class Batches {
     }
   }
 
-  template <std::ranges::input_range Range>
-  [[nodiscard]] constexpr Result of(Range& data) const {
+  /// A table is cut into slices of rows.
+  template <ManyRows Rows, class Run>
+  [[nodiscard]] constexpr Result of(Rows& rows, Run run) const {
+    return in_segments(rows.count(), run, [&](std::int64_t first, std::int64_t last) -> Result {
+      Result result = empty();
+      result.status = result.tally.add_rows(rows.slice(first, last - first));
+      return result;
+    });
+  }
+
+  template <class Data>
+  [[nodiscard]] constexpr Result of(Data& data) const {
     return of(data, [](std::int64_t count, auto work, auto gather) -> void {
       for (std::int64_t i = 0; i < count && gather(work(i)); ++i) {
       }
@@ -105,25 +115,31 @@ class Batches {
                                   1U << 31U);
   }
 
-  template <std::ranges::random_access_range View, class Run>
-  [[nodiscard]] constexpr Result in_segments(View data, Run run) const {
-    const auto size = static_cast<std::int64_t>(std::ranges::size(data));
+  /// `tally(first, last)` gives the result for the observations between two indices.
+  template <class Run, class TallyBetween>
+  [[nodiscard]] constexpr Result in_segments(std::int64_t size, Run run, TallyBetween tally) const {
     const std::int64_t length = segment_size(size);
     if (size <= length) {
-      return segment(data, 0);
+      return tally(0, size);
     }
-    const auto work = [&](std::int64_t i) -> Result {
-      const auto at = [&](std::int64_t index) -> std::ranges::iterator_t<const View> {
-        return data.begin() +
-               static_cast<std::ranges::range_difference_t<View>>(std::min(index, size));
-      };
-      View part{at(i * length), at((i + 1) * length)};
-      return segment(part, i * length);
-    };
     Result all = empty();
-    run((size - 1) / length + 1, work,
+    run((size - 1) / length + 1,
+        [&](std::int64_t i) -> Result {
+          return tally(i * length, std::min((i + 1) * length, size));
+        },
         [&](Result&& later) -> bool { return all.merge(std::move(later)); });
     return all;
+  }
+
+  template <std::ranges::random_access_range View, class Run>
+  [[nodiscard]] constexpr Result in_segments(View data, Run run) const {
+    using Offset = std::ranges::range_difference_t<View>;
+    const auto size = static_cast<std::int64_t>(std::ranges::size(data));
+    return in_segments(size, run, [&](std::int64_t first, std::int64_t last) -> Result {
+      View part{data.begin() + static_cast<Offset>(first),
+                data.begin() + static_cast<Offset>(last)};
+      return segment(part, first);
+    });
   }
 
   template <std::ranges::input_range Range>

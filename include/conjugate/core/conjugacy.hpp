@@ -36,6 +36,11 @@ RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, Compensated<Wide<R
   return static_cast<RealOf<Prior>>((SummaryAccess::log_constant(summary) + log_kernel).high);
 }
 
+/// A likelihood takes over `plug_in` where the posterior's mode is not its own parameter.
+template <class L, class Posterior>
+concept PlugsInItself =
+    requires(const L& likelihood, const Posterior& posterior) { likelihood.plug_in(posterior); };
+
 /// Bayes' rule by adding exponents: the kernel does the algebra, and the likelihood names the laws.
 template <class Prior, class L>
 struct KernelRule : ReadsKernelAlone {
@@ -66,9 +71,16 @@ struct KernelRule : ReadsKernelAlone {
   }
 
   template <std::same_as<Prior> Posterior, std::same_as<L> Same>
+    requires(!PlugsInItself<Same, Posterior>)
   static constexpr auto plug_in(const Posterior& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(posterior.mode())) {
     return likelihood.distribution(posterior.mode());
+  }
+
+  template <std::same_as<L> Same>
+  static constexpr auto plug_in(const Prior& posterior, const Same& likelihood)
+      -> decltype(likelihood.plug_in(posterior)) {
+    return likelihood.plug_in(posterior);
   }
 };
 
@@ -96,12 +108,23 @@ concept ConjugateTo =
 
 namespace detail {
 
+template <class Prior, class L>
+struct FittedLikelihood : std::type_identity<L> {};
+
+template <class Prior, class L>
+  requires requires { typename L::template FittedTo<Prior>; }
+struct FittedLikelihood<Prior, L> : std::type_identity<typename L::template FittedTo<Prior>> {};
+
+/// The likelihood, with any sizes that the prior fixes at compile time.
+template <class Prior, class L>
+using Fitted = typename FittedLikelihood<Prior, L>::type;
+
 template <class Prior, Likelihood L>
-using SummaryFor = Summary<L, Wide<RealOf<Prior>>>;
+using SummaryFor = Summary<Fitted<Prior, L>, Wide<RealOf<Prior>>>;
 
 template <class Prior, class L, class S = SummaryFor<Prior, L>>
-using PosteriorOf = decltype(conjugacy<Prior, L>::posterior(std::declval<const Prior&>(),
-                                                            std::declval<const S&>()));
+using PosteriorOf = decltype(conjugacy<Prior, typename S::likelihood_type>::posterior(
+    std::declval<const Prior&>(), std::declval<const S&>()));
 
 template <class Posterior, class L>
 using PredictiveOf = decltype(conjugacy<Posterior, L>::predictive(std::declval<const Posterior&>(),
@@ -110,7 +133,7 @@ using PredictiveOf = decltype(conjugacy<Posterior, L>::predictive(std::declval<c
 template <class Prior, class L>
 concept HasEvidence =
     ConjugateTo<Prior, L> && requires(const Prior& prior, const SummaryFor<Prior, L>& summary) {
-      conjugacy<Prior, L>::log_evidence(prior, summary);
+      conjugacy<Prior, Fitted<Prior, L>>::log_evidence(prior, summary);
     };
 
 template <class Data>
@@ -128,12 +151,17 @@ concept PicksLikelihood = requires(const Prior& prior) { DefaultFor<Prior, Data>
 template <class Prior, PicksLikelihood<Prior> Data>
 using PickedLikelihood = decltype(DefaultFor<Prior, Data>::of(std::declval<const Prior&>()));
 
+template <class Prior, Likelihood L, DataOf<L> Data>
+constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Constants constants) {
+  return SummaryAccess::summarize<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood),
+                                                       data, constants);
+}
+
 /// The summary that a posterior needs.
 template <class Prior, Likelihood L, DataOf<L> Data>
 constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data) {
   constexpr bool skip = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone>;
-  return SummaryAccess::summarize<Wide<RealOf<Prior>>>(likelihood, data,
-                                                       skip ? Constants::skip : Constants::keep);
+  return summary_for<Prior>(likelihood, data, skip ? Constants::skip : Constants::keep);
 }
 
 /// The evidence of the data once `seen` has updated the prior, where a pair can give it without

@@ -103,10 +103,10 @@ class [[nodiscard]] Status {
     return indexed;
   }
 
-  /// The same, for the observation at `index` of the data.
+  /// The same, for the observation at `index` of the data, unless it already names a row.
   [[nodiscard]] constexpr Status for_observation(std::int64_t index) const noexcept {
     Status indexed = *this;
-    indexed.observation_ = index;
+    indexed.observation_ = observation_ < 0 ? index : observation_;
     return indexed;
   }
 

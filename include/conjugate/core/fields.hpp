@@ -35,8 +35,9 @@ namespace detail {
 
 template <class T>
 constexpr bool same_value(const Field<T>& left, const Field<T>& right) {
-  if constexpr (std::ranges::sized_range<const T>) {  // Eigen does not compare unequal sizes
-    return left.value.size() == right.value.size() && left.value == right.value;
+  if constexpr (requires { left.value.rows(); }) {  // Eigen does not compare unequal sizes
+    return left.value.rows() == right.value.rows() && left.value.cols() == right.value.cols() &&
+           left.value == right.value;
   } else {
     return left.value == right.value;
   }
@@ -51,6 +52,12 @@ void print_value(Stream& stream, const T& value) {
       stream << separator;
       print_value(stream, element);
       separator = ", ";
+    }
+    stream << ']';
+  } else if constexpr (requires { value.rowwise(); }) {
+    for (decltype(value.rows()) i = 0; i < value.rows(); ++i) {
+      stream << (i == 0 ? "[" : ", ");
+      print_value(stream, value.row(i));
     }
     stream << ']';
   } else {

@@ -9,6 +9,7 @@
 /// - `log_constant(x)`, the log of the other part, unless that is 1;
 /// - `predictive(posterior)`, for the priors that its kernel takes.
 ///
+/// A factor that takes arithmetic may be `factor_in<Real>(x)` instead, for the summary's real type.
 /// It may add `distribution(θ)` for `plug_in` and `mle`, `jeffreys` for that prior, and
 /// `allows(kernel, count)` to refuse a removal. One that holds anything compares with `==`.
 #pragma once
@@ -51,13 +52,29 @@ using Observed = std::conditional_t<std::same_as<Plain, std::vector<bool>::refer
                                         std::same_as<Plain, std::vector<bool>::const_reference>,
                                     bool, Plain>;
 
+template <std::floating_point Real, class L, class T>
+[[gnu::always_inline]] constexpr auto factor_of(const L& likelihood, const T& x)
+    -> decltype(likelihood.factor(x)) {
+  return likelihood.factor(x);
+}
+
+template <std::floating_point Real, class L, class T>
+[[gnu::always_inline]] constexpr auto factor_of(const L& likelihood, const T& x)
+    -> decltype(likelihood.template factor_in<Real>(x)) {
+  return likelihood.template factor_in<Real>(x);
+}
+
+/// The factor of a table of observations, which knows their number and can be cut into slices.
+template <class Factor>
+concept ManyRows = requires(const Factor& factor) { factor.slice(0, factor.count()); };
+
 }  // namespace detail
 
 template <class T, class L>
 concept ObservationOf = Likelihood<L> && requires(const L& likelihood, const detail::Observed<T>& x,
                                                   detail::KernelOf<L, double> kernel) {
   { likelihood.check(x) } -> std::same_as<Status>;
-  { kernel.multiply(likelihood.factor(x)) } -> std::same_as<Status>;
+  { kernel.multiply(detail::factor_of<double>(likelihood, x)) } -> std::same_as<Status>;
 };
 
 /// One observation, or any input range of them.

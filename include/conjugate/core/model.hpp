@@ -10,23 +10,24 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/refusal.hpp>
 #include <conjugate/core/summary.hpp>
+#include <conjugate/core/tracking.hpp>
 #include <conjugate/core/update.hpp>
 
 namespace conjugate {
 
 /// Wherever a member takes data, that is one observation or a range of them. A member that throws
-/// leaves the model as it was. With a scalar prior, nothing allocates.
+/// leaves the model as it was. With a scalar or fixed-size prior, nothing allocates.
 template <class Prior, class L>
 class Model {
  public:
   using prior_type = Prior;
-  using likelihood_type = L;
+  using likelihood_type = detail::Fitted<Prior, L>;
   using real_type = detail::RealOf<Prior>;
   using summary_type = detail::SummaryFor<Prior, L>;
   using posterior_type = detail::PosteriorOf<Prior, L>;
 
   constexpr Model(Prior prior, L likelihood)
-      : prior_{std::move(prior)}, summary_{std::move(likelihood)} {
+      : prior_{std::move(prior)}, summary_{start(prior_, likelihood_type{std::move(likelihood)})} {
     if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
       summary_.kernel().check_fits(prior_).require(L::name);
     }
@@ -82,13 +83,17 @@ class Model {
     if (!same_prior(other)) {
       Status{"models with different priors cannot be merged"}.require("Model");
     }
-    summary_ += other.summary_;
+    summary_ += other.summary();
   }
 
   /// Adds summarised data.
-  constexpr void merge(const summary_type& summary) { summary_ += summary; }
+  template <Likelihood Other>
+    requires std::same_as<detail::Fitted<Prior, Other>, likelihood_type>
+  constexpr void merge(const Summary<Other, detail::Wide<real_type>>& summary) {
+    summary_ += summary;
+  }
 
-  [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary_); }
+  [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary()); }
 
   [[nodiscard]] constexpr auto predictive() const
     requires requires { typename detail::PredictiveOf<posterior_type, L>; }
@@ -101,33 +106,51 @@ class Model {
     requires detail::HasEvidence<posterior_type, L>
   [[nodiscard]] real_type log_predictive(Data&& data) const {
     using Sparse = detail::SparseEvidence<Prior, L>;
-    if constexpr (requires { Sparse::of(prior_, summary_, data); }) {
+    if constexpr (requires { summary_.log_predictive(data); }) {
+      if (const auto result = summary_.log_predictive(data)) {
+        return static_cast<real_type>(*result);
+      }
+    } else if constexpr (requires { Sparse::of(prior_, summary_, data); }) {
       if (const auto result = Sparse::of(prior_, summary_, data)) {
         return *result;
       }
     }
     return static_cast<real_type>(
-        conjugate::log_evidence(update(detail::widened(prior_), summary_), likelihood(), data));
+        conjugate::log_evidence(update(detail::widened(prior_), summary()), likelihood(), data));
   }
 
   /// The log evidence of the data so far.
   [[nodiscard]] real_type log_evidence() const
     requires detail::HasEvidence<Prior, L>
   {
-    return conjugate::log_evidence(prior_, summary_);
+    return conjugate::log_evidence(prior_, summary());
   }
 
   [[nodiscard]] constexpr const Prior& prior() const noexcept { return prior_; }
-  [[nodiscard]] constexpr const L& likelihood() const noexcept { return summary_.likelihood(); }
+  [[nodiscard]] constexpr const likelihood_type& likelihood() const noexcept {
+    return summary_.likelihood();
+  }
   [[nodiscard]] constexpr const summary_type& summary() const noexcept { return summary_; }
 
   friend constexpr bool operator==(const Model& a, const Model& b)
     requires std::equality_comparable<summary_type>
   {
-    return a.same_prior(b) && a.summary_ == b.summary_;
+    return a.same_prior(b) && a.summary() == b.summary();
   }
 
  private:
+  static constexpr bool is_tracked = detail::Tracked<Prior, likelihood_type>;
+  using Store =
+      std::conditional_t<is_tracked, detail::TrackedSummary<Prior, likelihood_type>, summary_type>;
+
+  static constexpr Store start([[maybe_unused]] const Prior& prior, likelihood_type likelihood) {
+    if constexpr (is_tracked) {
+      return {prior, likelihood};
+    } else {
+      return Store{std::move(likelihood)};
+    }
+  }
+
   [[nodiscard]] constexpr bool same_prior(const Model& other) const {
     if constexpr (std::is_empty_v<Prior>) {
       return true;
@@ -137,7 +160,7 @@ class Model {
   }
 
   [[no_unique_address]] Prior prior_;
-  summary_type summary_;
+  Store summary_;
 };
 
 template <class Prior, class L>

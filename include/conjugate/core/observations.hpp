@@ -79,6 +79,12 @@ struct Lifetime {
   detail::RealField entry = 0;
 };
 
+/// One step of a Markov chain: `Transition{.from = 0, .to = 2}`.
+struct Transition {
+  detail::CountField<"Transition", "from"> from;
+  detail::CountField<"Transition", "to"> to;
+};
+
 /// A value with noise of known size: `Measurement{1.8, Variance{0.02}}`.
 class Measurement {
  public:

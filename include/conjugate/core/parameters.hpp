@@ -6,6 +6,7 @@
 #include <concepts>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
@@ -19,6 +20,24 @@ struct Named {
   T value;
 };
 
+/// An Eigen matrix or expression, told by its members so that this header needs no Eigen.
+template <class T>
+concept MatrixLike = requires { typename T::PlainObject; };
+
+template <MatrixLike T>
+struct Evaluation : std::type_identity<typename T::PlainObject> {};
+
+template <MatrixLike T>
+  requires requires { typename T::DenseMatrixType; }
+struct Evaluation<T> : std::type_identity<typename T::DenseMatrixType> {};
+
+/// The dense matrix that holds the value of a `T`.
+template <MatrixLike T>
+using Evaluated = typename Evaluation<T>::type;
+
+template <class T>
+concept NumberOrMatrix = Number<T> || MatrixLike<T>;
+
 }  // namespace detail
 
 /// Events for each unit of time or space: the reciprocal of a `Scale`.
@@ -28,10 +47,14 @@ struct Rate : detail::Named<T> {
 };
 
 /// The unit in which a variable is measured: multiplying the scale multiplies the variable.
-template <Number T>
+/// It may be a matrix, which it evaluates and owns.
+template <detail::NumberOrMatrix T>
 struct Scale : detail::Named<T> {
-  constexpr explicit Scale(T scale) noexcept : detail::Named<T>{scale} {}
+  constexpr explicit Scale(T scale) noexcept : detail::Named<T>{std::move(scale)} {}
 };
+
+template <detail::MatrixLike T>
+Scale(T) -> Scale<detail::Evaluated<T>>;
 
 /// σ². `StdDev` and `Precision` may stand for it everywhere.
 template <Number T>
@@ -45,11 +68,23 @@ struct StdDev : detail::Named<T> {
   constexpr explicit StdDev(T stddev) noexcept : detail::Named<T>{stddev} {}
 };
 
-/// 1/σ².
-template <Number T>
+/// 1/σ², or the inverse of a covariance matrix.
+template <detail::NumberOrMatrix T>
 struct Precision : detail::Named<T> {
-  constexpr explicit Precision(T precision) noexcept : detail::Named<T>{precision} {}
+  constexpr explicit Precision(T precision) noexcept : detail::Named<T>{std::move(precision)} {}
 };
+
+template <detail::MatrixLike T>
+Precision(T) -> Precision<detail::Evaluated<T>>;
+
+/// A covariance matrix, which it evaluates and owns. A `Precision` matrix may stand for it.
+template <detail::MatrixLike T>
+struct Covariance : detail::Named<T> {
+  constexpr explicit Covariance(T covariance) noexcept : detail::Named<T>{std::move(covariance)} {}
+};
+
+template <detail::MatrixLike T>
+Covariance(T) -> Covariance<detail::Evaluated<T>>;
 
 /// The variance of a sample, with divisor n − 1, as SQL's `VAR_SAMP` returns it.
 template <Number T>
@@ -61,6 +96,12 @@ struct SampleVariance : detail::Named<T> {
 template <Number T>
 struct Exposure : detail::Named<T> {
   constexpr explicit Exposure(T exposure) noexcept : detail::Named<T>{exposure} {}
+};
+
+/// The number of items in a lot that is sampled without replacement.
+template <Number T>
+struct Population : detail::Named<T> {
+  constexpr explicit Population(T population) noexcept : detail::Named<T>{population} {}
 };
 
 /// How many times an observation counts. It may be a fraction, and it is not a noise precision.
@@ -89,12 +130,19 @@ concept NamedAs = std::same_as<T, Name<typename T::value_type>>;
 
 /// A `Rate` or a `Scale`.
 template <class T>
-concept RateOrScale = detail::NamedAs<T, Rate> || detail::NamedAs<T, Scale>;
+concept RateOrScale =
+    Number<typename T::value_type> && (detail::NamedAs<T, Rate> || detail::NamedAs<T, Scale>);
 
 /// A `Variance`, `StdDev` or `Precision`.
 template <class T>
 concept Spread =
-    detail::NamedAs<T, Variance> || detail::NamedAs<T, StdDev> || detail::NamedAs<T, Precision>;
+    Number<typename T::value_type> &&
+    (detail::NamedAs<T, Variance> || detail::NamedAs<T, StdDev> || detail::NamedAs<T, Precision>);
+
+/// A `Covariance` or `Precision` matrix.
+template <class T>
+concept MatrixSpread = detail::MatrixLike<typename T::value_type> &&
+                       (detail::NamedAs<T, Covariance> || detail::NamedAs<T, Precision>);
 
 namespace detail {
 

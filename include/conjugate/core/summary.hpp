@@ -180,19 +180,40 @@ struct SummaryAccess {
     return summary.tally_.log_constant;
   }
 
+  /// `+=`, for a summary whose likelihood may differ in which sizes are fixed.
+  template <class L, class Other, class Real>
+  static constexpr Status merge(Summary<L, Real>& summary, const Summary<Other, Real>& other) {
+    const Status status = check_same(summary.likelihood_, L{other.likelihood_});
+    return status ? summary.tally_.merge(other.tally_) : status;
+  }
+
+  template <class L, class Real>
+  static constexpr Status subtract(Summary<L, Real>& summary, const Summary<L, Real>& part) {
+    return summary.tally_.subtract(summary.likelihood_, part.tally_);
+  }
+
   /// `run`, if there is one, spreads the work over threads.
   template <std::floating_point Real, class L, class Data, class... Run>
   static constexpr Summary<L, Real> summarize(const L& likelihood, Data& data, Constants constants,
                                               Run... run) {
     Summary<L, Real> summary{likelihood};
-    if constexpr (ObservationOf<Data, L>) {
+    const auto take = [&](auto& batch) -> void {
+      auto result = Batches<L, Wide<Real>>{likelihood, constants}.of(batch, run...);
+      result.status.require(L::name);
+      summary.tally_ = std::move(result.tally);
+    };
+    if constexpr (!ObservationOf<Data, L>) {
+      take(data);
+    } else if constexpr (requires {
+                           { likelihood.factor(data) } -> ManyRows;
+                         }) {
+      likelihood.check(data).for_observation(0).require(L::name);
+      const auto rows = likelihood.factor(data);
+      take(rows);
+    } else {
       summary.tally_.template add<Observed<Data>>(likelihood, data, constants)
           .for_observation(0)
           .require(L::name);
-    } else {
-      auto result = Batches<L, Wide<Real>>{likelihood, constants}.of(data, run...);
-      result.status.require(L::name);
-      summary.tally_ = std::move(result.tally);
     }
     return summary;
   }

@@ -65,10 +65,15 @@ struct Tally {
     if (const Status status = likelihood.check(x); !status) [[unlikely]] {
       return status;
     }
-    if (const Status status = kernel.multiply(likelihood.factor(x)); !status) [[unlikely]] {
+    const auto& factor = factor_of<Real>(likelihood, x);
+    if (const Status status = kernel.multiply(factor); !status) [[unlikely]] {
       return status;
     }
-    count += count_of(x);
+    if constexpr (ManyRows<decltype(factor)>) {
+      count += factor.count();
+    } else {
+      count += count_of(x);
+    }
     if constexpr (HasLogConstant<L, T>) {
       if (constants == Constants::keep) {
         const Compensated<Real> term = log_constant_of<Real>(likelihood, x);
@@ -76,6 +81,14 @@ struct Tally {
       }
     }
     return {};
+  }
+
+  /// The likelihoods of tables keep their constants in the kernel.
+  template <ManyRows Rows>
+  Status add_rows(const Rows& rows) {
+    const Status status = kernel.multiply(rows);
+    count += status ? rows.count() : 0;
+    return status;
   }
 
   template <class T>
@@ -114,7 +127,8 @@ struct Tally {
     return status ? subtract(likelihood, part) : status;
   }
 
-  constexpr Status merge(const Tally& other) {
+  template <Likelihood Other>
+  constexpr Status merge(const Tally<Other, Real>& other) {
     Total<Real> sum = count;
     const Status status =
         (sum += other.count).overflowed() ? summary_overflow : kernel.multiply(other.kernel);

@@ -46,13 +46,13 @@ template <class Prior, Likelihood L, DataOf<L> Data>
 [[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood,
                                                  Data&& data) {
   using Sparse = detail::SparseEvidence<Prior, L>;
-  using Summary = detail::SummaryFor<Prior, L>;
-  if constexpr (requires { Sparse::of(prior, Summary{likelihood}, data); }) {
-    if (const auto result = Sparse::of(prior, Summary{likelihood}, data)) {
+  using Empty = Summary<L, detail::Wide<detail::RealOf<Prior>>>;
+  if constexpr (requires { Sparse::of(prior, Empty{likelihood}, data); }) {
+    if (const auto result = Sparse::of(prior, Empty{likelihood}, data)) {
       return *result;
     }
   }
-  return log_evidence(prior, summarize<typename Summary::real_type>(likelihood, data));
+  return log_evidence(prior, detail::summary_for<Prior>(likelihood, data, detail::Constants::keep));
 }
 
 template <class Prior, detail::PicksLikelihood<Prior> Data>

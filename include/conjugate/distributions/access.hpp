@@ -10,40 +10,51 @@
 namespace conjugate::detail {
 
 struct DistributionAccess {
+  /// A transform of another law hands all these members over to its `transform()`.
+  template <class D>
+  static auto supplier(const D& d, int /*first choice*/) -> decltype(d.transform()) {
+    return d.transform();
+  }
+
+  template <class D>
+  static const D& supplier(const D& d, long /*second choice*/) noexcept {
+    return d;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
+  }
+
   /// At a finite point of the support.
   template <class D, class Point>
-  static auto log_density(const D& d, const Point& x) -> decltype(d.log_density(x)) {
-    return d.log_density(x);
+  static auto log_density(const D& d, const Point& x) -> decltype(supplier(d, 0).log_density(x)) {
+    return supplier(d, 0).log_density(x);
   }
 
   /// The `Tail` at a point that has some of the support on each side.
   template <class D, class Point>
-  static auto tail(const D& d, const Point& x) -> decltype(d.tail(x)) {
-    return d.tail(x);
+  static auto tail(const D& d, const Point& x) -> decltype(supplier(d, 0).tail(x)) {
+    return supplier(d, 0).tail(x);
   }
 
   /// The point that leaves a `Level` above 0 and at most ½. Continuous laws only.
   template <class D, class Level>
-  static auto inverse(const D& d, const Level& level) -> decltype(d.inverse(level)) {
-    return d.inverse(level);
+  static auto inverse(const D& d, const Level& level) -> decltype(supplier(d, 0).inverse(level)) {
+    return supplier(d, 0).inverse(level);
   }
 
   /// The `Grid` on which the tails are worked out near x. Continuous laws only.
   template <class D, class Point>
-  static auto grid(const D& d, const Point& x) -> decltype(d.grid(x)) {
-    return d.grid(x);
+  static auto grid(const D& d, const Point& x) -> decltype(supplier(d, 0).grid(x)) {
+    return supplier(d, 0).grid(x);
   }
 
   /// A draw, from a source with the members of `Variates`.
   template <class D, class Source>
-  static auto draw(const D& d, Source& source) -> decltype(d.draw(source)) {
-    return d.draw(source);
+  static auto draw(const D& d, Source& source) -> decltype(supplier(d, 0).draw(source)) {
+    return supplier(d, 0).draw(source);
   }
 
   /// Optional: the shapes of the Gamma variates that `draw` asks for, in order.
   template <class D>
-  static auto gamma_shapes(const D& d) -> decltype(d.gamma_shapes()) {
-    return d.gamma_shapes();
+  static auto gamma_shapes(const D& d) -> decltype(supplier(d, 0).gamma_shapes()) {
+    return supplier(d, 0).gamma_shapes();
   }
 
   /// Optional: the form of the log density that has a vector loop, if the parameters allow it.
@@ -56,6 +67,41 @@ struct DistributionAccess {
   template <class D, class Point>
   static auto drop_from_mode(const D& d, const Point& x) -> decltype(d.drop_from_mode(x)) {
     return d.drop_from_mode(x);
+  }
+
+  /// Optional: `tail` and `inverse` for the distance from the centre of a symmetric law.
+  template <class D, class Point>
+  static auto folded_tail(const D& d, const Point& x) -> decltype(d.folded_tail(x)) {
+    return d.folded_tail(x);
+  }
+
+  template <class D, class Level>
+  static auto folded_inverse(const D& d, const Level& level) -> decltype(d.folded_inverse(level)) {
+    return d.folded_inverse(level);
+  }
+
+  /// Optional: a centre and a width for a sum over counts whose mean or variance may be infinite.
+  template <class D>
+  static auto bulk(const D& d) -> decltype(d.bulk()) {
+    return d.bulk();
+  }
+
+  /// The `PositiveDefinite` matrix of a law on vectors or matrices.
+  template <class D>
+  static auto factor(const D& d) -> decltype(d.factor()) {
+    return d.factor();
+  }
+
+  /// The `MatrixNormalInverseWishart` of which a law is a special case.
+  template <class D>
+  static auto general(const D& d) -> decltype(d.general()) {
+    return d.general();
+  }
+
+  /// A ConjugatePrior's `NaturalLaw`.
+  template <class D>
+  static auto natural_law(const D& d) -> decltype(d.law()) {
+    return d.law();
   }
 
   /// A Dirichlet's Σ αᵢ, with twice the usual digits.

@@ -21,6 +21,7 @@
 #include <conjugate/distributions/access.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/points.hpp>
+#include <conjugate/numerics/log_product.hpp>
 #include <conjugate/simd/loops.hpp>
 
 namespace conjugate {
@@ -184,31 +185,6 @@ void write_log_pdf(const D& d, Points& points, Out& out, simd::InstructionSet se
     return all_blocks(part, blocks.block_size, write);
   });
 }
-
-/// A sum of log densities. It is −∞ if any is, whatever poles the others meet.
-template <std::floating_point Real>
-class LogProduct {
- public:
-  void operator+=(Real term) noexcept {
-    if (is_finite(term + sum_.high)) {
-      sum_ += term;
-    } else {
-      (term < 0 ? zero_ : pole_) = true;
-    }
-  }
-
-  [[nodiscard]] Compensated<Real> value() const noexcept {
-    if (zero_ || pole_) {
-      return zero_ ? -plus_infinity<Real>() : plus_infinity<Real>();
-    }
-    return sum_.normalized();
-  }
-
- private:
-  Compensated<Real> sum_;
-  bool zero_ = false;
-  bool pole_ = false;
-};
 
 template <class D, class Points>
 Compensated<double> sum_log_pdf(const D& d, Points& points, simd::InstructionSet set) {

@@ -51,7 +51,8 @@ class Continuous : public Univariate<Derived, Continuous<Derived, Real>, Real, R
   [[nodiscard]] Wide<Real> wide_log_pdf(T point) const {
     const auto x = static_cast<Wide<Real>>(point);
     const Interval<Real> support = this->self().support();
-    if (!is_finite(x) || x < support.lower || x > support.upper) {
+    constexpr bool wraps = requires { Derived::period; };
+    if (!is_finite(x) || (!wraps && (x < support.lower || x > support.upper))) {
       return -plus_infinity<Wide<Real>>();
     }
     return DistributionAccess::log_density(this->self(), x);

@@ -13,9 +13,9 @@
 #include <queue>
 #include <utility>
 
+#include <conjugate/core/eigen.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/discrete.hpp>
-#include <conjugate/distributions/eigen.hpp>
 #include <conjugate/distributions/points.hpp>
 #include <conjugate/numerics/count_variates.hpp>
 #include <conjugate/numerics/dirichlet_law.hpp>

@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/eigen.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/beta.hpp>
-#include <conjugate/distributions/eigen.hpp>
 #include <conjugate/distributions/points.hpp>
 #include <conjugate/numerics/dirichlet_law.hpp>
 

@@ -64,6 +64,11 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
     return static_cast<Wide<Real>>(x);
   }
 
+  template <Number T>
+  [[nodiscard]] bool is_below_support(T x) const {
+    return static_cast<long double>(x) < static_cast<long double>(this->self().support().lower);
+  }
+
   /// How far the support goes on beyond k.
   [[nodiscard]] Wide<Real> room_above(Count k) const {
     const std::int64_t last = this->self().support().upper;
@@ -74,7 +79,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
   [[nodiscard]] Wide<Real> wide_log_pdf(T x) const {
     const bool whole = is_count(x) || (static_cast<long double>(x) >= 0x1p63L &&
                                        is_finite(static_cast<Wide<Real>>(x)));
-    if (!whole || room_above(floor_of(x)) < 0) {
+    if (!whole || is_below_support(x) || room_above(floor_of(x)) < 0) {
       return -plus_infinity<Wide<Real>>();
     }
     return DistributionAccess::log_density(this->self(), floor_of(x));
@@ -82,7 +87,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
 
   template <Number T>
   [[nodiscard]] Wide<Real> measure(T x, Side side, Measure of) const {
-    if (static_cast<Wide<Real>>(x) < 0) {
+    if (is_below_support(x)) {
       return (WideTail{Side::lower, 0}.*of)(side);
     }
     if (!is_finite(static_cast<Wide<Real>>(x)) || room_above(floor_of(x)) <= 0) {
@@ -107,7 +112,8 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
   /// for a continuous law's `Grid`, tails are worked out this far apart and joined by straight
   /// lines.
   [[nodiscard]] std::int64_t grid_step(Count k) const {
-    const Wide<Real> room = std::min(k.high, room_above(k));
+    const Count first = Count::from_count(this->self().support().lower);
+    const Wide<Real> room = std::min((k - first).high, room_above(k));
     if (room < Wide<Real>{0x1p40} || k.high >= Wide<Real>{0x1p63}) {
       return 1;
     }
@@ -125,9 +131,9 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
       return is_finite(x) ? floor_up_to(x, unbounded) : 0;
     };
     const Wide<Real> spread = this->self().stddev();
-    const std::int64_t last = this->self().support().upper;
+    const auto [first, last] = this->self().support();
     const std::int64_t k = least_count(
-        0, last, to_count(this->self().mean() + spread * normal_quantile(level.smaller())),
+        first, last, to_count(this->self().mean() + spread * normal_quantile(level.smaller())),
         to_count(spread / 16), reached);
     if (k == unbounded) {
       Status{"the quantile is beyond the limit of 2^63 for a count"}.require(Derived::name);
@@ -141,25 +147,45 @@ template <class D>
 concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>> &&
                          !requires(const D& d) { d.probabilities(); };
 
-/// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.
-template <SmoothCountLaw P, SmoothCountLaw Q, class Function,
-          std::floating_point Real = typename P::real_type>
-Real average_of_log_masses(std::string_view context, const P& p, const Q& q, Function f) {
+/// E[f(log p(K), K)] for K ~ p, and an f that is smooth between the counts.
+template <SmoothCountLaw P, class Function, std::floating_point Real = typename P::real_type>
+Real smooth_average(std::string_view context, const P& p, Function f) {
   using Count = Compensated<Real>;
-  const std::int64_t last = p.support().upper;
+  const Interval<std::int64_t> support = p.support();
+  const Count first = Count::from_count(support.lower);
   const std::optional<Count> trials =
-      last == unbounded ? std::nullopt : std::optional{Count::from_count(last)};
-  const bool mirror = trials && p.mean() > trials->high / 2;
+      support.upper == unbounded ? std::nullopt
+                                 : std::optional{Count::from_count(support.upper - support.lower)};
+  std::pair<Real, Real> bulk{p.mean() - first.high, p.stddev()};
+  if constexpr (requires { DistributionAccess::bulk(p); }) {
+    bulk = DistributionAccess::bulk(p);
+  }
+  const bool mirror = trials && bulk.first > trials->high / 2;
   const auto term = [&](Count count, Count remaining) -> std::pair<Real, Real> {
     // The smaller of the two has the more digits.
     const bool by_count = !trials || count.high < remaining.high;
     const Count smaller = by_count ? count : remaining;
-    const Count k = by_count == mirror ? *trials - smaller : smaller;
+    const Count k = first + (by_count == mirror ? *trials - smaller : smaller);
     const Real log_mass = DistributionAccess::log_density(p, k);
-    return {log_mass, f(log_mass, DistributionAccess::log_density(q, k))};
+    return {log_mass, f(log_mass, k)};
   };
-  return count_average<Real>(context, term, trials, mirror ? trials->high - p.mean() : p.mean(),
-                             p.stddev());
+  return count_average<Real>(context, term, trials, mirror ? trials->high - bulk.first : bulk.first,
+                             bulk.second);
+}
+
+template <SmoothCountLaw P, std::floating_point Real = typename P::real_type>
+Real smooth_entropy(const P& p) {
+  return smooth_average(P::name, p,
+                        [](Real log_mass, Compensated<Real> /*k*/) -> Real { return -log_mass; });
+}
+
+/// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.
+template <SmoothCountLaw P, SmoothCountLaw Q, class Function,
+          std::floating_point Real = typename P::real_type>
+Real average_of_log_masses(std::string_view context, const P& p, const Q& q, Function f) {
+  return smooth_average(context, p, [&](Real log_mass, Compensated<Real> k) -> Real {
+    return f(log_mass, DistributionAccess::log_density(q, k));
+  });
 }
 
 }  // namespace conjugate::detail

@@ -96,7 +96,7 @@ Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
   if (from_first || to_last) {
     return from_first ? left : right;
   }
-  return level_interval(d, mass);
+  return shorter(level_interval(d, mass), left);  // a spike at 0 may rival the peak
 }
 
 /// Slides a window over every count. Of the shortest that hold the mass, it takes the heaviest.

@@ -111,6 +111,14 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
 template <Number A, class B>
 InverseGamma(A, B) -> InverseGamma<detail::DeducedReal<A, detail::Unnamed<B>>>;
 
+/// The textbooks' Inv-χ²(ν, s²): the law of a variance that ν observations have put at s².
+template <Number N, Spread V, std::floating_point Real = detail::DeducedReal<N, detail::Unnamed<V>>>
+constexpr InverseGamma<Real> scaled_inverse_chi_squared(N dof, V variance) {
+  constexpr std::string_view name = "scaled_inverse_chi_squared";
+  const Real shape = detail::require_shape<Real>(name, "dof", dof) / 2;
+  return {shape, Scale{shape * detail::require_variance<Real>(name, variance)}};
+}
+
 /// KL(p ‖ q), which taking reciprocals does not change.
 template <std::floating_point Real>
 Real kl_divergence(const InverseGamma<Real>& p, const InverseGamma<Real>& q) {

@@ -77,6 +77,20 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     return detail::Tails{name, law}.by_density(law.at_product(1, drop(x))).unfolded(side);
   }
 
+  [[nodiscard]] detail::Tail<Wide> folded_tail(Wide x) const {
+    if (const Wide distance = detail::magnitude(x - mean_); drop(x) < Wide{0.25}) {
+      return drop(x) < Wide{1e-100}
+                 ? detail::Tail<Wide>{detail::Side::lower, 2, log_peak() + std::log(distance)}
+                 : detail::Tail<Wide>{detail::Side::lower, std::erf(std::sqrt(drop(x)))};
+    }
+    const detail::Tail<Wide> half = tail(x);
+    return {detail::Side::upper, 2 * half.factor, half.log_scale};
+  }
+
+  [[nodiscard]] Wide folded_inverse(detail::Level<Wide> level) const {
+    return width() * detail::half_normal_quantile(level);
+  }
+
   [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
     return mean_ + width() * detail::normal_quantile(level);
   }

@@ -108,27 +108,32 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept { return {location_}; }
 
-  [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    const detail::Side side = x < location_ ? detail::Side::lower : detail::Side::upper;
+  [[nodiscard]] detail::Tail<Wide> folded_tail(Wide x) const {
     const Wide distance = detail::magnitude((x - location_) / scale_);
     if (distance < Wide{1e-100}) {
-      return {side, Wide{0.5}};
+      return {detail::Side::lower, 2, log_peak() + std::log(detail::magnitude(x - location_))};
     }
     const auto z = Law::Extended::sum(x, -location_) / Wide{scale_};
     const auto point =
         distance < Wide{1e100} ? law().at_odds(z * z, Wide{dof_}) : law().at_offset(log_square(x));
-    return detail::Tails{name, law()}.at(point).unfolded(side);
+    return detail::Tails{name, law()}.at(point);
+  }
+
+  [[nodiscard]] Wide folded_inverse(detail::Level<Wide> level) const {
+    const auto log_z = detail::quantile_offset(name, law(), level) * Wide{0.5};
+    const Wide z = detail::Exponentials<Wide>{log_z}.exp;
+    return detail::is_finite(z) ? scale_ * z : std::exp(std::log(Wide{scale_}) + log_z.high);
+  }
+
+  [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
+    return folded_tail(x).unfolded(x < location_ ? detail::Side::lower : detail::Side::upper);
   }
 
   [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
     if (level.mass == Wide{0.5}) {
       return location_;
     }
-    const detail::Level<Wide> both_tails{detail::Side::upper, 2 * level.mass};
-    const auto log_z = detail::quantile_offset(name, law(), both_tails.smaller()) * Wide{0.5};
-    const Wide z = detail::Exponentials<Wide>{log_z}.exp;
-    const Wide distance =
-        detail::is_finite(z) ? scale_ * z : std::exp(std::log(Wide{scale_}) + log_z.high);
+    const Wide distance = folded_inverse(level.folded());
     return level.side == detail::Side::lower ? location_ - distance : location_ + distance;
   }
 

@@ -29,9 +29,10 @@ struct Histogram {
 
 }  // namespace detail
 
-/// An improper prior, Π θᵢ^power.
+/// An improper prior, Π θᵢ^power, in which the first category may have a power of its own.
 struct SharePower {
   double power = 0;
+  double first_power = power;
 };
 
 /// Its factors are the `cells()` of `Counts`, or one category's cell. They cost by their own size.
@@ -49,6 +50,9 @@ class DirichletKernel {
       : size_{std::ssize(batch.counts)}, wholes_{std::move(batch.counts)}, sum_{batch.trials} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+
+  /// The sum of the counts.
+  [[nodiscard]] Real trials() const noexcept { return sum_.value(); }
 
   /// How often a category has occurred.
   template <std::integral Index>
@@ -202,18 +206,24 @@ class DirichletKernel {
   }
 
   /// The kernel times an improper prior, as a distribution.
-  [[nodiscard]] Dirichlet<Real> normalized(std::string_view /*context*/,
-                                           SharePower prior = {}) const {
-    return Dirichlet<Real>{detail::tabulate<Real>(
-        size_, [&](std::int64_t i) -> Real { return (1 + prior.power) + value(i); })};
+  [[nodiscard]] Dirichlet<Real> normalized(std::string_view context, SharePower prior = {}) const {
+    const auto shape = [&](std::int64_t i) -> Real {
+      return (1 + (i == 0 ? prior.first_power : prior.power)) + value(i);
+    };
+    if (shape(0) <= 0) {
+      Status{value(0), "the posterior is improper until it exceeds {}", -1 - prior.first_power}
+          .in("the count of category 0")
+          .require(context);
+    }
+    return Dirichlet<Real>{detail::tabulate<Real>(size_, shape)};
   }
 
   [[nodiscard]] detail::Vector<Real> peak(std::string_view context) const {
-    const Real trials = sum_.value();
-    if (trials == 0) {
+    if (trials() == 0) {
       Status{"there is no estimate without a trial"}.require(context);
     }
-    return detail::tabulate<Real>(size_, [&](std::int64_t i) -> Real { return value(i) / trials; });
+    return detail::tabulate<Real>(size_,
+                                  [&](std::int64_t i) -> Real { return value(i) / trials(); });
   }
 
   friend bool operator==(const DirichletKernel& a, const DirichletKernel& b) noexcept {

@@ -36,9 +36,14 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   }
 
   /// The product of a batch, whose exposures a vector loop has added up.
-  constexpr Status multiply(detail::Rounded<GammaFactor<std::int64_t, double>> batch) noexcept {
+  template <Number K, Number T>
+  constexpr Status multiply(detail::Rounded<GammaFactor<K, T>> batch) noexcept {
     const Status status = multiply(batch.factor);
-    this->second_.slack += status ? detail::rounding_allowance<Real> * batch.factor.exposure : 0;
+    const Real allowance = status ? detail::rounding_allowance<Real> : 0;
+    if constexpr (std::floating_point<K>) {
+      this->first_.slack += allowance * batch.factor.count;
+    }
+    this->second_.slack += allowance * batch.factor.exposure;
     return status;
   }
 
@@ -78,8 +83,10 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
                                                  GammaFactor<> prior = {}) const {
     const Real shape = (1 + prior.count) + count();
     if (exposure() + prior.exposure <= 0) {
-      Status{"the posterior is improper until there is an observation with some exposure"}.require(
-          context);
+      Status{
+          "the posterior is improper until there is an observation with some exposure, or one "
+          "away from the known location or bound"}
+          .require(context);
     }
     if (shape <= 0) {
       Status{"the posterior is improper until there is an event that is not censored"}.require(
@@ -90,7 +97,10 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
 
   [[nodiscard]] constexpr Real peak(std::string_view context) const {
     if (exposure() == 0) {
-      Status{"there is no estimate without some exposure"}.require(context);
+      Status{
+          "there is no estimate without some exposure, or a value away from the known location "
+          "or bound"}
+          .require(context);
     }
     return count() / exposure();
   }

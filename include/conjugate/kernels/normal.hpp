@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include <conjugate/core/observations.hpp>
-#include <conjugate/distributions/normal_inverse_gamma.hpp>
+#include <conjugate/distributions/normal_gamma.hpp>
 #include <conjugate/kernels/centred_sums.hpp>
 #include <conjugate/numerics/mixing.hpp>
 
@@ -95,6 +95,24 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const NormalInverseGamma<P>& prior) const noexcept {
     return static_cast<Real>(prior.kappa() / (prior.kappa() + count()));
+  }
+
+  // A NormalGamma is the same prior, on the precision.
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr NormalGamma<P> posterior(const NormalGamma<P>& prior) const {
+    const NormalInverseGamma<P> result = posterior(prior.on_variance());
+    return {result.location(), result.kappa(), result.variance_marginal()};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] Real log_evidence(const NormalGamma<P>& prior) const {
+    return log_evidence(prior.on_variance());
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] constexpr Real prior_weight(const NormalGamma<P>& prior) const {
+    return prior_weight(prior.on_variance());
   }
 
   /// The kernel times an improper prior, as a distribution.

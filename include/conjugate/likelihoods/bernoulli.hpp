@@ -50,7 +50,7 @@ struct Bernoulli {
 
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Bernoulli<Real> predictive(
-      const Beta<Real>& posterior) {
+      const conjugate::Beta<Real>& posterior) {
     return conjugate::Bernoulli<Real>::from_odds(posterior.alpha(), posterior.beta());
   }
 };

@@ -85,7 +85,8 @@ class Binomial {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] constexpr BetaBinomial<Real> predictive(const Beta<Real>& posterior) const {
+  [[nodiscard]] constexpr BetaBinomial<Real> predictive(
+      const conjugate::Beta<Real>& posterior) const {
     return {trials(), posterior.alpha(), posterior.beta()};
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -116,6 +117,27 @@ Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> 
     }
   }
   return sum;
+}
+
+struct LogScan {
+  Compensated<double> sum;
+  double least;
+  double greatest;
+};
+
+/// Σ log x over a block, or nothing unless every value is a positive normal number.
+template <simd::Vectorizable T>
+std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet set) {
+  const auto all = simd::dispatch<simd::Product>(
+      set, [&](auto loops) -> simd::Product { return product(loops, block); });
+  if (!all.is_positive) {
+    return std::nullopt;
+  }
+  constexpr Compensated<double> log_two{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
+  int exponent = 0;
+  const double mantissa = std::frexp(all.mantissa, &exponent);
+  return LogScan{log_two * static_cast<double>(all.exponent + exponent) + std::log(mantissa),
+                 all.least, all.greatest};
 }
 
 /// Calls `add` with the centred sums of each block.

@@ -26,6 +26,31 @@ constexpr std::int64_t require_categories(std::string_view context, T categories
   return static_cast<std::int64_t>(categories);
 }
 
+template <class T>
+concept AnyCounts = std::same_as<T, Counts> || std::same_as<T, SparseCounts>;
+
+inline Status check_counts(const Counts& x, std::int64_t categories) noexcept {
+  return check_categories(x.size(), categories);
+}
+
+inline Status check_counts(const SparseCounts& x, std::int64_t categories) noexcept {
+  if (!x.cells().empty() && x.cells().back().category >= categories) {
+    return Status{x.cells().back().category, "it must be from 0 to {}", categories - 1}.in(
+        "a category");
+  }
+  return {};
+}
+
+/// The log of the multinomial coefficient.
+template <std::floating_point Real, AnyCounts T>
+Compensated<Real> log_multinomial_ways(const T& x) {
+  Compensated<Real> ways = log_factorial<Real>(x.total());
+  for (const CategoryCount cell : x.cells()) {
+    ways += -log_factorial<Real>(cell.count);
+  }
+  return ways;
+}
+
 /// The evidence of one observation, or of fewer than there are categories, at their own cost.
 template <std::floating_point P, Likelihood L>
   requires std::same_as<KernelOf<L, double>, DirichletKernel<double>>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,37 +14,19 @@
 #include <conjugate/core/observations.hpp>
 #include <conjugate/distributions/exponential.hpp>
 #include <conjugate/distributions/lomax.hpp>
-#include <conjugate/kernels/gamma.hpp>
-#include <conjugate/kernels/reciprocal.hpp>
-#include <conjugate/likelihoods/bulk.hpp>
+#include <conjugate/likelihoods/rates.hpp>
 
 namespace conjugate {
 namespace likelihood {
 
 /// An observation is a `Lifetime`, or a time to failure. A prior on the mean life, 1/λ, is an
 /// `InverseGamma`.
-struct Exponential {
+struct Exponential : detail::HazardLikelihood {
   static constexpr std::string_view name = "Exponential";
-  static constexpr GammaFactor<> jeffreys{-1, 0};
-  static constexpr bool reciprocal_prior = true;
 
   [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
 
-  template <std::floating_point Real>
-  [[nodiscard]] static constexpr GammaKernel<Real> kernel() noexcept {
-    return {};
-  }
-
-  static constexpr Status check(const Lifetime& x) noexcept {
-    if (const Status status = check_nonnegative(x.time.exact()); !status) [[unlikely]] {
-      return status.in("time");
-    }
-    if (!check_nonnegative(x.entry.exact()) || x.entry.exact() > x.time.exact()) [[unlikely]] {
-      return Status{x.entry.exact(), "it must be from 0 to the time, {}", x.time.exact()}.in(
-          "entry");
-    }
-    return {};
-  }
+  static constexpr Status check(const Lifetime& x) noexcept { return check_ages(x); }
 
   template <Number T>
   static constexpr Status check(T time) noexcept {
@@ -61,19 +43,13 @@ struct Exponential {
     return {true, static_cast<detail::DeducedReal<T>>(time)};
   }
 
-  /// A unit fails at most once.
-  template <std::floating_point Real>
-  [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left, Real count) noexcept {
-    return left.count() <= count;
-  }
-
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Exponential<Real> distribution(Real rate) {
     return conjugate::Exponential<Real>{Rate{rate}};
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] static constexpr Lomax<Real> predictive(const Gamma<Real>& posterior) {
+  [[nodiscard]] static constexpr Lomax<Real> predictive(const conjugate::Gamma<Real>& posterior) {
     return {posterior.shape(), Scale{posterior.rate()}};
   }
 };
@@ -91,20 +67,14 @@ struct default_likelihood<InverseGamma<Real>, Lifetime> {
 };
 
 template <>
-struct detail::Bulk<likelihood::Exponential> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::Exponential& /*likelihood*/, std::span<const T> times,
-                  Constants /*constants*/, Tally<likelihood::Exponential, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    tally.count += std::ssize(times);
-    return set != simd::InstructionSet::scalar &&
-           all_blocks(times, bulk_block, [&](std::span<const T> block) -> bool {
-             const simd::Scan seen = scan_block(block, set);
-             return is_finite(seen.sum) && seen.least >= 0 &&
-                    tally.kernel.multiply(
-                        Rounded<GammaFactor<std::int64_t, double>>{{std::ssize(block), seen.sum}});
-           });
+struct detail::BlockSums<likelihood::Exponential> {
+  template <class T>
+  static std::optional<RateSums> of(const likelihood::Exponential& /*likelihood*/,
+                                    std::span<const T> times, Constants /*constants*/,
+                                    simd::InstructionSet set) {
+    const simd::Scan seen = scan_block(times, set);
+    return is_finite(seen.sum) && seen.least >= 0 ? std::optional{RateSums{1, seen.sum}}
+                                                  : std::nullopt;
   }
 };
 

@@ -19,13 +19,6 @@
 #include <conjugate/numerics/extended_log.hpp>
 
 namespace conjugate {
-namespace detail {
-
-template <class T>
-concept AnyCounts = std::same_as<T, Counts> || std::same_as<T, SparseCounts>;
-
-}  // namespace detail
-
 namespace likelihood {
 
 /// An observation is `Counts` or `SparseCounts`, which carry their own number of trials. The
@@ -64,16 +57,9 @@ class Multinomial {
     return DirichletKernel<Real>{categories_};
   }
 
-  Status check(const Counts& x) const noexcept {
-    return detail::check_categories(x.size(), categories_);
-  }
-
-  Status check(const SparseCounts& x) const noexcept {
-    if (!x.cells().empty() && x.cells().back().category >= categories_) {
-      return Status{x.cells().back().category, "it must be from 0 to {}", categories_ - 1}.in(
-          "a category");
-    }
-    return {};
+  template <detail::AnyCounts T>
+  Status check(const T& x) const noexcept {
+    return detail::check_counts(x, categories_);
   }
 
   template <detail::AnyCounts T>
@@ -81,14 +67,9 @@ class Multinomial {
     return x.cells();
   }
 
-  /// The log of the multinomial coefficient.
   template <std::floating_point Real, detail::AnyCounts T>
   [[nodiscard]] static detail::Compensated<Real> log_constant(const T& x) {
-    detail::Compensated<Real> ways = detail::log_factorial<Real>(x.total());
-    for (const detail::CategoryCount cell : x.cells()) {
-      ways += -detail::log_factorial<Real>(cell.count);
-    }
-    return ways;
+    return detail::log_multinomial_ways<Real>(x);
   }
 
   template <std::floating_point Real>

@@ -3,8 +3,9 @@
 /// S = Σ(x − x̄)²,
 ///
 ///     NormalInverseGamma(μ, κ, a, b)
-///         →  μ′ = (κμ + n x̄)/(κ + n),  κ′ = κ + n,  a′ = a + n/2,  b′ = b + S/2 + κn (x̄ −
-///         μ)²/(2κ′) →  StudentT(2a, μ, scale √(b (κ + 1)/(aκ)))
+///         →  μ′ = (κμ + n x̄)/(κ + n),  κ′ = κ + n,  a′ = a + n/2,
+///            b′ = b + S/2 + κn (x̄ − μ)²/(2κ′)
+///         →  StudentT(2a, μ, scale √(b (κ + 1)/(aκ)))
 #pragma once
 
 #include <array>
@@ -61,6 +62,17 @@ struct Normal {
     return {2 * posterior.shape(), posterior.location(),
             Scale{std::sqrt(variance + variance / posterior.kappa())}};
   }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static StudentT<Real> predictive(const NormalGamma<Real>& posterior) {
+    return predictive(posterior.on_variance());
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr conjugate::Normal<Real> plug_in(
+      const NormalGamma<Real>& posterior) {
+    return {posterior.mode()[0], Precision{posterior.mode()[1]}};
+  }
 };
 
 }  // namespace likelihood
@@ -68,6 +80,11 @@ struct Normal {
 template <std::floating_point Real, ObservationOf<likelihood::Normal> T>
 struct default_likelihood<NormalInverseGamma<Real>, T> {
   static constexpr likelihood::Normal of(const NormalInverseGamma<Real>& /*prior*/) { return {}; }
+};
+
+template <std::floating_point Real, ObservationOf<likelihood::Normal> T>
+struct default_likelihood<NormalGamma<Real>, T> {
+  static constexpr likelihood::Normal of(const NormalGamma<Real>& /*prior*/) { return {}; }
 };
 
 template <>

@@ -1,8 +1,8 @@
 /// \file
 /// Normal measurements of an unknown mean μ, with noise of known variance.
 ///
-///     Normal(m, v), x with variance s  →  Normal(m + (x − m) v/(v + s), vs/(v + s))  →  Normal(m,
-///     v + s)
+///     Normal(m, v), x with variance s  →  Normal(m + (x − m) v/(v + s), vs/(v + s))
+///                                      →  Normal(m, v + s)
 #pragma once
 
 #include <cmath>

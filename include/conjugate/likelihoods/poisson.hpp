@@ -91,7 +91,8 @@ class Poisson {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] constexpr GammaPoisson<Real> predictive(const Gamma<Real>& posterior) const {
+  [[nodiscard]] constexpr GammaPoisson<Real> predictive(
+      const conjugate::Gamma<Real>& posterior) const {
     return {posterior.shape(),
             Rate{posterior.rate() / static_cast<detail::Wide<Real>>(exposure())}};
   }

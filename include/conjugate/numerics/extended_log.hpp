@@ -125,10 +125,21 @@ struct LogFactorials {
   }
 };
 
+/// log Γ(x + 1) for any real x from 0 up.
 template <std::floating_point Real>
-Compensated<Real> log_factorial_by_stirling(std::int64_t k) {
-  const auto count = Compensated<Real>::from_count(k);
-  return x_log_y(count, count) - count + factorial_remainder(count.high);
+Compensated<Real> log_factorial_by_stirling(Compensated<Real> x) {
+  return x_log_y(x, x) - x + factorial_remainder(x.high);
+}
+
+/// log(Γ(r + k)/(Γ(r) k!)): the ways in which k failures can come before success number r.
+template <std::floating_point Real>
+Compensated<Real> log_waiting_ways(Real r, std::int64_t k) {
+  if (r == 1 || k == 0) {
+    return {};
+  }
+  const auto failures = Compensated<Real>::from_count(k);
+  return log_factorial_by_stirling(failures + r) - log_factorial_by_stirling<Real>(r) -
+         log_factorial_by_stirling(failures) - log1p_ratio(failures.high, r);
 }
 
 /// log k! for k from 0 up, with an absolute error of a few ulps of 1.
@@ -137,7 +148,7 @@ inline Compensated<Real> log_factorial(std::int64_t k) {
   if (const auto index = static_cast<std::size_t>(k); index < LogFactorials<Real>::size) {
     return LogFactorials<Real>::instance().values[index];
   }
-  return log_factorial_by_stirling<Real>(k);
+  return log_factorial_by_stirling(Compensated<Real>::from_count(k));
 }
 
 }  // namespace conjugate::detail

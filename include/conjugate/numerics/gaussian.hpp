@@ -18,4 +18,12 @@ Real normal_quantile(Level<Real> level) {
   return level.side == Side::upper ? z : 0 - z;
 }
 
+/// That of its distance from 0.
+template <std::floating_point Real>
+Real half_normal_quantile(Level<Real> level) {
+  return std::numbers::sqrt2_v<Real> * (level.side == Side::upper
+                                            ? boost::math::erfc_inv(level.mass, BoostPolicy{})
+                                            : boost::math::erf_inv(level.mass, BoostPolicy{}));
+}
+
 }  // namespace conjugate::detail

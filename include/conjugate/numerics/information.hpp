@@ -72,6 +72,15 @@ Real shape_divergence(Real a, Real other, Real step) {
                                                                           Real{1});
 }
 
+/// log Γ(a + step) − 2 log Γ(a) + log Γ(a − step), for a step from 0 to under a.
+template <std::floating_point Real>
+Real log_gamma_second_difference(Real a, Real step) {
+  const auto above_tangent = [a](Real by) -> Real {
+    return shape_divergence(a, a + by, by) + deviance(a + by, a, by);
+  };
+  return above_tangent(step) + above_tangent(-step);
+}
+
 /// KL(Gamma(a, rate b) ‖ Gamma(c, rate d)).
 template <std::floating_point Real>
 Real gamma_divergence(Real a, Exactly<Compensated<Real>> b, Real c, Exactly<Compensated<Real>> d) {

@@ -77,6 +77,9 @@ struct Level {
 
   [[nodiscard]] Level flipped() const noexcept { return {opposite(side), mass}; }
 
+  /// For a mass under ½ of a symmetric X, the level of |X| at the same distance from the centre.
+  [[nodiscard]] Level folded() const noexcept { return Level{Side::upper, 2 * mass}.smaller(); }
+
   [[nodiscard]] Real log_mass(Side wanted) const noexcept {
     return wanted == side ? std::log(mass) : std::log1p(-mass);
   }

@@ -20,7 +20,7 @@ template <class Prior, Likelihood L, std::floating_point Real>
 
 template <class Prior, Likelihood L, DataOf<L> Data>
 [[nodiscard]] auto prior_weight(const Prior& prior, const L& likelihood, Data&& data)
-    -> decltype(prior_weight(prior, detail::SummaryFor<Prior, L>{likelihood})) {
+    -> decltype(prior_weight(prior, detail::summary_for_update<Prior>(likelihood, data))) {
   return prior_weight(prior, detail::summary_for_update<Prior>(likelihood, data));
 }
 

@@ -7,6 +7,8 @@ struct Loops {};
 #include <conjugate/simd/vectors.inc>
 #include <conjugate/simd/functions.inc>
 #include <conjugate/simd/sums.inc>
+#include <conjugate/simd/logs.inc>
+#include <conjugate/simd/rows.inc>
 #include <conjugate/simd/counts.inc>
 #include <conjugate/simd/densities.inc>
 #include <conjugate/simd/draws.inc>

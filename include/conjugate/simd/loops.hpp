@@ -38,6 +38,40 @@ struct Scan {
   bool whole = false;  // meaningful for values from 0 to 2^52
 };
 
+/// A product, as mantissa × 2^exponent. It and the bounds hold only if `is_positive`.
+struct Product {
+  double mantissa = 1;
+  std::int64_t exponent = 0;
+  double least = 0;
+  double greatest = 0;
+  bool is_positive = false;  // whether every value is a positive normal number
+};
+
+/// A row of numbers with twice the usual digits, as two arrays.
+template <class Real>
+struct SplitRow {
+  Real* high;
+  Real* low;
+};
+
+/// One step of adding a row x to a triangular factor's row u: x −= lead × u, and u += sine × x. If
+/// `outweighs`, that would cancel, and u becomes cosine × u + sine × (the old x) instead.
+template <class Real>
+struct Rotation {
+  Compensated<Real> lead;
+  Compensated<Real> cosine;
+  Compensated<Real> sine;
+  bool outweighs;
+};
+
+/// A block of a table is stored by columns, `column_stride` apart so that they do not compete for
+/// the same lines of the cache. Rows beyond the table's end are 0.
+inline constexpr std::size_t block_rows = 256;
+inline constexpr std::size_t column_stride = block_rows + 8;
+
+/// `add_products` works on a multiple of this many columns.
+inline constexpr std::size_t tile = 4;
+
 /// Eight xoshiro256++ generators (Blackman and Vigna 2021), word by word. There are eight on every
 /// instruction set, so that a seed gives the same bits on all.
 struct Streams {

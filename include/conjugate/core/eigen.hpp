@@ -8,11 +8,19 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "conjugate needs Eigen 3.4 or lat
 
 namespace conjugate::detail {
 
-template <class Scalar>
-using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+template <class Scalar, int Size = Eigen::Dynamic>
+using Vector = Eigen::Matrix<Scalar, Size, 1>;
 
-template <class Scalar>
-using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+template <class Scalar, int Rows = Eigen::Dynamic, int Columns = Rows>
+using Matrix = Eigen::Matrix<Scalar, Rows, Columns>;
+
+/// The sum of two compile-time sizes.
+constexpr int size_sum(int a, int b) noexcept {
+  return a == Eigen::Dynamic || b == Eigen::Dynamic ? Eigen::Dynamic : a + b;
+}
+
+/// Whichever of two compile-time sizes is fixed.
+constexpr int fixed_size(int a, int b) noexcept { return a == Eigen::Dynamic ? b : a; }
 
 /// The covariance of shares that add up to a constant: −factor pᵢ pⱼ, but for the given diagonal.
 template <class Scalar>

@@ -1,0 +1,99 @@
+/// \file
+/// The summary inside a `Model`, for pairs that keep something of the posterior beside it.
+#pragma once
+
+#include <concepts>
+#include <optional>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/summary.hpp>
+
+namespace conjugate::detail {
+
+/// What a pair keeps beside a model's summary. A specialisation is built from the prior and the
+/// likelihood, and has
+/// - `check(kernel, part)`, a `Status`: whether the prior allows the two kernels together;
+/// - `multiply(part)`, `divide(part, kernel)` and `restart(kernel)`, which follow the summary;
+/// - optionally `log_predictive(kernel, factor)`, an optional, for a likelihood with no log
+/// constant.
+template <class Prior, class L>
+struct Tracker {
+  Tracker() = delete;
+};
+
+template <class Prior, class L>
+concept Tracked = std::constructible_from<Tracker<Prior, L>, const Prior&, const L&>;
+
+/// Each change is first summarised by itself, and that part then goes to the summary and the
+/// tracker.
+template <class Prior, Likelihood L>
+class TrackedSummary : public SummaryFor<Prior, L> {
+  using Base = SummaryFor<Prior, L>;
+  using Real = typename Base::real_type;
+
+ public:
+  TrackedSummary(const Prior& prior, const L& likelihood)
+      : Base{likelihood}, tracker_{prior, likelihood} {}
+
+  template <DataOf<L> Data, class... Weights>
+  Status try_add(Data&& data, Weights... weight) {
+    Base part{this->likelihood()};
+    const Status status = part.try_add(data, weight...);
+    return status ? merge(part) : status;
+  }
+
+  template <DataOf<L> Data, class... Weights>
+  void add(Data&& data, Weights... weight) {
+    try_add(data, weight...).require(L::name);
+  }
+
+  template <DataOf<L> Data, class... Weights>
+  void remove(Data&& data, Weights... weight) {
+    Base part{this->likelihood()};
+    part.add(data, weight...);
+    SummaryAccess::subtract<L, Real>(*this, part).require(L::name);
+    if (this->count() == 0) {
+      tracker_.restart(this->kernel());
+    } else {
+      tracker_.divide(part.kernel(), this->kernel());
+    }
+  }
+
+  template <Likelihood Other>
+  TrackedSummary& operator+=(const Summary<Other, Real>& other) {
+    merge(Summary<Other, Real>{other}).require(L::name);  // a copy, as it may be this very summary
+    return *this;
+  }
+
+  template <Number T>
+  [[nodiscard]] TrackedSummary scaled(T factor) const {
+    TrackedSummary result = *this;
+    static_cast<Base&>(result) = Base::scaled(factor);
+    result.tracker_.restart(result.kernel());
+    return result;
+  }
+
+  template <ObservationOf<L> T>
+    requires requires(const Tracker<Prior, L>& tracker, const Base& seen, const T& x) {
+      tracker.log_predictive(seen.kernel(), seen.likelihood().factor(x));
+    }
+  [[nodiscard]] std::optional<Real> log_predictive(const T& x) const {
+    this->likelihood().check(x).for_observation(0).require(L::name);
+    return tracker_.log_predictive(this->kernel(), this->likelihood().factor(x));
+  }
+
+ private:
+  template <Likelihood Other>
+  Status merge(const Summary<Other, Real>& part) {
+    Status status = tracker_.check(this->kernel(), part.kernel());
+    status = status ? SummaryAccess::merge<L, Other, Real>(*this, part) : status;
+    if (status) {
+      tracker_.multiply(part.kernel());
+    }
+    return status;
+  }
+
+  Tracker<Prior, L> tracker_;
+};
+
+}  // namespace conjugate::detail

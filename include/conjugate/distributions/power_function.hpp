@@ -1,0 +1,74 @@
+/// \file
+/// PowerFunction(a, scale m): P(X ≤ x) = (x/m)ᵃ for x from 0 to m. The scale is its maximum.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/distributions/exponential.hpp>
+#include <conjugate/distributions/transforms.hpp>
+
+namespace conjugate {
+
+template <std::floating_point Real = double>
+class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real> {
+ public:
+  static constexpr std::string_view name = "PowerFunction";
+
+  template <Number A, Number S>
+  constexpr PowerFunction(A shape, Scale<S> scale)
+      : shape_{detail::require_shape<Real>(name, "shape", shape)},
+        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+
+  template <Number A, Number S>
+  PowerFunction(A, S)
+      CONJUGATE_DETAIL_REFUSED("say Scale for the maximum, as in PowerFunction{3, Scale{1}}");
+
+  template <std::floating_point Other>
+  constexpr explicit PowerFunction(const PowerFunction<Other>& other)
+      : PowerFunction{other.shape(), Scale{other.scale()}} {}
+
+  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
+  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
+  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
+    return {{"shape", shape_}, {"scale", scale_}};
+  }
+
+  [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {0, scale_}; }
+  [[nodiscard]] constexpr Real mean() const noexcept { return scale_ * (shape_ / (shape_ + 1)); }
+  [[nodiscard]] Real variance() const noexcept { return stddev() * stddev(); }
+  [[nodiscard]] Real stddev() const noexcept {
+    return scale_ / (shape_ + 1) * std::sqrt(shape_ / (shape_ + 2));
+  }
+
+  /// Throws if the density is flat.
+  [[nodiscard]] constexpr Real mode() const {
+    if (shape_ == 1) {
+      detail::fail_undefined(name, "a flat density has no single mode");
+    }
+    return shape_ > 1 ? scale_ : 0;
+  }
+
+  [[nodiscard]] Real entropy() const noexcept {
+    return static_cast<Real>(1 - 1 / Wide{shape_} + detail::log_ratio<Wide>(scale_, shape_));
+  }
+
+ private:
+  friend detail::DistributionAccess;
+  using Wide = detail::Wide<Real>;
+
+  [[nodiscard]] detail::Mapped<Exponential<Wide>, detail::LogRatioMap<Wide>> transform() const {
+    return {Exponential<Wide>{Rate{shape_}},
+            {scale_, detail::Side::lower},
+            detail::log_power_at_zero<Wide>(shape_ - 1, 1 / Wide{scale_})};
+  }
+
+  Real shape_;
+  Real scale_;
+};
+
+template <Number A, class S>
+PowerFunction(A, S) -> PowerFunction<detail::DeducedReal<A, detail::Unnamed<S>>>;
+
+}  // namespace conjugate

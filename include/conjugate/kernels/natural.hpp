@@ -1,0 +1,136 @@
+/// \file
+/// The kernel exp(η · Σ T(xᵢ) − n A(η)) of the natural parameters η of an exponential family, whose
+/// conjugate prior is a ConjugatePrior.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <conjugate/core/total.hpp>
+#include <conjugate/distributions/conjugate_prior.hpp>
+
+namespace conjugate {
+
+/// One observation's statistic.
+template <class Statistic>
+struct NaturalFactor {
+  Statistic statistic;
+};
+
+template <NaturalFamily F>
+class NaturalKernel {
+  using Point = detail::NaturalPoint<F>;
+  static constexpr std::size_t size = detail::natural_size<F>;
+
+ public:
+  explicit NaturalKernel(F family) : family_{std::move(family)} {}
+
+  [[nodiscard]] double count() const noexcept { return count_.value(); }
+  [[nodiscard]] Point totals() const noexcept { return totals_from({}); }
+
+  Status multiply(const NaturalFactor<Point>& factor) {
+    NaturalKernel result = *this;
+    result.count_ += true;
+    for (std::size_t i = 0; i < size; ++i) {
+      result.totals_[i] += detail::part_of(factor.statistic, i);
+    }
+    return become(result);
+  }
+
+  Status multiply(const NaturalKernel& other) {
+    NaturalKernel result = *this;
+    result.count_ += other.count_;
+    for (std::size_t i = 0; i < size; ++i) {
+      result.totals_[i] = totals_[i] + other.totals_[i];
+    }
+    return become(result);
+  }
+
+  Status divide(const NaturalKernel& other) {
+    NaturalKernel result = *this;
+    for (std::size_t i = 0; i < size; ++i) {
+      result.totals_[i] -= other.totals_[i];
+    }
+    return result.count_.subtract(other.count_) ? become(result) : detail::impossible_removal;
+  }
+
+  Status raise(double power) {
+    NaturalKernel result = *this;
+    result.count_ = count_.times(power);
+    for (detail::Compensated<double>& total : result.totals_) {
+      total = total * power;
+    }
+    return become(result);
+  }
+
+  Status check_fits(const ConjugatePrior<F>& prior) const {
+    if constexpr (!std::is_empty_v<F>) {
+      if (!(prior.family() == family_)) {
+        return Status{"the prior and the likelihood have different fixed parameters"};
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] ConjugatePrior<F> posterior(const ConjugatePrior<F>& prior) const {
+    check_fits(prior).require(F::name);
+    return count() == 0
+               ? prior
+               : ConjugatePrior<F>{family_, prior.count() + count(), totals_from(prior.totals())};
+  }
+
+  /// The ratio of the two normalisers.
+  [[nodiscard]] double log_evidence(const ConjugatePrior<F>& prior) const {
+    return posterior(prior).log_normalizer() - prior.log_normalizer();
+  }
+
+  /// The prior's share in the posterior mean of E[T(X)].
+  [[nodiscard]] double prior_weight(const ConjugatePrior<F>& prior) const {
+    return count() == 0 ? 1 : prior.count() / (prior.count() + count());
+  }
+
+  /// The kernel as a distribution. It throws while that is improper.
+  [[nodiscard]] ConjugatePrior<F> normalized(std::string_view /*context*/) const {
+    return {family_, count(), totals()};
+  }
+
+  [[nodiscard]] Point peak(std::string_view context) const {
+    const std::optional<Point> mode =
+        count() > 0 ? detail::NaturalDensity<F>{family_, count(), totals()}.mode() : std::nullopt;
+    if (!mode) {
+      Status{"there is no estimate until there are observations that differ"}.require(context);
+    }
+    return mode.value_or(Point{});
+  }
+
+  friend bool operator==(const NaturalKernel& a, const NaturalKernel& b) noexcept {
+    return a.count_ == b.count_ && a.totals() == b.totals();
+  }
+
+ private:
+  [[nodiscard]] Point totals_from(Point start) const noexcept {
+    for (std::size_t i = 0; i < size; ++i) {
+      detail::part_of(start, i) = (totals_[i] + detail::part_of(start, i)).high;
+    }
+    return start;
+  }
+
+  Status become(const NaturalKernel& result) {
+    if (!detail::is_finite(result.totals_.front().high) ||
+        !detail::is_finite(result.totals_.back().high)) {
+      return detail::summary_overflow;
+    }
+    *this = result;
+    return {};
+  }
+
+  [[no_unique_address]] F family_;
+  detail::Total<double> count_;
+  std::array<detail::Compensated<double>, size> totals_{};
+};
+
+}  // namespace conjugate

@@ -1,0 +1,187 @@
+/// \file
+/// The vector paths that turn a long table into a triangular factor, a block of rows at a time.
+/// They work in `double`, and give up at a value that is bad or extreme.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <conjugate/core/tables.hpp>
+#include <conjugate/numerics/positive_definite.hpp>
+#include <conjugate/simd/loops.hpp>
+
+namespace conjugate::detail {
+
+/// `Count` doubles, all 0, from the start of a cache line. They are on the heap if `Count` is not
+/// fixed.
+template <int Count>
+class Scratch {
+ public:
+  explicit Scratch([[maybe_unused]] std::size_t count) {
+    if constexpr (Count == Eigen::Dynamic) {
+      values_.resize(count + line / sizeof(double));
+    }
+  }
+
+  [[nodiscard]] double* data() noexcept {
+    return values_.data() +
+           (0 - reinterpret_cast<std::uintptr_t>(values_.data())) % line / sizeof(double);
+  }
+
+ private:
+  static constexpr std::size_t line = 64;
+
+  std::conditional_t<
+      Count == Eigen::Dynamic, std::vector<double>,
+      std::array<double, static_cast<std::size_t>(std::max(Count, 0)) + line / sizeof(double)>>
+      values_{};
+};
+
+template <int Size, simd::Vectorizable X, simd::Vectorizable Y>
+class RowBlocks {
+ public:
+  using Factor = RowFactor<double, Size>;
+
+  RowBlocks(const RowSlice<X, Y>& rows, simd::InstructionSet set)
+      : rows_{rows}, set_{set}, block_{padded(rows.columns()) * simd::column_stride} {}
+
+  /// For a regression, by Householder's reflections. They never square the condition number.
+  std::optional<Factor> by_reflections() { return reflections(Column::Zero(rows_.columns())); }
+
+  /// For outputs whose only input is the constant 1, or that have a known centre. It goes through
+  /// their scatter matrix, unless that is too ill-conditioned.
+  std::optional<Factor> by_scatter() {
+    const std::int64_t inputs = rows_.inputs.columns;
+    Column centre = Column::Zero(rows_.columns());
+    for (std::int64_t k = inputs; k < centre.size(); ++k) {
+      const auto first = static_cast<double>(rows_.outputs(rows_.first, k - inputs));
+      centre[k] = first + fill(rows_.outputs, k - inputs, rows_.first, first, 0) / simd::block_rows;
+    }
+    if (std::optional<Factor> factor = scatter(centre)) {
+      return factor;
+    }
+    for (std::int64_t k = 0; rows_.centre != nullptr && k < centre.size(); ++k) {
+      centre[k] = static_cast<double>(rows_.centre[k]);
+    }
+    std::optional<Factor> factor = reflections(centre);
+    for (std::int64_t k = 1; factor && inputs > 0 && k < centre.size(); ++k) {
+      factor->set_entry(0, k, factor->entry(0, k) + centre[k]);
+    }
+    return factor;
+  }
+
+ private:
+  using Column = Vector<double, Size>;
+  using Square = Eigen::Map<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+
+  static constexpr std::size_t padded(std::int64_t columns) noexcept {
+    return (static_cast<std::size_t>(columns) + simd::tile - 1) / simd::tile * simd::tile;
+  }
+
+  static constexpr int scratch_size(std::size_t each) noexcept {
+    return Size == Eigen::Dynamic ? Size : static_cast<int>(padded(Size) * each);
+  }
+
+  /// Copies a block's part of a column, less `centre`, to the block's column `to`. It returns the
+  /// sum.
+  template <simd::Vectorizable T>
+  double fill(const Strided<T>& table, std::int64_t column, std::int64_t first, double centre,
+              std::int64_t to) {
+    const auto count = std::min(static_cast<std::size_t>(rows_.last - first), simd::block_rows);
+    double* const out = block_.data() + static_cast<std::size_t>(to) * simd::column_stride;
+    const auto from = [&]<class Value>(const Value* values) -> double {
+      return simd::dispatch<double>(set_, [&](auto loops) -> double {
+        return fill_column(loops, std::span{values, count}, centre, out);
+      });
+    };
+    if (table.row_step == 1) {
+      return from(&table(first, column));
+    }
+    const T* const start = &table(first, column);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = static_cast<double>(start[static_cast<std::int64_t>(i) * table.row_step]);
+    }
+    return from(static_cast<const double*>(out));
+  }
+
+  std::optional<Factor> reflections(const Column& centre) {
+    const std::int64_t size = rows_.columns();
+    const std::int64_t inputs = rows_.inputs.columns;
+    Scratch<scratch_size(padded(std::max(Size, 0)))> storage{static_cast<std::size_t>(size * size)};
+    for (std::int64_t first = rows_.first; first < rows_.last;
+         first += static_cast<std::int64_t>(simd::block_rows)) {
+      for (std::int64_t k = 0; k < size; ++k) {
+        static_cast<void>(k < inputs ? fill(rows_.inputs, k, first, 0, k)
+                                     : fill(rows_.outputs, k - inputs, first, centre[k], k));
+      }
+      simd::dispatch<void>(set_, [&](auto loops) -> void {
+        reflect(loops, block_.data(), static_cast<std::size_t>(size), storage.data());
+      });
+    }
+    const Square triangle{storage.data(), size, size};
+    if (!is_finite(triangle.squaredNorm())) {
+      return std::nullopt;
+    }
+    Factor factor{size};
+    for (std::int64_t j = size - 1; j >= 0; --j) {
+      typename Factor::Row row{size};
+      row.high = triangle.row(j).transpose();
+      factor.add(row, 1);
+    }
+    return factor;
+  }
+
+  std::optional<Factor> scatter(const Column& centre) {
+    const std::int64_t inputs = rows_.inputs.columns;
+    const std::int64_t size = rows_.outputs.columns;
+    const auto count = static_cast<double>(rows_.count());
+    const std::size_t width = padded(size);
+    Scratch<scratch_size(padded(std::max(Size, 0)))> storage{width * width};
+    Column sums = Column::Zero(centre.size());
+    for (std::int64_t first = rows_.first; first < rows_.last;
+         first += static_cast<std::int64_t>(simd::block_rows)) {
+      for (std::int64_t k = 0; k < size; ++k) {
+        sums[inputs + k] += fill(rows_.outputs, k, first, centre[inputs + k], k);
+      }
+      simd::dispatch<void>(set_, [&](auto loops) -> void {
+        add_products(loops, block_.data(), width, storage.data());
+      });
+    }
+    Square all{storage.data(), static_cast<std::int64_t>(width), static_cast<std::int64_t>(width)};
+    auto products = all.topLeftCorner(size, size);
+    // A pivot under a thousandth of its column's squares has lost three digits.
+    Column floors = Column::Constant(centre.size(), Factor::least_pivot);
+    floors.head(size) += products.diagonal() / 1024;
+    products -= (sums.tail(size) / count).lazyProduct(sums.tail(size).transpose());
+    if (!is_finite(products.trace()) || factorize(products, floors) < size) {
+      return std::nullopt;
+    }
+    Factor factor{centre.size()};
+    typename Factor::Row mean{centre.size()};
+    mean.set(0, 1);
+    for (std::int64_t j = 0; j < size; ++j) {
+      factor.set_pivot(inputs + j, products(j, j));
+      for (std::int64_t k = j + 1; k < size; ++k) {
+        factor.set_entry(inputs + j, inputs + k, products(j, k));
+      }
+      const double known = rows_.centre == nullptr ? 0 : static_cast<double>(rows_.centre[j]);
+      mean.set(inputs + j,
+               Compensated<double>::sum(centre[inputs + j], -known) + sums[inputs + j] / count);
+    }
+    factor.add(mean, count);
+    return factor;
+  }
+
+  RowSlice<X, Y> rows_;
+  simd::InstructionSet set_;
+  Scratch<scratch_size(simd::column_stride)> block_;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,142 @@
+/// \file
+/// The kernel of a Markov chain's transition matrix: a Dirichlet kernel for each row. Its conjugate
+/// prior is a DirichletRows.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/distributions/dirichlet_rows.hpp>
+#include <conjugate/kernels/dirichlet.hpp>
+
+namespace conjugate {
+
+/// Its factor is a `Transition`, which costs the same however many states there are.
+template <std::floating_point Real = double>
+class TransitionKernel {
+  using Row = DirichletKernel<Real>;
+
+ public:
+  explicit TransitionKernel(std::int64_t states)
+      : rows_(static_cast<std::size_t>(states), Row{states}) {}
+
+  [[nodiscard]] std::int64_t states() const noexcept { return std::ssize(rows_); }
+
+  /// The number of cells.
+  [[nodiscard]] std::int64_t size() const noexcept { return states() * states(); }
+
+  /// The counts of the steps from one state.
+  template <std::integral Index>
+  [[nodiscard]] const Row& row(Index from) const {
+    return rows_[static_cast<std::size_t>(
+        detail::require_index("TransitionKernel", from, states()))];
+  }
+
+  Status multiply(Transition x) { return row_of(x).multiply(cell_of(x)); }
+  Status multiply(Transition x, Real weight) { return row_of(x).multiply(cell_of(x), weight); }
+  Status divide(Transition x, Real weight) { return row_of(x).divide(cell_of(x), weight); }
+
+  Status multiply(const TransitionKernel& other) {
+    return change_each(
+        [&](Row& own, std::int64_t i) -> Status { return own.multiply(other.row(i)); });
+  }
+
+  Status divide(const TransitionKernel& other) {
+    return change_each(
+        [&](Row& own, std::int64_t i) -> Status { return own.divide(other.row(i)); });
+  }
+
+  Status raise(Real power) {
+    return change_each(
+        [power](Row& own, std::int64_t /*i*/) -> Status { return own.raise(power); });
+  }
+
+  /// Becomes 1 if it is that but for rounding.
+  bool clear_if_negligible() {
+    return static_cast<bool>(change_each([](Row& own, std::int64_t /*i*/) -> Status {
+      return own.clear_if_negligible() ? Status{} : detail::impossible_removal;
+    }));
+  }
+
+  template <std::floating_point P>
+  Status check_fits(const DirichletRows<P>& prior) const noexcept {
+    return detail::check_size("the number of states", states(), prior.size());
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] DirichletRows<P> posterior(const DirichletRows<P>& prior) const {
+    check_fits(prior).require("update");
+    return each_row<P>(
+        [&](std::int64_t i) -> Dirichlet<P> { return row(i).posterior(prior.row(i)); });
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] detail::Compensated<Real> log_evidence(const DirichletRows<P>& prior) const {
+    check_fits(prior).require("log_evidence");
+    detail::Compensated<Real> sum;
+    for (std::int64_t i = 0; i < states(); ++i) {
+      sum += row(i).log_evidence(prior.row(i));
+    }
+    return sum;
+  }
+
+  /// The kernel times an improper prior on each row, as a distribution.
+  [[nodiscard]] DirichletRows<Real> normalized(std::string_view context,
+                                               SharePower prior = {}) const {
+    return each_row<Real>(
+        [&](std::int64_t i) -> Dirichlet<Real> { return row(i).normalized(context, prior); });
+  }
+
+  /// A state that was never left has a row of zeros.
+  [[nodiscard]] detail::Matrix<Real> peak(std::string_view context) const {
+    detail::Matrix<Real> result = detail::Matrix<Real>::Zero(states(), states());
+    for (std::int64_t i = 0; i < states(); ++i) {
+      if (row(i).trials() > 0) {
+        result.row(i) = row(i).peak(context).transpose();
+      }
+    }
+    return result;
+  }
+
+  friend bool operator==(const TransitionKernel&, const TransitionKernel&) = default;
+
+ private:
+  static std::array<detail::CategoryCount, 1> cell_of(Transition x) noexcept {
+    return {{{x.to, 1}}};
+  }
+  Row& row_of(Transition x) noexcept { return rows_[static_cast<std::size_t>(x.from)]; }
+
+  template <class Change>
+  Status change_each(Change change) {
+    std::vector<Row> result = rows_;
+    for (std::int64_t i = 0; i < states(); ++i) {
+      if (const Status status = change(result[static_cast<std::size_t>(i)], i); !status) {
+        return status;
+      }
+    }
+    rows_ = std::move(result);
+    return {};
+  }
+
+  template <std::floating_point P, class Function>
+  [[nodiscard]] DirichletRows<P> each_row(Function f) const {
+    std::vector<Dirichlet<P>> laws;
+    laws.reserve(rows_.size());
+    for (std::int64_t i = 0; i < states(); ++i) {
+      laws.push_back(f(i));
+    }
+    return DirichletRows<P>{std::move(laws)};
+  }
+
+  std::vector<Row> rows_;
+};
+
+template <std::floating_point Real>
+inline constexpr bool detail::is_long_kernel<TransitionKernel<Real>> = true;
+
+}  // namespace conjugate

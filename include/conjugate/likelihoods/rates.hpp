@@ -1,0 +1,124 @@
+/// \file
+/// What the likelihoods of a rate λ share, whose factors are λᵏ e^(−λt).
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/observations.hpp>
+#include <conjugate/kernels/gamma.hpp>
+#include <conjugate/kernels/reciprocal.hpp>
+#include <conjugate/likelihoods/bulk.hpp>
+#include <conjugate/numerics/extended_log.hpp>
+
+namespace conjugate::detail {
+
+struct RateLikelihood {
+  static constexpr GammaFactor<> jeffreys{-1, 0};
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr GammaKernel<Real> kernel() noexcept {
+    return {};
+  }
+};
+
+/// One whose 1/λ is a scale or a variance, on which an `InverseGamma` may sit.
+struct ScaleLikelihood : RateLikelihood {
+  static constexpr bool reciprocal_prior = true;
+};
+
+/// One of lifetimes, whose hazard is proportional to λ.
+struct HazardLikelihood : ScaleLikelihood {
+  /// A unit fails at most once.
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left, Real count) noexcept {
+    return left.count() <= count;
+  }
+
+ protected:
+  static constexpr Status check_ages(const Lifetime& x) noexcept {
+    if (const Status status = check_nonnegative(x.time.exact()); !status) [[unlikely]] {
+      return status.in("time");
+    }
+    if (!check_nonnegative(x.entry.exact()) || x.entry.exact() > x.time.exact()) [[unlikely]] {
+      return Status{x.entry.exact(), "it must be from 0 to the time, {}", x.time.exact()}.in(
+          "entry");
+    }
+    return {};
+  }
+};
+
+/// The exponent k of each value of a block, and the block's sums of t and of the log constants.
+struct RateSums {
+  double count_each;
+  double exposure;
+  Compensated<double> log_constant{};
+};
+
+/// A specialisation gives a likelihood of a rate its vector path. It has
+/// `of(likelihood, block, constants, set)`, which gives `RateSums` or, to give up, nothing.
+template <class L>
+struct BlockSums {};
+
+template <std::derived_from<RateLikelihood> L>
+struct Bulk<L> {
+  template <class T, class Real>
+    requires BulkOf<T, Real> && requires(const L& likelihood, std::span<const T> block) {
+      BlockSums<L>::of(likelihood, block, Constants::keep, simd::InstructionSet::scalar);
+    }
+  static bool add(const L& likelihood, std::span<const T> values, Constants constants,
+                  Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
+    tally.count += std::ssize(values);
+    return set != simd::InstructionSet::scalar &&
+           all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
+             const std::optional<RateSums> sums =
+                 BlockSums<L>::of(likelihood, block, constants, set);
+             if (!sums) {
+               return false;
+             }
+             tally.log_constant += sums->log_constant;
+             const auto multiply = [&]<Number K>(K count) -> bool {
+               return static_cast<bool>(
+                   tally.kernel.multiply(Rounded<GammaFactor<K, double>>{{count, sums->exposure}}));
+             };
+             return sums->count_each == 1
+                        ? multiply(std::ssize(block))
+                        : multiply(sums->count_each * static_cast<double>(block.size()));
+           });
+  }
+};
+
+/// For values on one `side` of a bound, with t = |log(x/bound)| and a log constant of −log x.
+template <simd::Vectorizable T>
+std::optional<RateSums> log_ratio_sums(std::span<const T> block, long double bound, Side side,
+                                       simd::InstructionSet set) {
+  const std::optional<LogScan> logs = scan_logs(block, set);
+  if (!logs || (side == Side::upper ? logs->least < bound : logs->greatest > bound)) {
+    return std::nullopt;
+  }
+  const auto size = static_cast<double>(block.size());
+  const double exposure =
+      magnitude((logs->sum - extended_log<double>(static_cast<double>(bound)) * size).high);
+  // The sum is off by about √size ulps of 1, which is too much for values that hug the bound.
+  return exposure > size / 1024 ? std::optional{RateSums{1, exposure, -logs->sum}} : std::nullopt;
+}
+
+/// For normal values about a known centre, with t = (x − centre)²/2.
+template <simd::Vectorizable T>
+std::optional<RateSums> square_sums(std::span<const T> block, double centre,
+                                    double log_constant_each, simd::InstructionSet set) {
+  RateSums sums{0.5, 0,
+                Compensated<double>::product(log_constant_each, static_cast<double>(block.size()))};
+  const bool valid = add_centred_blocks(block, set, [&](const CentredBlock& own) -> bool {
+    const double gap = own.centre - centre;
+    sums.exposure +=
+        (own.squares + gap * (2 * own.deviations + gap * static_cast<double>(own.count))) / 2;
+    return true;
+  });
+  return valid ? std::optional{sums} : std::nullopt;
+}
+
+}  // namespace conjugate::detail
