@@ -45,16 +45,17 @@ Draws<T, Distribution> draws(Distribution distribution, std::size_t size = in_ca
   return {distribution, size};
 }
 
-/// Times `work(values)`, whose result is kept.
+/// Times `work(values)`, whose result is kept. So many values make one item.
 template <class T, class Distribution, std::invocable<const std::vector<T>&> Work>
-void contend(const std::string& name, const Draws<T, Distribution>& data, Work work) {
+void contend(const std::string& name, const Draws<T, Distribution>& data, Work work,
+             std::size_t each = 1) {
   benchmark::RegisterBenchmark(
-      name.c_str(), [data, work = std::move(work)](benchmark::State& state) mutable -> void {
+      name.c_str(), [data, each, work = std::move(work)](benchmark::State& state) mutable -> void {
         const std::vector<T>& values = data.values();
         while (state.KeepRunning()) {
           benchmark::DoNotOptimize(work(values));
           benchmark::ClobberMemory();
         }
-        state.counters["items"] = static_cast<double>(data.size());
+        state.counters["items"] = static_cast<double>(data.size()) / static_cast<double>(each);
       });
 }

@@ -31,6 +31,8 @@ BASELINES = {
     "sum": "plain vector sum",
     "loop": "plain loop",
     "struct": "plain struct",
+    "rank_update": "Eigen `rankUpdate`",
+    "qr": "Eigen QR",
     "boost": "Boost.Math",
     "monte_carlo": "100k draws",
 }
@@ -47,6 +49,12 @@ GOALS = [
     Goal("poisson_large", "Poisson evidence, counts to 1e6", "loop", 5),
     Goal("categorical_16", "Categorical update, K = 16", "loop", 5),
     Goal("categorical_100000", "Categorical update, K = 1e5", "loop", 1),
+    Goal("logs", "Sum of logs (Pareto update)", "loop", 30),
+    Goal("log_normal", "Log-normal update", "welford", None),
+    Goal("scatter_8", "Scatter matrix, d = 8, for each row", "rank_update", 4),
+    Goal("scatter_64", "Scatter matrix, d = 64", "rank_update", 5),
+    Goal("regression_8", "Regression, 8 columns", "qr", None),
+    Goal("regression_50", "Regression, 50 columns", "qr", None),
     Goal("student_t", "Batch `log_pdf`, StudentT", "loop", 5),
     Goal("gamma_poisson_large", "Batch `log_pdf`, GammaPoisson", "loop", 4),
     Goal("beta_binomial_large", "Batch `log_pdf`, BetaBinomial", "loop", 4),
@@ -68,6 +76,9 @@ SCALING = [
     ("Bernoulli update, from 1e6 bytes", "bernoulli", MILLIONS),
     ("Poisson evidence, from 1e6 counts", "poisson", MILLIONS),
     ("`log_predictive` of 100 words, from K = 1e3", "document", ("1000", "10000", "100000")),
+    ("Regression with 50 columns, from 1e4 rows", "rows", ("10000", "100000", "1000000")),
+    ("A row's `observe` and `forget`, from d = 4", "step", ("4", "40", "400")),
+    ("A row's `log_predictive`, from d = 4", "forecast", ("4", "40", "400")),
 ]
 
 

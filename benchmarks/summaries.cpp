@@ -91,6 +91,32 @@ void normal() {
   }
 }
 
+void logs() {
+  const auto sizes = draws<double>(std::uniform_real_distribution{1.0, 1000.0});
+  contend("logs/conjugate", sizes, [](const Doubles& values) -> Gamma<> {
+    return update(Gamma{1, Rate{1}}, likelihood::Pareto{1}, values);
+  });
+  contend("logs/loop", sizes, [](const Doubles& values) -> double {
+    double sum = 0;
+    for (const double x : values) {
+      validate(x >= 1 && std::isfinite(x));
+      sum += std::log(x);
+    }
+    return sum;
+  });
+  contend("log_normal/conjugate", sizes, [](const Doubles& values) -> NormalInverseGamma<> {
+    return update(NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::LogNormal{},
+                  values);
+  });
+  contend("log_normal/welford", sizes, [](const Doubles& values) -> Welford {
+    Welford welford;
+    for (const double x : values) {
+      welford.add(std::log(x));
+    }
+    return welford;
+  });
+}
+
 void bernoulli() {
   const auto library = [](const Bytes& tosses) -> Beta<> { return update(Beta{1, 1}, tosses); };
   const std::bernoulli_distribution coin{0.3};
@@ -200,6 +226,7 @@ void streams() {
 
 [[maybe_unused]] const bool registered = []() -> bool {
   normal();
+  logs();
   bernoulli();
   poisson();
   categorical(16, in_cache);

@@ -17,6 +17,7 @@
 struct Curve {
   std::string title;
   std::vector<std::pair<double, double>> points{};
+  bool dots = false;
 };
 
 struct Figure {
@@ -59,7 +60,8 @@ inline void plot(const Figure& figure, const std::vector<Curve>& curves) {
       script << x << ' ' << y << '\n';
     }
     script << "END\n";
-    command << (i == 0 ? "plot " : ", ") << "$curve" << i << " with lines lw 2 title \""
+    command << (i == 0 ? "plot " : ", ") << "$curve" << i
+            << (curves[i].dots ? " with points" : " with lines lw 2") << " title \""
             << curves[i].title << '"';
   }
   script << "set title \"" << figure.title << "\"\nset xlabel \"" << figure.x_label << "\"\n"

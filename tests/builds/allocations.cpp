@@ -47,6 +47,38 @@ void check_scalar_model(const Prior& prior, const L& likelihood) {
          }) == 0);
 }
 
+/// `one` is a single observation, and `table` is long enough to be read in blocks.
+template <class Prior, class L, class One, class Table>
+void check_fixed_model(const Prior& prior, const L& likelihood, const One& one,
+                       const Table& table) {
+  std::mt19937_64 rng{1};
+  EXPECT(bytes_for([&] {
+           Model model{prior, likelihood};
+           model.observe(one);
+           model.forget(one);
+           model.observe(table);
+           model.observe(one, Weight{0.5});
+           model.decay(0.9);
+           model.merge(model);
+           EXPECT(model.log_predictive(one) + model.log_evidence() < 0);
+           const auto posterior = update(model.posterior(), likelihood, one);
+           EXPECT(posterior.pdf(posterior.sample(rng)) > 0);
+         }) == 0);
+}
+
+void check_tables() {
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Random(1000, 2);
+  const Eigen::VectorXd y = Eigen::VectorXd::Random(1000);
+  const Eigen::Vector2d row{1, 2};
+  const Covariance unit{Eigen::Matrix2d::Identity()};
+  check_fixed_model(NormalInverseWishart{row, 1, InverseWishart{3, Scale{unit.value}}},
+                    likelihood::MultivariateNormal{}, row, x);
+  check_fixed_model(MultivariateNormal{row, unit},
+                    likelihood::MultivariateNormalKnownCovariance{unit}, row, x);
+  check_fixed_model(MultivariateNormalInverseGamma{row, unit, InverseGamma{1, Scale{1}}},
+                    likelihood::Linear{}, RegressionData{row, 1.5}, RegressionData{x, y});
+}
+
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
@@ -69,6 +101,10 @@ int main() {
   check_scalar_model(Gamma{1, Rate{1}}, likelihood::Exponential{});
   check_scalar_model(Normal{0, Variance{1}}, likelihood::NormalKnownVariance{Variance{1}});
   check_scalar_model(NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{});
+
+  check_scalar_model(Beta{3, 1}, likelihood::Geometric{});
+  check_scalar_model(VonMises{0, 1}, likelihood::VonMises{1});
+  check_tables();
 
   // A 100-word document costs by the 100, not by the vocabulary.
   constexpr int vocabulary = 100'000;

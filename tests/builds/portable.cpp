@@ -39,6 +39,12 @@ void check_validation() {
     EXPECT(refused([&] { return update(Gamma{1, Rate{1}}, Lifetime{.time = bad}); }));
     EXPECT(refused([&] { return update(Gamma{1, Rate{1}}, Events{.count = 1, .exposure = bad}); }));
     EXPECT(refused([&] { return summarize(likelihood::Normal{}, bad); }));
+    Eigen::MatrixXd table = Eigen::MatrixXd::Identity(300, 2);
+    table(1, 1) = bad;
+    EXPECT(refused([&] { return summarize(likelihood::MultivariateNormal{}, table); }));
+    EXPECT(refused(
+        [&] { return summarize(likelihood::Linear{}, RegressionData{table, table.col(0)}); }));
+    EXPECT(refused([&] { return Wishart{3, Scale{table.topRows(2)}}; }));
     EXPECT(refused([&] { summarize(likelihood::Normal{}).add(1, Weight{bad}); }));
   }
   EXPECT(refused([] { return Normal{0, Variance{1}}.log_pdf(std::stod("nan")); }));
@@ -53,6 +59,9 @@ void check_infinities() {
   const auto is_infinite = [](double x) { return std::to_string(x).ends_with("inf"); };
   EXPECT(is_infinite(Gamma{2, Rate{1}}.log_pdf(-1)) && is_infinite(Lomax{1, Scale{1}}.mean()));
   EXPECT(Gamma{2, Rate{1}}.pdf(-1) == 0 && Poisson{2}.pdf(0.5) == 0);
+  const ConjugatePrior shape{family::GammaKnownRate{Rate{1}}, 1,
+                             0};  // 1/Γ, whose integral is the Fransén–Robinson constant
+  EXPECT(vector_checks::agree(shape.log_normalizer(), std::log(2.8077702420285194)));
   EXPECT(vector_checks::agree(hdi(Normal{0, Variance{1}}, 0.95).upper, 1.959963984540054));
   EXPECT(vector_checks::agree(expectation(Gamma{2, Rate{1}}, [](double x) { return x * x; }), 6));
   EXPECT(vector_checks::agree(kl_divergence(Exponential{Rate{1}}, Gamma{2, Rate{1}}),
@@ -66,8 +75,10 @@ int main() try {
   check_infinities();
   std::string faults = vector_checks::check_summaries<double>() +
                        vector_checks::check_summaries<int>() + vector_checks::check_densities() +
-                       vector_checks::check_all_draws();
-  for (const std::string table : {"accuracy.tsv", "hard_cases.tsv", "tails.tsv", "evidence.tsv"}) {
+                       vector_checks::check_all_draws() +
+                       vector_checks::check_sums_of_logs<double>() + vector_checks::check_tables();
+  for (const std::string table :
+       {"accuracy.tsv", "hard_cases.tsv", "tails.tsv", "evidence.tsv", "catalogue.tsv"}) {
     for (const Row& row : read_table(CONJUGATE_SOURCE_DIR "/tests/reference/" + table)) {
       const double error = row.error(evaluate<double>(row));
       faults += detail::is_finite(error) && error <= 1e-12 ? "" : row.text + "\n";

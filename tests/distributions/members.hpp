@@ -36,7 +36,9 @@ void check_members(const D& d, double tolerance) {
     agree(std::exp(d.log_cdf(x)), d.cdf(x));
     agree(std::exp(d.log_sf(x)), d.sf(x));
     agree(std::exp(d.log_pdf(x)), d.pdf(x));
-    CHECK(d.pdf(x) <= d.pdf(d.mode()));
+    if constexpr (requires { d.mode(); }) {
+      CHECK(d.pdf(x) <= d.pdf(d.mode()));
+    }
     if constexpr (DiscreteDistribution<D>) {
       CHECK((d.cdf(x - 1) < p && p <= d.cdf(x)));
       agree(d.cdf(x) - d.cdf(x - 1), d.pdf(x));

@@ -1,29 +1,17 @@
 // Published data sets. The expected values were computed with mpmath, or certified by NIST.
 
 #include <cmath>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include <conjugate/scalar.hpp>
 
 #include "support/checks.hpp"
-#include "support/table.hpp"
+#include "support/data.hpp"
 
 using namespace conjugate;
 
 namespace {
-
-std::vector<double> column(const std::string& file, std::size_t index = 0) {
-  const char* const folder = std::getenv("CONJUGATE_DATA_DIR");  // NOLINT(concurrency-mt-unsafe)
-  REQUIRE(folder != nullptr);
-  const std::vector<std::string> lines = read_lines(folder + ("/" + file));
-  std::vector<double> values;
-  for (std::size_t i = 1; i < lines.size(); ++i) {
-    values.push_back(numbers(lines[i]).at(index));
-  }
-  return values;
-}
 
 void check_interval(Interval<double> interval, double lower, double upper) {
   CHECK_THAT(interval.lower, close_to(lower));

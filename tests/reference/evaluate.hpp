@@ -2,6 +2,8 @@
 /// What the library answers for a row of a reference table.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
@@ -42,6 +44,77 @@ long double evaluate_scalar(const Row& row, Make make) {
     return static_cast<long double>(function == "quantile" ? d.quantile(x) : d.upper_quantile(x));
   }
   throw std::runtime_error("unknown function in " + row.text);
+}
+
+inline std::optional<long double> evaluate_catalogue(const Row& row) {
+  using namespace conjugate;
+  using P = const std::vector<double>&;
+  std::optional<long double> result;
+  const auto law = [&](const char* subject, auto make) {
+    if (row.subject == subject) {
+      result = evaluate_scalar(row, make);
+    }
+  };
+  law("weibull", [](P p) { return Weibull{p[0], Scale{p[1]}}; });
+  law("burr", [](P p) { return Burr{p[0], p[1], Scale{p[2]}}; });
+  law("beta_prime", [](P p) { return BetaPrime{p[0], p[1], Scale{p[2]}}; });
+  law("pareto", [](P p) { return Pareto{p[0], Scale{p[1]}}; });
+  law("power_function", [](P p) { return PowerFunction{p[0], Scale{p[1]}}; });
+  law("log_lomax", [](P p) { return LogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
+  law("inverse_log_lomax",
+      [](P p) { return InverseLogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
+  law("half_normal", [](P p) { return HalfNormal{Variance{p[0]}}; });
+  law("half_student_t", [](P p) { return HalfStudentT{p[0], Scale{p[1]}}; });
+  law("laplace", [](P p) { return Laplace{p[0], Rate{p[1]}}; });
+  law("double_lomax", [](P p) { return DoubleLomax{p[0], p[1], Scale{p[2]}}; });
+  law("log_normal", [](P p) { return LogNormal{p[0], Variance{p[1]}}; });
+  law("log_student_t", [](P p) { return LogStudentT{p[0], p[1], Scale{p[2]}}; });
+  law("von_mises", [](P p) { return VonMises{p[0], p[1]}; });
+  law("compound_von_mises", [](P p) { return CompoundVonMises{VonMises{p[0], p[1]}, p[2]}; });
+  law("negative_binomial", [](P p) { return NegativeBinomial{p[0], p[1]}; });
+  law("beta_negative_binomial", [](P p) { return BetaNegativeBinomial{p[0], p[1], p[2]}; });
+  law("hypergeometric", [](P p) { return Hypergeometric{p[0], p[1], p[2]}; });
+  return result;
+}
+
+/// In three dimensions. A symmetric matrix is its upper triangle, and comes last.
+inline std::optional<long double> evaluate_matrices(const Row& row) {
+  using namespace conjugate;
+  using Table =
+      Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+  const std::span<const double> p = row.parameters;
+  const std::span<const double> x = row.argument;
+  const auto square = [](std::span<const double> all) {
+    const std::span<const double> u = all.last(6);
+    return Eigen::MatrixXd{{u[0], u[1], u[2]}, {u[1], u[3], u[4]}, {u[2], u[4], u[5]}};
+  };
+  const auto mean = [&] { return p.last(9).first(3); };
+  if (row.subject == "dirichlet_negative_multinomial") {
+    return DirichletNegativeMultinomial{p[0], p.subspan(1)}.log_pdf(x);
+  }
+  if (row.subject == "multivariate_normal") {
+    return MultivariateNormal{mean(), Covariance{square(p)}}.log_pdf(x);
+  }
+  if (row.subject == "multivariate_student_t") {
+    return MultivariateStudentT{p[0], mean(), Scale{square(p)}}.log_pdf(x);
+  }
+  if (row.subject == "wishart") {
+    return Wishart{p[0], Scale{square(p)}}.log_pdf(square(x));
+  }
+  if (row.subject == "inverse_wishart") {
+    return InverseWishart{p[0], Scale{square(p)}}.log_pdf(square(x));
+  }
+  if (row.subject == "normal_inverse_wishart") {
+    return log_evidence(NormalInverseWishart{mean(), p[0], InverseWishart{p[1], Scale{square(p)}}},
+                        Table{x.data(), std::ssize(x) / 3, 3});
+  }
+  if (row.subject == "regression") {
+    const Table rows{x.data(), std::ssize(x) / 4, 4};
+    return log_evidence(MultivariateNormalInverseGamma{mean(), Covariance{square(p)},
+                                                       InverseGamma{p[0], Scale{p[1]}}},
+                        RegressionData{rows.leftCols(3), rows.col(3)});
+  }
+  return std::nullopt;
 }
 
 template <class Real>
@@ -119,6 +192,12 @@ long double evaluate(const Row& row) {
   }
   if (subject == "binomial") {
     return evaluate_scalar(row, [](P p) { return Binomial<Real>{p[0], p[1]}; });
+  }
+  if (const auto result = evaluate_catalogue(row)) {
+    return *result;
+  }
+  if (const auto result = evaluate_matrices(row)) {
+    return *result;
   }
   return evaluate_composite<Real>(row);
 }

@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include <conjugate/scalar.hpp>
+#include <conjugate/conjugate.hpp>
 
 namespace vector_checks {
 
@@ -59,10 +59,10 @@ inline std::vector<std::size_t> sizes() {
   return all;
 }
 
-/// Values are drawn from 0 to `top`, and `bad` are those that the likelihood refuses.
+/// Values are drawn from `bottom` to `top`, and `bad` are those that the likelihood refuses.
 template <class T, class Prior, class L>
 std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
-                          const std::vector<T>& bad) {
+                          const std::vector<T>& bad, std::uint64_t bottom = 0) {
   using Tally = detail::Tally<L, double>;
   const auto evidence = [&](const Tally& tally) {
     return (tally.log_constant + tally.kernel.log_evidence(prior)).high;
@@ -70,7 +70,7 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
   std::mt19937_64 rng{1};
   std::vector<T> pool(20'100);
   for (T& value : pool) {
-    value = static_cast<T>(rng() % (top + 1));
+    value = static_cast<T>(bottom + rng() % (top + 1 - bottom));
   }
   Faults faults;
   for (const std::size_t size : sizes()) {
@@ -198,6 +198,47 @@ std::string check_summaries() {
                        not_finite) +
          check_summary(NormalInverseGamma{0, 1, InverseGamma{2, Scale{3}}}, likelihood::Normal{},
                        100, not_finite);
+}
+
+template <class T>
+std::string check_sums_of_logs() {
+  const Gamma shape{2, Rate{1}};
+  std::vector<T> bad{0, -1};
+  if constexpr (std::floating_point<T>) {
+    bad.insert(bad.end(), {static_cast<T>(std::stod("nan")), static_cast<T>(std::stod("-nan")),
+                           static_cast<T>(std::stod("inf"))});
+  }
+  return check_summary(shape, likelihood::Pareto{1.5}, 1000, bad, 2) +
+         check_summary(shape, likelihood::PowerFunction{2000}, 1000, bad, 2) +
+         check_summary(shape, likelihood::GammaKnownShape{2.5}, 1000, bad, 1);
+}
+
+/// Blocks of rows against single rows, at every number of columns that a tile can leave over.
+inline std::string check_tables() {
+  Faults faults;
+  std::mt19937_64 rng{1};
+  for (const Eigen::Index columns : {1, 2, 3, 4, 9, 18}) {
+    Eigen::MatrixXd x(256 + 37 * columns, columns);
+    sample(Normal{3, Variance{1}}, rng, std::span{x.data(), static_cast<std::size_t>(x.size())});
+    const Eigen::VectorXd y = x.col(0).reverse();
+    const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(columns, columns);
+    const auto check = [&](const auto& prior, const auto& likelihood, const auto& data) {
+      const auto evidence = [&](InstructionSet set) {
+        auto kernel = likelihood.template kernel<double>();
+        kernel.multiply(likelihood.factor(data), set).require("table");
+        return kernel.log_evidence(prior);
+      };
+      for (const InstructionSet set : available_sets()) {
+        faults.expect(agree(evidence(set), evidence(InstructionSet::scalar)), likelihood.name, set,
+                      static_cast<std::size_t>(columns));
+      }
+    };
+    check(NormalInverseWishart{unit.col(0), 1, InverseWishart{columns, Scale{unit}}},
+          likelihood::MultivariateNormal{}, x);
+    check(MultivariateNormalInverseGamma{unit.col(0), Covariance{unit}, InverseGamma{1, Scale{1}}},
+          likelihood::Linear{}, RegressionData{x, y});
+  }
+  return faults.text();
 }
 
 inline std::string check_densities() {

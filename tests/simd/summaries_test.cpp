@@ -31,6 +31,29 @@ TEMPLATE_TEST_CASE("Each instruction set counts the categories", "", double, flo
                       bad) == std::string{});
 }
 
+TEMPLATE_TEST_CASE("Each instruction set gives the scalar sum of logs", "", double, int) {
+  CHECK(check_sums_of_logs<TestType>() == std::string{});
+}
+
+TEST_CASE("Each instruction set gives the scalar factor of a table") {
+  CHECK(check_tables() == std::string{});
+}
+
+TEST_CASE("A sum of logs does not depend on the address, nor lose values that hug the bound") {
+  std::vector<double> values(3000);
+  std::iota(values.begin(), values.end(), 2);
+  const auto at = [&](std::size_t shift) {
+    std::vector<double> moved(shift);
+    moved.insert(moved.end(), values.begin(), values.end());
+    return summarize(likelihood::Pareto{1}, std::span{moved}.subspan(shift));
+  };
+  CHECK((at(0) == at(1) && at(0) == at(6)));
+  CHECK_THAT(summarize(likelihood::Pareto{1}, std::vector(100, 1 + 0x1p-40)).kernel().exposure(),
+             close_to(100 * std::log1p(0x1p-40)));
+  CHECK_THAT(summarize(likelihood::Pareto{1}, std::vector(100, 1e300)).kernel().exposure(),
+             close_to(100 * std::log(1e300)));
+}
+
 TEST_CASE("Counters do not overflow on a long run of one value") {
   const Eigen::VectorX<bool> heads = Eigen::VectorX<bool>::Constant(100'000, true);
   CHECK(update(Beta{1, 1}, heads) == Beta{100'001, 1});

@@ -112,7 +112,7 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, Number B, class S>
-BetaPrime(A, B, S) -> BetaPrime<detail::DeducedReal<A, B, detail::Unnamed<S>>>;
+template <Number A, Number B, Number S>
+BetaPrime(A, B, Scale<S>) -> BetaPrime<detail::DeducedReal<A, B, S>>;
 
 }  // namespace conjugate

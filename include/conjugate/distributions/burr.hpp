@@ -91,7 +91,7 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
   Real scale_;
 };
 
-template <Number K, Number A, class S>
-Burr(K, A, S) -> Burr<detail::DeducedReal<K, A, detail::Unnamed<S>>>;
+template <Number K, Number A, Number S>
+Burr(K, A, Scale<S>) -> Burr<detail::DeducedReal<K, A, S>>;
 
 }  // namespace conjugate

@@ -3,9 +3,12 @@
 /// and the variance refer to the one turn that is centred on the location.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <numbers>
+
+#include <boost/math/quadrature/gauss.hpp>
 
 #include <conjugate/distributions/continuous.hpp>
 #include <conjugate/numerics/circle.hpp>
@@ -14,7 +17,8 @@
 
 namespace conjugate::detail {
 
-/// `Shape` gives `log_density(a, b)` at the angle a − b from the location, and `draw(source)`.
+/// `Shape` gives `log_density(a, b)` at the angle a − b from the location, `draw(source)`, and
+/// `sharpness()`, which is about 1/variance.
 template <std::floating_point Real, class Shape>
 struct Circular {
   static constexpr Real half_turn = std::numbers::pi_v<Real>;
@@ -45,10 +49,10 @@ struct Circular {
       return location;
     }
     const auto folded_tail = [this](Real distance) -> Tail<Real> {
-      const Real inside = 2 * std::exp(log_mass(0, distance));
-      return inside < Real{0.5}
-                 ? Tail<Real>{Side::lower, inside}
-                 : Tail<Real>{Side::upper, 2, log_mass(distance, half_turn - distance)};
+      const Tail<Real> outside{Side::upper, 2, log_mass(distance, half_turn - distance)};
+      return outside.mass(Side::upper) < Real{0.9}
+                 ? outside
+                 : Tail<Real>{Side::lower, 2, log_mass(0, distance)};
     };
     const Real distance = solve_tail<Real>(folded_tail, {0, half_turn}, level.folded());
     return level.side == Side::lower ? location - distance : location + distance;
@@ -72,11 +76,31 @@ struct Circular {
   }
 
  private:
+  /// Of an arc that leads away from the location. The density only falls along it, so
+  /// Gauss–Legendre panels suffice, each so short that it falls by at most e^12.
   [[nodiscard]] Real log_mass(Real from, Real length) const {
-    return length > 0
-               ? log_integral<Real>(
-                     [&](Real step) -> Real { return shape.log_density(from, -step); }, {0, length})
-               : -plus_infinity<Real>();
+    const Real start = shape.log_density(from, 0);
+    const auto log_share = [&](Real step) -> Real {
+      return shape.log_density(from, -step) - start;
+    };
+    const auto share = [&](Real step) -> Real {
+      return std::exp(std::min(log_share(step), Real{1}));
+    };
+    Real sum = 0;
+    Real done = 0;
+    Real level = 0;
+    Real width = 4 / std::sqrt(shape.sharpness() + 8);
+    for (int panel = 0; panel < 64 && done < length && level > -48; ++panel) {
+      width = std::min(width, length - done);
+      while (log_share(done + width) < level - 12) {
+        width /= 2;
+      }
+      sum += boost::math::quadrature::gauss<Real, 20, BoostPolicy>::integrate(share, done,
+                                                                              done + width);
+      done += width;
+      level = log_share(done);
+    }
+    return start + std::log(sum);
   }
 };
 

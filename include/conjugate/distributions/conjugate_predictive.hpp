@@ -118,7 +118,7 @@ class ConjugatePredictive {
     const auto log_term = [&](const Point& point) -> double {
       return density(point) + log_f(point);
     };
-    return density.log_mass(log_term, 0, density.range(0)) - law().log_normalizer;
+    return density.log_mass(log_term) - law().log_normalizer;
   }
 
   [[nodiscard]] detail::Tail<double> tail(double x) const {

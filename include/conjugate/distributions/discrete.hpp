@@ -153,24 +153,23 @@ Real smooth_average(std::string_view context, const P& p, Function f) {
   using Count = Compensated<Real>;
   const Interval<std::int64_t> support = p.support();
   const Count first = Count::from_count(support.lower);
-  const std::optional<Count> trials =
-      support.upper == unbounded ? std::nullopt
-                                 : std::optional{Count::from_count(support.upper - support.lower)};
+  const bool bounded = support.upper != unbounded;
+  const Count trials = Count::from_count(support.upper - support.lower);
   std::pair<Real, Real> bulk{p.mean() - first.high, p.stddev()};
   if constexpr (requires { DistributionAccess::bulk(p); }) {
     bulk = DistributionAccess::bulk(p);
   }
-  const bool mirror = trials && bulk.first > trials->high / 2;
+  const bool mirror = bounded && bulk.first > trials.high / 2;
   const auto term = [&](Count count, Count remaining) -> std::pair<Real, Real> {
     // The smaller of the two has the more digits.
-    const bool by_count = !trials || count.high < remaining.high;
+    const bool by_count = !bounded || count.high < remaining.high;
     const Count smaller = by_count ? count : remaining;
-    const Count k = first + (by_count == mirror ? *trials - smaller : smaller);
+    const Count k = first + (by_count == mirror ? trials - smaller : smaller);
     const Real log_mass = DistributionAccess::log_density(p, k);
     return {log_mass, f(log_mass, k)};
   };
-  return count_average<Real>(context, term, trials, mirror ? trials->high - bulk.first : bulk.first,
-                             bulk.second);
+  return count_average<Real>(context, term, bounded ? std::optional{trials} : std::nullopt,
+                             mirror ? trials.high - bulk.first : bulk.first, bulk.second);
 }
 
 template <SmoothCountLaw P, std::floating_point Real = typename P::real_type>

@@ -76,7 +76,7 @@ class DoubleLomax : public detail::Continuous<DoubleLomax<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, Number M, class S>
-DoubleLomax(A, M, S) -> DoubleLomax<detail::DeducedReal<A, M, detail::Unnamed<S>>>;
+template <Number A, Number M, Number S>
+DoubleLomax(A, M, Scale<S>) -> DoubleLomax<detail::DeducedReal<A, M, S>>;
 
 }  // namespace conjugate

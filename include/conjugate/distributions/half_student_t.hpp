@@ -70,7 +70,7 @@ class HalfStudentT : public detail::Continuous<HalfStudentT<Real>, Real> {
   Real scale_;
 };
 
-template <Number N, class S>
-HalfStudentT(N, S) -> HalfStudentT<detail::DeducedReal<N, detail::Unnamed<S>>>;
+template <Number N, Number S>
+HalfStudentT(N, Scale<S>) -> HalfStudentT<detail::DeducedReal<N, S>>;
 
 }  // namespace conjugate

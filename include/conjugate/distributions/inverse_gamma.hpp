@@ -108,8 +108,8 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, class B>
-InverseGamma(A, B) -> InverseGamma<detail::DeducedReal<A, detail::Unnamed<B>>>;
+template <Number A, Number B>
+InverseGamma(A, Scale<B>) -> InverseGamma<detail::DeducedReal<A, B>>;
 
 /// The textbooks' Inv-χ²(ν, s²): the law of a variance that ν observations have put at s².
 template <Number N, Spread V, std::floating_point Real = detail::DeducedReal<N, detail::Unnamed<V>>>

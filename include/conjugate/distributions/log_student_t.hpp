@@ -72,7 +72,7 @@ class LogStudentT : public detail::Continuous<LogStudentT<Real>, Real> {
   StudentT<Real> logarithm_;
 };
 
-template <Number N, Number M, class S>
-LogStudentT(N, M, S) -> LogStudentT<detail::DeducedReal<N, M, detail::Unnamed<S>>>;
+template <Number N, Number M, Number S>
+LogStudentT(N, M, Scale<S>) -> LogStudentT<detail::DeducedReal<N, M, S>>;
 
 }  // namespace conjugate

@@ -116,7 +116,7 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, class B>
-Lomax(A, B) -> Lomax<detail::DeducedReal<A, detail::Unnamed<B>>>;
+template <Number A, Number B>
+Lomax(A, Scale<B>) -> Lomax<detail::DeducedReal<A, B>>;
 
 }  // namespace conjugate

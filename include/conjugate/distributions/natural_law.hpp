@@ -141,24 +141,37 @@ struct NaturalDensity {
                                 noise);
   }
 
+  /// Over the whole domain.
+  template <class Function>
+  [[nodiscard]] double log_mass(const Function& log_f) const {
+    return log_mass(log_f, outer(), range(outer()));
+  }
+
   /// Calls `visit(point, share)` at each node of the quadrature.
   template <std::invocable<Point, double> Visit>
   void for_each(Visit visit) const {
-    const auto outer = [this](double x) -> double { return log_slice(*this, 0, x); };
-    PeakRule{outer, range(0), noise}.for_each([&](double x, double share) -> void {
+    const std::size_t i = outer();
+    const auto marginal = [&](double x) -> double { return log_slice(*this, i, x); };
+    PeakRule{marginal, range(i), noise}.for_each([&](double x, double share) -> void {
       if constexpr (size == 1) {
         visit(x, share);
       } else {
-        const auto inner = [&](double y) -> double { return (*this)({x, y}); };
-        PeakRule{inner, range(1), noise}.for_each(
-            [&](double y, double part) -> void { visit({x, y}, share * part); });
+        const auto given = [&](double y) -> double { return (*this)(at(i, x, y)); };
+        PeakRule{given, range(1 - i), noise}.for_each(
+            [&](double y, double part) -> void { visit(at(i, x, y), share * part); });
       }
     });
   }
 
+  /// The parameter of the outer integral. One that ranges over the whole line goes inside, because
+  /// its marginal may have a cusp, as a normal's mean/variance has at 0.
+  [[nodiscard]] std::size_t outer() const {
+    return is_finite(range(0).lower) || is_finite(range(0).upper) ? 0 : size - 1;
+  }
+
   /// Nothing if the density rises without end, or if rounding hides where it stops.
   [[nodiscard]] std::optional<Point> mode() const {
-    const auto best_at = [this](double x) -> Point {
+    const auto best_at = [&](double x) -> Point {
       if constexpr (size == 1) {
         return x;
       } else {
@@ -204,7 +217,7 @@ struct NaturalLaw {
     if (const std::optional<Point> peak = density.mode()) {
       mode = *peak;
       density.noise = density.noise_at(mode);
-      log_normalizer = density.log_mass(density, 0, density.range(0));
+      log_normalizer = density.log_mass(density);
       if (is_finite(log_normalizer)) {
         return;
       }

@@ -62,8 +62,8 @@ class Pareto : public detail::Continuous<Pareto<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, class S>
-Pareto(A, S) -> Pareto<detail::DeducedReal<A, detail::Unnamed<S>>>;
+template <Number A, Number S>
+Pareto(A, Scale<S>) -> Pareto<detail::DeducedReal<A, S>>;
 
 /// KL(p ‖ q), which is infinite if p starts before q.
 template <std::floating_point Real>

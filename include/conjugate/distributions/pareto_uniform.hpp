@@ -88,7 +88,7 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, class S>
-ParetoUniform(A, S) -> ParetoUniform<detail::DeducedReal<A, detail::Unnamed<S>>>;
+template <Number A, Number S>
+ParetoUniform(A, Scale<S>) -> ParetoUniform<detail::DeducedReal<A, S>>;
 
 }  // namespace conjugate

@@ -68,7 +68,7 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real> {
   Real scale_;
 };
 
-template <Number A, class S>
-PowerFunction(A, S) -> PowerFunction<detail::DeducedReal<A, detail::Unnamed<S>>>;
+template <Number A, Number S>
+PowerFunction(A, Scale<S>) -> PowerFunction<detail::DeducedReal<A, S>>;
 
 }  // namespace conjugate

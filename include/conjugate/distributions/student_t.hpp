@@ -158,7 +158,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
   Real scale_;
 };
 
-template <Number N, Number M, class S>
-StudentT(N, M, S) -> StudentT<detail::DeducedReal<N, M, detail::Unnamed<S>>>;
+template <Number N, Number M, Number S>
+StudentT(N, M, Scale<S>) -> StudentT<detail::DeducedReal<N, M, S>>;
 
 }  // namespace conjugate

@@ -73,7 +73,7 @@ class Weibull : public detail::Continuous<Weibull<Real>, Real> {
   Real scale_;
 };
 
-template <Number K, class S>
-Weibull(K, S) -> Weibull<detail::DeducedReal<K, detail::Unnamed<S>>>;
+template <Number K, Number S>
+Weibull(K, Scale<S>) -> Weibull<detail::DeducedReal<K, S>>;
 
 }  // namespace conjugate

@@ -111,6 +111,18 @@ class RowBlocks {
     return from(static_cast<const double*>(out));
   }
 
+  [[nodiscard]] simd::NextBlock block_after([[maybe_unused]] std::int64_t first) const noexcept {
+    if constexpr (std::same_as<Y, double>) {
+      constexpr auto length = static_cast<std::int64_t>(simd::block_rows);
+      const Strided<Y>& table = rows_.outputs;
+      const bool by_rows = table.column_step == 1 && table.row_step == table.columns;
+      if (first + 2 * length <= rows_.last && (by_rows || table.row_step == 1)) {
+        return {&table(first + length, 0), by_rows ? length : table.column_step, table.columns};
+      }
+    }
+    return {};
+  }
+
   std::optional<Factor> reflections(const Column& centre) {
     const std::int64_t size = rows_.columns();
     const std::int64_t inputs = rows_.inputs.columns;
@@ -151,7 +163,7 @@ class RowBlocks {
         sums[inputs + k] += fill(rows_.outputs, k, first, centre[inputs + k], k);
       }
       simd::dispatch<void>(set_, [&](auto loops) -> void {
-        add_products(loops, block_.data(), width, storage.data());
+        add_products(loops, block_.data(), width, storage.data(), block_after(first));
       });
     }
     Square all{storage.data(), static_cast<std::int64_t>(width), static_cast<std::int64_t>(width)};

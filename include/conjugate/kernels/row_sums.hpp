@@ -294,11 +294,12 @@ class RowSums : public AnyRowSums {
     } else {
       factor = blocks.by_reflections();
     }
-    if (!factor || !check_limit(squares_of(*factor).sum(), 1)) {
+    const Column squares = factor ? squares_of(*factor) : squares_;
+    if (!factor || !check_limit(squares.sum(), 1)) {
       return false;
     }
     factor_ = std::move(*factor);
-    squares_ = squares_of(factor_);
+    squares_ = squares;
     count_ += rows.count();
     error_ = batch_error;
     return true;

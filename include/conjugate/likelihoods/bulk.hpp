@@ -125,12 +125,12 @@ struct LogScan {
   double greatest;
 };
 
-/// Σ log x over a block, or nothing unless every value is a positive normal number.
+/// Σ log x over a block, or nothing unless every value is positive, and of moderate size.
 template <simd::Vectorizable T>
 std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet set) {
   const auto all = simd::dispatch<simd::Product>(
       set, [&](auto loops) -> simd::Product { return product(loops, block); });
-  if (!all.is_positive) {
+  if (!all.is_moderate) {
     return std::nullopt;
   }
   constexpr Compensated<double> log_two{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};

@@ -5,81 +5,50 @@
 ///                                 →  InverseLogLomax(Lomax(a, b), m)
 #pragma once
 
-#include <cmath>
 #include <concepts>
-#include <optional>
-#include <span>
 #include <string_view>
 
 #include <conjugate/distributions/inverse_log_lomax.hpp>
 #include <conjugate/distributions/power_function.hpp>
-#include <conjugate/likelihoods/rates.hpp>
+#include <conjugate/likelihoods/log_ratios.hpp>
 
-namespace conjugate {
+namespace conjugate::likelihood {
 
-namespace likelihood {
-
-class PowerFunction : public detail::RateLikelihood {
+class PowerFunction : public detail::LogRatioLikelihood {
  public:
   static constexpr std::string_view name = "PowerFunction";
 
   /// With a maximum of 1, which makes the values Beta(θ, 1).
-  constexpr PowerFunction() noexcept = default;
+  PowerFunction() : PowerFunction{1} {}
 
   template <Number M>
-  constexpr explicit PowerFunction(M maximum)
-      : maximum_{detail::require_positive<detail::Wide<detail::DeducedReal<M>>>(name, "maximum",
-                                                                                maximum)} {}
+  explicit PowerFunction(M maximum)
+      : LogRatioLikelihood{detail::require_positive<detail::Wide<detail::DeducedReal<M>>>(
+                               name, "maximum", maximum),
+                           detail::Side::lower} {}
 
-  [[nodiscard]] constexpr long double maximum() const noexcept { return maximum_; }
+  [[nodiscard]] constexpr long double maximum() const noexcept { return bound(); }
   [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"maximum", maximum_}};
+    return {Field<long double>{"maximum", bound()}};
   }
 
   template <Number T>
   constexpr Status check(T x) const noexcept {
-    return check_positive(x) && static_cast<long double>(x) <= maximum_
+    return check_positive(x) && static_cast<long double>(x) <= bound()
                ? Status{}
-               : Status{x, "it must be above 0 and at most the maximum, {}", maximum_};
-  }
-
-  template <std::floating_point Real, Number T>
-  [[nodiscard]] GammaFactor<bool, Real> factor_in(T x) const noexcept {
-    return {true,
-            detail::LogRatioMap<Real>{static_cast<Real>(maximum_), detail::Side::lower}.forward(
-                static_cast<Real>(x))};
-  }
-
-  template <std::floating_point Real, Number T>
-  [[nodiscard]] static detail::Compensated<Real> log_constant(T x) noexcept {
-    return -std::log(static_cast<Real>(x));
+               : Status{x, "it must be above 0 and at most the maximum, {}", bound()};
   }
 
   template <std::floating_point Real>
   [[nodiscard]] constexpr conjugate::PowerFunction<Real> distribution(Real shape) const {
-    return {shape, Scale{maximum_}};
+    return {shape, Scale{bound()}};
   }
 
   template <std::floating_point Real>
   [[nodiscard]] constexpr InverseLogLomax<Real> predictive(
       const conjugate::Gamma<Real>& posterior) const {
-    return {Lomax{posterior.shape(), Scale{posterior.rate()}}, Scale{maximum_}};
-  }
-
- private:
-  long double maximum_ = 1;
-};
-
-}  // namespace likelihood
-
-template <>
-struct detail::BlockSums<likelihood::PowerFunction> {
-  template <class T>
-  static std::optional<RateSums> of(const likelihood::PowerFunction& power,
-                                    std::span<const T> values, Constants /*constants*/,
-                                    simd::InstructionSet set) {
-    return log_ratio_sums(values, power.maximum(), Side::lower, set);
+    return {Lomax{posterior.shape(), Scale{posterior.rate()}}, Scale{bound()}};
   }
 };
 
-}  // namespace conjugate
+}  // namespace conjugate::likelihood

@@ -91,21 +91,6 @@ struct Bulk<L> {
   }
 };
 
-/// For values on one `side` of a bound, with t = |log(x/bound)| and a log constant of −log x.
-template <simd::Vectorizable T>
-std::optional<RateSums> log_ratio_sums(std::span<const T> block, long double bound, Side side,
-                                       simd::InstructionSet set) {
-  const std::optional<LogScan> logs = scan_logs(block, set);
-  if (!logs || (side == Side::upper ? logs->least < bound : logs->greatest > bound)) {
-    return std::nullopt;
-  }
-  const auto size = static_cast<double>(block.size());
-  const double exposure =
-      magnitude((logs->sum - extended_log<double>(static_cast<double>(bound)) * size).high);
-  // The sum is off by about √size ulps of 1, which is too much for values that hug the bound.
-  return exposure > size / 1024 ? std::optional{RateSums{1, exposure, -logs->sum}} : std::nullopt;
-}
-
 /// For normal values about a known centre, with t = (x − centre)²/2.
 template <simd::Vectorizable T>
 std::optional<RateSums> square_sums(std::span<const T> block, double centre,

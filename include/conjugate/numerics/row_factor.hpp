@@ -102,7 +102,9 @@ class RowFactor {
       if (!(after.high > 0)) {
         return false;
       }
-      const Extended inverse = 1 / after;
+      const Real rough = 1 / after.high;
+      const Extended inverse{rough,
+                             rough * (fused(-rough, after.high, Real{1}) - rough * after.low)};
       const Extended cosine = before * inverse;
       rotate_rows<Real>({lead, cosine, pull * inverse, cosine.high < Real{0.25}},
                         {&high_(j, 0), &low_(j, 0)}, {x.high.data(), x.low.data()},

@@ -1,57 +1,84 @@
-// Logarithms of a block that is not empty, and holds at most 4,096 values.
+// Logarithms of a block that is not empty.
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
-[[gnu::always_inline]] inline Doubles mantissa_of(Words bits) noexcept {
+using Integers = std::int64_t __attribute__((vector_size(vector_bytes)));
+
+/// What a product gathers beside its mantissas. Positive numbers are in the order of their bits, a
+/// negative one comes before them, and a NaN before or after.
+struct Exponents {
+  Words sum;
+  Integers least;
+  Integers greatest;
+};
+
+[[gnu::always_inline]] inline void widen(Exponents& exponents, Doubles x) noexcept {
+  const auto bits = bits_as<Integers>(x);
+  exponents.least = bits < exponents.least ? bits : exponents.least;
+  exponents.greatest = bits > exponents.greatest ? bits : exponents.greatest;
+}
+
+/// Moves the exponent of x into the sum, and returns its mantissa.
+[[gnu::always_inline]] inline Doubles renormalized(Exponents& exponents, Doubles x) noexcept {
+  const auto bits = bits_as<Words>(x);
+  exponents.sum += (bits >> 52U) - 1023;
   return bits_as<Doubles>((bits & 0x000F'FFFF'FFFF'FFFFU) | 0x3FF0'0000'0000'0000U);
 }
 
-/// Multiplies the mantissas and adds the exponents, so a sum of logs needs only one log. Positive
-/// numbers are in the order of their bits, and all that is negative or NaN comes after them.
+/// A product, so that a sum of logs needs only one log. Seven moderate numbers cannot overflow, so
+/// the exponents are taken out that often. The lanes rotate with the address, as in `sums_about`.
 template <Vectorizable T>
 Product product(Loops /*loops*/, std::span<const T> values) noexcept {
+  constexpr std::size_t step = accumulators * width;
   const T* const data = values.data();
   const std::size_t size = values.size();
   const auto first = static_cast<double>(data[0]);
-  const Doubles ones = broadcast(1);
-  Doubles mantissas[accumulators] = {ones, ones, ones, ones};
-  Words exponents{};
-  auto least = bits_as<Words>(broadcast(first));
-  Words greatest = least;
-  std::size_t i = 0;
-  for (; i + accumulators * width <= size; i += accumulators * width) {
+  std::size_t i = size < width ? size : before_boundary(data, width);
+  const auto head = bits_as<Integers>(load_part(data, width - i, i, first));
+  Exponents exponents{{}, head, head};
+  Doubles products[accumulators] = {broadcast(1), broadcast(1), broadcast(1),
+                                    load_part(data, width - i, i, 1)};
+  while (i + step <= size) {
+    for (const std::size_t end = i + 7 * step < size ? i + 7 * step : size; i + step <= end;
+         i += step) {
 #pragma GCC unroll 4
-    for (std::size_t j = 0; j < accumulators; ++j) {
-      const auto bits = bits_as<Words>(load(data + i + j * width));
-      least = bits < least ? bits : least;
-      greatest = bits > greatest ? bits : greatest;
-      exponents += bits >> 52U;
-      mantissas[j] *= mantissa_of(bits);
+      for (std::size_t j = 0; j < accumulators; ++j) {
+        const Doubles x = in_register(load(data + i + j * width));
+        widen(exponents, x);
+        products[j] *= x;
+      }
+    }
+#pragma GCC unroll 4
+    for (Doubles& part : products) {
+      part = renormalized(exponents, part);
     }
   }
-  Doubles rest = ones;
-  for (const Doubles part : mantissas) {
-    exponents += (bits_as<Words>(part) >> 52U) - 1023;
-    rest *= mantissa_of(bits_as<Words>(part));
+#pragma GCC unroll 4
+  for (std::size_t j = 0; j < accumulators; ++j, i += width) {
+    if (i < size) {
+      const bool whole = i + width <= size;
+      widen(exponents, whole ? load(data + i) : load_part(data + i, 0, size - i, first));
+      products[j] *= whole ? load(data + i) : load_part(data + i, 0, size - i, 1);
+    }
+    products[j] = renormalized(exponents, products[j]);
   }
-  Product result{1, -1023 * static_cast<std::int64_t>(size)};
-  std::uint64_t low = least[0];
-  std::uint64_t high = greatest[0];
+  Doubles lanes = as_rounded(products[0] * products[2]) * as_rounded(products[1] * products[3]);
+  for (std::size_t half = width / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) {
+      lanes[lane] *= lanes[lane + half];
+    }
+  }
+  Product result{lanes[0]};
+  std::int64_t low = exponents.least[0];
+  std::int64_t high = exponents.greatest[0];
   for (std::size_t lane = 0; lane < width; ++lane) {
-    low = least[lane] < low ? least[lane] : low;
-    high = greatest[lane] > high ? greatest[lane] : high;
-    result.exponent += static_cast<std::int64_t>(exponents[lane]);
-    result.mantissa *= rest[lane];
-  }
-  for (; i < size; ++i) {
-    const auto bits = bits_as<Words>(broadcast(static_cast<double>(data[i])));
-    low = bits[0] < low ? bits[0] : low;
-    high = bits[0] > high ? bits[0] : high;
-    result.exponent += static_cast<std::int64_t>(bits[0] >> 52U);
-    result.mantissa *= mantissa_of(bits)[0];
+    low = exponents.least[lane] < low ? exponents.least[lane] : low;
+    high = exponents.greatest[lane] > high ? exponents.greatest[lane] : high;
+    result.exponent += static_cast<std::int64_t>(exponents.sum[lane]);
   }
   result.least = bits_as<double>(low);
   result.greatest = bits_as<double>(high);
-  result.is_positive = low >> 52U > 0 && high < infinity_bits;
+  result.is_moderate =
+      low >= bits_as<std::int64_t>(0x1p-126) && high <= bits_as<std::int64_t>(0x1p126);
   return result;
 }
 

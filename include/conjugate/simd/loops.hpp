@@ -38,13 +38,13 @@ struct Scan {
   bool whole = false;  // meaningful for values from 0 to 2^52
 };
 
-/// A product, as mantissa × 2^exponent. It and the bounds hold only if `is_positive`.
+/// A product, as mantissa × 2^exponent. It and the bounds hold only if `is_moderate`.
 struct Product {
   double mantissa = 1;
   std::int64_t exponent = 0;
   double least = 0;
   double greatest = 0;
-  bool is_positive = false;  // whether every value is a positive normal number
+  bool is_moderate = false;  // whether every value is from 2^−126 to 2^126
 };
 
 /// A row of numbers with twice the usual digits, as two arrays.
@@ -68,6 +68,13 @@ struct Rotation {
 /// the same lines of the cache. Rows beyond the table's end are 0.
 inline constexpr std::size_t block_rows = 256;
 inline constexpr std::size_t column_stride = block_rows + 8;
+
+/// The source of the next block, as runs of `block_rows` doubles that start `step` apart.
+struct NextBlock {
+  const double* first = nullptr;
+  std::int64_t step = 0;
+  std::int64_t parts = 0;
+};
 
 /// `add_products` works on a multiple of this many columns.
 inline constexpr std::size_t tile = 4;

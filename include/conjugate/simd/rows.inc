@@ -71,10 +71,36 @@ double fill_column(Loops /*loops*/, std::span<const T> values, double centre,
 /// As many columns as fit in the registers beside a tile's others.
 inline constexpr std::size_t tile_height = width == 8 ? tile : tile / 2;
 
+/// Adds the sum of the lanes of each of four vectors to four doubles.
+[[gnu::always_inline]] inline void add_lane_sums(const Doubles (&sums)[tile],
+                                                 double* out) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 8
+  using Four = VectorOf<double, tile>::type;
+  Doubles pairs[2];
+#pragma GCC unroll 2
+  for (std::size_t k = 0; k < 2; ++k) {
+    pairs[k] = __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 0, 8, 2, 10, 4, 12, 6, 14) +
+               __builtin_shufflevector(sums[2 * k], sums[2 * k + 1], 1, 9, 3, 11, 5, 13, 7, 15);
+  }
+  const Doubles all = __builtin_shufflevector(pairs[0], pairs[1], 0, 1, 8, 9, 4, 5, 12, 13) +
+                      __builtin_shufflevector(pairs[0], pairs[1], 2, 3, 10, 11, 6, 7, 14, 15);
+  store(out, load_as<Four>(out) + (__builtin_shufflevector(all, all, 0, 1, 2, 3) +
+                                   __builtin_shufflevector(all, all, 4, 5, 6, 7)));
+#else
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < tile; ++k) {
+    out[k] += sum_of_lanes(sums[k]);
+  }
+#endif
+}
+
+/// A tile on the `Diagonal` leaves out what lies below it.
+template <bool Diagonal>
 [[gnu::always_inline]] inline void add_tile(const double* left, const double* right, double* out,
-                                            std::size_t size) noexcept {
-  Doubles sums[tile_height * tile] = {};
+                                            std::size_t size, const double* ahead) noexcept {
+  Doubles sums[tile_height][tile] = {};
   for (std::size_t i = 0; i < block_rows; i += width) {
+    __builtin_prefetch(ahead + i, 0, 2);
     Doubles others[tile];
 #pragma GCC unroll 4
     for (std::size_t k = 0; k < tile; ++k) {
@@ -82,25 +108,32 @@ inline constexpr std::size_t tile_height = width == 8 ? tile : tile / 2;
     }
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < tile_height; ++j) {
-      const Doubles own = load(left + j * column_stride + i);
+      const Doubles own = Diagonal ? others[j] : load(left + j * column_stride + i);
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < tile; ++k) {
-        sums[j * tile + k] += own * others[k];
+        sums[j][k] = Diagonal && k < j ? sums[j][k] : sums[j][k] + own * others[k];
       }
     }
   }
-#pragma GCC unroll 16
-  for (std::size_t j = 0; j < tile_height * tile; ++j) {
-    out[j / tile * size + j % tile] += sum_of_lanes(sums[j]);
+#pragma GCC unroll 4
+  for (std::size_t j = 0; j < tile_height; ++j) {
+    add_lane_sums(sums[j], out + j * size);
   }
 }
 
 /// Adds the products of a block's columns to the upper triangle of a matrix that is stored by rows.
-inline void add_products(Loops /*loops*/, const double* block, std::size_t size,
-                         double* products) noexcept {
+/// Each tile meanwhile fetches a part of the next block.
+inline void add_products(Loops /*loops*/, const double* block, std::size_t size, double* products,
+                         NextBlock next) noexcept {
   for (std::size_t j = 0; j < size; j += tile_height) {
     for (std::size_t k = j / tile * tile; k < size; k += tile) {
-      add_tile(block + j * column_stride, block + k * column_stride, products + j * size + k, size);
+      const double* const right = block + k * column_stride;
+      const double* const ahead = next.parts > 0 ? next.first + --next.parts * next.step : right;
+      if (j == k) {
+        add_tile<true>(right, right, products + j * size + k, size, ahead);
+      } else {
+        add_tile<false>(block + j * column_stride, right, products + j * size + k, size, ahead);
+      }
     }
   }
 }

@@ -126,6 +126,14 @@ template <Vectorizable T>
   return x;
 }
 
+/// Stops g++ from loading a vector again for each of its uses.
+[[gnu::always_inline]] inline Doubles in_register(Doubles x) noexcept {
+#if CONJUGATE_DETAIL_WIDTH > 2 && !defined(__clang__)
+  asm("" : "+v"(x));
+#endif
+  return x;
+}
+
 /// The nearest whole number, for x from 0 to 2^52.
 [[gnu::always_inline]] inline Doubles nearest_whole(Doubles x) noexcept {
   return as_rounded(as_rounded(x + 0x1p52) - 0x1p52);

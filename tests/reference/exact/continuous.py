@@ -118,8 +118,10 @@ CONTINUOUS: dict[str, Callable[..., Continuous]] = {
 }
 
 
-def continuous_value(subject: str, p: Values, function: str, x: Values, second: bool) -> mpf:
-    law = CONTINUOUS[subject](*p)
+def continuous_value(
+    family: Callable[..., Continuous], p: Values, function: str, x: Values, second: bool
+) -> mpf:
+    subject, law = family.__name__, family(*p)
 
     def log_pdf_at(t: mpf, of: Continuous = law) -> mpf:
         return of.kernel.log_density(t) - of.log_jacobian(t)
@@ -136,7 +138,7 @@ def continuous_value(subject: str, p: Values, function: str, x: Values, second: 
         return -law.kernel.mean(log_pdf_at) if second else law.entropy()
     if function in ("hdi_lower", "hdi_upper"):
         return law.to_x(law.kernel.hdi(x[0], second)[function == "hdi_upper"])
-    (a, b), (c, d), other = p, x, CONTINUOUS[subject](*x)
+    (a, b), (c, d), other = p, x, family(*x)
     if function == "prob_greater":
         return (
             beta_greater(a, b, c, d, second)

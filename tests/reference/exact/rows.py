@@ -7,6 +7,9 @@ from .calculus import Values, log_beta
 from .continuous import CONTINUOUS, beta, continuous_value, gamma
 from .counts import count_value, log_polya, sampling_value
 from .evidence import EVIDENCES
+from .matrices import MATRICES
+from .others import OTHERS
+from .transforms import TRANSFORMS
 
 HEADER = "subject\tparameters\tfunction\targument\texpected\tcondition"
 LOG_VALUED = {"log_pdf", "log_evidence", "entropy"}
@@ -22,8 +25,10 @@ def evaluate(subject: str, p: Values, function: str, x: Values, second: bool = F
         return EVIDENCES[subject](*p, *x, second)
     if subject in ("poisson", "binomial"):
         return sampling_value(subject, p, function, x[0], second)
-    if subject in CONTINUOUS:
-        return continuous_value(subject, p, function, x, second)
+    if subject in CONTINUOUS | TRANSFORMS:
+        return continuous_value((CONTINUOUS | TRANSFORMS)[subject], p, function, x, second)
+    if subject in OTHERS | MATRICES:
+        return (OTHERS | MATRICES)[subject](p, function, x, second)
     if subject in ("beta_binomial", "gamma_poisson"):
         return count_value(subject, p, function, x, second)
     if subject != "dirichlet":
@@ -53,7 +58,7 @@ def make_row(subject: str, p: Values, function: str, x: Values) -> str:
         if not abs(evaluate(subject, p, function, x, True) - value) <= 1e-22 * scale:
             raise ArithmeticError("METHODS DISAGREE")
     inputs, step, change = p + x, mpf(2) ** -70, mpf(0)
-    stepwise = function == "quantile" and subject not in CONTINUOUS
+    stepwise = function == "quantile" and subject not in CONTINUOUS | TRANSFORMS
     for i, v in enumerate(inputs):
         if isinstance(v, float) and scale and not stepwise:
             moved = inputs[:i] + [v * (1 + step)] + inputs[i + 1 :]
