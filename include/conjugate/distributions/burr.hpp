@@ -46,21 +46,17 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
 
   /// E[Xʲ] = sʲ Γ(1 + j/k) Γ(a − j/k)/Γ(a).
   [[nodiscard]] Real mean() const {
-    if (shape_ <= root()) {
-      return detail::plus_infinity<Real>();
-    }
-    return static_cast<Real>(
-        scale_ * std::exp(detail::log_gamma(1 + root()) -
-                          detail::log_gamma_mixing<Wide>(shape_ - root(), 1, root(), 0)));
+    return shape_ > root() ? static_cast<Real>(scale_ * std::exp(log_unit_mean()))
+                           : detail::plus_infinity<Real>();
   }
   [[nodiscard]] Real variance() const { return stddev() * stddev(); }
   [[nodiscard]] Real stddev() const {
     if (shape_ <= 2 * root()) {
       return detail::plus_infinity<Real>();
     }
-    const Wide log_excess = detail::log_gamma_second_difference(1 + root(), root()) +
-                            detail::log_gamma_second_difference(shape_ - root(), root());
-    return static_cast<Real>(mean() * std::sqrt(std::expm1(log_excess)));
+    const Wide log_excess = detail::log_gamma_second_difference<Wide>(1, root()) +
+                            detail::log_gamma_second_difference(shape_ - 2 * root(), root());
+    return static_cast<Real>(scale_ * detail::stddev_from_logs(log_unit_mean(), log_excess));
   }
   [[nodiscard]] Real mode() const noexcept {
     return power_ > 1 ? static_cast<Real>(map().backward((power_ - 1) * root() / (shape_ + root())))
@@ -78,6 +74,11 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
 
   [[nodiscard]] Wide root() const noexcept { return 1 / Wide{power_}; }
   [[nodiscard]] detail::PowerMap<Wide> map() const noexcept { return {power_, scale_}; }
+
+  [[nodiscard]] Wide log_unit_mean() const {
+    return detail::log_gamma(1 + root()) -
+           detail::log_gamma_mixing<Wide>(shape_ - root(), 1, root(), 0);
+  }
 
   [[nodiscard]] detail::Mapped<Exponential<Wide>, detail::LogOnePlusPowerMap<Wide>> transform()
       const {

@@ -82,7 +82,11 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
     if (!whole || is_below_support(x) || room_above(floor_of(x)) < 0) {
       return -plus_infinity<Wide<Real>>();
     }
-    return DistributionAccess::log_density(this->self(), floor_of(x));
+    const Wide<Real> result = DistributionAccess::log_density(this->self(), floor_of(x));
+    if (is_nan(result)) [[unlikely]] {  // a sum has overflowed
+      require_within_limit(Derived::name, "x", static_cast<Wide<Real>>(x));
+    }
+    return result;
   }
 
   template <Number T>

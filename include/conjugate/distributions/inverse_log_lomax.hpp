@@ -3,6 +3,7 @@
 /// b). It is a PowerFunction whose shape is Gamma(a, rate b). The density always has a pole at 0.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <string_view>
@@ -42,7 +43,7 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
     const auto log_part = [high](Wide y) -> Wide { return high ? std::log(-std::expm1(-y)) : -y; };
     const Wide first = average(log_part);
     const Wide second = average([&](Wide y) -> Wide { return 2 * log_part(y); });
-    return static_cast<Real>(scale_ * (second - first * first) * scale_);
+    return static_cast<Real>(scale_ * std::max(second - first * first, Wide{0}) * scale_);
   }
 
   [[nodiscard]] constexpr Real mode() const noexcept { return 0; }
@@ -58,9 +59,13 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
   template <std::invocable<Wide> Function>
   [[nodiscard]] Wide average(Function log_f) const {
     const Lomax<Wide> law{log_ratio_};
-    return std::exp(
+    const Wide result = std::exp(
         detail::log_integral<Wide>([&](Wide y) -> Wide { return law.log_pdf(y) + log_f(y); },
                                    {0, detail::plus_infinity<Wide>()}));
+    if (!detail::is_finite(result)) {
+      Status{"too much of the law lies beyond the limit of its real type"}.require(name);
+    }
+    return std::min(result, Wide{1});
   }
 
   [[nodiscard]] Wide mean_share() const {

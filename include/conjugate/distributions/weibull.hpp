@@ -47,7 +47,8 @@ class Weibull : public detail::Continuous<Weibull<Real>, Real> {
   [[nodiscard]] Real variance() const { return stddev() * stddev(); }
   [[nodiscard]] Real stddev() const {
     return static_cast<Real>(
-        mean() * std::sqrt(std::expm1(detail::log_gamma_second_difference(1 + root(), root()))));
+        scale_ * detail::stddev_from_logs(detail::log_gamma(1 + root()),
+                                          detail::log_gamma_second_difference<Wide>(1, root())));
   }
   [[nodiscard]] Real mode() const noexcept {
     return shape_ > 1 ? static_cast<Real>(map().backward((shape_ - 1) * root())) : 0;

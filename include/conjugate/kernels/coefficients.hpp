@@ -6,7 +6,7 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate {
 

@@ -25,10 +25,6 @@
 
 namespace conjugate::detail {
 
-/// An improper prior on the noise of q outputs: flat in its covariance, the independence form of
-/// Jeffreys' prior, or flat in its precision. Each adds this many times q + 1 degrees of freedom.
-enum class NoisePrior : std::int8_t { flat = -1, jeffreys = 0, flat_in_precision = 1 };
-
 template <std::floating_point Real, int Inputs, int Outputs>
 class LinearBelief {
   static constexpr int size_if_fixed = size_sum(Inputs, Outputs);
@@ -80,8 +76,17 @@ class LinearBelief {
   bool add(const Sums& sums, Real sign = 1) {
     dof_ += sign * sums.count();
     count_ += sign * sums.count();
-    return sums.count() == 0 ||
-           factor_.add(sums.factor(), Extended{sign} / (known_variance_ > 0 ? known_variance_ : 1));
+    const Extended weight = Extended{sign} / (known_variance_ > 0 ? known_variance_ : 1);
+    if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
+      return sums.count() == 0;
+    }
+    // The prior now keeps the factor regular, so any cushion that removals needed can come off.
+    if (sums.cushion().maxCoeff() > 0) {
+      if (Factor bare = factor_; bare.add_diagonal(sums.cushion(), -weight)) {
+        factor_ = std::move(bare);
+      }
+    }
+    return true;
   }
 
   /// One row of unit variance, which does not count as an observation.
@@ -218,63 +223,6 @@ template <class Belief, std::derived_from<AnyRowSums> Sums>
 auto linear_evidence(const Belief& prior, const Sums& sums) -> decltype(sums.count()) {
   const Belief posterior = prior.updated("log_evidence", sums);
   return sums.count() == 0 ? 0 : posterior.log_evidence_since(prior);
-}
-
-/// Throws unless the rows fix every coefficient.
-template <std::derived_from<AnyRowSums> Sums>
-void require_full_rank(std::string_view context, const Sums& sums) {
-  if (sums.count() == 0) {
-    Status{"the coefficients are not determined until there are observations"}.require(context);
-  }
-  if (const std::int64_t column = sums.first_dependent(sums.inputs()); column >= 0) {
-    fail(ErrorKind::domain,
-         std::string{context}
-             .append(": column ")
-             .append(to_text(static_cast<long double>(column)))
-             .append(" (from 0) is collinear with those before it, so its coefficient is not "
-                     "determined; drop it, add rows or use a proper prior"));
-  }
-}
-
-template <int Inputs, int Outputs, std::derived_from<AnyRowSums> Sums>
-auto least_squares_fit(std::string_view context, const Sums& sums)
-    -> LinearBelief<decltype(sums.count()), Inputs, Outputs> {
-  require_full_rank(context, sums);
-  return {sums.factor(), sums.inputs(), 0};
-}
-
-/// Throws unless there are more than `too_few` rows, whose residuals vary in every direction.
-template <std::derived_from<AnyRowSums> Sums, std::floating_point Real>
-void require_residuals(std::string_view context, const Sums& sums, Real too_few) {
-  if (sums.count() <= too_few) {
-    Status{sums.count(), "the posterior is improper until there are more than {}", too_few}
-        .in("the number of observations")
-        .require(context);
-  }
-  require_full_rank(context, sums);
-  if (const std::int64_t column = sums.first_dependent(sums.inputs() + sums.outputs());
-      column >= 0) {
-    fail(ErrorKind::domain, std::string{context}
-                                .append(Sums::kind == RowKind::vectors ? ": column " : ": output ")
-                                .append(to_text(static_cast<long double>(column - sums.inputs())))
-                                .append(Sums::kind == RowKind::vectors
-                                            ? " (from 0) is constant, or collinear with those "
-                                              "before it, so the covariance would be singular"
-                                            : " (from 0) is fitted exactly, so the noise would be "
-                                              "0; least_squares gives the coefficients"));
-  }
-}
-
-/// The posterior of a prior that is flat in the coefficients. Under Jeffreys' it has n − p degrees
-/// of freedom.
-template <class Belief, std::derived_from<AnyRowSums> Sums>
-Belief improper_posterior(std::string_view context, const Sums& sums, NoisePrior prior) {
-  using Real = decltype(sums.count());
-  const std::int64_t outputs = std::max<std::int64_t>(sums.outputs(), 1);
-  const auto lost = static_cast<Real>(std::max<std::int64_t>(sums.inputs(), 0) -
-                                      static_cast<std::int64_t>(prior) * (outputs + 1));
-  require_residuals(context, sums, std::max(lost + static_cast<Real>(outputs - 1), Real{0}));
-  return {sums.factor(), sums.inputs(), sums.count() - lost};
 }
 
 /// A model keeps the posterior's factor, so that one row costs O(d²).

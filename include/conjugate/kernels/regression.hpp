@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include <conjugate/distributions/multivariate_normal_inverse_gamma.hpp>
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate {
 

@@ -116,8 +116,10 @@ class RowSums : public AnyRowSums {
         return impossible_removal;
       }
       left.factor_ = factor_;
-      left.cushion_ = cushion_;
-      left.add_cushion(level);
+      const Column wanted = level * left.squares_;
+      const Column more = (wanted.array() > cushion_.array()).select(wanted, 0);
+      left.factor_.add_diagonal(more, 1);
+      left.cushion_ = cushion_ + more;
     }
     *this = std::move(left);
     return {};
@@ -164,6 +166,7 @@ class RowSums : public AnyRowSums {
   // The rest serves the library's own kernels.
 
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
+  [[nodiscard]] const Column& cushion() const noexcept { return cushion_; }
 
   /// The first of the leading `columns` that those before it predict but for rounding, or else −1.
   [[nodiscard]] std::int64_t first_dependent(std::int64_t columns) const {
@@ -215,19 +218,6 @@ class RowSums : public AnyRowSums {
   void gather_errors(const Other& other) noexcept {
     squares_ += other.squares_.head(squares_.size());
     error_ = std::max(error_, other.error_) + row_error;
-  }
-
-  void add_cushion(Real level) {
-    typename Factor::Row unit{factor_.size()};
-    for (std::int64_t j = factor_.size() - 1; j >= 0; --j) {
-      if (const Real more = level * squares_[j]; more > cushion_[j]) {
-        unit.high.setZero();
-        unit.low.setZero();
-        unit.set(j, 1);
-        factor_.add(unit, more);
-        cushion_[j] += more;
-      }
-    }
   }
 
   /// The diagonal of U′DU.

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate {
 

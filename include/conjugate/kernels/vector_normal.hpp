@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include <conjugate/distributions/normal_wishart.hpp>
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate {
 

@@ -8,7 +8,7 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/tables.hpp>
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 #include <conjugate/likelihoods/vectors.hpp>
 
 namespace conjugate::detail {

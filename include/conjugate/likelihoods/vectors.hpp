@@ -7,7 +7,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/tables.hpp>
 #include <conjugate/distributions/multivariate_normal.hpp>
-#include <conjugate/kernels/linear_belief.hpp>
+#include <conjugate/kernels/linear_fit.hpp>
 
 namespace conjugate::detail {
 

@@ -72,13 +72,19 @@ Real shape_divergence(Real a, Real other, Real step) {
                                                                           Real{1});
 }
 
-/// log Γ(a + step) − 2 log Γ(a) + log Γ(a − step), for a step from 0 to under a.
+/// log Γ(a + 2 step) − 2 log Γ(a + step) + log Γ(a), as two heights above the tangent at a + step.
 template <std::floating_point Real>
 Real log_gamma_second_difference(Real a, Real step) {
-  const auto above_tangent = [a](Real by) -> Real {
-    return shape_divergence(a, a + by, by) + deviance(a + by, a, by);
+  const auto above_tangent = [middle = a + step](Real other, Real by) -> Real {
+    return shape_divergence(middle, other, by) + deviance(other, middle, by);
   };
-  return above_tangent(step) + above_tangent(-step);
+  return above_tangent(a + 2 * step, step) + above_tangent(a, -step);
+}
+
+/// A standard deviation, from log E[X] and log(E[X²]/E[X]²).
+template <std::floating_point Real>
+Real stddev_from_logs(Real log_mean, Real log_excess) noexcept {
+  return std::exp(log_mean + log_excess / 2) * std::sqrt(-std::expm1(-log_excess));
 }
 
 /// KL(Gamma(a, rate b) ‖ Gamma(c, rate d)).

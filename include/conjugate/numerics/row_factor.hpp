@@ -134,6 +134,19 @@ class RowFactor {
     return true;
   }
 
+  /// Adds `weight` times a diagonal matrix, as `add` does a row.
+  template <int Other>
+  bool add_diagonal(const Vector<Real, Other>& diagonal, Extended weight) {
+    for (std::int64_t j = size() - 1; j >= 0; --j) {
+      Row unit{size()};
+      unit.set(j, 1);
+      if (!add(unit, weight * diagonal[j])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void scale(Real factor) noexcept {
     for (std::int64_t j = 0; j < size(); ++j) {
       const Extended scaled = (pivot(j) * factor).normalized();

@@ -107,7 +107,9 @@ MATRICES: dict[str, Subject] = {
 def matrix_cases(rng: random.Random) -> Iterator[Case]:
     for size in (3.5, 10.0, 1e2, 1e3, 1e4, 1e6, 1e9, 1e12):
         units = [log_uniform(rng, 1e-3, 1e3) for _ in range(3)]
-        scale = [units[i] * units[j] * (1 if i == j else rng.uniform(-0.45, 0.45)) for i, j in UPPER]
+        scale = [
+            units[i] * units[j] * (1 if i == j else rng.uniform(-0.45, 0.45)) for i, j in UPPER
+        ]
         mean = [unit * log_uniform(rng, 1, 1e3) for unit in units]
         points = [m + rng.gauss(0, unit) for _ in range(5) for m, unit in zip(mean, units)]
         yield "multivariate_normal", mean + scale, "log_pdf", points[:3]

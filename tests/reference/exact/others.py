@@ -81,7 +81,9 @@ def hypergeometric(p: Values, function: str, x: Values, second: bool) -> mpf:
         return fsum(loggamma(m + 1) for m in margins) - fsum(loggamma(c + 1) for c in cells)
 
     if function == "log_pdf" and second:
-        return log(mp.binomial(marked, k) * mp.binomial(total - marked, n - k) / mp.binomial(total, n))
+        return log(
+            mp.binomial(marked, k) * mp.binomial(total - marked, n - k) / mp.binomial(total, n)
+        )
     if function == "log_pdf":
         return log_mass(k)
     if k < 2000 and not second:
@@ -128,7 +130,9 @@ def other_cases(rng: random.Random) -> Iterator[Case]:
             yield "log_normal", [m, s * s], function, [x]
             yield "log_student_t", [a, m, s], function, [x]
             odds = (1 - share) / share
-            yield "negative_binomial", [a, share], function, [near(a * odds, a * odds / share, side)]
+            yield "negative_binomial", [a, share], function, [
+                near(a * odds, a * odds / share, side)
+            ]
             k = near(mean, mean + mean * mean * (1 / r + 1 / a + 1 / b), side)
             yield "beta_negative_binomial", [r, a, b], function, [k]
             if function != "sf":
