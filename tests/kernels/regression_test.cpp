@@ -53,6 +53,21 @@ TEST_CASE("Jeffreys' prior gives the classical intervals") {
   CHECK(distance(known.covariance(), MatrixXd{{65.2, -0.72}, {-0.72, 0.008}}) < 1e-14);
 }
 
+TEST_CASE("A model under an improper prior predicts a row as its posterior does") {
+  const MatrixXd x = noise_table(12, 3);
+  const VectorXd y = noise_table(12, 1, 2);
+  const auto check = [](auto model, const auto& data, const auto& next) {
+    CHECK_THROWS_WITH(model.log_predictive(next), says("improper"));
+    model.observe(data);
+    CHECK_THAT(model.log_predictive(next),
+               log_close_to(log_evidence(model.posterior(), model.likelihood(), next)));
+  };
+  const VectorXd row{{1, 2, 3}};
+  check(Model{Jeffreys{}, likelihood::Linear{}}, RegressionData{x, y}, RegressionData{row, 1});
+  check(Model{Flat{}, likelihood::Linear{}}, RegressionData{x, y}, RegressionData{row, 1});
+  check(Model{Flat{}, likelihood::MultivariateNormalKnownMean{row}}, x, row);
+}
+
 TEST_CASE("The evidence is the density of all the outcomes at once") {
   const auto [rows, columns] = GENERATE(table<int, int>({{3, 12}, {20, 3}, {300, 9}}));
   const MatrixXd x = noise_table(rows, columns);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/kernels/linear_belief.hpp>
@@ -61,16 +62,43 @@ void require_residuals(std::string_view context, const Sums& sums, Real too_few)
   }
 }
 
-/// The posterior of a prior that is flat in the coefficients. Under Jeffreys' it has n − p degrees
-/// of freedom.
+/// By how much the degrees of freedom fall short of the rows: by p, under Jeffreys' prior.
+template <std::derived_from<AnyRowSums> Sums>
+std::int64_t lost_dof(const Sums& sums, NoisePrior prior) noexcept {
+  return std::max<std::int64_t>(sums.inputs(), 0) -
+         static_cast<std::int64_t>(prior) * (std::max<std::int64_t>(sums.outputs(), 1) + 1);
+}
+
+/// The posterior of a prior that is flat in the coefficients.
 template <class Belief, std::derived_from<AnyRowSums> Sums>
 Belief improper_posterior(std::string_view context, const Sums& sums, NoisePrior prior) {
   using Real = decltype(sums.count());
-  const std::int64_t outputs = std::max<std::int64_t>(sums.outputs(), 1);
-  const auto lost = static_cast<Real>(std::max<std::int64_t>(sums.inputs(), 0) -
-                                      static_cast<std::int64_t>(prior) * (outputs + 1));
-  require_residuals(context, sums, std::max(lost + static_cast<Real>(outputs - 1), Real{0}));
+  const auto lost = static_cast<Real>(lost_dof(sums, prior));
+  const auto outputs = static_cast<Real>(std::max<std::int64_t>(sums.outputs(), 1));
+  require_residuals(context, sums, std::max(lost + outputs - 1, Real{0}));
   return {sums.factor(), sums.inputs(), sums.count() - lost};
+}
+
+/// The predictive density of one row under that posterior, in O(d²). The test for collinear columns
+/// costs more, so this is nothing unless the columns are plainly apart.
+template <std::floating_point Real, int Inputs, int Outputs, RowKind Kind, ManyRows Table>
+std::optional<Real> row_log_predictive(const RowSums<Real, Inputs, Outputs, Kind>& sums,
+                                       const Table& table, NoisePrior prior) {
+  const Real dof = sums.count() - static_cast<Real>(lost_dof(sums, prior));
+  if (sums.count() == 0 || dof <= static_cast<Real>(sums.outputs() - 1) ||
+      !sums.is_plainly_regular()) {
+    return std::nullopt;
+  }
+  return LinearBelief<Real, Inputs, Outputs>{sums.factor(), sums.inputs(), dof}.log_predictive(
+      table.slice(0, table.count()));
+}
+
+/// The same, for a kernel of unknown noise, which names its `flat` prior.
+template <std::derived_from<AnyRowSums> Sums, ManyRows Table>
+  requires requires { Sums::flat; }
+auto improper_log_predictive(const Sums& sums, const Table& table, NoisePrior prior = Sums::flat)
+    -> std::optional<decltype(sums.count())> {
+  return row_log_predictive(sums, table, prior);
 }
 
 }  // namespace conjugate::detail

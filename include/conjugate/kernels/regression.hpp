@@ -20,6 +20,8 @@ class MatrixRegressionKernel
   using Posterior = MatrixNormalInverseWishart<Real, Inputs, Outputs>;
 
  public:
+  static constexpr detail::NoisePrior flat = detail::NoisePrior::flat;
+
   /// The kernel of no data, 1.
   MatrixRegressionKernel() {}  // NOLINT(modernize-use-equals-default): the base's is protected
 
@@ -38,7 +40,7 @@ class MatrixRegressionKernel
 
   /// The kernel times a prior that is flat in the coefficients and the covariance, or Jeffreys'.
   [[nodiscard]] Posterior normalized(std::string_view context,
-                                     detail::NoisePrior prior = detail::NoisePrior::flat) const {
+                                     detail::NoisePrior prior = flat) const {
     return detail::improper_posterior<Belief>(context, *this, prior)
         .template as_matrix_normal<Real>();
   }
@@ -64,6 +66,8 @@ class RegressionKernel : public detail::RowSums<Real, Size, 1, detail::RowKind::
   using Posterior = MultivariateNormalInverseGamma<Real, Size>;
 
  public:
+  static constexpr detail::NoisePrior flat = detail::NoisePrior::flat;
+
   /// The kernel of no data, 1.
   RegressionKernel() {}  // NOLINT(modernize-use-equals-default): the base's is protected
 
@@ -84,7 +88,7 @@ class RegressionKernel : public detail::RowSums<Real, Size, 1, detail::RowKind::
 
   /// The kernel times a prior that is flat in the coefficients and the variance, or Jeffreys'.
   [[nodiscard]] Posterior normalized(std::string_view context,
-                                     detail::NoisePrior prior = detail::NoisePrior::flat) const {
+                                     detail::NoisePrior prior = flat) const {
     return Posterior{detail::improper_posterior<Belief>(context, *this, prior)
                          .template as_matrix_normal<Real>()};
   }

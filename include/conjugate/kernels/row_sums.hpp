@@ -168,6 +168,16 @@ class RowSums : public AnyRowSums {
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
   [[nodiscard]] const Column& cushion() const noexcept { return cushion_; }
 
+  /// Whether every pivot is far above rounding error. Unlike `first_dependent`, it costs O(d).
+  [[nodiscard]] bool is_plainly_regular() const noexcept {
+    for (std::int64_t j = 0; j < factor_.size(); ++j) {
+      if (!(factor_.pivot(j).high > epsilon<Real> * squares_[j] + Real{1e9} * cushion_[j])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /// The first of the leading `columns` that those before it predict but for rounding, or else −1.
   [[nodiscard]] std::int64_t first_dependent(std::int64_t columns) const {
     const Column noise = squares_ * (batch_error * batch_error) + 2 * cushion_;

@@ -17,6 +17,8 @@ class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vec
   using Belief = detail::LinearBelief<Real, 0, Size>;
 
  public:
+  static constexpr detail::NoisePrior flat = detail::NoisePrior::flat_in_precision;
+
   /// The kernel of no data, 1.
   explicit ScatterKernel(std::int64_t size) : Base{0, size} {}
 
@@ -46,9 +48,8 @@ class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vec
   }
 
   /// The kernel times a prior that is flat in the precision, or Jeffreys'.
-  [[nodiscard]] Wishart<Real, Size> normalized(
-      std::string_view context,
-      detail::NoisePrior prior = detail::NoisePrior::flat_in_precision) const {
+  [[nodiscard]] Wishart<Real, Size> normalized(std::string_view context,
+                                               detail::NoisePrior prior = flat) const {
     return detail::improper_posterior<Belief>(context, *this, prior)
         .template as_inverse_wishart<Real>()
         .inverse();

@@ -16,6 +16,8 @@ class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind
   using Belief = detail::LinearBelief<Real, 1, Size>;
 
  public:
+  static constexpr detail::NoisePrior flat = detail::NoisePrior::flat;
+
   /// The kernel of no data, 1.
   VectorNormalKernel() {}  // NOLINT(modernize-use-equals-default): the base's is protected
 
@@ -50,8 +52,8 @@ class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind
   }
 
   /// The kernel times a prior that is flat in the mean and the covariance, or Jeffreys'.
-  [[nodiscard]] NormalInverseWishart<Real, Size> normalized(
-      std::string_view context, detail::NoisePrior prior = detail::NoisePrior::flat) const {
+  [[nodiscard]] NormalInverseWishart<Real, Size> normalized(std::string_view context,
+                                                            detail::NoisePrior prior = flat) const {
     return as_law<Real>(detail::improper_posterior<Belief>(context, *this, prior), this->count());
   }
 

@@ -42,4 +42,32 @@ struct conjugacy<Jeffreys, L> : detail::ReadsKernelAlone {
   }
 };
 
+namespace detail {
+
+// A kernel may offer the predictive density of one factor without its posterior.
+
+template <Likelihood L>
+struct SparseEvidence<Flat, L> {
+  template <std::floating_point Real, ObservationOf<L> T>
+  static auto of(Flat /*prior*/, const Summary<L, Real>& seen, const T& x)
+      -> decltype(improper_log_predictive(seen.kernel(), seen.likelihood().factor(x))) {
+    seen.likelihood().check(x).for_observation(0).require(L::name);
+    return improper_log_predictive(seen.kernel(), seen.likelihood().factor(x));
+  }
+};
+
+template <Likelihood L>
+struct SparseEvidence<Jeffreys, L> {
+  template <std::floating_point Real, ObservationOf<L> T>
+  static auto of(Jeffreys /*prior*/, const Summary<L, Real>& seen, const T& x)
+      -> decltype(improper_log_predictive(seen.kernel(), seen.likelihood().factor(x),
+                                          seen.likelihood().jeffreys)) {
+    seen.likelihood().check(x).for_observation(0).require(L::name);
+    return improper_log_predictive(seen.kernel(), seen.likelihood().factor(x),
+                                   seen.likelihood().jeffreys);
+  }
+};
+
+}  // namespace detail
+
 }  // namespace conjugate
