@@ -26,8 +26,9 @@ class Model {
   using summary_type = detail::SummaryFor<Prior, L>;
   using posterior_type = detail::PosteriorOf<Prior, L>;
 
-  constexpr Model(Prior prior, L likelihood)
-      : prior_{std::move(prior)}, summary_{start(prior_, likelihood_type{std::move(likelihood)})} {
+  constexpr Model(Prior prior, const L& likelihood)
+      : prior_{std::move(prior)},
+        summary_{start(prior_, static_cast<likelihood_type>(likelihood))} {
     if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
       summary_.kernel().check_fits(prior_).require(L::name);
     }
@@ -143,11 +144,12 @@ class Model {
   using Store =
       std::conditional_t<is_tracked, detail::TrackedSummary<Prior, likelihood_type>, summary_type>;
 
-  static constexpr Store start([[maybe_unused]] const Prior& prior, likelihood_type likelihood) {
+  static constexpr Store start([[maybe_unused]] const Prior& prior,
+                               const likelihood_type& likelihood) {
     if constexpr (is_tracked) {
       return {prior, likelihood};
     } else {
-      return Store{std::move(likelihood)};
+      return Store{likelihood};
     }
   }
 
@@ -173,6 +175,6 @@ class Model<Prior, L> {
 };
 
 template <class Prior, class L>
-Model(Prior, L) -> Model<Prior, L>;
+Model(Prior, const L&) -> Model<Prior, L>;
 
 }  // namespace conjugate

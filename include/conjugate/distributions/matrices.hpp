@@ -97,7 +97,7 @@ Result require_matrix(std::string_view context, const char* name, const Given& g
   check_size("the number of rows", given.rows(), expected(rows, given.rows())).require(context);
   check_size("the number of columns", given.cols(), expected(columns, given.cols()))
       .require(context);
-  const Evaluated<Given> values = given;
+  const Evaluated<Given>& values = given;
   Result result = Result::Zero(given.rows(), given.cols());
   for (std::int64_t i = 0; i < result.rows(); ++i) {
     for (std::int64_t j = 0; j < result.cols(); ++j) {

@@ -50,7 +50,7 @@ inline constexpr std::size_t natural_size = std::same_as<NaturalPoint<F>, double
 /// Element i of an array, or a lone value itself.
 template <class T>
 constexpr T& part_of(T& lone, std::size_t /*i*/) noexcept {
-  return lone;
+  return lone;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
 }
 
 template <class T>

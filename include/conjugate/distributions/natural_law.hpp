@@ -19,7 +19,7 @@ namespace conjugate::detail {
 /// A draw from a log-concave density that is normalised (Devroye 1984). One trial in four succeeds.
 template <class Source, std::invocable<double> LogDensity>
 double log_concave_variate(Source& source, LogDensity log_density, Stretch<double> range) {
-  const double mode = highest_point<double>(log_density, range);
+  const auto mode = highest_point<double>(log_density, range);
   const double log_peak = log_density(mode);
   for (int trial = 0; trial < 1000; ++trial) {
     const double reach = 2 * source.uniform();

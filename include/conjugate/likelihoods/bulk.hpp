@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <span>
 
@@ -133,7 +134,7 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
   if (!all.is_moderate) {
     return std::nullopt;
   }
-  constexpr Compensated<double> log_two{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
+  constexpr Compensated<double> log_two{std::numbers::ln2, 0x1.abc9e3b39803fp-56};
   int exponent = 0;
   const double mantissa = std::frexp(all.mantissa, &exponent);
   return LogScan{log_two * static_cast<double>(all.exponent + exponent) + std::log(mantissa),

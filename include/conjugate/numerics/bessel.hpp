@@ -20,7 +20,7 @@ struct ScaledBessel {
 
   explicit ScaledBessel(Real x) noexcept {
     Real term = 1;
-    if (x < std::numeric_limits<Real>::digits / 2) {  // the power series, DLMF 10.25.2
+    if (2 * x < std::numeric_limits<Real>::digits) {  // the power series, DLMF 10.25.2
       gap = 1 - x / 2;
       for (Real k = 1; term > epsilon<Real> / 64 * zeroth; ++k) {
         term *= x / (2 * k) * (x / (2 * k));

@@ -24,6 +24,30 @@ struct Exponents {
   return bits_as<Doubles>((bits & 0x000F'FFFF'FFFF'FFFFU) | 0x3FF0'0000'0000'0000U);
 }
 
+/// Each step pairs lanes half a turn apart, as in `sum_around`.
+[[gnu::always_inline]] inline Product gathered(const Doubles (&products)[accumulators],
+                                               const Exponents& exponents) noexcept {
+  Doubles lanes = as_rounded(products[0] * products[2]) * as_rounded(products[1] * products[3]);
+  for (std::size_t half = width / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) {
+      lanes[lane] *= lanes[lane + half];
+    }
+  }
+  Product result{lanes[0]};
+  std::int64_t low = exponents.least[0];
+  std::int64_t high = exponents.greatest[0];
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    low = exponents.least[lane] < low ? exponents.least[lane] : low;
+    high = exponents.greatest[lane] > high ? exponents.greatest[lane] : high;
+    result.exponent += static_cast<std::int64_t>(exponents.sum[lane]);
+  }
+  result.least = bits_as<double>(low);
+  result.greatest = bits_as<double>(high);
+  result.is_moderate =
+      low >= bits_as<std::int64_t>(0x1p-126) && high <= bits_as<std::int64_t>(0x1p126);
+  return result;
+}
+
 /// A product, so that a sum of logs needs only one log. Seven moderate numbers cannot overflow, so
 /// the exponents are taken out that often. The lanes rotate with the address, as in `sums_about`.
 template <Vectorizable T>
@@ -61,25 +85,7 @@ Product product(Loops /*loops*/, std::span<const T> values) noexcept {
     }
     products[j] = renormalized(exponents, products[j]);
   }
-  Doubles lanes = as_rounded(products[0] * products[2]) * as_rounded(products[1] * products[3]);
-  for (std::size_t half = width / 2; half > 0; half /= 2) {
-    for (std::size_t lane = 0; lane < half; ++lane) {
-      lanes[lane] *= lanes[lane + half];
-    }
-  }
-  Product result{lanes[0]};
-  std::int64_t low = exponents.least[0];
-  std::int64_t high = exponents.greatest[0];
-  for (std::size_t lane = 0; lane < width; ++lane) {
-    low = exponents.least[lane] < low ? exponents.least[lane] : low;
-    high = exponents.greatest[lane] > high ? exponents.greatest[lane] : high;
-    result.exponent += static_cast<std::int64_t>(exponents.sum[lane]);
-  }
-  result.least = bits_as<double>(low);
-  result.greatest = bits_as<double>(high);
-  result.is_moderate =
-      low >= bits_as<std::int64_t>(0x1p-126) && high <= bits_as<std::int64_t>(0x1p126);
-  return result;
+  return gathered(products, exponents);
 }
 
 /// The values must be positive normal numbers.
