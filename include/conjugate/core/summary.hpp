@@ -187,6 +187,11 @@ struct SummaryAccess {
     return status ? summary.tally_.merge(other.tally_) : status;
   }
 
+  template <class L, class Real, ManyRows Rows>
+  static Status add_rows(Summary<L, Real>& summary, const Rows& rows) {
+    return summary.tally_.add_rows(rows).for_observation(0);
+  }
+
   template <class L, class Real>
   static constexpr Status subtract(Summary<L, Real>& summary, const Summary<L, Real>& part) {
     return summary.tally_.subtract(summary.likelihood_, part.tally_);

@@ -14,6 +14,7 @@ namespace conjugate::detail {
 /// likelihood, and has
 /// - `check(kernel, part)`, a `Status`: whether the prior allows the two kernels together;
 /// - `multiply(part)`, `divide(part, kernel)` and `restart(kernel)`, which follow the summary;
+/// - optionally `multiply_row(factor)`, for a table of one row that the summary has accepted;
 /// - optionally `log_predictive(kernel, factor)`, an optional, for a likelihood with no log
 /// constant.
 template <class Prior, class L>
@@ -37,6 +38,12 @@ class TrackedSummary : public SummaryFor<Prior, L> {
 
   template <DataOf<L> Data, class... Weights>
   Status try_add(Data&& data, Weights... weight) {
+    if constexpr (sizeof...(Weights) == 0 &&
+                  requires { tracker_.multiply_row(this->likelihood().factor(data)); }) {
+      if (this->count() > 0) {  // so the summary already has the prior's columns
+        return add_table(data);
+      }
+    }
     Base part{this->likelihood()};
     const Status status = part.try_add(data, weight...);
     return status ? merge(part) : status;
@@ -83,6 +90,25 @@ class TrackedSummary : public SummaryFor<Prior, L> {
   }
 
  private:
+  /// A single row goes in place.
+  template <ObservationOf<L> Table>
+  Status add_table(const Table& table) {
+    if (const Status status = this->likelihood().check(table); !status) {
+      return status.for_observation(0);
+    }
+    const auto rows = this->likelihood().factor(table);
+    if (rows.count() != 1) {
+      Base part{this->likelihood()};
+      const Status status = SummaryAccess::add_rows(part, rows);
+      return status ? merge(part) : status;
+    }
+    const Status status = SummaryAccess::add_rows<L, Real>(*this, rows);
+    if (status) {
+      tracker_.multiply_row(rows);
+    }
+    return status;
+  }
+
   template <Likelihood Other>
   Status merge(const Summary<Other, Real>& part) {
     Status status = tracker_.check(this->kernel(), part.kernel());

@@ -76,7 +76,7 @@ class LinearBelief {
   bool add(const Sums& sums, Real sign = 1) {
     dof_ += sign * sums.count();
     count_ += sign * sums.count();
-    const Extended weight = Extended{sign} / (known_variance_ > 0 ? known_variance_ : 1);
+    const Extended weight = precision() * sign;
     if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
       return sums.count() == 0;
     }
@@ -87,6 +87,16 @@ class LinearBelief {
       }
     }
     return true;
+  }
+
+  /// One row that has been checked.
+  template <Number X, Number Y>
+  void add(const RowSlice<X, Y>& rows) {
+    typename Factor::Row row{factor_.size()};
+    static_cast<void>(read_row(rows, rows.first, row));
+    dof_ += 1;
+    count_ += 1;
+    factor_.add(row, precision());
   }
 
   /// One row of unit variance, which does not count as an observation.
@@ -183,6 +193,11 @@ class LinearBelief {
   }
 
  private:
+  /// The weight of a row.
+  [[nodiscard]] Extended precision() const noexcept {
+    return known_variance_ > 0 ? 1 / Extended{known_variance_} : 1;
+  }
+
   [[nodiscard]] PositiveDefinite<Real, Inputs> coefficient_covariance() const {
     return PositiveDefinite<Real, Inputs>{factor_, 0, inputs_}.inverse();
   }
@@ -251,6 +266,11 @@ struct Tracker<Prior, L> {
   template <class Part>
   void multiply(const Part& part) {
     after.add(part);
+  }
+
+  template <ManyRows Table>
+  void multiply_row(const Table& table) {
+    after.add(table.slice(0, 1));
   }
 
   /// With the prior in it, the factor can fail only where rounding outweighs the prior.

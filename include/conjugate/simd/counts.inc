@@ -18,6 +18,14 @@ inline constexpr std::size_t vectors_per_round = 255;
 template <std::integral T>
 inline constexpr std::uint64_t each_one = UINT64_MAX / (UINT64_MAX >> (64 - 8 * sizeof(T)));
 
+/// Fewer values than fill a vector, followed by zeros.
+template <std::integral T>
+[[gnu::always_inline]] inline Words load_padded(const T* from, std::size_t count) noexcept {
+  Words vector{};
+  __builtin_memcpy(&vector, from, count * sizeof(T));
+  return vector;
+}
+
 /// How many of the values are 1, or −1 unless all the others are 0.
 template <std::integral T>
 std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
@@ -25,15 +33,10 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
   constexpr std::size_t per_step = accumulators * per_vector;
   const T* const data = values.data();
   const std::size_t size = values.size();
+  std::size_t i = size > 16 * per_step ? before_boundary(data, per_vector) : 0;
+  Words seen = load_padded(data, i);
+  Words ends = seen;
   std::uint64_t ones = 0;
-  std::uint64_t stray = 0;
-  std::size_t i = 0;
-  for (const std::size_t head = size > 64 * per_step ? before_boundary(data, per_vector) : 0;
-       i < head; ++i) {
-    ones += static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i]));
-    stray |= static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i])) >> 1U;
-  }
-  Words seen{};
   while (i + per_step <= size) {
     Words counters{};
     for (int step = 0; step < 63 && i + per_step <= size; ++step, i += per_step) {
@@ -46,12 +49,14 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
     }
     ones += sum_of_bytes(counters);
   }
-  for (; i < size; ++i) {
-    ones += static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i]));
-    stray |= static_cast<std::uint64_t>(static_cast<Lane<T>>(data[i])) >> 1U;
+  for (; i < size; i += per_vector) {
+    const Words part =
+        i + per_vector <= size ? load_as<Words>(data + i) : load_padded(data + i, size - i);
+    ends += part;
+    seen |= part;
   }
-  stray |= union_of_lanes(seen) & ~each_one<T>;
-  return stray == 0 ? static_cast<std::int64_t>(ones) : -1;
+  const bool valid = (union_of_lanes(seen) & ~each_one<T>) == 0;
+  return valid ? static_cast<std::int64_t>(ones + sum_of_bytes(ends)) : -1;
 }
 
 /// The next `vector_bytes` values, a byte to each, in no particular order. Any bits that do not fit

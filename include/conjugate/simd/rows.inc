@@ -125,14 +125,17 @@ template <bool Diagonal>
 /// Each tile meanwhile fetches a part of the next block.
 inline void add_products(Loops /*loops*/, const double* block, std::size_t size, double* products,
                          NextBlock next) noexcept {
-  for (std::size_t j = 0; j < size; j += tile_height) {
-    for (std::size_t k = j / tile * tile; k < size; k += tile) {
-      const double* const right = block + k * column_stride;
-      const double* const ahead = next.parts > 0 ? next.first + --next.parts * next.step : right;
-      if (j == k) {
-        add_tile<true>(right, right, products + j * size + k, size, ahead);
-      } else {
-        add_tile<false>(block + j * column_stride, right, products + j * size + k, size, ahead);
+  constexpr std::size_t panel = 2 * tile;  // so many columns stay in the first cache
+  for (std::size_t first = 0; first < size; first += panel) {
+    for (std::size_t k = first; k < size; k += tile) {
+      for (std::size_t j = first; j < first + panel && j < k + tile; j += tile_height) {
+        const double* const right = block + k * column_stride;
+        const double* const ahead = next.parts > 0 ? next.first + --next.parts * next.step : right;
+        if (j == k) {
+          add_tile<true>(right, right, products + j * size + k, size, ahead);
+        } else {
+          add_tile<false>(block + j * column_stride, right, products + j * size + k, size, ahead);
+        }
       }
     }
   }
