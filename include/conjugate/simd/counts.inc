@@ -18,12 +18,14 @@ inline constexpr std::size_t vectors_per_round = 255;
 template <std::integral T>
 inline constexpr std::uint64_t each_one = UINT64_MAX / (UINT64_MAX >> (64 - 8 * sizeof(T)));
 
-/// Fewer values than fill a vector, followed by zeros.
-template <std::integral T>
-[[gnu::always_inline]] inline Words load_padded(const T* from, std::size_t count) noexcept {
-  Words vector{};
-  __builtin_memcpy(&vector, from, count * sizeof(T));
-  return vector;
+/// A mask of the first `count` bytes of a vector.
+[[gnu::always_inline]] inline Words first_bytes(std::size_t count) noexcept {
+  Bytes places;
+#pragma GCC unroll 64
+  for (std::size_t i = 0; i < vector_bytes; ++i) {
+    places[i] = static_cast<std::uint8_t>(i);
+  }
+  return bits_as<Words>(places < static_cast<std::uint8_t>(count));
 }
 
 /// How many of the values are 1, or −1 unless all the others are 0.
@@ -34,7 +36,13 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
   const T* const data = values.data();
   const std::size_t size = values.size();
   std::size_t i = size > 16 * per_step ? before_boundary(data, per_vector) : 0;
-  Words seen = load_padded(data, i);
+  Words seen{};
+  if (size < per_vector) {
+    __builtin_memcpy(&seen, data, size * sizeof(T));
+    i = size;
+  } else {
+    seen = load_as<Words>(data) & first_bytes(i * sizeof(T));
+  }
   Words ends = seen;
   std::uint64_t ones = 0;
   while (i + per_step <= size) {
@@ -50,8 +58,8 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
     ones += sum_of_bytes(counters);
   }
   for (; i < size; i += per_vector) {
-    const Words part =
-        i + per_vector <= size ? load_as<Words>(data + i) : load_padded(data + i, size - i);
+    const std::size_t overlap = i + per_vector <= size ? 0 : i + per_vector - size;
+    const Words part = load_as<Words>(data + (i - overlap)) & ~first_bytes(overlap * sizeof(T));
     ends += part;
     seen |= part;
   }
