@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <string_view>
 
 #include <conjugate/distributions/beta.hpp>
@@ -26,6 +27,8 @@ namespace family {
 using conjugate::operator==;
 using conjugate::operator<<;
 
+// What calls Boost is a template, since a mere mention would run its set-up in every program.
+
 /// The shape and the rate of a Gamma. The statistic is (log x, −x).
 struct Gamma {
   using Pair = std::array<double, 2>;
@@ -37,7 +40,10 @@ struct Gamma {
   static Status check(double x) noexcept { return check_positive(x); }
   static Pair statistic(double x) noexcept { return {std::log(x), -x}; }
   static double log_base_measure(double x) noexcept { return -std::log(x); }
-  static double log_partition(Pair p) { return detail::log_gamma(p[0]) - p[0] * std::log(p[1]); }
+  template <std::floating_point Real>
+  static Real log_partition(std::array<Real, 2> p) {
+    return detail::log_gamma(p[0]) - p[0] * std::log(p[1]);
+  }
   static conjugate::Gamma<> distribution(Pair p) { return {p[0], Rate{p[1]}}; }
 };
 
@@ -58,7 +64,10 @@ class GammaKnownRate {
   [[nodiscard]] double log_base_measure(double x) const noexcept {
     return -rate_ * x - std::log(x);
   }
-  static double log_partition(double shape) { return detail::log_gamma(shape); }
+  template <std::floating_point Real>
+  static Real log_partition(Real shape) {
+    return detail::log_gamma(shape);
+  }
   [[nodiscard]] conjugate::Gamma<> distribution(double shape) const { return {shape, Rate{rate_}}; }
 
  private:
@@ -81,8 +90,9 @@ struct Beta {
   static conjugate::Beta<> distribution(Pair p) { return {p[0], p[1]}; }
 
   /// log B(α, β), in a form that does not cancel where one is far the larger.
-  static double log_partition(Pair p) {
-    return -detail::LogitBetaLaw<double>{p[0], p[1]}.log_peak() -
+  template <std::floating_point Real>
+  static Real log_partition(std::array<Real, 2> p) {
+    return -detail::LogitBetaLaw<Real>{p[0], p[1]}.log_peak() -
            p[0] * detail::log1p_ratio(p[1], p[0]) - p[1] * detail::log1p_ratio(p[0], p[1]);
   }
 };
