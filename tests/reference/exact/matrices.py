@@ -115,7 +115,7 @@ def matrix_cases(rng: random.Random) -> Iterator[Case]:
         yield "multivariate_normal", mean + scale, "log_pdf", points[:3]
         yield "multivariate_student_t", [size] + mean + scale, "log_pdf", points[:3]
         near = [v * (1 + rng.uniform(-0.1, 0.1) / size**0.5) for v in scale]
-        if size <= 1e6:  # beyond, the rounding of the point's own factor shows
+        if size <= 1e6:  # beyond, the error nears the tolerance; see docs/accuracy.md
             yield "wishart", [size] + scale, "log_pdf", [v * size for v in near]
             yield "inverse_wishart", [size] + scale, "log_pdf", [v / size for v in near]
         prior = [log_uniform(rng, 1e-3, 1e9), size] + mean + [v * size for v in scale]
