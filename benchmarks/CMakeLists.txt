@@ -3,7 +3,7 @@
 find_package(benchmark CONFIG REQUIRED)
 optimize_by_default(-O2)
 
-add_executable(timings summaries.cpp tables.cpp distributions.cpp)
+add_executable(timings summaries.cpp tables.cpp distributions.cpp priors.cpp)
 target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
 
 # report.py times the compiler on these two itself.

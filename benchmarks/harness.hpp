@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <random>
 #include <string>
@@ -28,8 +29,9 @@ class Draws {
     if (values_->empty()) {
       std::mt19937_64 rng{1};
       Distribution distribution = distribution_;
-      values_->resize(size_);
-      std::ranges::generate(*values_, [&]() -> T { return static_cast<T>(distribution(rng)); });
+      values_->reserve(size_);
+      std::generate_n(std::back_inserter(*values_), size_,
+                      [&]() -> T { return static_cast<T>(distribution(rng)); });
     }
     return *values_;
   }

@@ -71,14 +71,19 @@ GOALS = [
 ]
 
 MILLIONS = ("1m", "10m", "100m")
+THOUSANDS = ("10000", "100000", "1000000")
 SCALING = [
     ("Normal update, from 1e6 values", "normal", MILLIONS),
     ("Bernoulli update, from 1e6 bytes", "bernoulli", MILLIONS),
     ("Poisson evidence, from 1e6 counts", "poisson", MILLIONS),
     ("`log_predictive` of 100 words, from K = 1e3", "document", ("1000", "10000", "100000")),
-    ("Regression with 50 columns, from 1e4 rows", "rows", ("10000", "100000", "1000000")),
+    ("Regression with 50 columns, from 1e4 rows", "rows", THOUSANDS),
     ("A row's `observe` and `forget`, from d = 4", "step", ("4", "40", "400")),
     ("A row's `log_predictive`, from d = 4", "forecast", ("4", "40", "400")),
+    ("`empirical_bayes`, Beta, from 1e4 groups", "fit_beta", THOUSANDS),
+    ("The same, Gamma", "fit_gamma", THOUSANDS),
+    ("The same, Normal", "fit_normal", THOUSANDS),
+    ("`leave_one_out`, normal, from 1e4 values", "left_out", THOUSANDS),
 ]
 
 

@@ -12,6 +12,7 @@
 #include <conjugate/distributions/divergence.hpp>
 #include <conjugate/distributions/expectation.hpp>
 #include <conjugate/distributions/intervals.hpp>
+#include <conjugate/distributions/regions.hpp>
 #include <conjugate/likelihoods/bernoulli.hpp>
 #include <conjugate/likelihoods/binomial.hpp>
 #include <conjugate/likelihoods/exponential.hpp>
@@ -33,6 +34,17 @@
 #include <conjugate/likelihoods/uniform.hpp>
 #include <conjugate/likelihoods/von_mises.hpp>
 #include <conjugate/likelihoods/weibull.hpp>
+#include <conjugate/priors/bounded_flat.hpp>
+#include <conjugate/priors/conflict.hpp>
 #include <conjugate/priors/drift.hpp>
+#include <conjugate/priors/effective_sample_size.hpp>
+#include <conjugate/priors/elicitation.hpp>
+#include <conjugate/priors/empirical_bayes.hpp>
 #include <conjugate/priors/estimates.hpp>
 #include <conjugate/priors/improper.hpp>
+#include <conjugate/priors/leave_one_out.hpp>
+#include <conjugate/priors/max_entropy.hpp>
+#include <conjugate/priors/mixture.hpp>
+#include <conjugate/priors/model_comparison.hpp>
+#include <conjugate/priors/power_prior.hpp>
+#include <conjugate/priors/truncated.hpp>

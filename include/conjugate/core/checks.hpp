@@ -47,10 +47,13 @@ constexpr Status check_count(T x) noexcept {
 
 namespace detail {
 
+constexpr Status check_size(const char* field, std::int64_t given, std::int64_t expected) noexcept {
+  return given == expected ? Status{}
+                           : Status{given, "it must be {}", expected}.in(field).of_size();
+}
+
 constexpr Status check_categories(std::int64_t given, std::int64_t expected) noexcept {
-  return given == expected
-             ? Status{}
-             : Status{given, "it must be {}", expected}.in("the number of categories").of_size();
+  return check_size("the number of categories", given, expected);
 }
 
 // Each of these returns the argument `name` of `context`, converted, or throws. The rule is checked

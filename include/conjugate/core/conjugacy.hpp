@@ -57,6 +57,15 @@ struct KernelRule : ReadsKernelAlone {
     return whole_evidence<Prior>(summary, summary.kernel().log_evidence(prior));
   }
 
+  /// The kernel's own part of the evidence, which is all that tells priors apart.
+  template <std::floating_point Real>
+  static Compensated<Wide<Real>> relative_evidence(const Prior& prior,
+                                                   const Summary<L, Real>& summary)
+    requires requires { summary.kernel().log_evidence(prior); }
+  {
+    return summary.kernel().log_evidence(prior);
+  }
+
   template <std::floating_point Real>
   static RealOf<Prior> prior_weight(const Prior& prior, const Summary<L, Real>& summary)
     requires requires { summary.kernel().prior_weight(prior); }
@@ -68,6 +77,13 @@ struct KernelRule : ReadsKernelAlone {
   static constexpr auto predictive(const Prior& posterior, const Same& likelihood)
       -> decltype(likelihood.predictive(posterior)) {
     return likelihood.predictive(posterior);
+  }
+
+  template <std::floating_point Real, std::same_as<L> Same>
+    requires(!PlugsInItself<Same, Prior>)
+  static constexpr auto distribution(Real parameter, const Same& likelihood)
+      -> decltype(likelihood.distribution(parameter)) {
+    return likelihood.distribution(parameter);
   }
 
   template <std::same_as<Prior> Posterior, std::same_as<L> Same>
@@ -89,7 +105,8 @@ struct KernelRule : ReadsKernelAlone {
 /// A pair. By default the likelihood's kernel decides which priors it takes. A specialisation has
 /// the static member `posterior(prior, summary)`, and whichever it can of
 /// `log_evidence(prior, summary)`, `prior_weight(prior, summary)`,
-/// `predictive(posterior, likelihood)` and `plug_in(posterior, likelihood)`.
+/// `predictive(posterior, likelihood)`, `plug_in(posterior, likelihood)` and, for a prior on one
+/// number, `distribution(parameter, likelihood)`.
 template <class Prior, class L>
 struct conjugacy : detail::KernelRule<Prior, L> {};
 

@@ -151,11 +151,6 @@ std::pair<std::int64_t, std::int64_t> shape_of(const T& x, Lay lay) noexcept {
   }
 }
 
-constexpr Status check_size(const char* field, std::int64_t given, std::int64_t expected) noexcept {
-  return given == expected ? Status{}
-                           : Status{given, "it must be {}", expected}.in(field).of_size();
-}
-
 template <class T>
 inline constexpr bool is_map = false;
 

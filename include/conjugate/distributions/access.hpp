@@ -86,6 +86,12 @@ struct DistributionAccess {
     return d.bulk();
   }
 
+  /// Optional: the landmarks of a continuous law that may have several peaks.
+  template <class D>
+  static auto landmarks(const D& d) -> decltype(d.landmarks()) {
+    return d.landmarks();
+  }
+
   /// The `PositiveDefinite` matrix of a law on vectors or matrices.
   template <class D>
   static auto factor(const D& d) -> decltype(d.factor()) {

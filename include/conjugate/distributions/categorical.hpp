@@ -14,6 +14,7 @@
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/discrete.hpp>
 #include <conjugate/distributions/points.hpp>
+#include <conjugate/distributions/shares.hpp>
 #include <conjugate/numerics/deviance.hpp>
 
 namespace conjugate {
@@ -171,9 +172,7 @@ std::int64_t sample_from_log_weights(Range&& log_weights, Generator& generator) 
   std::int64_t index = 0;
   for (const detail::Element<Range> element : log_weights) {
     const auto weight = static_cast<Wide>(element);
-    if (detail::is_nan(weight) || (!detail::is_finite(weight) && weight > 0)) {
-      Status{weight, "it must be finite or -inf"}.in("log weight").at(index).require(context);
-    }
+    detail::check_log_weight(weight).in("log weight").at(index).require(context);
     greatest = std::max(greatest, weight);
     ++index;
   }

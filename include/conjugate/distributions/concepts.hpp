@@ -3,9 +3,11 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <string_view>
 
 #include <conjugate/core/fields.hpp>
+#include <conjugate/core/floating_point.hpp>
 
 namespace conjugate {
 
@@ -50,4 +52,27 @@ concept ContinuousDistribution =
 template <class D>
 concept DiscreteDistribution = ScalarDistribution<D> && std::integral<typename D::value_type>;
 
+namespace detail {
+
+/// A Dirichlet, told by its members so that a header needs no Eigen.
+template <class D>
+concept OnShares = requires(const D& d) { d.alpha().sum() + d.concentration(); };
+
+template <class D>
+concept Mixed = requires(const D& d) {
+  d.components();
+  d.log_weights();
+};
+
+/// Calls `visit(component, weight, log_weight)` for each whose weight is not exactly 0.
+template <class M, class Visit>
+void for_each_component(const M& mixture, Visit visit) {
+  for (std::size_t k = 0; k < mixture.components().size(); ++k) {
+    if (is_finite(mixture.log_weights()[k])) {
+      visit(mixture.components()[k], mixture.weights()[k], mixture.log_weights()[k]);
+    }
+  }
+}
+
+}  // namespace detail
 }  // namespace conjugate

@@ -28,7 +28,7 @@ Real mean_log_ratio(const P& p, const Q& q) {
     };
     // Where the laws nearly agree the ratio is all rounding error, so its errors are judged
     // beside 1.
-    return expected_value(p, log_ratio, 1);
+    return expected_value(p, log_ratio, 1, features_of(p));
   }
 }
 

@@ -10,12 +10,15 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numbers>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/landmarks.hpp>
 #include <conjugate/numerics/quadrature.hpp>
 #include <conjugate/numerics/tail.hpp>
 
@@ -46,9 +49,10 @@ void require_settled(Function& f, Real mass_beyond, Real end, Real inner) {
 
 /// The part of E[f(X)] from one half of the law. The variable is t, where the tail beyond x holds
 /// e^−t/2, so no peak is too sharp to find and no tail too long. It is ±∞ if it diverges. Errors
-/// are judged beside `unit` + E|f|.
+/// are judged beside `unit` + E|f|. Panels also end at the `features`, where f may be sharp.
 template <ContinuousDistribution D, class Function>
-typename D::real_type half_expectation(const D& d, Function& f, Side side, int unit) {
+typename D::real_type half_expectation(const D& d, Function& f, Side side, int unit,
+                                       std::span<const typename D::real_type> features) {
   using Real = typename D::real_type;
   using Sum = Wide<Real>;
   const Interval<Real> support = d.support();
@@ -84,9 +88,14 @@ typename D::real_type half_expectation(const D& d, Function& f, Side side, int u
     }
     edge = value;
   }
+  std::vector<Sum> ends(breaks.begin(), breaks.begin() + reach);
+  for (const Real x : features) {
+    const Sum t = -std::numbers::ln2_v<Sum> - (side == Side::lower ? d.log_cdf(x) : d.log_sf(x));
+    ends.push_back(std::clamp<Sum>(t, 0, breaks[reach - 1]));
+  }
+  sort_distinct(ends);
   const Integral<Sum> integral =
-      integrate<Sum>(integrand, std::span{breaks}.first(reach),
-                     std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
+      integrate<Sum>(integrand, ends, std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
   if (!is_finite(integral.value) || integral.error > Sum{1e-4} * integral.absolute) {
     Status{"the function is too irregular for the quadrature to settle"}.require("expectation");
   }
@@ -94,14 +103,22 @@ typename D::real_type half_expectation(const D& d, Function& f, Side side, int u
   return static_cast<Real>(diverges ? edge * plus_infinity<Sum>() : integral.value);
 }
 
+template <class D>
+using Features = std::span<const typename D::real_type>;
+
 template <ContinuousDistribution D, class Function>
-typename D::real_type expected_value(const D& d, Function& f, int unit = 0) {
-  return half_expectation(d, f, Side::lower, unit) + half_expectation(d, f, Side::upper, unit);
+  requires(!Mixed<D>)
+typename D::real_type expected_value(const D& d, Function& f, int unit = 0,
+                                     Features<D> features = {}) {
+  return half_expectation(d, f, Side::lower, unit, features) +
+         half_expectation(d, f, Side::upper, unit, features);
 }
 
 /// Sums over all but 1e-20 of the mass, and then onwards while the terms still matter.
 template <DiscreteDistribution D, class Function>
-typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0) {
+  requires(!Mixed<D>)
+typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0,
+                                     Features<D> /*features*/ = {}) {
   using Real = typename D::real_type;
   constexpr std::int64_t most_terms = 10'000'000;
   const auto [first, last] = d.support();
@@ -139,6 +156,34 @@ typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0) 
     require_few(k - high);
   }
   return sum.value() + infinite;
+}
+
+template <Mixed D, class Function, std::floating_point Real = typename D::real_type>
+Real expected_value(const D& d, Function& f, int unit = 0, Features<D> features = {}) {
+  Real sum = 0;
+  for_each_component(d, [&](const auto& component, Real weight, Real /*log_weight*/) -> void {
+    sum += weight > 0 ? weight * expected_value(component, f, unit, features) : 0;
+  });
+  return sum;
+}
+
+/// Where a function of a law's density may be sharp, if that is not just at its one peak.
+template <ScalarDistribution D>
+std::vector<typename D::real_type> features_of([[maybe_unused]] const D& d) {
+  if constexpr (ListsLandmarks<D>) {
+    return landmarks_of(d);
+  } else {
+    return {};
+  }
+}
+
+template <ScalarDistribution D, std::floating_point Real = typename D::real_type>
+Real numerical_entropy(const D& d) {
+  const auto surprise = [&](typename D::value_type x) -> Real {
+    const Real height = d.log_pdf(x);
+    return is_finite(height) ? -height : 0;
+  };
+  return expected_value(d, surprise, 1, features_of(d));
 }
 
 }  // namespace detail

@@ -9,14 +9,14 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-
-#include <boost/math/tools/toms748_solve.hpp>
+#include <vector>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/distributions/access.hpp>
 #include <conjugate/distributions/concepts.hpp>
-#include <conjugate/numerics/boost_policy.hpp>
+#include <conjugate/distributions/landmarks.hpp>
+#include <conjugate/numerics/roots.hpp>
 #include <conjugate/numerics/search.hpp>
 
 namespace conjugate {
@@ -55,32 +55,47 @@ Interval<Real> level_interval(const D& d, Exactly<Real> mass) {
     const auto [lower, upper] = ends(logit);
     return height(lower) - height(upper);
   };
-  std::pair<Real, Real> inner{0, imbalance(0)};
-  const Real direction = inner.second > 0 ? -1 : 1;
-  std::pair<Real, Real> outer{direction, imbalance(direction)};
-  while (inner.second != 0 && outer.second * direction < 0) {
-    if (magnitude(outer.first) > 1000) {
-      return ends(outer.first);
-    }
-    inner = std::exchange(outer, {2 * outer.first, imbalance(2 * outer.first)});
-  }
-  if (inner.second == 0) {
-    return ends(inner.first);
-  }
-  const auto [low, high] = std::minmax(inner, outer);
-  const auto close = [](Real a, Real b) -> bool {
-    return magnitude(a - b) <= 4 * epsilon<Real> * std::max(Real{1}, magnitude(a));
+  return ends(solve_outward<Real>(imbalance, 0, 1024));
+}
+
+/// For a law with several peaks. The interval that leaves p below it shortens while its lower end
+/// has the lower density, so each p at which that turns is a candidate.
+template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
+Interval<Real> best_level_interval(const D& d, Exactly<Real> mass) {
+  const Real outside = 1 - mass;
+  const auto ends = [&](Real p) -> Interval<Real> {
+    return {d.quantile(p), d.upper_quantile(outside - p)};
   };
-  std::uintmax_t rounds = 200;
-  const auto root = boost::math::tools::toms748_solve(imbalance, low.first, high.first, low.second,
-                                                      high.second, close, rounds, BoostPolicy{});
-  return ends((root.first + root.second) / 2);
+  const auto imbalance = [&](Interval<Real> own) -> Real {
+    const Real difference = d.log_pdf(own.lower) - d.log_pdf(own.upper);
+    return is_nan(difference) ? 0 : difference;
+  };
+  std::vector<Real> levels{0, outside};
+  for (const Real x : landmarks_of(d)) {
+    levels.push_back(std::min(d.cdf(x), outside));
+    levels.push_back(std::max(outside - d.sf(x), Real{0}));
+  }
+  sort_distinct(levels);
+  Interval<Real> best = ends(0);
+  bool shortens = imbalance(best) < 0;
+  for (std::size_t i = 1; i < levels.size(); ++i) {
+    const Interval<Real> own = ends(levels[i]);
+    if (std::exchange(shortens, imbalance(own) < 0) && !shortens) {
+      const auto turn = [&](Real p) -> Real { return imbalance(ends(p)); };
+      const auto [before, after] = RootFinder<Real>{turn, 0}.between(levels[i - 1], levels[i]);
+      best = shorter(best, shorter(ends(before), ends(after)));
+    }
+  }
+  return shorter(best, ends(outside));
 }
 
 /// The interval touches an end of the support if the density there is no lower than at its own
 /// other end. A U-shaped density offers both.
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
+  if constexpr (ListsLandmarks<D>) {
+    return best_level_interval(d, mass);
+  }
   const auto [first, last] = d.support();
   const Interval<Real> left{first, d.quantile(mass)};
   const Interval<Real> right{d.upper_quantile(mass), last};
@@ -99,11 +114,20 @@ Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
   return shorter(level_interval(d, mass), left);  // a spike at 0 may rival the peak
 }
 
-/// Slides a window over every count. Of the shortest that hold the mass, it takes the heaviest.
+inline Interval<std::int64_t> require_scannable(std::string_view context,
+                                                Interval<std::int64_t> range) {
+  if (range.upper - range.lower > 10'000'000) {
+    Status{"the search is longer than the limit of 10,000,000 counts"}.require(context);
+  }
+  return range;
+}
+
+/// Slides a window over a range. Of the shortest that hold the mass, it takes the heaviest.
 template <DiscreteDistribution D>
-Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass) {
+Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
+                                         Interval<std::int64_t> range) {
   using Real = typename D::real_type;
-  const auto [first, last] = d.support();
+  const auto [first, last] = range;
   const Real enough = mass * (1 - 4 * epsilon<Real>);
   Interval<std::int64_t> best{first, last};
   Real heaviest = 0;
@@ -122,11 +146,30 @@ Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass)
   return best;
 }
 
+/// The mode of a law that rises and then falls.
+template <DiscreteDistribution D>
+std::int64_t single_mode(const D& d) {
+  if constexpr (requires { d.mode(); }) {
+    return d.mode();
+  } else {
+    return least_count(d.support().lower, d.support().upper, d.quantile(0.5), 1,
+                       [&](std::int64_t k) -> bool { return d.log_pdf(k + 1) <= d.log_pdf(k); });
+  }
+}
+
 template <DiscreteDistribution D>
 Interval<std::int64_t> shortest_interval(const D& d, typename D::real_type mass) {
   const auto [first, last] = d.support();
   if (last - first < 2048 || requires { d.probabilities(); }) {
-    return scan_for_interval(d, mass);
+    return scan_for_interval(d, mass, {first, last});
+  }
+  if constexpr (Mixed<D>) {
+    // The interval reaches both these quantiles, and is no longer than the one with equal tails.
+    const auto [from, to] =
+        require_scannable("hdi", {d.quantile((1 - mass) / 2), d.upper_quantile((1 - mass) / 2)});
+    const std::int64_t lower = std::max(first, d.quantile(mass) - (to - from) - 1);
+    const std::int64_t upper = std::min(last, d.upper_quantile(mass) + (to - from) + 1);
+    return scan_for_interval(d, mass, require_scannable("hdi", {lower, upper}));
   }
   // A long support has one mode, or else one at each end.
   const bool falls = d.log_pdf(first) >= d.log_pdf(first + 1);
@@ -135,7 +178,7 @@ Interval<std::int64_t> shortest_interval(const D& d, typename D::real_type mass)
     const Interval<std::int64_t> left{first, falls ? d.quantile(mass) : last};
     return rises ? shorter(left, {d.upper_quantile(mass), last}) : left;
   }
-  const std::int64_t mode = d.mode();
+  const std::int64_t mode = single_mode(d);
   const auto heaviest = [&](std::int64_t length) -> Interval<std::int64_t> {
     const std::int64_t lower = least_count(
         std::max(first, mode - length), std::min(mode, last - length), mode - length / 2,

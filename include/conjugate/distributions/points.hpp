@@ -17,9 +17,7 @@ namespace conjugate::detail {
 
 constexpr void require_same_size(std::string_view context, std::int64_t given,
                                  std::int64_t expected) {
-  if (given != expected) {
-    Status{given, "it must be {}", expected}.in("the size").of_size().require(context);
-  }
+  check_size("the size", given, expected).require(context);
 }
 
 template <std::integral Index>

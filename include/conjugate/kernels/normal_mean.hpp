@@ -73,15 +73,15 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
   }
 
   template <std::floating_point P>
-  [[nodiscard]] Real log_evidence(const Normal<P>& prior) const {
+  [[nodiscard]] Extended log_evidence(const Normal<P>& prior) const {
     if (precision() == 0) {
       return 0;
     }
     const auto variance = static_cast<Real>(prior.variance());
     const Real gap = this->gap_from(static_cast<Real>(prior.mean()));
-    return -(this->squares() + detail::log1p_ratio(variance, 1 / precision()) +
-             gap / (variance + 1 / precision()) * gap) /
-           2;
+    const Real misfit =
+        detail::log1p_ratio(variance, 1 / precision()) + gap / (variance + 1 / precision()) * gap;
+    return Extended::sum(-this->squares() / 2, -misfit / 2);
   }
 
   template <std::floating_point P>

@@ -26,6 +26,12 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
     return conjugacy<Gamma<P>, L>::log_evidence(on_rate(prior), summary);
   }
 
+  template <std::floating_point Real>
+  static detail::Compensated<detail::Wide<Real>> relative_evidence(
+      const InverseGamma<P>& prior, const Summary<L, Real>& summary) {
+    return summary.kernel().log_evidence(on_rate(prior));
+  }
+
   /// The posterior mean is (b + t)/(a − 1 + k).
   template <std::floating_point Real>
   static P prior_weight(const InverseGamma<P>& prior, const Summary<L, Real>& summary) {
@@ -42,10 +48,16 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
     return likelihood.predictive(on_rate(posterior));
   }
 
+  template <std::floating_point Real, std::same_as<L> Same>
+  static auto distribution(Real parameter, const Same& likelihood)
+      -> decltype(likelihood.distribution(parameter)) {
+    return likelihood.distribution(1 / parameter);
+  }
+
   template <std::same_as<L> Same>
   static auto plug_in(const InverseGamma<P>& posterior, const Same& likelihood)
       -> decltype(likelihood.distribution(P{})) {
-    return likelihood.distribution(1 / posterior.mode());
+    return distribution(posterior.mode(), likelihood);
   }
 
  private:

@@ -100,19 +100,21 @@ Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
 }
 
 /// Where a smooth function is highest, which may be at an end of the range. Comparing heights finds
-/// only half the digits, so two Newton steps from five points follow.
+/// only half the digits, so three Newton steps from five points follow.
 template <std::floating_point Real, std::invocable<Real> Function>
 Real highest_point(Function f, Stretch<Real> range) {
   const auto stretched = [&](Real u) -> Real { return f(range.point(u)); };
   const Peak<Real> peak = find_peak(stretched, range.reach(), Real{1e-6});
   Real u = peak.place;
   const Real h = std::min(peak.width, Real{1e-3} * std::max(Real{1}, magnitude(u)));
-  for (int step = 0; step < 2; ++step) {
+  for (int step = 0; step < 3; ++step) {
     const Real before = stretched(u - h);
     const Real after = stretched(u + h);
     const Real slope = (8 * (after - before) - (stretched(u + 2 * h) - stretched(u - 2 * h))) / 12;
     const Real bend = 2 * stretched(u) - before - after;
-    u += is_finite(slope) && magnitude(slope) < 8 * bend ? h * slope / bend : 0;
+    u += is_finite(slope) && h * magnitude(slope) < std::max(8 * h, peak.width) * bend
+             ? h * slope / bend
+             : 0;
   }
   return range.point(u);
 }

@@ -3,14 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
-#include <cstdint>
-#include <utility>
 
-#include <boost/math/tools/toms748_solve.hpp>
-
-#include <conjugate/numerics/boost_policy.hpp>
 #include <conjugate/numerics/peak.hpp>
+#include <conjugate/numerics/roots.hpp>
 #include <conjugate/numerics/tail.hpp>
 
 namespace conjugate::detail {
@@ -28,29 +25,13 @@ Real solve_tail(TailAt tail, Stretch<Real> range, Level<Real> level) {
     const Real log_excess = std::max(tail(x).log_mass_over(level.side, level.mass), Real{-1e300});
     return sign * std::asinh(log_excess);
   };
-  std::pair<Real, Real> inner{0, excess(0)};
-  const Real direction = inner.second > 0 ? -1 : 1;
-  std::pair<Real, Real> outer{direction, excess(direction)};
-  while (inner.second != 0 && outer.second * direction < 0) {
-    if (magnitude(outer.first) >= range.reach()) {
-      return direction > 0 ? range.upper : range.lower;
-    }
-    const Real next = direction * std::min(4 * magnitude(outer.first), range.reach());
-    inner = std::exchange(outer, {next, excess(next)});
+  // A point near 0 on the whole line has digits beyond those of u + 1.
+  const Real unit = is_finite(range.lower) || is_finite(range.upper) ? 1 : 0;
+  const Real u = RootFinder<Real>{excess, unit}.from(0, range.reach()).place();
+  if (magnitude(u) >= range.reach()) {
+    return u > 0 ? range.upper : range.lower;
   }
-  if (inner.second == 0) {
-    return range.point(0);
-  }
-  const auto [low, high] = std::minmax(inner, outer);
-  const auto close = [&](Real a, Real b) -> bool {
-    const Real x = range.point(a);
-    return magnitude(a - b) <= 2 * epsilon<Real> * magnitude(a) ||
-           magnitude(x - range.point(b)) <= 4 * epsilon<Real> * magnitude(x);
-  };
-  std::uintmax_t rounds = 200;
-  const auto root = boost::math::tools::toms748_solve(excess, low.first, high.first, low.second,
-                                                      high.second, close, rounds, BoostPolicy{});
-  return range.point((root.first + root.second) / 2);
+  return range.point(u);
 }
 
 }  // namespace conjugate::detail

@@ -1,0 +1,168 @@
+/// \file
+/// What a prior is worth in observations: the expected ratio of its information to that of one
+/// observation (Neuenschwander, Weber, Schmidli and O'Hagan 2020), for the logit of a probability,
+/// the log of a rate, or a mean. On average, n more observations raise it by exactly n.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <vector>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/distributions/beta.hpp>
+#include <conjugate/distributions/mixture.hpp>
+#include <conjugate/priors/unit_information.hpp>
+
+namespace conjugate {
+namespace detail {
+
+// The slope of a log density, on the scale named above.
+
+template <std::floating_point P, std::floating_point Real>
+Real link_score(const Beta<P>& d, Real x) {
+  return d.alpha() * (1 - x) - d.beta() * x;
+}
+
+template <std::floating_point P, std::floating_point Real>
+Real link_score(const Gamma<P>& d, Real x) {
+  return d.shape() - d.rate() * x;
+}
+
+template <std::floating_point P, std::floating_point Real>
+Real link_score(const InverseGamma<P>& d, Real x) {
+  return d.scale() / x - d.shape();
+}
+
+template <std::floating_point P, std::floating_point Real>
+Real link_score(const Normal<P>& d, Real x) {
+  return (d.mean() - x) / d.variance();
+}
+
+/// A mixture's information at x is that of its components, less the variance of their scores, each
+/// weighted by its share of the density there. This is the mean of that variance over x^power.
+template <class D, std::floating_point Real = RealOf<D>>
+Real mean_disagreement(const Mixture<D>& prior, int power, Exactly<Real> scale) {
+  // Near 0 the scores are the shapes, and the variance fades as x^(second shape − 1) of the
+  // density.
+  std::vector<Real> shapes;
+  for_each_component(prior, [&](const D& d, Real /*weight*/, Real /*log_weight*/) -> void {
+    shapes.push_back(power == 0 ? 0 : link_score(d, Real{0}));
+  });
+  sort_distinct(shapes);
+  if (shapes.size() > 1 && shapes[1] <= 1) {
+    Status{"it is undefined where two components have different shapes of at most 1"}.require(
+        "effective_sample_size");
+  }
+  const auto disagreement = [&](Real x) -> Real {
+    const Real log_density = prior.log_pdf(x);
+    Real total = 0;
+    Real mean = 0;
+    Real squares = 0;
+    for_each_component(prior, [&](const D& d, Real /*weight*/, Real log_weight) -> void {
+      if (const Real share = std::exp(log_weight + d.log_pdf(x) - log_density); share > 0) {
+        const Real gap = link_score(d, x) - mean;
+        squares += share * total / (total + share) * gap * gap;
+        total += share;
+        mean += share / total * gap;
+      }
+    });
+    return (power == 0 ? squares : squares / x) / scale;
+  };
+  return scale * expected_value(prior, disagreement, 1, features_of(prior));
+}
+
+template <class Prior>
+concept WorthItsKappa = requires(const Prior& prior) { prior.kappa(); };
+
+}  // namespace detail
+
+/// α + β, in trials.
+template <std::floating_point Real, Likelihood L>
+  requires ConjugateTo<Beta<Real>, L>
+[[nodiscard]] Real effective_sample_size(const Beta<Real>& prior, const L& /*likelihood*/) {
+  return prior.alpha() + prior.beta();
+}
+
+/// The rate, in units of the likelihood's exposure.
+template <std::floating_point Real>
+[[nodiscard]] Real effective_sample_size(const Gamma<Real>& prior,
+                                         const likelihood::Poisson& likelihood) {
+  return static_cast<Real>(prior.rate() / likelihood.exposure());
+}
+
+/// The shape of a Gamma or InverseGamma, over what an observation that is not censored adds to it.
+template <class Prior, detail::MeasuresRate L>
+  requires ConjugateTo<Prior, L> && requires(const Prior& prior) { prior.shape(); }
+[[nodiscard]] detail::RealOf<Prior> effective_sample_size(const Prior& prior, const L& likelihood) {
+  using Real = detail::RealOf<Prior>;
+  return static_cast<Real>(prior.shape() /
+                           detail::shape_per_observation<detail::Wide<Real>>(likelihood));
+}
+
+/// The variance of an observation over that of the prior.
+template <std::floating_point Real, detail::MeasuresMean L>
+[[nodiscard]] Real effective_sample_size(const Normal<Real>& prior, const L& likelihood) {
+  return static_cast<Real>(prior.precision() /
+                           detail::precision_per_observation<detail::Wide<Real>>(likelihood));
+}
+
+/// A Dirichlet's Σ αᵢ, in trials.
+template <detail::OnShares Prior, Likelihood L>
+  requires ConjugateTo<Prior, L>
+[[nodiscard]] detail::RealOf<Prior> effective_sample_size(const Prior& prior,
+                                                          const L& /*likelihood*/) {
+  return prior.concentration();
+}
+
+/// For a prior on a normal's mean and spread, κ: what it knows of the mean.
+template <detail::WorthItsKappa Prior, Likelihood L>
+  requires ConjugateTo<Prior, L>
+[[nodiscard]] detail::RealOf<Prior> effective_sample_size(const Prior& prior,
+                                                          const L& /*likelihood*/) {
+  return prior.kappa();
+}
+
+/// For a mixture of Betas, Gammas, InverseGammas or Normals. It is less than the mean over the
+/// components, and may be negative where they contradict one another.
+template <ContinuousDistribution D, Likelihood L, std::floating_point Real = detail::RealOf<D>>
+  requires requires(const D& d, const L& likelihood) {
+    effective_sample_size(d, likelihood);
+    detail::link_score(d, 1.0);
+  }
+[[nodiscard]] Real effective_sample_size(const Mixture<D>& prior, const L& likelihood) {
+  using Wide = detail::Wide<Real>;
+  using Law = std::remove_cvref_t<decltype(detail::widened(prior.components()[0]))>;
+  const Mixture<Law> wide = prior.map([](const D& d) -> Law { return detail::widened(d); });
+  Wide size = 0;
+  detail::for_each_component(wide, [&](const Law& d, Wide weight, Wide /*log_weight*/) -> void {
+    size += weight * effective_sample_size(d, likelihood);
+  });
+  // One observation's information is θ(1 − θ), λt, a constant, or 1/v.
+  const auto loss = [&](const Mixture<Law>& mixture, int power, Wide information) -> Wide {
+    return detail::mean_disagreement(mixture, power, size * information) / information;
+  };
+  Wide lost = 0;
+  if constexpr (std::same_as<D, Beta<Real>>) {
+    // 1/θ(1 − θ) = 1/θ + 1/(1 − θ), and the second has its digits in the mirror image.
+    const auto mirror = [](const Law& d) -> Law { return {d.beta(), d.alpha()}; };
+    lost = loss(wide, 1, 1) + loss(wide.map(mirror), 1, 1);
+  } else if constexpr (detail::CountsEvents<L>) {
+    lost = loss(wide, 1, static_cast<Wide>(likelihood.exposure()));
+  } else if constexpr (detail::MeasuresRate<L>) {
+    lost = loss(wide, 0, detail::shape_per_observation<Wide>(likelihood));
+  } else {
+    lost = loss(wide, 0, detail::precision_per_observation<Wide>(likelihood));
+  }
+  return static_cast<Real>(size - lost);
+}
+
+/// The same, for the likelihood that a bare number would pick.
+template <class Prior>
+  requires detail::PicksLikelihood<int, Prior>
+[[nodiscard]] auto effective_sample_size(const Prior& prior)
+    -> decltype(effective_sample_size(prior, default_likelihood<Prior, int>::of(prior))) {
+  return effective_sample_size(prior, default_likelihood<Prior, int>::of(prior));
+}
+
+}  // namespace conjugate

@@ -1,0 +1,119 @@
+/// \file
+/// The member of a family that says the least, of those that put a given mass in an interval.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/distributions/truncated.hpp>
+#include <conjugate/numerics/peak.hpp>
+#include <conjugate/priors/elicitation.hpp>
+#include <conjugate/priors/families.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <class D>
+struct Widest {
+  std::optional<D> member;
+  std::optional<Side> edge;  // of the search, if the entropy was still rising there
+};
+
+/// The entropy may have several peaks along a path of members, so the whole path is scanned.
+template <class D, std::invocable<double> Path>
+Widest<D> widest_on(Path path, double from, double to, int steps) {
+  const auto entropy = [&](double v) -> double {
+    const std::optional<D> d = path(v);
+    return d ? d->entropy() : -plus_infinity<double>();
+  };
+  const auto place = [&](std::ptrdiff_t i) -> double {
+    return std::lerp(from, to, static_cast<double>(i) / steps);
+  };
+  std::vector<double> heights;
+  for (int i = 0; i <= steps; ++i) {
+    heights.push_back(entropy(place(i)));
+  }
+  const auto best = std::ranges::max_element(heights);
+  const std::ptrdiff_t i = best - heights.begin();
+  if (i == 0 || !is_finite(best[-1])) {
+    return {std::nullopt, Side::lower};
+  }
+  if (i == steps || !is_finite(best[1])) {
+    return {std::nullopt, Side::upper};
+  }
+  return {path(highest_point(entropy, Stretch<double>{place(i - 1), place(i + 1)})), std::nullopt};
+}
+
+/// The mass left out is shared between the two tails. Where one is to hold nothing, or too little
+/// for a `double`, its end does not bind, and the search is over the size instead.
+template <class D>
+std::optional<D> widest_member(Interval<double> range, double mass) {
+  const auto pin = [&](Side side, double logit) -> Pin<double> {
+    const double share = 1 / (1 + std::exp(-logit));
+    const double rest = mass + (1 - mass) / (1 + std::exp(logit));
+    return {
+        rest < 0.5 ? Level<double>{opposite(side), rest} : Level<double>{side, (1 - mass) * share},
+        side == Side::lower ? range.lower : range.upper};
+  };
+  const bool has_lower = static_cast<bool>(Family<D>::check_value(range.lower));
+  const bool has_upper = static_cast<bool>(Family<D>::check_value(range.upper));
+  if constexpr (std::same_as<D, Normal<double>>) {
+    return has_lower && has_upper ? member_through<D>(pin(Side::lower, 0), pin(Side::upper, 0))
+                                  : std::nullopt;
+  } else {
+    Side idle = has_lower ? Side::upper : Side::lower;
+    if (has_lower && has_upper) {
+      const auto split = [&](double v) -> std::optional<D> {
+        return member_through<D>(pin(Side::lower, std::sinh(v)), pin(Side::upper, -std::sinh(v)));
+      };
+      const auto [member, edge] = widest_on<D>(split, -7, 7, 56);
+      if (!edge) {
+        return member;
+      }
+      idle = *edge;
+    }
+    const Pin<double> binding = pin(opposite(idle), 700);
+    const auto sized = [&](double v) -> std::optional<D> {
+      return Family<D>::pinned(std::exp(std::sinh(v)), binding.level, binding.x);
+    };
+    const std::optional<D> member = widest_on<D>(sized, -3, 5.5, 85).member;
+    const bool holds = member && magnitude(log_mass_between(*member, range.lower, range.upper) -
+                                           std::log(mass)) < 1e-9;
+    return holds ? member : std::nullopt;
+  }
+}
+
+}  // namespace detail
+
+/// The `Beta`, `Gamma`, `InverseGamma` or `Normal` with the most entropy that has exactly `mass` in
+/// the interval, as in `max_entropy<Gamma>(Interval{1, 10}, 0.9)`.
+template <template <class> class F, Number T = double, Number M>
+  requires detail::Elicitable<F>
+[[nodiscard]] F<double> max_entropy(Interval<T> interval, M mass) {
+  constexpr std::string_view context = "max_entropy";
+  const auto range = detail::require_range<double>(context, interval.lower, interval.upper);
+  const auto share = detail::require_value<Beta, double>(context, "mass", mass);
+  const auto [first, last] = from_moments<F>(0.5, Variance{0.1}).support();
+  if (range.lower < first) {
+    Status{range.lower, "the family starts at {}", first}.in("lower").require(context);
+  }
+  if (range.upper > last) {
+    Status{range.upper, "the family ends at {}", last}.in("upper").require(context);
+  }
+  if (range.lower == first && range.upper == last) {
+    Status{"the interval must leave out some of the support"}.require(context);
+  }
+  if (const auto member = detail::widest_member<F<double>>(range, share)) {
+    return *member;
+  }
+  detail::fail_undefined(context,
+                         "ever wider members hold this mass, so none has the most entropy; give a "
+                         "shorter interval with two ends, or more mass");
+}
+
+}  // namespace conjugate

@@ -1,0 +1,119 @@
+/// \file
+/// A mixture of conjugate priors is conjugate. Each component is updated, and its weight is
+/// multiplied by its evidence.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/update.hpp>
+#include <conjugate/distributions/mixture.hpp>
+#include <conjugate/priors/composite.hpp>
+
+namespace conjugate {
+
+template <class D, Likelihood L>
+  requires detail::HasEvidence<D, L>
+struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
+  template <std::floating_point Real, class Part = detail::PosteriorOf<D, L, Summary<L, Real>>>
+  static Mixture<Part> posterior(const Mixture<D>& prior, const Summary<L, Real>& summary) {
+    const auto [log_weights, log_scale] = reweigh(prior, summary);
+    if (!detail::is_finite(log_scale.high)) {
+      Status{"the data is impossible under every component"}.require(Mixture<D>::name);
+    }
+    std::vector<Part> parts;
+    parts.reserve(log_weights.size());
+    for (const D& component : prior.components()) {
+      if constexpr (std::same_as<Part, D>) {
+        // Data that a component rules out gives it no posterior.
+        if (!detail::is_finite(log_weights[parts.size()]) &&
+            !detail::is_finite(detail::relative_evidence(component, summary).high)) {
+          parts.push_back(component);
+          continue;
+        }
+      }
+      parts.push_back(update(component, summary));
+    }
+    return Mixture<Part>::from_log_weights(std::move(parts), log_weights);
+  }
+
+  template <std::floating_point Real>
+  static detail::Compensated<detail::Wide<Real>> relative_evidence(
+      const Mixture<D>& prior, const Summary<L, Real>& summary) {
+    const auto [log_weights, log_scale] = reweigh(prior, summary);
+    return detail::is_finite(log_scale.high) ? log_scale + detail::log_sum(log_weights).value()
+                                             : log_scale;
+  }
+
+  template <std::same_as<D> Same>
+  static Mixture<detail::PredictiveOf<Same, L>> predictive(const Mixture<Same>& posterior,
+                                                           const L& likelihood) {
+    return posterior.map([&](const D& component) -> detail::PredictiveOf<Same, L> {
+      return conjugacy<D, L>::predictive(component, likelihood);
+    });
+  }
+
+ private:
+  /// log(wₖ × evidenceₖ), less the greatest, and that greatest. Evidences are large and close, so
+  /// they are subtracted with twice the usual digits.
+  template <std::floating_point Real, class Wide = detail::Wide<Real>>
+  static std::pair<std::vector<Wide>, detail::Compensated<Wide>> reweigh(
+      const Mixture<D>& prior, const Summary<L, Real>& summary) {
+    using Extended = detail::Compensated<Wide>;
+    std::vector<Extended> joint(prior.weights().size(), -detail::plus_infinity<Wide>());
+    for (std::size_t k = 0; k < joint.size(); ++k) {
+      if (const auto log_weight = static_cast<Wide>(prior.log_weights()[k]);
+          detail::is_finite(log_weight)) {
+        const Extended evidence = detail::relative_evidence(prior.components()[k], summary);
+        joint[k] = detail::is_finite(evidence.high) ? evidence + log_weight : evidence;
+      }
+    }
+    const Extended greatest = std::ranges::max(joint, {}, &Extended::high);
+    std::vector<Wide> log_weights(joint.size());
+    std::ranges::transform(joint, log_weights.begin(), [&](Extended own) -> Wide {
+      return detail::is_finite(own.high) ? (own - greatest).high : own.high;
+    });
+    return {std::move(log_weights), greatest};
+  }
+};
+
+template <class D, class Observation>
+  requires requires(const D& d) { default_likelihood<D, Observation>::of(d); }
+struct default_likelihood<Mixture<D>, Observation> {
+  static auto of(const Mixture<D>& prior)
+      -> decltype(default_likelihood<D, Observation>::of(prior.components().front())) {
+    return default_likelihood<D, Observation>::of(prior.components().front());
+  }
+};
+
+template <class D, class L>
+struct detail::FittedLikelihood<Mixture<D>, L> : detail::FittedLikelihood<D, L> {};
+
+/// Adds a vague component with the given weight, to which the posterior moves if the data
+/// contradicts the prior (Schmidli et al. 2014). It comes last.
+template <std::copyable D, Number T>
+[[nodiscard]] Mixture<D> robustify(const Mixture<D>& prior, const D& vague, T weight) {
+  using Real = detail::Wide<detail::RealOf<D>>;
+  const auto share = detail::require_probability<Real>("robustify", "weight", weight);
+  std::vector<D> components = prior.components();
+  components.push_back(vague);
+  std::vector<Real> weights;
+  for (const Real own : prior.weights()) {
+    weights.push_back(own * (1 - share));
+  }
+  weights.push_back(share);
+  return {std::move(components), weights};
+}
+
+template <std::copyable D, Number T>
+[[nodiscard]] Mixture<D> robustify(const D& prior, const D& vague, T weight) {
+  return robustify(Mixture<D>{std::vector<D>{prior}}, vague, weight);
+}
+
+}  // namespace conjugate

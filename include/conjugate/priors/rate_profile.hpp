@@ -1,0 +1,102 @@
+/// \file
+/// The evidence of many groups of k events in an exposure t under one Gamma, along its shape a.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include <conjugate/kernels/gamma.hpp>
+#include <conjugate/numerics/count_histogram.hpp>
+#include <conjugate/numerics/profile_search.hpp>
+
+namespace conjugate::detail {
+
+template <std::floating_point Real>
+class RateProfile {
+ public:
+  using real_type = Real;
+  using Group = GammaFactor<Real>;
+
+  explicit RateProfile(std::vector<Group> groups)
+      : groups_{std::move(groups)}, counts_{counts_of(groups_)} {
+    for (const Group& group : groups_) {
+      exposure_ += group.exposure;
+    }
+  }
+
+  [[nodiscard]] bool is_empty() const noexcept { return exposure_ == 0; }
+  [[nodiscard]] bool lacks_events() const noexcept { return counts_.total() == 0; }
+
+  [[nodiscard]] SizeRange<Real> range() const {
+    return {0, std::log(std::max(counts_.greatest(), Real{1})), std::ssize(groups_)};
+  }
+
+  /// a Σ ψ(a + k) − ψ(a) − log(1 + mt/a) − (k − mt)/(a + mt), for the prior mean m.
+  [[nodiscard]] Slope<Real> slope(Real log_size) {
+    Slope<Real> slope;
+    if (lacks_events()) {
+      return slope;
+    }
+    const Real a = std::exp(log_size);
+    const Real mean = fit_mean(a);
+    slope.add(a * counts_.remainder(a));
+    for (const auto [k, t] : groups_) {
+      const Real inverse = 1 / (a + mean * t);
+      slope.add(-a * deviance(Real{1}, (a + k) * inverse, (mean * t - k) * inverse));
+    }
+    return slope;
+  }
+
+  [[nodiscard]] Compensated<Real> height(Real log_size) {
+    const Gamma<Real> fitted = prior(log_size);
+    Compensated<Real> sum;
+    for (const Group& group : groups_) {
+      GammaKernel<Real> kernel;
+      static_cast<void>(kernel.multiply(group));
+      sum += kernel.log_evidence(fitted);
+    }
+    return sum;
+  }
+
+  /// Without events, the mean is too small to change the evidence.
+  [[nodiscard]] Gamma<Real> prior(Real log_size) {
+    const Real a = std::exp(log_size);
+    return {a, Rate{a / (lacks_events() ? Real{1e-12} / exposure_ : fit_mean(a))}};
+  }
+
+ private:
+  static std::vector<Real> counts_of(const std::vector<Group>& groups) {
+    std::vector<Real> counts;
+    for (const Group& group : groups) {
+      if (group.count > 0) {
+        counts.push_back(group.count);
+      }
+    }
+    return counts;
+  }
+
+  /// The root of Σ (mt − k)/(a + mt).
+  Real fit_mean(Real a) {
+    const Real pooled = counts_.total() / exposure_;
+    const auto excess = [&](Real log_ratio) -> Real {
+      const Real mean = pooled * std::exp(log_ratio);
+      Compensated<Real> sum;
+      for (const auto [k, t] : groups_) {
+        sum += (mean * t - k) / (a + mean * t);
+      }
+      return sum.value();
+    };
+    log_ratio_ = solve_outward<Real>(excess, log_ratio_, 300);
+    return pooled * std::exp(log_ratio_);
+  }
+
+  std::vector<Group> groups_;
+  CountHistogram<Real> counts_;
+  Real exposure_ = 0;
+  Real log_ratio_ = 0;  // of the last mean to the pooled rate, from which the next search starts
+};
+
+}  // namespace conjugate::detail
