@@ -1,5 +1,6 @@
 // The values are the zeros of the gradient of the evidence, by mpmath.
 #include <cmath>
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -168,7 +169,7 @@ TEST_CASE("Empirical Bayes finds the two precisions of a regression") {
              close_to(fit.log_evidence));
 
   // A column that repeats another only scales it.
-  const Eigen::MatrixXd twice = x.replicate(1, 2) / std::sqrt(2);
+  const Eigen::MatrixXd twice = x.replicate(1, 2) / std::numbers::sqrt2;
   CHECK_THAT(empirical_bayes(Ridge{}, RegressionData{twice, y}).coefficient_precision,
              close_to(0.80523999963451738));
   CHECK(

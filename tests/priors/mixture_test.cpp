@@ -111,6 +111,9 @@ TEST_CASE("A highest-density region may be several intervals") {
   const auto ends = highest_density_region(Beta{0.5, 0.5}, 0.5);  // the arcsine law
   REQUIRE(ends.size() == 2);
   CHECK_THAT(ends[0].upper, close_to(0.5 - std::sqrt(0.125)));
+  const auto level = highest_density_region(Beta{1, 1}, 0.9);
+  REQUIRE(level.size() == 1);
+  CHECK_THAT(level[0].upper - level[0].lower, close_to(0.9));
   const auto flat =
       highest_density_region(Mixture{std::vector{Uniform{0, 4}, Uniform{1, 2}}}, 0.75);
   REQUIRE(flat.size() == 1);
@@ -165,7 +168,7 @@ TEST_CASE("Any conjugate prior mixes") {
     const Mixture prior{std::vector{a, b}, {0.25, 0.75}};
     const double first = 0.25 * std::exp(log_evidence(a, model, data));
     const double both = first + 0.75 * std::exp(log_evidence(b, model, data));
-    const auto posterior = update(prior, model, data);
+    auto posterior = update(prior, model, data);
     CHECK_THAT(log_evidence(prior, model, data), log_close_to(std::log(both)));
     CHECK_THAT(posterior.weights()[0], close_to(first / both));
     CHECK(posterior.components()[1] == update(b, model, data));

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -66,9 +67,9 @@ class Relief {
   /// The highest point. An end of the support wins a tie, as rounding may favour its neighbours.
   [[nodiscard]] Real summit() const {
     const Knot top = std::ranges::max(knots_, {}, &Knot::height);
-    const Real noise = is_finite(top.height) ? 64 * epsilon<Real> * (1 + magnitude(top.height)) : 0;
-    const Knot end = knots_.front().height >= top.height - noise ? knots_.front() : knots_.back();
-    return end.height >= top.height - noise ? end.place : top.place;
+    const Real tie = top.height - noise(top.height);
+    const Knot end = knots_.front().height >= tie ? knots_.front() : knots_.back();
+    return end.height >= tie ? end.place : top.place;
   }
 
   /// Where the density exceeds a level, which is lowered until that holds the mass.
@@ -76,7 +77,7 @@ class Relief {
     const auto shortfall = [&](Real level) -> Real { return mass - mass_of(above(level)); };
     const auto [low, high] = RootFinder<Real>{shortfall, 1}.from(
         is_finite(middle_height_) ? middle_height_ : 0, Real{1e5});
-    return filled(above(high), above(low), mass);
+    return filled(above(high + noise(high)), above(low - noise(low)), mass);
   }
 
  private:
@@ -84,6 +85,10 @@ class Relief {
     Real place;
     Real height;
   };
+
+  static Real noise(Real height) noexcept {
+    return is_finite(height) ? 64 * epsilon<Real> * (1 + magnitude(height)) : 0;
+  }
 
   void add_turning_points() {
     const std::size_t size = knots_.size();
@@ -94,8 +99,11 @@ class Relief {
       const Real sign = here.height > before.height ? 1 : -1;
       if (is_finite(here.height) && is_finite(after.place - before.place) &&
           here.height != before.height && sign * here.height >= sign * after.height) {
-        const Real x = highest_point([&](Real at) -> Real { return sign * height_(at); },
-                                     Stretch<Real>{before.place, after.place});
+        const auto turned = [&](Wide<Real> at) -> Wide<Real> {
+          return sign * height_(static_cast<Real>(at));
+        };
+        const auto x =
+            static_cast<Real>(highest_point(turned, Stretch<Wide<Real>>{before.place, after.place}));
         knots_.push_back({x, height_(x)});
       }
     }
@@ -130,31 +138,37 @@ class Relief {
     return total;
   }
 
-  /// Where the density is flat, no level holds the mass exactly. So `inner` grows within `outer`.
-  [[nodiscard]] Region filled(Region inner, const Region& outer, Real mass) const {
-    const auto grow = [&](Real from, Real to) -> void {
-      const Real lacking = mass - mass_of(inner);
-      if (lacking <= 8 * epsilon<Real> * mass || from == to) {
-        return;
-      }
-      const auto excess = [&](Real x) -> Real {
-        return from < to ? mass_({from, x}) - lacking : lacking - mass_({x, from});
-      };
-      const Real end = solve_between(excess, std::min(from, to), std::max(from, to));
-      inner.push_back({std::min(from, end), std::max(from, end)});
-    };
-    const Region cores = inner;
+  /// Where the density is flat, no level holds the mass exactly. So each end of `inner` moves the
+  /// same share of the way to the end of its room in `outer`.
+  [[nodiscard]] Region filled(const Region& inner, const Region& outer, Real mass) const {
+    Region cores;
+    Region rooms;
     for (const Interval<Real>& whole : outer) {
-      Real reached = whole.lower;
-      for (const Interval<Real>& core : cores) {
+      const std::size_t first = cores.size();
+      for (const Interval<Real>& core : inner) {
         if (core.upper >= whole.lower && core.lower <= whole.upper) {
-          grow(core.lower, std::min(reached, core.lower));
-          reached = core.upper;
+          cores.push_back(core);
         }
       }
-      grow(reached, std::max(reached, whole.upper));
+      if (cores.size() == first) {
+        const Real middle = std::midpoint(whole.lower, whole.upper);
+        cores.push_back({middle, middle});
+      }
+      rooms.resize(cores.size(), whole);
+      for (std::size_t i = first + 1; i < cores.size(); ++i) {
+        rooms[i].lower = rooms[i - 1].upper = std::midpoint(cores[i - 1].upper, cores[i].lower);
+      }
     }
-    return joined(std::move(inner), 0);
+    const auto grown = [&](Real share) -> Region {
+      Region region;
+      for (std::size_t i = 0; i < cores.size(); ++i) {
+        region.push_back({std::lerp(cores[i].lower, rooms[i].lower, share),
+                          std::lerp(cores[i].upper, rooms[i].upper, share)});
+      }
+      return region;
+    };
+    const auto excess = [&](Real share) -> Real { return mass_of(grown(share)) - mass; };
+    return joined(grown(RootFinder<Real>{excess, 1}.between(0, 1).above), 0);
   }
 
   std::function<Real(Real)> height_;

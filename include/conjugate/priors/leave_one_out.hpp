@@ -91,7 +91,7 @@ template <class Prior, Likelihood L, DataOf<L> Data>
   } else {
     using Values = std::vector<detail::Element<Data>>;
     Values values;
-    for (const detail::Element<Data>& x : data) {
+    for (auto&& x : data) {
       values.push_back(x);
     }
     const auto begin = values.cbegin();
