@@ -93,6 +93,15 @@ void thompson_draws() {
             sample_each(arms, rng, out);
             return out[0];
           });
+  Bandit bandit{Model{Beta{1, 1}, likelihood::Bernoulli{}}, arms.size()};
+  for (std::size_t i = 0; i < arms.size(); ++i) {
+    bandit.observe(i, true, Weight{arms[i].alpha() - 1});
+    bandit.observe(i, false, Weight{arms[i].beta() - 1});
+  }
+  contend("sample_each/bandit", shapes,
+          [bandit, rng = std::mt19937_64{1}](const Doubles& /*shapes*/) mutable -> std::size_t {
+            return bandit.choose(rng);
+          });
   contend("sample_each/loop", shapes,
           [arms, out, draw = StandardBetas{}](const Doubles& /*shapes*/) mutable -> double {
             std::ranges::transform(arms, out.begin(), std::ref(draw));

@@ -42,10 +42,47 @@ def distributions(rng: np.random.Generator) -> Iterator[Workload]:
     yield "gamma_quantile", 1000, lambda: special.gammaincinv(1 + np.round(rates * 1000), levels)
 
 
+def filter_changes(values: list[float], hazard: float) -> float:
+    """The log evidence of the library's normal filter, with the same pruning, over all runs at once.
+
+    It keeps no segmentation. The prior is NormalInverseGamma(0, 0.1, InverseGamma(1, 1)).
+    """
+    lengths = np.arange(len(values) + 1)
+    kappas, shapes = 0.1 + lengths, 1 + lengths / 2
+    shares = kappas / (kappas + 1)
+    constants = (
+        special.gammaln(shapes + 0.5) - special.gammaln(shapes) + np.log(shares / 2 / np.pi) / 2
+    )
+    length, mean, scale, log_weight = np.zeros(1, int), np.zeros(1), np.ones(1), np.zeros(1)
+    log_stay, log_change, evidence = np.log1p(-hazard), np.log(hazard), 0.0
+    for x in values:
+        gap, share = x - mean, shares[length]
+        rise = share * gap * gap / 2
+        log_weight += constants[length] - np.log(scale) / 2
+        log_weight -= (shapes[length] + 0.5) * np.log1p(rise / scale)
+        top = log_weight.max()
+        weight = np.exp(log_weight - top)
+        total = weight.sum()
+        log_total = top + np.log(total)
+        evidence += log_total
+        keep = weight > 1e-15 * total
+        length = np.append(length[keep] + 1, 0)
+        mean = np.append((x - share * gap)[keep], 0.0)
+        scale = np.append((scale + rise)[keep], 1.0)
+        log_weight = np.append(log_weight[keep] + (log_stay - log_total), log_change)
+    return evidence
+
+
+def decisions(rng: np.random.Generator) -> Iterator[Workload]:
+    """The mean steps between 0 and 3 standard deviations."""
+    values = (rng.normal(0, 1, 4000) + np.arange(4000) // 200 % 2 * 3).tolist()
+    yield "changes", len(values), lambda: filter_changes(values, 0.005)
+
+
 def time_peers(wanted: Callable[[str], object]) -> dict[str, float]:
     """Nanoseconds for each item, by "workload/numpy"."""
     times = {}
-    for group in (summaries, distributions):
+    for group in (summaries, distributions, decisions):
         for name, items, work in group(np.random.default_rng(1)):
             if wanted(name):
                 best = min(timeit.repeat(work, number=1, repeat=3 if items > 10**6 else 30))

@@ -23,6 +23,7 @@ class Goal(NamedTuple):
     title: str
     baseline: str
     speedup: float | None
+    contender: str = "conjugate"
 
 
 BASELINES = {
@@ -35,6 +36,7 @@ BASELINES = {
     "qr": "Eigen QR",
     "boost": "Boost.Math",
     "monte_carlo": "100k draws",
+    "numpy": "NumPy",
 }
 
 GOALS = [
@@ -61,13 +63,27 @@ GOALS = [
     Goal("gamma_poisson_small", "GammaPoisson, counts under 20", "loop", 30),
     Goal("beta_binomial_small", "BetaBinomial, counts under 20", "loop", 30),
     Goal("sample_each", "`sample_each`, 1,000 Betas", "loop", 10),
+    Goal("sample_each", "`Bandit::choose`, 1,000 Betas", "loop", 10, "bandit"),
     Goal("beta_quantile_100", "Beta quantile, 1e2 trials", "boost", 5),
     Goal("beta_quantile_10000", "Beta quantile, 1e4 trials", "boost", 5),
     Goal("beta_quantile_1000000", "Beta quantile, 1e6 trials", "boost", 5),
     Goal("gamma_quantile", "Gamma quantile, shapes 100 to 500", "boost", None),
     Goal("prob_greater_1000", "`prob_greater`, 1e3 trials an arm", "monte_carlo", 2000),
     Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
+    Goal("changes", "`ChangePoints`, a change every 200", "numpy", 20),
     Goal("compile", "Compiling one model with an interval", "boost", 0.8),
+]
+
+CALLS = [
+    ("`expected_loss`, two Betas", "expected_loss"),
+    ("A tail of their `difference`", "difference_tail"),
+    ("A quantile of their `quotient`", "quotient_quantile"),
+    ("`prob_greater`, two StudentTs", "greater_student"),
+    ("`prob_greater`, two products", "greater_product"),
+    ("`prob_best`, 100 Betas of 50 trials", "best_50"),
+    ("The same, of 1e6 trials", "best_1000000"),
+    ("The same, of 1 to 1e9 trials", "best_unequal"),
+    ("`prob_reaching`, 1e4 more trials", "reaching"),
 ]
 
 MILLIONS = ("1m", "10m", "100m")
@@ -84,6 +100,7 @@ SCALING = [
     ("The same, Gamma", "fit_gamma", THOUSANDS),
     ("The same, Normal", "fit_normal", THOUSANDS),
     ("`leave_one_out`, normal, from 1e4 values", "left_out", THOUSANDS),
+    ("`ChangePoints` at its cap, from 1e4 values", "steady", THOUSANDS),
 ]
 
 
@@ -146,13 +163,17 @@ def print_row(*cells: str) -> None:
 def print_tables(times: dict[str, float]) -> None:
     print_row("Workload", "conjugate", "Baseline", "Its time", "Ratio", "Goal", "NumPy, SciPy")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload, title, baseline, goal in GOALS:
-        ours, theirs = times.get(f"{workload}/conjugate"), times.get(f"{workload}/{baseline}")
+    for workload, title, baseline, goal, contender in GOALS:
+        ours, theirs = times.get(f"{workload}/{contender}"), times.get(f"{workload}/{baseline}")
         if ours and theirs:
             verdict = f"{figure(goal)}×{' (missed)' * (theirs / ours < goal)}" if goal else ""
             measured = (duration(ours), BASELINES[baseline], duration(theirs))
             peer = duration(times.get(f"{workload}/numpy"))
             print_row(title, *measured, f"{figure(theirs / ours)}×", verdict, peer)
+    print("\n| One call | Time |\n|---|--:|")
+    for title, workload in CALLS:
+        if cost := times.get(f"{workload}/conjugate"):
+            print_row(title, duration(cost))
     print("\n| Time for each item | 1× | 10× | 100× |\n|---|--:|--:|--:|")
     for title, workload, sizes in SCALING:
         costs = [times.get(f"{workload}_{size}/conjugate") for size in sizes]

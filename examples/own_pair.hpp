@@ -83,5 +83,6 @@ struct BelowCeiling {
 
   static conjugate::Status check(double x) { return conjugate::check_nonnegative(x); }
   static CeilingKernel factor(double x) { return {.count = 1, .greatest = x}; }
+  static conjugate::Uniform<> distribution(double ceiling) { return {0, ceiling}; }
   static NextValue predictive(const Ceiling& posterior) { return {posterior}; }
 };

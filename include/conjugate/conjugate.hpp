@@ -14,7 +14,6 @@
 #include <conjugate/likelihoods/negative_multinomial.hpp>
 #include <conjugate/priors/finite_max_entropy.hpp>
 #include <conjugate/priors/least_squares.hpp>
-#include <conjugate/priors/leave_row_out.hpp>
 #include <conjugate/priors/ridge.hpp>
 #include <conjugate/priors/vector_drift.hpp>
 #include <conjugate/scalar.hpp>

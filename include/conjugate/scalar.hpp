@@ -5,6 +5,13 @@
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/threads.hpp>
 #include <conjugate/core/update.hpp>
+#include <conjugate/decisions/bandit.hpp>
+#include <conjugate/decisions/change_points.hpp>
+#include <conjugate/decisions/combinations.hpp>
+#include <conjugate/decisions/expected_loss.hpp>
+#include <conjugate/decisions/mean_outcome.hpp>
+#include <conjugate/decisions/planning.hpp>
+#include <conjugate/decisions/prob_best.hpp>
 #include <conjugate/decisions/prob_greater.hpp>
 #include <conjugate/distributions/batch_density.hpp>
 #include <conjugate/distributions/batch_sample.hpp>

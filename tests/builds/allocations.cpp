@@ -79,6 +79,23 @@ void check_tables() {
                     likelihood::Linear{}, RegressionData{row, 1.5}, RegressionData{x, y});
 }
 
+template <class Prior, class L, class... Context>
+void check_bandit(const Prior& prior, const L& likelihood, const Context&... context) {
+  const Bandit bandit{Model{prior, likelihood}, 2000};
+  std::mt19937_64 rng{1};
+  EXPECT(bytes_for([&] { EXPECT(bandit.choose(context..., rng) < 2000); }) == 0);
+}
+
+void check_bandits() {
+  check_bandit(Beta{1, 1}, likelihood::Bernoulli{});
+  check_bandit(Gamma{1, Rate{1}}, likelihood::Weibull{2});
+  check_bandit(Dirichlet{1, 1, 1}, likelihood::Categorical{3});
+  const Eigen::VectorXd row = Eigen::VectorXd::Ones(3);
+  check_bandit(
+      MultivariateNormalInverseGamma{row, Covariance{row.asDiagonal()}, InverseGamma{1, Scale{1}}},
+      likelihood::Linear{}, row);
+}
+
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
@@ -105,6 +122,8 @@ int main() {
   check_scalar_model(Beta{3, 1}, likelihood::Geometric{});
   check_scalar_model(VonMises{0, 1}, likelihood::VonMises{1});
   check_tables();
+
+  check_bandits();
 
   // A 100-word document costs by the 100, not by the vocabulary.
   constexpr int vocabulary = 100'000;

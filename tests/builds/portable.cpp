@@ -68,15 +68,27 @@ void check_infinities() {
                               std::numbers::egamma));
 }
 
+/// These keep impossible events as −∞, and have vector loops of their own.
+void check_decisions() {
+  using vector_checks::agree;
+  const Mixture prior{std::vector{Beta{0.5, 3}, Beta{2, 2}}, {1, 0}};
+  EXPECT(agree(update(prior, true).mean(), 1.0 / 3));
+  EXPECT(agree(difference(Beta{2, 1}, Beta{1, 2}).sf(0), 5.0 / 6));
+  EXPECT(agree(quotient(Normal{0, StdDev{1}}, Normal{0, StdDev{1}}).cdf(1), 0.75));
+  EXPECT(agree(prob_best({Beta{1, 1}, Beta{2, 1}, Beta{3, 1}})[2], 0.5));
+}
+
 }  // namespace
 
 int main() try {
   check_validation();
   check_infinities();
+  check_decisions();
   std::string faults = vector_checks::check_summaries<double>() +
                        vector_checks::check_summaries<int>() + vector_checks::check_densities() +
                        vector_checks::check_all_draws() +
-                       vector_checks::check_sums_of_logs<double>() + vector_checks::check_tables();
+                       vector_checks::check_sums_of_logs<double>() + vector_checks::check_tables() +
+                       vector_checks::check_all_runs();
   for (const std::string table :
        {"accuracy.tsv", "hard_cases.tsv", "tails.tsv", "evidence.tsv", "catalogue.tsv"}) {
     for (const Row& row : read_table(CONJUGATE_SOURCE_DIR "/tests/reference/" + table)) {

@@ -70,3 +70,7 @@ TEST_CASE("Batch densities take any ranges, even the same one twice") {
   CHECK_THROWS_WITH(log_pdf(Normal{0, Variance{1}}, spoilt, out), says("point 2999 is nan"));
   CHECK(in_place == out);
 }
+
+TEST_CASE("A change-point filter has one evidence on every instruction set") {
+  CHECK(vector_checks::check_all_runs().empty());
+}

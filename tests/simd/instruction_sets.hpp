@@ -259,6 +259,35 @@ inline std::string check_densities() {
   return faults;
 }
 
+/// A change-point filter, on draws from one law and then from another.
+template <class Prior, class L, class D>
+std::string check_runs(const Prior& prior, const L& likelihood, const D& before, const D& after) {
+  const auto evidence = [&](InstructionSet set) {
+    detail::RunPosteriors<Prior, L> posteriors{prior, likelihood};
+    detail::RunFilter<double> filter{0.02, 1e-15, 512};
+    std::mt19937_64 rng{4};
+    for (int i = 0; i < 70; ++i) {
+      filter.observe(posteriors, (i < 40 ? before : after).sample(rng), set);
+    }
+    return filter.log_evidence();
+  };
+  Faults faults;
+  for (const InstructionSet set : available_sets()) {
+    faults.expect(agree(evidence(set), evidence(InstructionSet::scalar)), L::name, set, 70);
+  }
+  return faults.text();
+}
+
+inline std::string check_all_runs() {
+  const Normal low{3, StdDev{1}};
+  const Normal high{9, StdDev{2}};
+  return check_runs(Beta{1, 2}, likelihood::Binomial{9}, Binomial{9, 0.1}, Binomial{9, 0.7}) +
+         check_runs(Gamma{1, Rate{0.1}}, likelihood::Poisson{}, Poisson{2}, Poisson{250}) +
+         check_runs(high, likelihood::NormalKnownVariance{StdDev{2}}, low, high) +
+         check_runs(NormalInverseGamma{0, 0.1, InverseGamma{1, Scale{2}}}, likelihood::Normal{},
+                    low, high);
+}
+
 inline std::string check_all_draws() {
   return check_draws(Normal{0, Variance{1}}) + check_draws(Exponential{Rate{1}}) +
          check_draws(Beta{0.5, 30});

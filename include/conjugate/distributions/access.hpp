@@ -86,6 +86,12 @@ struct DistributionAccess {
     return d.bulk();
   }
 
+  /// Optional: the law of the distance from the upper end of the support, which has more digits.
+  template <class D>
+  static auto mirrored(const D& d) -> decltype(d.mirrored()) {
+    return d.mirrored();
+  }
+
   /// Optional: the landmarks of a continuous law that may have several peaks.
   template <class D>
   static auto landmarks(const D& d) -> decltype(d.landmarks()) {

@@ -81,6 +81,7 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
   using Law = detail::LogitBetaLaw<Wide>;
 
   [[nodiscard]] constexpr Wide total() const noexcept { return Wide{alpha_} + beta_; }
+  [[nodiscard]] constexpr Beta mirrored() const { return {beta_, alpha_}; }
   [[nodiscard]] Law law() const noexcept { return {alpha_, beta_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {

@@ -2,6 +2,7 @@
 /// What the generic functions ask of a distribution, whether the library's or a user's.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string_view>
@@ -53,6 +54,11 @@ template <class D>
 concept DiscreteDistribution = ScalarDistribution<D> && std::integral<typename D::value_type>;
 
 namespace detail {
+
+template <class T>
+constexpr Interval<T> hull(Interval<T> a, Interval<T> b) noexcept {
+  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
+}
 
 /// A Dirichlet, told by its members so that a header needs no Eigen.
 template <class D>

@@ -199,4 +199,15 @@ typename D::real_type expectation(const D& d, Function f) {
   return result;
 }
 
+namespace detail {
+
+template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
+Real numerical_variance(const D& d) {
+  const Real centre = d.mean();
+  return is_finite(centre)
+             ? expectation(d, [centre](Real x) -> Real { return (x - centre) * (x - centre); })
+             : plus_infinity<Real>();
+}
+
+}  // namespace detail
 }  // namespace conjugate

@@ -219,7 +219,7 @@ class Mixture {
     requires requires(const D& d, Generator& generator) { d.sample(generator); }
   value_type sample(Generator& generator) const {
     const double u = detail::Variates{generator}.uniform();
-    return components_[shares_.index_at(u)].sample(generator);
+    return components_[detail::index_at(weights(), u)].sample(generator);
   }
 
  private:

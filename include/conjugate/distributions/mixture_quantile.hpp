@@ -24,8 +24,7 @@ Interval<Value> span_of(const M& mixture, Function interval_of) {
   using Real = typename M::real_type;
   for_each_component(mixture, [&](const auto& d, Real /*weight*/, Real /*log_weight*/) -> void {
     const Interval<Value> own = interval_of(d);
-    const Interval<Value> rest = span.value_or(own);
-    span = {std::min(rest.lower, own.lower), std::max(rest.upper, own.upper)};
+    span = hull(own, span.value_or(own));
   });
   return span.value_or(Interval<Value>{});
 }

@@ -75,16 +75,17 @@ struct Shares {
     }
     return shares;
   }
-
-  /// The share that covers u, when they are laid end to end from 0 to 1.
-  [[nodiscard]] std::size_t index_at(Wide<Real> u) const noexcept {
-    std::size_t chosen = 0;
-    for (std::size_t i = 0; i < values.size() && u >= 0; ++i) {
-      chosen = values[i] > 0 ? i : chosen;
-      u -= values[i];
-    }
-    return chosen;
-  }
 };
+
+/// The share that covers u, when they are laid end to end from 0 to 1.
+template <std::floating_point Real>
+std::size_t index_at(const std::vector<Real>& shares, Wide<Real> u) noexcept {
+  std::size_t chosen = 0;
+  for (std::size_t i = 0; i < shares.size() && u >= 0; ++i) {
+    chosen = shares[i] > 0 ? i : chosen;
+    u -= shares[i];
+  }
+  return chosen;
+}
 
 }  // namespace conjugate::detail

@@ -100,13 +100,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
     return expectation(*this, [](Real x) -> Real { return x; });
   }
 
-  [[nodiscard]] Real variance() const {
-    const Real centre = mean();
-    return detail::is_finite(centre)
-               ? expectation(*this,
-                             [centre](Real x) -> Real { return (x - centre) * (x - centre); })
-               : detail::plus_infinity<Real>();
-  }
+  [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
 
   /// The first of the highest points.
   [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/row_slices.hpp>
 #include <conjugate/core/tables.hpp>
 #include <conjugate/distributions/multivariate_normal.hpp>
 #include <conjugate/kernels/linear_fit.hpp>

@@ -61,42 +61,57 @@ struct ClenshawCurtis {
   }
 };
 
-/// The integral of `f` over the panels between `breaks`. The worst panel is halved until the error
-/// is under `tolerance` × (`unit` + ∫|f|), or 300 have been.
-template <std::floating_point Real, std::invocable<Real> Function>
-Integral<Real> integrate(Function f, std::span<const Real> breaks, Real tolerance, int unit) {
-  struct Panel {
+/// The sum of the integrals of `f(i, t)` for t from 0 to 1, over `count` panels i. The worst piece
+/// is halved until the error is under `tolerance` × (`unit` + ∫|f|), or 300 have been.
+template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
+Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, int unit) {
+  struct Piece {
+    std::size_t panel;
     Real from;
     Real to;
     Integral<Real> integral;
   };
   static const ClenshawCurtis<Real> rule;
-  std::vector<Panel> panels;
-  const auto add_halves = [&](Real from, Real to, Real whole) -> void {
-    const Real middle = (from + to) / 2;
-    Integral<Real> left = rule(f, from, middle);
-    Integral<Real> right = rule(f, middle, to);
-    left.error = right.error = magnitude(left.value + right.value - whole) / 2;
-    panels.push_back({from, middle, left});
-    panels.push_back({middle, to, right});
+  const auto piece = [&](std::size_t panel, Real from, Real to) -> Piece {
+    const auto on_panel = [&](Real t) -> Real { return f(panel, t); };
+    return {panel, from, to, rule(on_panel, from, to)};
   };
-  for (std::size_t i = 1; i < breaks.size(); ++i) {
-    add_halves(breaks[i - 1], breaks[i], rule(f, breaks[i - 1], breaks[i]).value);
+  std::vector<Piece> pieces;
+  const auto add_halves = [&](const Piece& whole) -> void {
+    const Real middle = (whole.from + whole.to) / 2;
+    Piece left = piece(whole.panel, whole.from, middle);
+    Piece right = piece(whole.panel, middle, whole.to);
+    left.integral.error = right.integral.error =
+        magnitude(left.integral.value + right.integral.value - whole.integral.value) / 2;
+    pieces.insert(pieces.end(), {left, right});
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    add_halves(piece(i, 0, 1));
   }
   for (int halvings = 0;; ++halvings) {
     Integral<Real> total{0, static_cast<Real>(unit)};
-    for (const Panel& panel : panels) {
-      total += panel.integral;
+    for (const Piece& own : pieces) {
+      total += own.integral;
     }
     if (!(total.error > tolerance * total.absolute) || halvings == 300) {
       return total;
     }
     const auto worst = std::ranges::max_element(
-        panels, {}, [](const Panel& panel) -> Real { return panel.integral.error; });
-    const Panel whole = *worst;
-    panels.erase(worst);
-    add_halves(whole.from, whole.to, whole.integral.value);
+        pieces, {}, [](const Piece& own) -> Real { return own.integral.error; });
+    const Piece whole = *worst;
+    pieces.erase(worst);
+    add_halves(whole);
   }
+}
+
+/// The same, for the integral of `f` over the panels between `breaks`.
+template <std::floating_point Real, std::invocable<Real> Function>
+Integral<Real> integrate(Function f, std::span<const Real> breaks, Real tolerance, int unit) {
+  const auto on_panel = [&](std::size_t i, Real t) -> Real {
+    return (breaks[i + 1] - breaks[i]) * f(std::lerp(breaks[i], breaks[i + 1], t));
+  };
+  return integrate_panels<Real>(on_panel, std::max<std::size_t>(breaks.size(), 1) - 1, tolerance,
+                                unit);
 }
 
 }  // namespace conjugate::detail

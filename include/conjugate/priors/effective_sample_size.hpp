@@ -145,7 +145,7 @@ template <ContinuousDistribution D, Likelihood L, std::floating_point Real = det
   Wide lost = 0;
   if constexpr (std::same_as<D, Beta<Real>>) {
     // 1/θ(1 − θ) = 1/θ + 1/(1 − θ), and the second has its digits in the mirror image.
-    const auto mirror = [](const Law& d) -> Law { return {d.beta(), d.alpha()}; };
+    const auto mirror = [](const Law& d) -> Law { return detail::DistributionAccess::mirrored(d); };
     lost = loss(wide, 1, 1) + loss(wide.map(mirror), 1, 1);
   } else if constexpr (detail::CountsEvents<L>) {
     lost = loss(wide, 1, static_cast<Wide>(likelihood.exposure()));

@@ -5,11 +5,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <ranges>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/model.hpp>
+#include <conjugate/core/slices.hpp>
 
 namespace conjugate {
 
@@ -23,9 +24,10 @@ namespace detail {
 
 /// Nothing is subtracted, so an outlier takes no digits with it, and the pair need not be able to
 /// remove. Each half of the data is judged by a model that has seen the other half, and so on down,
-/// at a cost of n log n. `slice(first, count)` is some of the data, and `one(i)` an observation.
-template <class M, class Slice, class One, std::floating_point Real = typename M::real_type>
-LeaveOneOut<Real> leave_each_out(const M& start, std::int64_t size, Slice slice, One one) {
+/// at a cost of n log n.
+template <class M, class Data, std::floating_point Real = typename M::real_type>
+LeaveOneOut<Real> leave_each_out(const M& start, const Data& data) {
+  const std::int64_t size = data.size();
   struct Task {
     M rest;
     std::int64_t first;
@@ -37,15 +39,15 @@ LeaveOneOut<Real> leave_each_out(const M& start, std::int64_t size, Slice slice,
     result.pointwise.push_back(value);
     sum = is_finite(value) && is_finite(sum.high) ? sum + value : sum.high + value;
   };
-  M whole = start;
-  whole.observe(slice(0, size));  // so that an error names its place in the data
   std::vector<Task> tasks;
   if constexpr (is_long_kernel<typename M::summary_type::kernel_type>) {
     // Counts come off exactly, and a copy would cost by the number of categories.
+    M whole = start;
+    whole.observe(data.slice(0, size));
     for (std::int64_t i = 0; i < size; ++i) {
-      whole.forget(one(i));
-      record(whole.log_predictive(one(i)));
-      whole.observe(one(i));
+      whole.forget(data.one(i));
+      record(whole.log_predictive(data.one(i)));
+      whole.observe(data.one(i));
     }
   } else if (size > 0) {
     tasks.push_back({start, 0, size});
@@ -56,11 +58,11 @@ LeaveOneOut<Real> leave_each_out(const M& start, std::int64_t size, Slice slice,
     while (task.count > 1) {
       const std::int64_t half = task.count / 2;
       tasks.push_back({task.rest, task.first + half, task.count - half});
-      tasks.back().rest.observe(slice(task.first, half));
-      task.rest.observe(slice(task.first + half, task.count - half));
+      tasks.back().rest.observe(data.slice(task.first, half));
+      task.rest.observe(data.slice(task.first + half, task.count - half));
       task.count = half;
     }
-    record(task.rest.log_predictive(one(task.first)));
+    record(task.rest.log_predictive(data.one(task.first)));
   }
   result.log_predictive = static_cast<Real>(sum.high);
   return result;
@@ -68,10 +70,6 @@ LeaveOneOut<Real> leave_each_out(const M& start, std::int64_t size, Slice slice,
 
 template <class Prior, class L>
 concept PredictsData = ConjugateTo<Prior, L> && HasEvidence<PosteriorOf<Prior, L>, L>;
-
-/// A specialisation has `of(model, data)`, for data that is one table.
-template <class Data>
-struct RowsLeftOut {};
 
 }  // namespace detail
 
@@ -81,28 +79,8 @@ template <class Prior, Likelihood L, DataOf<L> Data>
   requires detail::PredictsData<Prior, L>
 [[nodiscard]] LeaveOneOut<detail::RealOf<Prior>> leave_one_out(const Prior& prior,
                                                                const L& likelihood, Data&& data) {
-  using Table = detail::RowsLeftOut<std::remove_cvref_t<Data>>;
-  const Model<Prior, L> start{prior, likelihood};
-  if constexpr (ObservationOf<Data, L> && requires { Table::of(start, data); }) {
-    return Table::of(start, data);
-  } else if constexpr (ObservationOf<Data, L>) {
-    const auto value = start.log_predictive(data);
-    return {value, {value}};
-  } else {
-    using Values = std::vector<detail::Element<Data>>;
-    Values values;
-    for (auto&& x : data) {
-      values.push_back(x);
-    }
-    const auto begin = values.cbegin();
-    const auto slice =
-        [&](std::int64_t first,
-            std::int64_t count) -> std::ranges::subrange<typename Values::const_iterator> {
-      return {begin + first, begin + first + count};
-    };
-    const auto one = [&](std::int64_t i) -> typename Values::const_reference { return begin[i]; };
-    return detail::leave_each_out(start, std::ssize(values), slice, one);
-  }
+  using All = detail::Slices<L, std::remove_cvref_t<Data>, detail::Wide<detail::RealOf<Prior>>>;
+  return detail::leave_each_out(Model<Prior, L>{prior, likelihood}, All{likelihood, data});
 }
 
 template <class Prior, detail::PicksLikelihood<Prior> Data>

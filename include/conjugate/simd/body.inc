@@ -12,6 +12,7 @@ struct Loops {};
 #include <conjugate/simd/counts.inc>
 #include <conjugate/simd/densities.inc>
 #include <conjugate/simd/draws.inc>
+#include <conjugate/simd/runs.inc>
 // clang-format on
 
 #undef CONJUGATE_DETAIL_WIDTH

@@ -97,6 +97,40 @@ struct alignas(64) GammaTrials {
   std::array<double, draw_block> draws;
 };
 
+// An observation, as `advance_runs` takes it.
+
+struct BetaStep {
+  int successes;
+  int failures;
+  double log_constant = 0;
+};
+
+struct GammaStep {
+  int count;
+  double exposure;
+  double log_constant = 0;
+};
+
+struct MeanStep {
+  double precision;
+  double log_constant = 0;
+};
+
+struct NormalStep {
+  double log_constant = 0;
+};
+
+/// The start of the array of each parameter. Their sizes are a multiple of `run_multiple`.
+using RunColumns = double* const*;
+inline constexpr std::size_t run_multiple = 8;
+
+/// What was taken from some logs, and the sum of their exponentials after that.
+template <class Real>
+struct Rescaling {
+  Real log_scale = 0;
+  Real total = 0;
+};
+
 /// What `log_densities` writes for a point that it leaves to scalar code.
 inline constexpr double uncovered = 1e300;
 

@@ -1,0 +1,61 @@
+/// \file
+/// Any data as a sequence of observations, to be taken one at a time or in stretches.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <ranges>
+#include <type_traits>
+#include <vector>
+
+#include <conjugate/core/likelihood.hpp>
+
+namespace conjugate::detail {
+
+template <class Range>
+struct ElementOf : std::type_identity<Element<Range>> {};
+
+/// A matrix or `RegressionData`, which a likelihood takes whole although it has many rows.
+template <class Data, class L>
+concept TableOf = requires(const L& likelihood, const Data& data) {
+  { likelihood.factor(data) } -> ManyRows;
+};
+
+/// A checked copy of one observation or of a range. row_slices.hpp specialises it for tables.
+template <Likelihood L, class Data, std::floating_point Real, bool is_one = ObservationOf<Data, L>>
+class Slices {
+  using Value = typename std::conditional_t<is_one, std::type_identity<Observed<Data>>,
+                                            ElementOf<Data>>::type;
+  using Values = std::vector<Value>;
+
+ public:
+  template <class Given>
+  Slices(const L& likelihood, Given& data) {
+    const auto add = [&](const Value& x) -> void {
+      likelihood.check(x).for_observation(size()).require(L::name);
+      values_.push_back(x);
+    };
+    if constexpr (is_one) {
+      add(data);
+    } else {
+      for (auto&& x : data) {
+        add(x);
+      }
+    }
+  }
+
+  [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(values_); }
+  [[nodiscard]] typename Values::const_reference one(std::int64_t i) const {
+    return values_.begin()[i];
+  }
+
+  [[nodiscard]] std::ranges::subrange<typename Values::const_iterator> slice(
+      std::int64_t first, std::int64_t count) const {
+    return {values_.begin() + first, values_.begin() + first + count};
+  }
+
+ private:
+  Values values_;
+};
+
+}  // namespace conjugate::detail

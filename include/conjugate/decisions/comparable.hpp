@@ -1,0 +1,58 @@
+/// \file
+/// What a comparison asks of a posterior.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/distributions/access.hpp>
+#include <conjugate/distributions/concepts.hpp>
+#include <conjugate/numerics/tail.hpp>
+
+namespace conjugate {
+
+/// A continuous law on numbers. One that is a whole `ContinuousDistribution` also keeps the digits
+/// of its upper tail.
+template <class D>
+concept Comparable = std::copyable<D> && requires(const D& d, detail::RealOf<D> x) {
+  { d.log_pdf(x) } -> std::floating_point;
+  { d.cdf(x) } -> std::floating_point;
+  { d.quantile(x) } -> std::floating_point;
+};
+
+namespace detail {
+
+template <class... Laws>
+using CommonReal = std::common_type_t<RealOf<Laws>...>;
+
+template <std::floating_point Real, Comparable D>
+Real point_leaving(const D& d, Level<Real> level) {
+  const auto mass = static_cast<RealOf<D>>(level.mass);
+  if constexpr (ContinuousDistribution<D>) {
+    return static_cast<Real>(level.side == Side::lower ? d.quantile(mass) : d.upper_quantile(mass));
+  } else {
+    return static_cast<Real>(d.quantile(level.side == Side::lower ? mass : 1 - mass));
+  }
+}
+
+template <std::floating_point Real, Comparable D>
+Interval<Real> central_interval(const D& d, Real tail) {
+  return {point_leaving<Real>(d, {Side::lower, tail}), point_leaving<Real>(d, {Side::upper, tail})};
+}
+
+/// At a point strictly inside the support.
+template <std::floating_point Real, Comparable D>
+Real log_tail(const D& d, Real point, Side side) {
+  const auto x = static_cast<RealOf<D>>(point);
+  if constexpr (std::same_as<RealOf<D>, Real> && requires { DistributionAccess::tail(d, x); }) {
+    return DistributionAccess::tail(d, x).log_mass(side);
+  } else if constexpr (ContinuousDistribution<D>) {
+    return static_cast<Real>(side == Side::lower ? d.log_cdf(x) : d.log_sf(x));
+  } else {
+    return static_cast<Real>(side == Side::lower ? std::log(d.cdf(x)) : std::log1p(-d.cdf(x)));
+  }
+}
+
+}  // namespace detail
+}  // namespace conjugate

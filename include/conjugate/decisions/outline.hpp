@@ -1,0 +1,207 @@
+/// \file
+/// A `Comparable` law of any type, as the quadratures see it: where it lives, and its density and
+/// tails at any `Place`.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <conjugate/decisions/comparable.hpp>
+#include <conjugate/distributions/landmarks.hpp>
+#include <conjugate/numerics/log_sum.hpp>
+#include <conjugate/numerics/rays.hpp>
+
+namespace conjugate::detail {
+
+enum class Reading : std::uint8_t { density, lower_tail, upper_tail };
+
+constexpr Reading tail_on(Side side) noexcept {
+  return side == Side::lower ? Reading::lower_tail : Reading::upper_tail;
+}
+
+/// A law that is no mixture. Near an end of its support a tail is a power of the distance, which
+/// carries a reading from the nearest number to the place itself.
+template <std::floating_point Real>
+class PlainOutline {
+ public:
+  template <Comparable D>
+  PlainOutline(const D& d, Interval<Real> support)
+      : support_{support}, read_{[d](Real x, Reading reading) -> Real {
+          if (reading == Reading::density) {
+            return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
+          }
+          return log_tail(d, x, reading == Reading::lower_tail ? Side::lower : Side::upper);
+        }} {}
+
+  /// The log of the reading.
+  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+    if (place.is_far()) {
+      return far_out(place, reading);
+    }
+    const Real x = place.above(0).high;
+    const Side side = x - support_.lower <= support_.upper - x ? Side::lower : Side::upper;
+    const Real end = end_on(side);
+    if (!is_finite(end)) {
+      return read_(x, reading);
+    }
+    const Real inward = side == Side::lower ? 1 : -1;
+    const bool from_end = place.anchor == end;
+    const Real gap = inward * place.above(end).high;
+    if (gap > std::max(magnitude(end) / 1024, Distance<Real>::least)) {
+      return read_(x, reading);
+    }
+    const Distance<Real> distance = from_end ? place.distance : Distance<Real>::of(gap);
+    if (!is_finite(distance.log) && reading == Reading::density) {
+      return read_(end, reading);
+    }
+    if (!is_finite(distance.log) || (from_end ? place.sign != inward : gap < 0)) {
+      return outside(side, reading);
+    }
+    const Real rounded = end + inward * std::max(gap, Distance<Real>::least);
+    const Real nearest = rounded != end ? rounded : std::nextafter(end, end_on(opposite(side)));
+    return carried(nearest, Distance<Real>::of(nearest - end), distance, side, reading);
+  }
+
+ private:
+  [[nodiscard]] Real end_on(Side side) const noexcept {
+    return side == Side::lower ? support_.lower : support_.upper;
+  }
+
+  static Real outside(Side side, Reading reading) noexcept {
+    return reading == tail_on(opposite(side)) ? 0 : -plus_infinity<Real>();
+  }
+
+  [[nodiscard]] Real far_out(const Place<Real>& place, Reading reading) const {
+    const Side side = place.sign > 0 ? Side::upper : Side::lower;
+    if (is_finite(end_on(side))) {
+      return outside(side, reading);
+    }
+    constexpr Real edge = Distance<Real>::greatest;
+    return carried(place.sign * edge, Distance<Real>::of(edge), place.distance, side, reading);
+  }
+
+  /// From x, which is `own` from the end on `side`, or from 0 if that end is infinite.
+  [[nodiscard]] Real carried(Real x, const Distance<Real>& own, const Distance<Real>& wanted,
+                             Side side, Reading reading) const {
+    const Real step = own.log_span_to(wanted);
+    const Real tail = read_(x, tail_on(side));
+    const Real density = read_(x, Reading::density);
+    if (!is_finite(tail) || !is_finite(density) || (tail < -1e6 && magnitude(step) > 1e-6)) {
+      return outside(side, reading);
+    }
+    const Real power = std::exp(own.log + density - tail) * (is_finite(end_on(side)) ? 1 : -1);
+    if (reading != tail_on(opposite(side))) {
+      return reading == Reading::density ? density + (power - 1) * step : tail + power * step;
+    }
+    const Real rest = read_(x, reading);
+    const Real change =
+        rest > -30 ? -std::exp(tail - rest) * std::expm1(std::min(power * step, Real{1})) : 0;
+    return rest + std::log1p(std::max(change, Real{-1}));
+  }
+
+  Interval<Real> support_;
+  std::function<Real(Real, Reading)> read_;
+};
+
+template <std::floating_point Real>
+class Outline {
+ public:
+  /// The tails at normal scores of 3.5 and 8, and the ends of the support.
+  static constexpr std::array<double, 3> tails{2.3e-4, 6e-16, 0};
+
+  template <Comparable D>
+  explicit Outline(const D& d) {
+    std::vector<std::vector<Real>> lists;
+    add(d, 0, lists);
+    marks_ = merge_landmarks(lists);
+  }
+
+  /// The log of the reading.
+  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+    if (parts_.size() == 1) {
+      return parts_[0].at(place, reading);
+    }
+    LogSum<Real> sum;
+    for (const Part& part : parts_) {
+      sum.add(part.log_weight + part.at(place, reading));
+    }
+    return sum.value();
+  }
+
+  /// An interval that leaves at most this much in each tail.
+  [[nodiscard]] Interval<Real> within(Real tail) const noexcept {
+    return spans_[(tail < tails[0] ? 1U : 0U) + (tail < tails[1] ? 1U : 0U)];
+  }
+
+  [[nodiscard]] Interval<Real> support() const noexcept { return spans_.back(); }
+
+  /// A median, or one of a component.
+  [[nodiscard]] Real centre() const noexcept { return centre_; }
+
+  /// A few points that frame each peak, in rising order.
+  [[nodiscard]] const std::vector<Real>& marks() const noexcept { return marks_; }
+
+ private:
+  struct Part {
+    Real log_weight;
+    PlainOutline<Real> outline;
+    std::optional<PlainOutline<Real>> mirror{};
+    Real upper = 0;
+
+    [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+      if (!mirror || place.is_far() || place.above(upper).high < -upper / 2) {
+        return outline.at(place, reading);
+      }
+      const Reading other =
+          reading == Reading::lower_tail ? Reading::upper_tail : Reading::lower_tail;
+      return mirror->at({upper - place.anchor, -place.sign, place.distance},
+                        reading == Reading::density ? reading : other);
+    }
+  };
+
+  template <Mixed D>
+  void add(const D& d, Real log_weight, std::vector<std::vector<Real>>& lists) {
+    for_each_component(d, [&](const auto& component, Real /*weight*/, Real own) -> void {
+      this->add(component, log_weight + own, lists);
+    });
+  }
+
+  template <class D>
+  void add(const D& given, Real log_weight, std::vector<std::vector<Real>>& lists) {
+    const auto& d = widened(given);
+    centre_ = point_leaving<Real>(d, {Side::lower, Real{0.5}});
+    std::vector<Real> marks{centre_};
+    Interval<Real> own{};
+    for (std::size_t i = 0; i < tails.size(); ++i) {
+      own = central_interval<Real>(d, tails[i]);
+      marks.insert(marks.end(), {own.lower, own.upper});
+      spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
+    }
+    if constexpr (ListsLandmarks<D>) {
+      for (const RealOf<D> x : landmarks_of(given)) {
+        marks.push_back(x);
+      }
+    }
+    sort_distinct(marks);
+    lists.push_back(std::move(marks));
+    parts_.push_back({log_weight, {d, own}});
+    if constexpr (requires { DistributionAccess::mirrored(d); }) {
+      parts_.back().mirror.emplace(DistributionAccess::mirrored(d),
+                                   Interval<Real>{0, own.upper - own.lower});
+      parts_.back().upper = own.upper;
+    }
+  }
+
+  std::vector<Part> parts_;
+  std::vector<Real> marks_;
+  std::array<Interval<Real>, tails.size()> spans_{};
+  Real centre_ = 0;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,173 @@
+#include <cmath>
+#include <random>
+#include <string>
+#include <vector>
+
+#include <conjugate/conjugate.hpp>
+
+#include "../../examples/own_pair.hpp"
+#include "support/checks.hpp"
+
+using namespace conjugate;
+
+namespace {
+
+const Model coin{Beta{1, 1}, likelihood::Bernoulli{}};
+
+/// How often arm 0 is chosen, to within 0.02 (four standard errors).
+template <class B, class... Context>
+double share_of_first(const B& bandit, const Context&... context) {
+  std::mt19937_64 rng{1};
+  int chosen = 0;
+  for (int i = 0; i < 10'000; ++i) {
+    chosen += bandit.choose(context..., rng) == bandit.arms()[0] ? 1 : 0;
+  }
+  return chosen / 10'000.0;
+}
+
+}  // namespace
+
+TEST_CASE("An arm is chosen with the probability that its mean reward is the greatest") {
+  const auto check_pair = [](const auto& prior, const auto& model) {
+    Bandit bandit{Model{prior, model}, 2};
+    bandit.observe(0, std::vector{5, 9, 4});
+    bandit.observe(1, std::vector{3, 2});
+    const double expected =
+        prob_greater(mean_outcome(bandit.model(0)), mean_outcome(bandit.model(1)));
+    CHECK(expected > 0.6);
+    CHECK_THAT(share_of_first(bandit), WithinAbs(expected, 0.02));
+  };
+  check_pair(Gamma{1, Rate{1}}, likelihood::Exponential{});
+  check_pair(Gamma{0.001, Rate{1}}, likelihood::Weibull{2});
+  check_pair(NormalInverseGamma{0, 0.1, InverseGamma{1, Scale{1}}}, likelihood::Normal{});
+  check_pair(robustify(Gamma{9, Rate{3}}, Gamma{1, Rate{1}}, 0.5), likelihood::Poisson{});
+  check_pair(Ceiling{2, 1}, BelowCeiling{});
+
+  Bandit ratings{Model{Dirichlet{1, 1}, likelihood::Categorical{2}}, 2};
+  ratings.observe(0, 1);
+  CHECK_THAT(share_of_first(ratings), WithinAbs(2.0 / 3, 0.02));
+
+  Bandit many{Model{Beta{1, 1}, likelihood::Binomial{}}, 1100};
+  many.observe(0, Trials{.successes = 1098, .trials = 1098});
+  CHECK_THAT(share_of_first(many), WithinAbs(0.5, 0.02));
+  CHECK_THAT(share_of_first(Bandit{Model{Beta{1e-4, 1e-4}, likelihood::Bernoulli{}}, 4}),
+             WithinAbs(0.25, 0.02));
+}
+
+TEST_CASE("Regret grows as the log of time") {
+  const std::vector rates{0.5, 0.4, 0.3};
+  std::mt19937_64 rng{5};
+  constexpr int runs = 20;
+  double early = 0;
+  double late = 0;
+  for (int run = 0; run < runs; ++run) {
+    Bandit bandit{coin, rates.size()};
+    for (int step = 0; step < 20'000; ++step) {
+      const auto arm = bandit.choose(rng);
+      bandit.observe(arm, Bernoulli{rates[arm]}.sample(rng));
+      (step < 2000 ? early : late) += (rates[0] - rates[arm]) / runs;
+    }
+  }
+  // Lai and Robbins: each tenfold costs at least Σ gap/KL × log 10 in the limit.
+  const auto cost = [](double rate) {
+    return (0.5 - rate) / kl_divergence(Bernoulli{rate}, Bernoulli{0.5});
+  };
+  CHECK(late < 1.5 * (cost(0.4) + cost(0.3)) * std::log(10));
+  CHECK(late < early);
+}
+
+TEST_CASE("A contextual bandit chooses by the fitted reward") {
+  const MultivariateNormal line{Eigen::Vector2d{0, 0}, Covariance{Eigen::Matrix2d{{2, 1}, {1, 3}}}};
+  Bandit known{Model{line, likelihood::LinearKnownVariance{Variance{1}}}, 2};
+  known.observe(0, RegressionData{Eigen::Vector2d{1, 1}, 3.0});
+  const Eigen::Vector2d x{1, -2};
+  const auto fitted = [&](int arm) {
+    const auto posterior = known.posterior(arm);
+    return Normal{x.dot(posterior.mean()), Variance{x.dot(posterior.covariance() * x)}};
+  };
+  CHECK_THAT(share_of_first(known, x), WithinAbs(prob_greater(fitted(0), fitted(1)), 0.02));
+
+  const MultivariateNormalInverseGamma vague{Eigen::VectorXd::Zero(2),
+                                             Covariance{Eigen::MatrixXd::Identity(2, 2)},
+                                             InverseGamma{1, Scale{1}}};
+  Bandit bandit{Model{vague, likelihood::Linear{}}, std::vector{"rising", "falling"}};
+  std::mt19937_64 rng{3};
+  const Normal unit{0, StdDev{1}};
+  for (int step = 0; step < 300; ++step) {
+    const std::vector context{1.0, unit.sample(rng)};
+    const std::string arm = bandit.choose(context, rng);
+    bandit.observe(
+        arm, RegressionData{context, (arm == "rising" ? 2 : -2) * context[1] + unit.sample(rng)});
+  }
+  CHECK(share_of_first(bandit, std::vector{1, 1}) > 0.99);
+  CHECK(share_of_first(bandit, std::vector{1, -1}) < 0.01);
+  CHECK_THROWS_AS(bandit.choose(std::vector{1, 2, 3}, rng), std::invalid_argument);
+  CHECK_THROWS_WITH(bandit.choose(std::vector{1.0, inf}, rng), says("predictor 1 is inf"));
+}
+
+TEST_CASE("Rewards come, go and fade, and so do arms") {
+  Bandit bandit{coin, 2};
+  bandit.observe(0, std::vector{true, true, false});
+  bandit.observe(1, summarize(likelihood::Bernoulli{}, true));
+  bandit.forget(0, false);
+  CHECK(bandit.posterior(0) == Beta{3, 1});
+  bandit.decay(0.5);
+  CHECK(bandit.posterior(0) == Beta{2, 1});
+  bandit.forget(1, true, Weight{0.5});
+  CHECK(bandit.posterior(1) == Beta{1, 1});
+  CHECK_THAT(share_of_first(bandit), WithinAbs(2.0 / 3, 0.02));
+
+  bandit.remove_arm(1);
+  CHECK(bandit.add_arm() == 2);
+  bandit.observe(2, false);
+  bandit.remove_arm(0);
+  CHECK(bandit.arms() == std::vector<std::size_t>{2});
+  CHECK(bandit.posterior(2) == Beta{1, 2});
+
+  CHECK_THROWS_WITH(bandit.observe(0, true), says("the arm 0 is unknown"));
+  CHECK_THROWS_WITH(bandit.observe(-1, true), says("the arm -1 is unknown"));
+  CHECK_THROWS_WITH(bandit.observe(2, std::vector{1, 7}), says("observation 1 is 7"));
+  CHECK_THROWS_WITH(bandit.add_arm(2), says("there already"));
+  CHECK_THROWS_AS(bandit.forget(2, true), std::domain_error);
+  CHECK_THROWS_AS(bandit.decay(2), std::domain_error);
+  CHECK(bandit.posterior(2) == Beta{1, 2});
+  bandit.remove_arm(2);
+  CHECK(refuses([&] { return share_of_first(bandit); }));
+  CHECK_THROWS_AS((Bandit{coin, -1}), std::domain_error);
+}
+
+TEST_CASE("Merged bandits count nothing twice") {
+  Model warm = coin;
+  warm.observe(true);
+  Bandit one{warm, 2};
+  Bandit two = one;
+  one.observe(0, true);
+  two.observe(0, false);
+  two.observe(two.add_arm(), false);
+  one.remove_arm(1);
+  one.merge(two);
+  CHECK(one.posterior(0) == Beta{3, 2});
+  CHECK(one.arms() == std::vector<std::size_t>{0, 2});
+  CHECK_THROWS_AS(one.merge(one), std::domain_error);
+  CHECK_THROWS_AS(one.merge(Bandit{coin, 2}), std::domain_error);
+  CHECK_THROWS_AS(one.merge(Bandit{Model{Beta{2, 2}, likelihood::Bernoulli{}}, 2}),
+                  std::domain_error);
+
+  // Named servers gossip at random, and end with what one bandit would have seen.
+  std::vector servers{Bandit{coin, 3, Server{"a"}}, Bandit{coin, 3, Server{"b"}},
+                      Bandit{coin, 3, Server{"c"}}};
+  Bandit whole{coin, 3};
+  std::mt19937_64 rng{9};
+  for (int step = 0; step < 200; ++step) {
+    const std::size_t own = rng() % 3;
+    const std::size_t arm = rng() % 3;
+    servers[own].observe(arm, step % 3 == 0);
+    whole.observe(arm, step % 3 == 0);
+    servers[own].merge(servers[(own + 1 + rng() % 2) % 3]);
+  }
+  servers[0].merge(servers[1]);
+  servers[0].merge(servers[2]);
+  for (const std::size_t arm : whole.arms()) {
+    CHECK(servers[0].posterior(arm) == whole.posterior(arm));
+  }
+}
