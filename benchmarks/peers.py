@@ -43,7 +43,7 @@ def distributions(rng: np.random.Generator) -> Iterator[Workload]:
 
 
 def filter_changes(values: list[float], hazard: float) -> float:
-    """The log evidence of the library's normal filter, with the same pruning, over all runs at once.
+    """The log evidence of the library's normal filter, pruned alike, over all runs at once.
 
     It keeps no segmentation. The prior is NormalInverseGamma(0, 0.1, InverseGamma(1, 1)).
     """

@@ -12,8 +12,11 @@
 
 namespace conjugate::detail {
 
+template <class Data, bool is_one>
+struct OneOf : std::type_identity<Observed<Data>> {};
+
 template <class Range>
-struct ElementOf : std::type_identity<Element<Range>> {};
+struct OneOf<Range, false> : std::type_identity<Element<Range>> {};
 
 /// A matrix or `RegressionData`, which a likelihood takes whole although it has many rows.
 template <class Data, class L>
@@ -24,8 +27,7 @@ concept TableOf = requires(const L& likelihood, const Data& data) {
 /// A checked copy of one observation or of a range. row_slices.hpp specialises it for tables.
 template <Likelihood L, class Data, std::floating_point Real, bool is_one = ObservationOf<Data, L>>
 class Slices {
-  using Value = typename std::conditional_t<is_one, std::type_identity<Observed<Data>>,
-                                            ElementOf<Data>>::type;
+  using Value = typename OneOf<Data, is_one>::type;
   using Values = std::vector<Value>;
 
  public:

@@ -103,9 +103,7 @@ class Bandit {
       detail::draw_each(
           &laws_[first], [](const Law* law) -> const Law& { return *law; }, generator, draws,
           detail::simd::best_instruction_set());
-      for (std::size_t i = 0; i < draws.size(); ++i) {
-        leader.offer(first + i, draws[i], generator);
-      }
+      leader.offer_all(first, draws, generator);
     }
     return arms_[leader.index()];
   }

@@ -111,8 +111,8 @@ class ChangePoints {
   [[nodiscard]] real_type prob_change_within(K k) const {
     const std::int64_t reach = std::min(detail::require_count(name, "k", k), count() - 1);
     Wide sum = 0;
-    for (std::size_t i = filter_.size(); i-- > 0 && filter_.length(i) <= reach;) {
-      sum += std::exp(filter_.log_probability(i));
+    for (std::size_t i = filter_.size(); i > 0 && filter_.length(i - 1) <= reach; --i) {
+      sum += std::exp(filter_.log_probability(i - 1));
     }
     return static_cast<real_type>(std::min(sum, Wide{1}));
   }

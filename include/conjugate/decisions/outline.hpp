@@ -115,7 +115,8 @@ class Outline {
   /// The tails at normal scores of 3.5 and 8, and the ends of the support.
   static constexpr std::array<double, 3> tails{2.3e-4, 6e-16, 0};
 
-  template <Comparable D>
+  template <class D>
+    requires(!std::same_as<D, Outline>)
   explicit Outline(const D& d) {
     std::vector<std::vector<Real>> lists;
     add(d, 0, lists);

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <vector>
 
 #include <conjugate/decisions/mean_outcome.hpp>
@@ -160,6 +161,24 @@ class Leader {
       ties_ = draw > best_ ? 1 : ties_ + 1;
       best_ = draw;
       index_ = ties_ == 1 || Variates{generator}.uniform() * ties_ < 1 ? index : index_;
+    }
+  }
+
+  /// Few draws lead, so eight at a time are passed over by their greatest.
+  template <RandomGenerator Generator>
+  void offer_all(std::size_t first, std::span<const Real> draws, Generator& generator) {
+    for (std::size_t i = 0; i < draws.size();) {
+      const auto pair = [&](std::size_t k) -> Real {
+        return std::max(draws[i + k], draws[i + k + 1]);
+      };
+      if (i + 8 <= draws.size() &&
+          std::max(std::max(pair(0), pair(2)), std::max(pair(4), pair(6))) < best_) {
+        i += 8;
+        continue;
+      }
+      for (const std::size_t end = std::min(i + 8, draws.size()); i < end; ++i) {
+        offer(first + i, draws[i], generator);
+      }
     }
   }
 

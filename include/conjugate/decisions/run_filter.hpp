@@ -57,7 +57,7 @@ struct ScaledLogs {
   }
 };
 
-template <std::floating_point Real>
+template <std::floating_point Real, std::unsigned_integral Index = std::size_t>
 class RunFilter {
  public:
   RunFilter(Real hazard, Real negligible, std::size_t most_runs)
@@ -120,6 +120,7 @@ class RunFilter {
 
  private:
   using Logs = ScaledLogs<Real>;
+  using Tree = SegmentTree<std::int64_t, Index>;
 
   [[nodiscard]] std::size_t best() const noexcept {
     return static_cast<std::size_t>(std::ranges::find(scores_.logs, Real{0}) -
@@ -127,7 +128,7 @@ class RunFilter {
   }
 
   void start_run(Real log_odds) {
-    links_.push_back(count_ == 0 ? SegmentTree::root : tree_.add(count_, links_[best()]));
+    links_.push_back(count_ == 0 ? Tree::root : tree_.add(count_, links_[best()]));
     starts_.push_back(static_cast<Real>(count_));
     weights_.logs.push_back(log_odds + std::log(total_));
     scores_.logs.push_back(log_odds);
@@ -189,15 +190,15 @@ class RunFilter {
   Real negligible_;
   std::size_t most_runs_;
   std::int64_t count_ = 0;
-  std::vector<Real> starts_;        // whole numbers
-  std::vector<std::size_t> links_;  // into the tree
+  std::vector<Real> starts_;  // whole numbers
+  std::vector<Index> links_;  // into the tree
   Logs weights_;
   Logs scores_;  // of the likeliest segmentation that ends in each run
   Real total_ = 1;
   Real dropped_ = 0;
   Compensated<Real> log_evidence_;
   Compensated<Real> best_log_joint_;
-  SegmentTree tree_;
+  Tree tree_;
   std::vector<Real> steps_;
   std::vector<std::size_t> doomed_;
 };

@@ -6,14 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/core/counts.hpp>
 #include <conjugate/kernels/beta.hpp>
 #include <conjugate/kernels/reciprocal.hpp>
 #include <conjugate/priors/mean_profile.hpp>
@@ -80,7 +78,8 @@ struct Groups<Prior, Real> {
     return 0;
   }
 
-  void add_cells(std::span<const CategoryCount> cells) {
+  template <std::ranges::input_range Cells>
+  void add_cells(const Cells& cells) {
     for (const auto [category, count] : cells) {
       data.add(category, static_cast<Real>(count));
     }

@@ -34,7 +34,7 @@ Widest<D> widest_on(Path path, double from, double to, int steps) {
   const auto place = [&](std::ptrdiff_t i) -> double {
     return std::lerp(from, to, static_cast<double>(i) / steps);
   };
-  std::vector<double> heights;
+  std::vector<typename D::real_type> heights;
   for (int i = 0; i <= steps; ++i) {
     heights.push_back(entropy(place(i)));
   }

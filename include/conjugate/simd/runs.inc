@@ -79,7 +79,9 @@ void advance_runs(Loops /*loops*/, const Step& x, RunColumns columns,
   const Doubles kept = greater(x, broadcast(-700));
   const Doubles biased = as_rounded(kept * std::numbers::log2e + (0x1p52 + 1023));
   const Doubles k = as_rounded(biased - (0x1p52 + 1023));
-  const Doubles r = as_rounded(kept - k * 0x1.62e42feep-1) - k * 0x1.a39ef35793c76p-33;
+  constexpr double rest = 0x1.a39ef35793c76p-33;  // log 2, less its first 32 bits
+  constexpr double lead = std::numbers::ln2 - rest;
+  const Doubles r = as_rounded(kept - k * lead) - k * rest;
   const Doubles z = r * r;
   const Doubles even =
       1.0 / 2 +
