@@ -102,8 +102,8 @@ class Relief {
         const auto turned = [&](Wide<Real> at) -> Wide<Real> {
           return sign * height_(static_cast<Real>(at));
         };
-        const auto x =
-            static_cast<Real>(highest_point(turned, Stretch<Wide<Real>>{before.place, after.place}));
+        const auto x = static_cast<Real>(
+            highest_point(turned, Stretch<Wide<Real>>{before.place, after.place}));
         knots_.push_back({x, height_(x)});
       }
     }
