@@ -6,8 +6,10 @@ optimize_by_default(-O2)
 add_executable(timings summaries.cpp tables.cpp distributions.cpp priors.cpp decisions.cpp)
 target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
 
-add_executable(pruning pruning.cpp)
-target_link_libraries(pruning PRIVATE conjugate::conjugate)
+foreach(program pruning networks)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE conjugate::conjugate)
+endforeach()
 
 # report.py times the compiler on these two itself.
 add_executable(compile_conjugate EXCLUDE_FROM_ALL compile/conjugate.cpp)

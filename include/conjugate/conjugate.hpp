@@ -12,6 +12,7 @@
 #include <conjugate/likelihoods/multivariate_normal_known_covariance.hpp>
 #include <conjugate/likelihoods/multivariate_normal_known_mean.hpp>
 #include <conjugate/likelihoods/negative_multinomial.hpp>
+#include <conjugate/network.hpp>
 #include <conjugate/priors/finite_max_entropy.hpp>
 #include <conjugate/priors/least_squares.hpp>
 #include <conjugate/priors/ridge.hpp>

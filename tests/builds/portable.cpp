@@ -76,6 +76,8 @@ void check_decisions() {
   EXPECT(agree(difference(Beta{2, 1}, Beta{1, 2}).sf(0), 5.0 / 6));
   EXPECT(agree(quotient(Normal{0, StdDev{1}}, Normal{0, StdDev{1}}).cdf(1), 0.75));
   EXPECT(agree(prob_best({Beta{1, 1}, Beta{2, 1}, Beta{3, 1}})[2], 0.5));
+  const network::Network net{{"A", {"x", "y"}, {}, {1, 0}}};
+  EXPECT(is_infinite(net.log_probability({{"A", "y"}})) && net.query("A").at("x") == 1);
 }
 
 }  // namespace

@@ -30,4 +30,16 @@ int main() {
   auto first = std::async(std::launch::async, work);
   auto second = std::async(std::launch::async, work);
   EXPECT(first.get() == second.get());
+
+  std::mt19937_64 rng{1};
+  network::Table table{"a", "b", "c", "d", "e", "f", "g", "h"};
+  for (int i = 0; i < 300; ++i) {
+    const char* const shared = rng() % 2 == 0 ? "x" : "y";
+    const auto copy = [&] { return rng() % 4 == 0 ? "z" : shared; };
+    table.add_row({copy(), copy(), copy(), copy(), copy(), copy(), copy(), copy()});
+  }
+  for (const auto method : {network::Method::exact, network::Method::order_search}) {
+    EXPECT(learn_structure(network::BDeu{1}, table, {.method = method, .threads = Threads{3}}) ==
+           learn_structure(network::BDeu{1}, table, {.method = method}));
+  }
 }

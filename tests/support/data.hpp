@@ -9,11 +9,15 @@
 #include "support/catch.hpp"
 #include "support/table.hpp"
 
-/// The lines of a CSV file, without its header.
-inline std::vector<std::string> data_lines(const std::string& file) {
+inline std::string data_path(const std::string& file) {
   const char* const folder = std::getenv("CONJUGATE_DATA_DIR");  // NOLINT(concurrency-mt-unsafe)
   REQUIRE(folder != nullptr);
-  const std::vector<std::string> lines = read_lines(folder + ("/" + file));
+  return folder + ("/" + file);
+}
+
+/// The lines of a CSV file, without its header.
+inline std::vector<std::string> data_lines(const std::string& file) {
+  const std::vector<std::string> lines = read_lines(data_path(file));
   return {lines.begin() + 1, lines.end()};
 }
 

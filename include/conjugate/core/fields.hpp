@@ -21,6 +21,13 @@ struct Field {
   const T& value;  // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members): a passing view
 };
 
+/// A field's name, and a value that its object does not store.
+template <class T>
+struct Computed {
+  std::string_view name;
+  T value;
+};
+
 template <class... Types>
 using Fields = std::tuple<Field<Types>...>;
 
@@ -33,8 +40,8 @@ concept HasFields = requires(const T& object) {
 
 namespace detail {
 
-template <class T>
-constexpr bool same_value(const Field<T>& left, const Field<T>& right) {
+template <class AnyField>
+constexpr bool same_value(const AnyField& left, const AnyField& right) {
   if constexpr (requires { left.value.rows(); }) {  // Eigen does not compare unequal sizes
     return left.value.rows() == right.value.rows() && left.value.cols() == right.value.cols() &&
            left.value == right.value;
@@ -45,7 +52,7 @@ constexpr bool same_value(const Field<T>& left, const Field<T>& right) {
 
 template <class Stream, class T>
 void print_value(Stream& stream, const T& value) {
-  if constexpr (std::ranges::input_range<const T>) {
+  if constexpr (std::ranges::input_range<const T> && !std::convertible_to<T, std::string_view>) {
     const char* separator = "";
     stream << '[';
     for (const auto& element : value) {

@@ -1,5 +1,5 @@
 /// \file
-/// Summarising on several threads.
+/// Work on several threads.
 #pragma once
 
 #include <algorithm>
@@ -75,29 +75,36 @@ class Worker {
   std::thread thread_;
 };
 
+/// Calls `work(share)` for each share from 0 up, each on its own thread, and waits for them all.
+template <std::invocable<std::size_t> Work>
+void run_shares(std::size_t shares, Work work) {
+  std::vector<std::optional<Worker>> workers(shares);
+  for (std::size_t share = 1; share < shares; ++share) {
+    workers[share].emplace([&work, share]() -> void { work(share); });
+  }
+  work(0);
+  for (std::optional<Worker>& worker : workers) {
+    if (worker) {
+      worker->finish();
+    }
+  }
+}
+
 /// What `Batches` asks of a `run`. Each thread takes a stretch of the segments.
 template <class Work, class Gather>
 void run_on_threads(std::int64_t threads, std::int64_t segments, Work work, Gather gather) {
-  const std::int64_t shares = std::min(threads, segments);
+  const std::int64_t shares = std::max<std::int64_t>(std::min(threads, segments), 1);
   std::vector<std::vector<decltype(work(0))>> results(static_cast<std::size_t>(shares));
-  const auto do_share = [&](std::int64_t share) -> void {
-    auto& own = results[static_cast<std::size_t>(share)];
+  run_shares(results.size(), [&](std::size_t index) -> void {
+    auto& own = results[index];
+    const auto share = static_cast<std::int64_t>(index);
     for (std::int64_t i = segments * share / shares;
          i < segments * (share + 1) / shares && (own.empty() || own.back().status); ++i) {
       own.push_back(work(i));
     }
-  };
-  std::vector<std::optional<Worker>> workers(results.size());
-  for (std::int64_t share = 1; share < shares; ++share) {
-    workers[static_cast<std::size_t>(share)].emplace(
-        [&do_share, share]() -> void { do_share(share); });
-  }
-  do_share(0);
-  for (std::size_t share = 0; share < results.size(); ++share) {
-    if (auto& worker = workers[share]) {
-      worker->finish();
-    }
-    for (auto& result : results[share]) {
+  });
+  for (auto& own : results) {
+    for (auto& result : own) {
       if (!gather(std::move(result))) {
         return;
       }

@@ -88,6 +88,13 @@ Real log_gamma_remainder_step(Real x, Real step) {
   return stirling_remainder(x + step) - stirling_remainder(x) - std::log1p(step / x) / 2;
 }
 
+/// log Γ(x + n) − log Γ(x), for an n from 0 up.
+template <std::floating_point Real>
+Real log_rising_factorial(Real x, Real n) {
+  return log_gamma_remainder_step(x, n) + n * (std::log(x + n) - 1) +
+         x * (n < x ? std::log1p(n / x) : std::log(x + n) - std::log(x));
+}
+
 /// log k! − k log k + k, for any real k from 0 up.
 template <std::floating_point Real>
 Real factorial_remainder(Real k) {

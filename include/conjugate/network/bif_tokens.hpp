@@ -1,0 +1,144 @@
+/// \file
+/// The words of the Bayesian Interchange Format (Cozman 1998).
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <conjugate/network/names.hpp>
+
+namespace conjugate::network::detail {
+
+inline constexpr std::string_view bif_marks = "{}()[],;|";
+
+inline std::string at_line(std::size_t line) { return "read_bif: line " + count_text(line); }
+
+/// The length of the unquoted word at the start of `text`.
+inline std::size_t word_length(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (static_cast<unsigned char>(c) <= ' ' || c == '"' ||
+        bif_marks.find(c) != std::string_view::npos || text.substr(i).starts_with("//") ||
+        text.substr(i).starts_with("/*")) {
+      return i;
+    }
+  }
+  return text.size();
+}
+
+struct BifToken {
+  enum class Kind : std::uint8_t { word, quoted, mark, end };
+  Kind kind = Kind::end;
+  std::string_view text;  // without its quotes
+  std::size_t line = 0;
+
+  [[nodiscard]] bool is(std::string_view spelling) const noexcept {
+    return kind != Kind::quoted && text == spelling;
+  }
+  [[nodiscard]] bool is_name() const noexcept { return kind == Kind::word || kind == Kind::quoted; }
+
+  [[noreturn]] void refuse_in_place_of(std::string_view wanted) const {
+    refuse(at_line(line), "expected ", wanted, ", but found ",
+           kind == Kind::end ? "the end of the file" : in_quotes(text));
+  }
+};
+
+/// It skips a UTF-8 byte-order mark and comments, and takes any kind of line end.
+class BifTokens {
+ public:
+  explicit BifTokens(std::string_view text) : rest_{text} {
+    if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF") ||
+        rest_.substr(0, 2).find('\0') != std::string_view::npos) {
+      refuse(at_line(1), "the file looks like UTF-16: save it as UTF-8");
+    }
+    rest_.remove_prefix(rest_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  }
+
+  BifToken next() {
+    using enum BifToken::Kind;
+    skip_blanks();
+    if (rest_.empty()) {
+      return {end, {}, last_line_};
+    }
+    last_line_ = line_;
+    if (rest_.front() == '"') {
+      const std::size_t close = rest_.find_first_of("\"\r\n", 1);
+      if (close == std::string_view::npos || rest_[close] != '"') {
+        refuse(at_line(line_), "a quotation mark is not closed");
+      }
+      return {quoted, take(close + 1).substr(1, close - 1), line_};
+    }
+    if (bif_marks.find(rest_.front()) != std::string_view::npos) {
+      return {mark, take(1), line_};
+    }
+    const std::size_t length = word_length(rest_);
+    if (length == 0) {
+      refuse(at_line(line_), "the file is not text: it holds the byte ", in_quotes(take(1)));
+    }
+    return {word, take(length), line_};
+  }
+
+  BifToken next_name(std::string_view what) {
+    const BifToken token = next();
+    if (!token.is_name()) {
+      token.refuse_in_place_of(what);
+    }
+    return token;
+  }
+
+  void expect(std::string_view spelling) {
+    if (const BifToken token = next(); !token.is(spelling)) {
+      token.refuse_in_place_of(in_quotes(spelling));
+    }
+  }
+
+  /// A property is free text, up to a semicolon that is not in quotes.
+  void skip_property() {
+    const std::size_t first_line = line_;
+    for (bool is_quoted = false; !rest_.empty();) {
+      const char c = take(1).front();
+      if (c == ';' && !is_quoted) {
+        return;
+      }
+      is_quoted = is_quoted != (c == '"');
+    }
+    refuse(at_line(first_line), "a property does not end in \";\"");
+  }
+
+ private:
+  std::string_view take(std::size_t length) {
+    const std::string_view taken = rest_.substr(0, length);
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      const bool ends_line = rest_[i] == '\n' || (rest_[i] == '\r' && rest_.substr(i, 2) != "\r\n");
+      line_ += ends_line ? 1U : 0U;
+    }
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  void skip_blanks() {
+    while (true) {
+      take(rest_.find_first_not_of(" \t\r\n\f\v"));
+      if (rest_.starts_with("//")) {
+        take(rest_.find_first_of("\r\n"));
+      } else if (rest_.starts_with("/*")) {
+        const std::size_t close = rest_.find("*/", 2);
+        if (close == std::string_view::npos) {
+          refuse(at_line(line_), "a comment is not closed");
+        }
+        take(close + 2);
+      } else {
+        return;
+      }
+    }
+  }
+
+  std::string_view rest_;
+  std::size_t line_ = 1;
+  std::size_t last_line_ = 1;  // of the latest token
+};
+
+}  // namespace conjugate::network::detail

@@ -1,0 +1,223 @@
+/// \file
+/// The summary of a table under a graph: how often each cell of each family occurs.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/network/layout.hpp>
+#include <conjugate/network/network.hpp>
+#include <conjugate/network/table.hpp>
+
+namespace conjugate::network {
+
+/// A variable's counts, laid out as a `Node`'s probabilities are.
+struct FamilyCounts {
+  static constexpr std::string_view name = "FamilyCounts";
+  std::string variable;
+  std::vector<std::string> states;
+  bool is_declared = false;  ///< If not, the states are those found so far, sorted by name.
+  std::vector<std::string> parents;
+  std::vector<std::int64_t> counts;
+
+  [[nodiscard]] Fields<std::string, std::vector<std::string>, bool, std::vector<std::string>,
+                       std::vector<std::int64_t>>
+  fields() const {
+    return {{"variable", variable},
+            {"states", states},
+            {"is_declared", is_declared},
+            {"parents", parents},
+            {"counts", counts}};
+  }
+};
+
+namespace detail {
+
+/// The numbers that `to` has for the states in `from`.
+inline Indices recoding(std::string_view context, std::string_view variable, const Names& from,
+                        const Names& to) {
+  Indices codes;
+  for (const std::string& state : from.list()) {
+    codes.push_back(to.state(context, variable, state));
+  }
+  return codes;
+}
+
+/// A member that throws leaves the counts as they were.
+class NetworkCounts {
+ public:
+  static constexpr std::string_view context = "Posterior";
+
+  /// It checks all that counts from one table of data would satisfy, family by family.
+  explicit NetworkCounts(std::vector<FamilyCounts> families)
+      : families_{std::move(families)}, layout_{layout_of(context, families_)} {
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      const FamilyCounts& family = families_[i];
+      if (!std::ranges::is_sorted(family.parents) ||
+          (!family.is_declared && !std::ranges::is_sorted(family.states))) {
+        refuse(context, "the parents of ", in_quotes(family.variable),
+               ", and its states unless they are declared, must be sorted by name");
+      }
+      require_cells(context, layout_, i, family.counts.size());
+      std::int64_t total = 0;
+      for (const std::int64_t count : family.counts) {
+        total = more_rows(total, require_count(context, "one of the counts", count));
+      }
+      if (i > 0 && total != rows_) {
+        refuse(context, "the counts of ", in_quotes(family.variable), " add up to ",
+               std::to_string(total), ", but those before add up to ", std::to_string(rows_));
+      }
+      rows_ = total;
+    }
+  }
+
+  [[nodiscard]] const std::vector<FamilyCounts>& families() const noexcept { return families_; }
+  [[nodiscard]] const Layout& layout() const noexcept { return layout_; }
+  [[nodiscard]] std::int64_t rows() const noexcept { return rows_; }
+
+  /// Makes room for the states of a table, but does not count its rows.
+  void admit(const Table& table) {
+    std::vector<States> offered;
+    for (const FamilyCounts& family : families_) {
+      const Column& column = TableAccess::column(context, table, family.variable);
+      offered.push_back({&column.states, column.is_declared});
+    }
+    admit(offered);
+  }
+
+  void add(const Table& table) {
+    const std::int64_t total = more_rows(rows_, table.size());
+    admit(table);
+    std::vector<std::uint32_t> cells;
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      cells.assign(static_cast<std::size_t>(table.size()), 0);
+      for (const std::size_t member : layout_.family(i)) {
+        const Column& column = TableAccess::column(context, table, layout_.variables[member]);
+        const Indices codes = recode(member, column.states);
+        const std::size_t states = layout_.states[member].size();
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+          cells[row] = static_cast<std::uint32_t>(cells[row] * states + codes[column.codes[row]]);
+        }
+      }
+      for (const std::uint32_t cell : cells) {
+        ++families_[i].counts[cell];
+      }
+    }
+    rows_ = total;
+  }
+
+  /// The graphs must be equal.
+  void merge(const NetworkCounts& other) {
+    const std::int64_t total = more_rows(rows_, other.rows_);
+    std::vector<States> offered;
+    for (const FamilyCounts& family : families_) {
+      const std::size_t theirs = other.layout_.variables.variable(context, family.variable);
+      offered.push_back({&other.layout_.states[theirs], other.families_[theirs].is_declared});
+    }
+    admit(offered);
+    pour(other);
+    rows_ = total;
+  }
+
+ private:
+  struct States {
+    const Names* names;
+    bool is_declared;
+  };
+
+  static std::int64_t more_rows(std::int64_t rows, std::int64_t more) {
+    if (more > (std::int64_t{1} << 53U) - rows) {
+      refuse(context, "the number of rows would pass the limit of 2^53");
+    }
+    return rows + more;
+  }
+
+  [[nodiscard]] Indices recode(std::size_t variable, const Names& states) const {
+    return recoding(context, layout_.variables[variable], states, layout_.states[variable]);
+  }
+
+  /// Declared states must cover all others. Those that are only found are pooled.
+  [[nodiscard]] std::vector<std::string> united(std::size_t variable, States offered) const {
+    const FamilyCounts& own = families_[variable];
+    if (offered.is_declared) {
+      recoding(context, own.variable, layout_.states[variable], *offered.names);
+    }
+    if (own.is_declared) {
+      static_cast<void>(recode(variable, *offered.names));
+      return own.states;
+    }
+    if (offered.is_declared) {
+      return offered.names->list();
+    }
+    Names all = layout_.states[variable];
+    for (const std::string& state : offered.names->list()) {
+      all.add(state);
+    }
+    return all.at(all.alphabetical());
+  }
+
+  void admit(const std::vector<States>& offered) {
+    std::vector<FamilyCounts> wider;
+    bool differs = false;
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      const FamilyCounts& own = families_[i];
+      wider.push_back({own.variable,
+                       united(i, offered[i]),
+                       own.is_declared || offered[i].is_declared,
+                       own.parents,
+                       {}});
+      differs = differs || wider[i].states != own.states || wider[i].is_declared != own.is_declared;
+    }
+    if (differs) {
+      NetworkCounts next{layout_of(context, wider), std::move(wider), rows_};
+      next.pour(*this);
+      *this = std::move(next);
+    }
+  }
+
+  NetworkCounts(Layout layout, std::vector<FamilyCounts>&& families, std::int64_t rows)
+      : families_{std::move(families)}, layout_{std::move(layout)}, rows_{rows} {
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      families_[i].counts.resize(layout_.cells(i));
+    }
+  }
+
+  /// Adds the counts of `other`, all of whose states are known here.
+  void pour(const NetworkCounts& other) {
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      const auto theirs = [&](std::size_t variable) -> std::size_t {
+        return other.layout_.variables.variable(context, layout_.variables[variable]);
+      };
+      const std::vector<std::int64_t>& counts = other.families_[theirs(i)].counts;
+      if (counts.empty()) {
+        continue;
+      }
+      Indices cells{0};  // ours, for each of theirs
+      for (const std::size_t member : layout_.family(i)) {
+        const Indices codes = recode(member, other.layout_.states[theirs(member)]);
+        Indices finer;
+        for (const std::size_t cell : cells) {
+          for (const std::size_t code : codes) {
+            finer.push_back(cell * layout_.states[member].size() + code);
+          }
+        }
+        cells = std::move(finer);
+      }
+      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        families_[i].counts[cells[cell]] += counts[cell];
+      }
+    }
+  }
+
+  std::vector<FamilyCounts> families_;
+  Layout layout_;
+  std::int64_t rows_ = 0;
+};
+
+}  // namespace detail
+}  // namespace conjugate::network

@@ -1,0 +1,168 @@
+/// \file
+/// The structure of a network: a directed acyclic graph on named variables.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <conjugate/network/graph.hpp>
+#include <conjugate/network/names.hpp>
+
+namespace conjugate::network {
+namespace detail {
+struct DagAccess;
+}  // namespace detail
+
+/// From a parent to its child.
+struct Arc {
+  static constexpr std::string_view name = "Arc";
+  std::string from;
+  std::string to;
+
+  [[nodiscard]] Fields<std::string, std::string> fields() const {
+    return {{"from", from}, {"to", to}};
+  }
+};
+
+/// Parents, children and arcs are listed by name. A member that throws changes nothing.
+class Dag {
+ public:
+  static constexpr std::string_view name = "Dag";
+
+  /// The graph with no arcs.
+  template <TextRange Range>
+  explicit Dag(Range&& variables)
+      : variables_{name, "variable", variables},
+        parents_(variables_.size()),
+        children_(variables_.size()) {}
+
+  explicit Dag(std::initializer_list<Text> variables) : Dag(std::ranges::subrange(variables)) {}
+
+  template <TextRange Range = std::initializer_list<Text>>
+  Dag(Range&& variables, const std::vector<Arc>& arcs) : Dag(std::ranges::subrange(variables)) {
+    for (const Arc& arc : arcs) {
+      link(index(arc.from), index(arc.to));
+    }
+    if (const detail::Indices cycle = detail::find_cycle(parents_); !cycle.empty()) {
+      detail::refuse(name, detail::describe_cycle(variables_, cycle));
+    }
+  }
+
+  /// It throws if the arc would close a cycle, and does nothing if the arc is there.
+  void add_arc(std::string_view from, std::string_view to) {
+    const std::size_t parent = index(from);
+    const std::size_t child = index(to);
+    const bool may_close = !parents_[parent].empty() && !children_[child].empty();
+    if (parent == child || (may_close && detail::ancestral_set(parents_, {parent})[child])) {
+      detail::refuse(name, "an arc from ", detail::in_quotes(from), " to ", detail::in_quotes(to),
+                     " would close a cycle");
+    }
+    link(parent, child);
+  }
+
+  void remove_arc(std::string_view from, std::string_view to) {
+    if (!has_arc(from, to)) {
+      detail::refuse(name, "there is no arc from ", detail::in_quotes(from), " to ",
+                     detail::in_quotes(to));
+    }
+    std::erase(parents_[index(to)], index(from));
+    std::erase(children_[index(from)], index(to));
+  }
+
+  [[nodiscard]] bool has_arc(std::string_view from, std::string_view to) const {
+    return detail::contains(parents_[index(to)], index(from));
+  }
+
+  /// The number of variables.
+  [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(parents_); }
+
+  /// In the order given.
+  [[nodiscard]] std::vector<std::string> variables() const { return variables_.list(); }
+
+  [[nodiscard]] std::vector<std::string> parents(std::string_view variable) const {
+    return variables_.at(parents_[index(variable)]);
+  }
+
+  [[nodiscard]] std::vector<std::string> children(std::string_view variable) const {
+    std::vector<std::string> names = variables_.at(children_[index(variable)]);
+    std::ranges::sort(names);
+    return names;
+  }
+
+  [[nodiscard]] std::vector<Arc> arcs() const {
+    std::vector<Arc> all;
+    for (const std::size_t parent : variables_.alphabetical()) {
+      for (std::string& child : children(variables_[parent])) {
+        all.push_back({variables_[parent], std::move(child)});
+      }
+    }
+    return all;
+  }
+
+  /// Parents before their children.
+  [[nodiscard]] std::vector<std::string> topological_order() const {
+    return variables_.at(detail::topological_order(parents_));
+  }
+
+  [[nodiscard]] std::tuple<Computed<std::vector<std::string>>, Computed<std::vector<Arc>>> fields()
+      const {
+    return {{"variables", variables()}, {"arcs", arcs()}};
+  }
+
+  /// The order of the variables does not matter.
+  friend bool operator==(const Dag& a, const Dag& b) {
+    return a.variables_.at(a.variables_.alphabetical()) ==
+               b.variables_.at(b.variables_.alphabetical()) &&
+           a.arcs() == b.arcs();
+  }
+
+ private:
+  friend detail::DagAccess;
+
+  [[nodiscard]] std::size_t index(std::string_view variable) const {
+    return variables_.variable(name, variable);
+  }
+
+  void link(std::size_t parent, std::size_t child) {
+    detail::Indices& parents = parents_[child];
+    const auto place = std::ranges::lower_bound(
+        parents, variables_[parent], {},
+        [this](std::size_t i) -> const std::string& { return variables_[i]; });
+    if (place == parents.end() || *place != parent) {
+      parents.insert(place, parent);
+      children_[parent].push_back(child);
+    }
+  }
+
+  detail::Names variables_;
+  detail::Graph parents_;  // each sorted by name
+  detail::Graph children_;
+};
+
+namespace detail {
+
+struct DagAccess {
+  static const Names& variables(const Dag& dag) noexcept { return dag.variables_; }
+  static const Graph& parents(const Dag& dag) noexcept { return dag.parents_; }
+};
+
+/// The arcs of a graph whose variables have these names.
+inline std::vector<Arc> named_arcs(const Names& variables, const Graph& parents) {
+  std::vector<Arc> arcs;
+  for (std::size_t child = 0; child < parents.size(); ++child) {
+    for (const std::size_t parent : parents[child]) {
+      arcs.push_back({variables[parent], variables[child]});
+    }
+  }
+  return arcs;
+}
+
+}  // namespace detail
+}  // namespace conjugate::network

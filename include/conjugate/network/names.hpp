@@ -1,0 +1,155 @@
+/// \file
+/// Variables and states are known to users by name, and to the algorithms by number.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/core/error.hpp>
+#include <conjugate/core/fields.hpp>
+
+namespace conjugate::network {
+
+using conjugate::operator==;
+using conjugate::operator<<;
+
+/// Any input range of strings, string views or C strings.
+template <class Range>
+concept TextRange = std::ranges::input_range<Range> &&
+                    std::convertible_to<std::ranges::range_reference_t<Range>, std::string_view>;
+
+/// One name in a braced list. A `std::string_view` would take `{"a", "b"}` for two iterators.
+struct Text : std::string_view {
+  template <std::convertible_to<std::string_view> T>
+  Text(const T& text) : std::string_view{text} {}
+};
+
+namespace detail {
+
+using namespace conjugate::detail;
+
+using Indices = std::vector<std::size_t>;
+
+/// A name as a message shows it: quoted, cut short, and with its control characters visible.
+inline std::string in_quotes(std::string_view name) {
+  constexpr std::size_t longest = 100;
+  std::string text = "\"";
+  for (const char c : name.substr(0, longest)) {
+    if (const auto byte = static_cast<unsigned char>(c); byte < ' ') {
+      text.append("\\x").append(1, "01"[byte / 16]).append(1, "0123456789abcdef"[byte % 16]);
+    } else {
+      text += c;
+    }
+  }
+  return text.append(name.size() > longest ? "...\"" : "\"");
+}
+
+inline std::string count_text(std::size_t count) { return std::to_string(count); }
+
+/// Throws the message "context: parts".
+template <class... Parts>
+[[noreturn, gnu::cold]] void refuse(ErrorKind kind, std::string_view context,
+                                    const Parts&... parts) {
+  std::string message{context};
+  message.append(": ");
+  (message.append(parts), ...);
+  fail(kind, message);
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold]] void refuse(std::string_view context, const Parts&... parts) {
+  refuse(ErrorKind::domain, context, parts...);
+}
+
+/// Distinct names, numbered in the order in which they came.
+class Names {
+ public:
+  Names() = default;
+
+  /// `what` says what each of them names, should one come twice.
+  template <TextRange Range>
+  Names(std::string_view context, std::string_view what, Range&& names) {
+    for (const auto& name : names) {
+      if (!add(name)) {
+        refuse(context, "the ", what, " ", in_quotes(name), " is named twice");
+      }
+    }
+  }
+
+  /// Whether the name is new.
+  bool add(std::string_view name) {
+    const bool is_new = places_.emplace(name, size()).second;
+    if (is_new) {
+      list_.emplace_back(name);
+    }
+    return is_new;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const {
+    const auto entry = places_.find(name);
+    return entry == places_.end() ? std::nullopt : std::optional{entry->second};
+  }
+
+  /// The number of a variable among these.
+  [[nodiscard]] std::size_t variable(std::string_view context, std::string_view name) const {
+    if (const auto place = find(name)) {
+      return *place;
+    }
+    refuse(context, "there is no variable ", in_quotes(name), " among ", preview());
+  }
+
+  /// The number of a state among these, which are the states of `owner`.
+  [[nodiscard]] std::size_t state(std::string_view context, std::string_view owner,
+                                  std::string_view name) const {
+    if (const auto place = find(name)) {
+      return *place;
+    }
+    refuse(context, in_quotes(owner), " has no state ", in_quotes(name), " among ", preview());
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return list_.size(); }
+  [[nodiscard]] const std::string& operator[](std::size_t i) const { return list_[i]; }
+  [[nodiscard]] const std::vector<std::string>& list() const noexcept { return list_; }
+
+  [[nodiscard]] std::vector<std::string> at(const Indices& places) const {
+    std::vector<std::string> names;
+    names.reserve(places.size());
+    for (const std::size_t place : places) {
+      names.push_back(list_[place]);
+    }
+    return names;
+  }
+
+  /// The numbers, sorted by name.
+  [[nodiscard]] Indices alphabetical() const {
+    Indices places;
+    places.reserve(size());
+    for (const auto& [name, place] : places_) {
+      places.push_back(place);
+    }
+    return places;
+  }
+
+ private:
+  [[nodiscard]] std::string preview() const {
+    constexpr std::size_t shown = 8;
+    std::string text = "{";
+    for (std::size_t i = 0; i < size() && i < shown; ++i) {
+      text.append(i > 0 ? ", " : "").append(in_quotes(list_[i]));
+    }
+    return text.append(size() > shown ? ", ...}" : "}");
+  }
+
+  std::vector<std::string> list_;
+  std::map<std::string, std::size_t, std::less<>> places_;
+};
+
+}  // namespace detail
+}  // namespace conjugate::network

@@ -1,0 +1,130 @@
+/// \file
+/// Rules that give each cell of each table its Dirichlet pseudo-count.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/network/network.hpp>
+
+namespace conjugate::network {
+
+/// An equivalent sample size, spread evenly over the cells of each table (Buntine 1991). Graphs
+/// that state the same independences get the same evidence.
+class BDeu {
+ public:
+  static constexpr std::string_view name = "BDeu";
+
+  template <Number T>
+  constexpr explicit BDeu(T equivalent_sample_size)
+      : size_{detail::require_shape<double>(name, "the equivalent sample size",
+                                            equivalent_sample_size)} {}
+
+  [[nodiscard]] constexpr double equivalent_sample_size() const noexcept { return size_; }
+  [[nodiscard]] constexpr Fields<double> fields() const {
+    return {Field<double>{"equivalent_sample_size", size_}};
+  }
+
+ private:
+  double size_;
+};
+
+/// A pseudo-count of 1 in every cell (Cooper and Herskovits 1992).
+struct K2 {
+  static constexpr std::string_view name = "K2";
+  [[nodiscard]] static constexpr Fields<> fields() { return {}; }
+};
+
+/// An equivalent sample size, spread as an expert's network would spread it (Heckerman, Geiger and
+/// Chickering 1995). It serves any graph on the expert's variables, and declares their states.
+class BDe {
+ public:
+  static constexpr std::string_view name = "BDe";
+
+  /// `uniform_share` of the sample is spread evenly instead. A network that rules anything out
+  /// needs some, since a pseudo-count of 0 is improper.
+  template <Number Size, Number Share = double>
+  BDe(Network expert, Size equivalent_sample_size, Share uniform_share = 0)
+      : expert_{std::move(expert)},
+        size_{detail::require_shape<double>(name, "the equivalent sample size",
+                                            equivalent_sample_size)},
+        share_{detail::require_probability<double>(name, "the uniform share", uniform_share)} {
+    for (const Node& node : expert_.nodes()) {
+      if (share_ == 0 && std::ranges::min(node.probabilities) == 0) {
+        detail::refuse(name, "the table of ", detail::in_quotes(node.variable),
+                       " holds a 0, which would be improper: give a uniform share, as in "
+                       "BDe{expert, 10, 0.01}");
+      }
+    }
+  }
+
+  [[nodiscard]] const Network& expert() const noexcept { return expert_; }
+  [[nodiscard]] double equivalent_sample_size() const noexcept { return size_; }
+  [[nodiscard]] double uniform_share() const noexcept { return share_; }
+  [[nodiscard]] Fields<Network, double, double> fields() const {
+    return {{"expert", expert_}, {"equivalent_sample_size", size_}, {"uniform_share", share_}};
+  }
+
+ private:
+  Network expert_;
+  double size_;
+  double share_;
+};
+
+template <class Prior>
+concept DirichletRule =
+    std::same_as<Prior, BDeu> || std::same_as<Prior, K2> || std::same_as<Prior, BDe>;
+
+namespace detail {
+
+/// The rules under which all cells of a table are alike.
+template <class Prior>
+concept EvenRule = DirichletRule<Prior> && !std::same_as<Prior, BDe>;
+
+inline constexpr double least_pseudo_count = 1e-300;
+
+inline double pseudo_count(BDeu prior, double cells) noexcept {
+  return prior.equivalent_sample_size() / cells;
+}
+
+inline double pseudo_count(K2 /*prior*/, double /*cells*/) noexcept { return 1; }
+
+inline double require_pseudo_count(std::string_view context, std::string_view variable,
+                                   double alpha) {
+  if (alpha < least_pseudo_count) {
+    refuse(context, "a pseudo-count of ", in_quotes(variable), " is below the limit of 1e-300");
+  }
+  return alpha;
+}
+
+/// One for each configuration of the expert's own `variables`, of which the last varies fastest.
+inline std::vector<double> pseudo_counts(const BDe& prior, const Indices& variables) {
+  const std::vector<TinyProbability> joint = NetworkAccess::joint(prior.expert(), variables);
+  const double even = prior.uniform_share() / static_cast<double>(joint.size());
+  std::vector<double> alpha;
+  alpha.reserve(joint.size());
+  for (const TinyProbability mass : joint) {
+    alpha.push_back(prior.equivalent_sample_size() *
+                    ((1 - prior.uniform_share()) * mass.over(TinyProbability{1}) + even));
+  }
+  return alpha;
+}
+
+/// The expert's numbers for these variables.
+inline Indices expert_indices(const BDe& prior, const std::vector<std::string>& variables) {
+  Indices indices;
+  for (const std::string& variable : variables) {
+    indices.push_back(
+        NetworkAccess::layout(prior.expert()).variables.variable(BDe::name, variable));
+  }
+  return indices;
+}
+
+}  // namespace detail
+}  // namespace conjugate::network

@@ -1,0 +1,187 @@
+/// \file
+/// Complete observations of discrete variables, whose states are text.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/distributions/points.hpp>
+#include <conjugate/network/limits.hpp>
+#include <conjugate/network/names.hpp>
+
+namespace conjugate::network {
+namespace detail {
+
+using Code = std::uint16_t;
+
+struct Column {
+  Names states;
+  bool is_declared = false;
+  std::vector<Code> codes;
+};
+
+template <TextRange Range>
+Names declared_states(std::string_view context, std::string_view variable, Range&& states) {
+  Names names{context, "state", states};
+  if (names.size() == 0) {
+    refuse(context, in_quotes(variable), " needs at least one state");
+  }
+  require_few_states(context, variable, names.size());
+  return names;
+}
+
+struct TableAccess;
+
+}  // namespace detail
+
+/// A column for each variable, and a row for each observation. A member that throws leaves the
+/// table as it was.
+class Table {
+ public:
+  template <TextRange Range>
+  explicit Table(Range&& variables)
+      : variables_{context, "column", variables}, columns_(variables_.size()) {
+    if (columns_.empty()) {
+      detail::refuse(context, "there must be at least one column");
+    }
+  }
+
+  explicit Table(std::initializer_list<Text> variables) : Table(std::ranges::subrange(variables)) {}
+
+  /// Fixes a variable's states and their order. They count whether or not they occur, and any
+  /// other is an error. Without this, a variable's states are those found in its column.
+  template <TextRange Range = std::initializer_list<Text>>
+  void declare_states(std::string_view variable, Range&& states) {
+    detail::Column& column = columns_[variables_.variable(context, variable)];
+    detail::Names declared = detail::declared_states(context, variable, states);
+    std::vector<bool> occurs(column.states.size());
+    for (const detail::Code code : column.codes) {
+      occurs[code] = true;
+    }
+    std::vector<detail::Code> recoded(occurs.size());
+    for (std::size_t code = 0; code < occurs.size(); ++code) {
+      recoded[code] = static_cast<detail::Code>(
+          occurs[code] ? declared.state(context, variable, column.states[code]) : 0);
+    }
+    for (detail::Code& code : column.codes) {
+      code = recoded[code];
+    }
+    column.states = std::move(declared);
+    column.is_declared = true;
+  }
+
+  /// One state for each column, in their order.
+  template <TextRange Range = std::initializer_list<Text>>
+  void add_row(Range&& states) {
+    require_room(context, static_cast<double>(size() + 1), columns_.size());
+    std::vector<detail::Code> codes;
+    codes.reserve(columns_.size());
+    std::vector<std::pair<std::size_t, std::string>> unseen;
+    std::size_t given = 0;
+    for (const auto& state : states) {
+      if (given < columns_.size()) {
+        const detail::Names& known = columns_[given].states;
+        const std::size_t code = known.find(state).value_or(known.size());
+        codes.push_back(static_cast<detail::Code>(code));
+        if (code == known.size()) {
+          unseen.emplace_back(given, std::string_view{state});
+        }
+      }
+      ++given;
+    }
+    if (given != columns_.size()) {
+      detail::refuse(detail::ErrorKind::size, next_row(), "it has ", detail::count_text(given),
+                     " values, but there are ", detail::count_text(columns_.size()), " columns");
+    }
+    admit(unseen);
+    for (std::size_t i = 0; i < given; ++i) {
+      columns_[i].codes.push_back(codes[i]);
+    }
+  }
+
+  /// The number of rows.
+  [[nodiscard]] std::int64_t size() const noexcept {
+    return columns_.empty() ? 0 : std::ssize(columns_.front().codes);
+  }
+
+  [[nodiscard]] std::vector<std::string> variables() const { return variables_.list(); }
+
+  /// As declared, or else in the order of their first rows.
+  [[nodiscard]] std::vector<std::string> states(std::string_view variable) const {
+    return columns_[variables_.variable(context, variable)].states.list();
+  }
+
+  template <std::integral Index>
+  [[nodiscard]] std::vector<std::string> row(Index index) const {
+    const auto i = static_cast<std::size_t>(detail::require_index(context, index, size()));
+    std::vector<std::string> states;
+    states.reserve(columns_.size());
+    for (const detail::Column& column : columns_) {
+      states.push_back(column.states[column.codes[i]]);
+    }
+    return states;
+  }
+
+ private:
+  friend detail::TableAccess;
+  static constexpr std::string_view context = "Table";
+
+  static void require_room(std::string_view caller, double rows, std::size_t columns) {
+    detail::require_at_most(caller, "the number of values in the table",
+                            rows * static_cast<double>(columns), detail::most_table_values);
+  }
+
+  [[nodiscard]] std::string next_row() const { return "Table: row " + std::to_string(size()); }
+
+  void admit(const std::vector<std::pair<std::size_t, std::string>>& unseen) {
+    for (const auto& [i, state] : unseen) {
+      if (columns_[i].is_declared) {
+        static_cast<void>(columns_[i].states.state(next_row(), variables_[i], state));
+      }
+      detail::require_few_states(next_row(), variables_[i], columns_[i].states.size() + 1);
+    }
+    for (const auto& [i, state] : unseen) {
+      columns_[i].states.add(state);
+    }
+  }
+
+  detail::Names variables_;
+  std::vector<detail::Column> columns_;
+};
+
+namespace detail {
+
+struct TableAccess {
+  static const Names& variables(const Table& table) noexcept { return table.variables_; }
+  static const std::vector<Column>& columns(const Table& table) noexcept { return table.columns_; }
+
+  static const Column& column(std::string_view context, const Table& table,
+                              std::string_view variable) {
+    if (const auto place = table.variables_.find(variable)) {
+      return table.columns_[*place];
+    }
+    refuse(context, "the table has no column ", in_quotes(variable));
+  }
+
+  /// Makes room for so many rows, whose codes the caller then sets.
+  static std::vector<Column>& resize(std::string_view context, Table& table, std::int64_t rows) {
+    Table::require_room(context, static_cast<double>(rows), table.columns_.size());
+    for (Column& column : table.columns_) {
+      column.codes.resize(static_cast<std::size_t>(rows));
+    }
+    return table.columns_;
+  }
+};
+
+/// A table, be it const or not.
+template <class T>
+concept AnyTable = std::same_as<std::remove_cvref_t<T>, Table>;
+
+}  // namespace detail
+}  // namespace conjugate::network

@@ -1,0 +1,135 @@
+/// \file
+/// `update`, `log_evidence` and `predictive`, where the likelihood is a graph and the data a table.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/core/update.hpp>
+#include <conjugate/network/grouping.hpp>
+#include <conjugate/network/posterior.hpp>
+
+namespace conjugate {
+namespace network::detail {
+
+/// One variable's term in the evidence. It visits only the cells that occur, since a row of the
+/// table that has no data contributes a factor of 1.
+template <EvenRule Prior>
+Compensated<double> log_family_evidence(const Prior& prior, const Table& table,
+                                        const std::string& variable,
+                                        const std::vector<std::string>& parents) {
+  constexpr std::string_view context = "log_evidence";
+  const Column& child = TableAccess::column(context, table, variable);
+  Grouping rows{child.codes.size()};
+  auto cells = static_cast<double>(child.states.size());
+  for (const std::string& parent : parents) {
+    const Column& column = TableAccess::column(context, table, parent);
+    rows.refine(column.codes, column.states.size());
+    cells *= static_cast<double>(column.states.size());
+    require_at_most(context, "the number of cells in a table", cells, 1e300);
+  }
+  if (child.codes.empty() || child.states.size() == 1) {
+    return {};
+  }
+  const double alpha = require_pseudo_count(context, variable, pseudo_count(prior, cells));
+  Grouping refined = rows;
+  refined.refine(child.codes, child.states.size());
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> tallies(refined.size());  // (row, count)
+  for (std::size_t i = 0; i < child.codes.size(); ++i) {
+    auto& [row, count] = tallies[refined.groups()[i]];
+    row = rows.groups()[i];
+    ++count;
+  }
+  std::erase_if(tallies, [](const auto& tally) -> bool { return tally.second == 0; });
+  std::ranges::sort(tallies);
+  Compensated<double> sum;
+  std::vector<PolyaCell<double>> urn;
+  for (std::size_t i = 0; i < tallies.size(); ++i) {
+    urn.push_back({alpha, static_cast<double>(tallies[i].second)});
+    if (i + 1 == tallies.size() || tallies[i + 1].first != tallies[i].first) {
+      const auto unseen = static_cast<double>(child.states.size() - urn.size());
+      urn.push_back({Compensated<double>::product(alpha, unseen), 0.0});
+      sum += log_polya(urn);
+      urn.clear();
+    }
+  }
+  return sum;
+}
+
+template <DirichletRule Prior>
+void require_graph(const Posterior<Prior>& posterior, const Dag& dag) {
+  if (posterior.dag() != dag) {
+    refuse("Posterior", "it is the posterior of another graph");
+  }
+}
+
+}  // namespace network::detail
+
+/// The table may have columns that the graph lacks, and in any order.
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] network::Posterior<Prior> update(const Prior& prior, const network::Dag& dag,
+                                               Data&& table) {
+  network::Posterior<Prior> posterior{prior, dag};
+  posterior.observe(table);
+  return posterior;
+}
+
+/// A posterior is the prior of the next batch.
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] network::Posterior<Prior> update(const network::Posterior<Prior>& prior,
+                                               Data&& table) {
+  network::Posterior<Prior> posterior = prior;
+  posterior.observe(table);
+  return posterior;
+}
+
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] network::Posterior<Prior> update(const network::Posterior<Prior>& prior,
+                                               const network::Dag& dag, Data&& table) {
+  network::detail::require_graph(prior, dag);
+  return update(prior, table);
+}
+
+/// The score of a structure. Under `BDeu` and `K2` its tables are never built, and may be huge.
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] double log_evidence(const Prior& prior, const network::Dag& dag, Data&& table) {
+  if constexpr (network::detail::EvenRule<Prior>) {
+    detail::Compensated<double> sum;
+    const network::detail::Names& variables = network::detail::DagAccess::variables(dag);
+    for (const std::size_t i : variables.alphabetical()) {
+      sum += network::detail::log_family_evidence(prior, table, variables[i],
+                                                  dag.parents(variables[i]));
+    }
+    return sum.value();
+  } else {
+    return update(prior, dag, table).log_evidence();
+  }
+}
+
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] double log_evidence(const network::Posterior<Prior>& prior, Data&& table) {
+  return prior.log_predictive(table);
+}
+
+template <network::DirichletRule Prior, network::detail::AnyTable Data>
+[[nodiscard]] double log_evidence(const network::Posterior<Prior>& prior, const network::Dag& dag,
+                                  Data&& table) {
+  network::detail::require_graph(prior, dag);
+  return prior.log_predictive(table);
+}
+
+template <network::DirichletRule Prior>
+[[nodiscard]] network::Network predictive(const network::Posterior<Prior>& posterior) {
+  return posterior.predictive();
+}
+
+namespace network {
+// Argument-dependent lookup does not leave a type's own namespace.
+using conjugate::log_evidence;
+using conjugate::predictive;
+using conjugate::update;
+}  // namespace network
+}  // namespace conjugate
