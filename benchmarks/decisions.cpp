@@ -19,7 +19,7 @@ using Doubles = std::vector<double>;
 
 /// The work takes a drawn success rate, so that the compiler cannot do it in advance.
 template <std::invocable<double> Work>
-void time_call(const std::string& name, Work work) {
+void time_call(const std::string& name, const Work& work) {
   contend(name + "/conjugate", draws<double>(std::uniform_real_distribution{0.1, 0.11}, 1),
           [work](const Doubles& rate) -> double { return work(rate[0]); });
 }

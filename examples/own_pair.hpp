@@ -12,6 +12,11 @@
 
 #include <conjugate/scalar.hpp>
 
+using conjugate::Field;
+using conjugate::Fields;
+using conjugate::operator==;
+using conjugate::operator<<;
+
 /// The law of the ceiling: P(θ > t) = (least/t)^shape.
 struct Ceiling {
   using real_type = double;
@@ -33,7 +38,10 @@ struct Ceiling {
     return quantile(std::uniform_real_distribution{}(rng));
   }
 
-  friend bool operator==(const Ceiling&, const Ceiling&) = default;
+  /// Gives comparison, printing and saving.
+  [[nodiscard]] Fields<Field<"shape", double>, Field<"least", double>> fields() const {
+    return {shape, least};
+  }
 };
 
 /// The law of the next value: flat up to `least`, and a power beyond.
@@ -70,6 +78,10 @@ struct CeilingKernel {
     const auto [shape, least] = posterior(prior);
     return std::log(prior.shape / shape) + prior.shape * std::log(prior.least / least) -
            count * std::log(least);
+  }
+
+  [[nodiscard]] Fields<Field<"count", double>, Field<"greatest", double>> fields() const {
+    return {count, greatest};
   }
 };
 

@@ -38,6 +38,19 @@ require_programs() {
   ((${#missing[@]} == 0)) || fail "Please install: ${missing[*]}"
 }
 
+# Prints the folder that holds the current Boost, Eigen and Catch2, or nothing without micromamba.
+current_releases() {
+  local prefix=$PWD/build/current
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is not installed, so the system's Boost, Eigen and Catch2 stand in" >&2
+    return
+  fi
+  [[ -d $prefix/include/catch2 ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+      libboost-headers 'eigen>=5' 'catch2>=3' >&2 || return
+  echo "$prefix"
+}
+
 # build FOLDER TARGET [CMAKE_OPTION...]
 build() {
   cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:3}" >&2

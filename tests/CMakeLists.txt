@@ -40,6 +40,8 @@ function(add_folder_tests folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_settings)
   target_precompile_headers(${folder}_tests REUSE_FROM precompiled)
+  # A folder's files share most of their templates, so they compile faster as one.
+  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   set(text "")
@@ -59,6 +61,10 @@ endfunction()
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
+find_package(nlohmann_json 3.10 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND)
+  list(REMOVE_ITEM folders interop)
+endif()
 foreach(folder IN LISTS folders)
   add_folder_tests(${folder})
 endforeach()
@@ -82,15 +88,16 @@ target_compile_options(measure PRIVATE $<$<CONFIG:>:-O2>)
 
 if(NOT MSVC)
   add_subdirectory(builds)
+  add_subdirectory(interop)
 endif()
 
 # The consumers find Boost and Eigen as this build did.
 if(UNIX AND TARGET Boost::headers AND TARGET Eigen3::Eigen)
-  foreach(route git subdirectory install archive fetched_headers)
+  foreach(route git subdirectory install archive fetched_headers pkg_config)
     add_test(NAME packaging.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/check" ${route}
       "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
       "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
-    set_tests_properties(packaging.${route} PROPERTIES
+    set_tests_properties(packaging.${route} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:"
       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Boost_DIR=${Boost_DIR};Eigen3_DIR=${Eigen3_DIR}")
   endforeach()
 endif()

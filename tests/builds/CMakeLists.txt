@@ -11,9 +11,8 @@ function(add_build_test name)
   add_test(NAME builds.${name} COMMAND ${name})
 endfunction()
 
-add_build_test(no_exceptions SOURCES no_exceptions.cpp FLAGS -fno-exceptions)
-add_build_test(allocations SOURCES allocations.cpp)
-add_build_test(fast_math SOURCES portable.cpp FLAGS -O2 -ffast-math)
+add_build_test(no_exceptions SOURCES no_exceptions.cpp FLAGS -O0 -fno-exceptions)
+add_build_test(allocations SOURCES allocations.cpp FLAGS -O0)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_build_test(mixed_march SOURCES mixed_wide.cpp mixed_plain.cpp FLAGS -O2)

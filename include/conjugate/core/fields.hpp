@@ -1,35 +1,62 @@
 /// \file
-/// A type lists its named fields once, and printing and comparison follow from the list.
+/// A type lists its named fields once, and printing, comparison and saving follow from the list.
 ///
-///     static constexpr std::string_view name = "Beta";
-///     constexpr Fields<Real, Real> fields() const { return {{"alpha", a_}, {"beta", b_}}; }
+///     static constexpr std::string_view name = "Gamma";
+///     Fields<Field<"shape", double>, Field<"rate", double, Rate>> fields() const {
+///       return {shape_, rate_};
+///     }
+///
+/// Loading passes the values, in that order, to a static `from_fields` if there is one, and else to
+/// the constructor.
 #pragma once
 
 #include <concepts>
-#include <cstddef>
 #include <iosfwd>
 #include <ranges>
 #include <string_view>
-#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <conjugate/core/words.hpp>
 
 namespace conjugate {
 
-/// A field's name, and a reference to its value.
-template <class T>
+/// A reference to a member. `Named`, such as `Rate`, is how the constructor takes it.
+template <detail::Words Name, class T, template <class> class Named = std::type_identity_t>
 struct Field {
-  std::string_view name;
+  using value_type = T;
+  using argument_type = Named<T>;
+  static constexpr std::string_view name = Name.text;
+  static constexpr bool is_shown = true;
+
+  constexpr Field(const T& member) noexcept : value{member} {}
+  Field(const T&&) = delete;
+
   const T& value;  // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members): a passing view
 };
 
-/// A field's name, and a value that its object does not store.
-template <class T>
-struct Computed {
-  std::string_view name;
+/// A field whose value is not stored as such.
+template <detail::Words Name, class T>
+struct ComputedField {
+  using value_type = T;
+  using argument_type = T;
+  static constexpr std::string_view name = Name.text;
+  static constexpr bool is_shown = true;
+
+  constexpr ComputedField(T computed) : value{std::move(computed)} {}
+
   T value;
 };
 
-template <class... Types>
-using Fields = std::tuple<Field<Types>...>;
+/// Bookkeeping, such as a rounding error: it is saved, but neither printed nor compared.
+template <detail::Words Name, class T>
+struct HiddenField : Field<Name, T> {
+  using Field<Name, T>::Field;
+  static constexpr bool is_shown = false;
+};
+
+template <class... Each>
+struct Fields : Each... {};
 
 /// A type with a `name` and a list of `fields()`.
 template <class T>
@@ -40,15 +67,112 @@ concept HasFields = requires(const T& object) {
 
 namespace detail {
 
-template <class AnyField>
-constexpr bool same_value(const AnyField& left, const AnyField& right) {
-  if constexpr (requires { left.value.rows(); }) {  // Eigen does not compare unequal sizes
-    return left.value.rows() == right.value.rows() && left.value.cols() == right.value.cols() &&
-           left.value == right.value;
+template <class T>
+concept HasName = std::convertible_to<decltype(T::name), std::string_view> &&
+                  !std::is_member_pointer_v<decltype(&T::name)>;
+
+/// A part of an object needs no name, and a type that holds nothing needs no list.
+template <class T>
+concept Listed = requires(const T& object) { object.fields(); } || std::is_empty_v<T>;
+
+template <class T>
+constexpr auto fields_of(const T& object) -> decltype(object.fields()) {
+  return object.fields();
+}
+
+template <Listed T>
+  requires(!requires(const T& object) { object.fields(); })
+constexpr Fields<> fields_of(const T& /*object*/) {
+  return {};
+}
+
+template <Listed T>
+using FieldsOf = decltype(fields_of(std::declval<const T&>()));
+
+template <class Visit, class... Each>
+constexpr void for_each_field([[maybe_unused]] const Fields<Each...>& fields,
+                              [[maybe_unused]] Visit visit) {
+  (visit(static_cast<const Each&>(fields)), ...);
+}
+
+/// A `Compensated`, which is compared and printed as the one number that it stands for.
+template <class T>
+concept TwoPartReal = requires(const T& x) { x.value() + x.high + x.low; };
+
+template <class T>
+concept EigenDense = requires(const T& x) { x.rowwise(); };
+
+template <class T>
+concept PlainRange = std::ranges::sized_range<const T> && !Listed<T>;
+
+template <class T>
+concept Optional = requires(const T& x) { x.has_value(); };
+
+template <class... Each>
+consteval bool can_compare_each(std::type_identity<Fields<Each...>> /*fields*/);
+
+template <class T>
+consteval bool can_compare() {
+  if constexpr (EigenDense<T>) {
+    return true;
+  } else if constexpr (PlainRange<T> || Optional<T>) {
+    return can_compare<typename T::value_type>();
+  } else if constexpr (requires(const T& x) { x == x; }) {
+    return true;
+  } else if constexpr (Listed<T>) {
+    return can_compare_each(std::type_identity<FieldsOf<T>>{});
   } else {
-    return left.value == right.value;
+    return false;
   }
 }
+
+template <class... Each>
+consteval bool can_compare_each(std::type_identity<Fields<Each...>> /*fields*/) {
+  return ((!Each::is_shown || can_compare<typename Each::value_type>()) && ...);
+}
+
+template <class T>
+constexpr bool same_value(const T& left, const T& right);
+
+template <class F>
+constexpr bool same_field([[maybe_unused]] const F& left, [[maybe_unused]] const F& right) {
+  if constexpr (F::is_shown) {
+    return same_value(left.value, right.value);
+  } else {
+    return true;
+  }
+}
+
+template <class... Each>
+constexpr bool same_fields([[maybe_unused]] const Fields<Each...>& left,
+                           [[maybe_unused]] const Fields<Each...>& right) {
+  return (same_field<Each>(left, right) && ...);
+}
+
+/// By a type's own `==` where it has one, and else by its fields.
+template <class T>
+constexpr bool same_value(const T& left, const T& right) {
+  if constexpr (EigenDense<T>) {  // Eigen does not compare unequal sizes
+    return left.rows() == right.rows() && left.cols() == right.cols() && left == right;
+  } else if constexpr (PlainRange<T>) {
+    bool same = std::ranges::size(left) == std::ranges::size(right);
+    for (auto a = left.begin(), b = right.begin(); same && a != left.end(); ++a, ++b) {
+      same = same_value<std::ranges::range_value_t<T>>(*a, *b);
+    }
+    return same;
+  } else if constexpr (Optional<T>) {
+    return left && right ? same_value(*left, *right) : left.has_value() == right.has_value();
+  } else if constexpr (TwoPartReal<T>) {
+    return left.value() == right.value();
+  } else if constexpr (requires { left == right; }) {
+    return left == right;
+  } else {
+    return same_fields(fields_of(left), fields_of(right));
+  }
+}
+
+template <class Stream, Listed T>
+void print_fields(Stream& stream, const T& object);
 
 template <class Stream, class T>
 void print_value(Stream& stream, const T& value) {
@@ -56,51 +180,65 @@ void print_value(Stream& stream, const T& value) {
     const char* separator = "";
     stream << '[';
     for (const auto& element : value) {
-      stream << separator;
+      stream << std::exchange(separator, ", ");
       print_value(stream, element);
-      separator = ", ";
     }
     stream << ']';
-  } else if constexpr (requires { value.rowwise(); }) {
+  } else if constexpr (EigenDense<T>) {
+    stream << '[';
     for (decltype(value.rows()) i = 0; i < value.rows(); ++i) {
-      stream << (i == 0 ? "[" : ", ");
+      stream << (i == 0 ? "" : ", ");
       print_value(stream, value.row(i));
     }
     stream << ']';
-  } else {
+  } else if constexpr (Optional<T>) {
+    if (value) {
+      print_value(stream, *value);
+    } else {
+      stream << "none";
+    }
+  } else if constexpr (TwoPartReal<T>) {
+    stream << value.value();
+  } else if constexpr (requires { stream << value; }) {
     stream << value;
+  } else if constexpr (Listed<T>) {
+    print_fields(stream, value);
+  } else {
+    stream << "...";
   }
+}
+
+template <class Stream, Listed T>
+void print_fields(Stream& stream, const T& object) {
+  if constexpr (HasName<T>) {
+    stream << T::name;
+  }
+  const char* separator = "";
+  stream << '(';
+  for_each_field(fields_of(object), [&]<class F>(const F& field) -> void {
+    if constexpr (F::is_shown) {
+      stream << std::exchange(separator, ", ") << F::name << " = ";
+      print_value(stream, field.value);
+    }
+  });
+  stream << ')';
 }
 
 }  // namespace detail
 
-/// Two objects are equal when all their fields are.
+/// Two objects are equal when their fields are.
 template <HasFields T>
+  requires(detail::can_compare_each(std::type_identity<detail::FieldsOf<T>>{}))
 constexpr bool operator==(const T& left, const T& right) {
-  return std::apply(
-      [&](const auto&... lefts) -> bool {
-        return std::apply(
-            [&](const auto&... rights) -> bool {
-              return (detail::same_value(lefts, rights) && ...);
-            },
-            right.fields());
-      },
-      left.fields());
+  return detail::same_fields(left.fields(), right.fields());
 }
 
 /// Prints as `Gamma(shape = 2, rate = 4)`, with the stream's precision.
 template <class Traits, HasFields T>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                              const T& object) {
-  const char* separator = "";
-  const auto print_field = [&](const auto& field) -> void {
-    stream << separator << field.name << " = ";
-    detail::print_value(stream, field.value);
-    separator = ", ";
-  };
-  stream << T::name << '(';
-  std::apply([&](const auto&... fields) -> void { (print_field(fields), ...); }, object.fields());
-  return stream << ')';
+  detail::print_fields(stream, object);
+  return stream;
 }
 
 namespace likelihood {

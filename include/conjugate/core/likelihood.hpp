@@ -11,7 +11,7 @@
 ///
 /// A factor that takes arithmetic may be `factor_in<Real>(x)` instead, for the summary's real type.
 /// It may add `distribution(θ)` for `plug_in` and `mle`, `jeffreys` for that prior, and
-/// `allows(kernel, count)` to refuse a removal. One that holds anything compares with `==`.
+/// `allows(kernel, count)` to refuse a removal. One that holds anything has `fields()` or `==`.
 #pragma once
 
 #include <concepts>
@@ -23,6 +23,7 @@
 
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
+#include <conjugate/core/fields.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
 
@@ -109,7 +110,7 @@ constexpr Status check_same(const L& a, const L& b) {
         return check_categories(b.categories(), a.categories());
       }
     }
-    if (!(a == b)) {
+    if (!same_value(a, b)) {
       return Status{"the two likelihoods have different fixed parameters"};
     }
   }

@@ -20,6 +20,7 @@ namespace conjugate {
 template <class Prior, class L>
 class Model {
  public:
+  static constexpr std::string_view name = "Model";
   using prior_type = Prior;
   using likelihood_type = detail::Fitted<Prior, L>;
   using real_type = detail::RealOf<Prior>;
@@ -81,7 +82,7 @@ class Model {
   /// Adds the data of a model with the same prior, which is counted once.
   constexpr void merge(const Model& other) {
     detail::check_same(likelihood(), other.likelihood()).require(L::name);
-    if (!same_prior(other)) {
+    if (!detail::same_value(prior_, other.prior_)) {
       Status{"models with different priors cannot be merged"}.require("Model");
     }
     summary_ += other.summary();
@@ -133,16 +134,37 @@ class Model {
   }
   [[nodiscard]] constexpr const summary_type& summary() const noexcept { return summary_; }
 
-  friend constexpr bool operator==(const Model& a, const Model& b)
-    requires std::equality_comparable<summary_type>
+  [[nodiscard]] constexpr Fields<Field<"prior", Prior>, Field<"summary", summary_type>> fields()
+      const
+    requires(!detail::KeepsState<Prior, likelihood_type>)
   {
-    return a.same_prior(b) && a.summary() == b.summary();
+    return {prior_, summary()};
+  }
+
+  [[nodiscard]] Fields<Field<"prior", Prior>, Field<"summary", summary_type>,
+                       HiddenField<"tracker", detail::Tracker<Prior, likelihood_type>>>
+  fields() const
+    requires detail::KeepsState<Prior, likelihood_type>
+  {
+    return {prior_, summary(), summary_.tracker()};
   }
 
  private:
+  friend detail::Restorer;
   static constexpr bool is_tracked = detail::Tracked<Prior, likelihood_type>;
   using Store =
       std::conditional_t<is_tracked, detail::TrackedSummary<Prior, likelihood_type>, summary_type>;
+
+  template <class... SavedTracker>
+  static Model from_fields(Prior prior, summary_type summary, SavedTracker... tracker) {
+    Model model{std::move(prior), static_cast<L>(summary.likelihood())};
+    if constexpr (is_tracked) {
+      model.summary_.resume(std::move(summary), std::move(tracker)...);
+    } else {
+      model.summary_ = std::move(summary);
+    }
+    return model;
+  }
 
   static constexpr Store start([[maybe_unused]] const Prior& prior,
                                const likelihood_type& likelihood) {
@@ -150,14 +172,6 @@ class Model {
       return {prior, likelihood};
     } else {
       return Store{likelihood};
-    }
-  }
-
-  [[nodiscard]] constexpr bool same_prior(const Model& other) const {
-    if constexpr (std::is_empty_v<Prior>) {
-      return true;
-    } else {
-      return prior_ == other.prior_;
     }
   }
 

@@ -6,23 +6,9 @@
 /// are in the compiler's first error line.
 #pragma once
 
-#include <cstddef>
+#include <conjugate/core/words.hpp>
 
 namespace conjugate::detail {
-
-/// A string literal as a template argument.
-template <std::size_t Size>
-struct Words {
-  // NOLINTBEGIN(*-avoid-c-arrays): g++ prints an array of char as text
-  char text[Size]{};
-
-  constexpr Words(const char (&literal)[Size]) noexcept {
-    for (std::size_t i = 0; i < Size; ++i) {
-      text[i] = literal[i];
-    }
-  }
-  // NOLINTEND(*-avoid-c-arrays)
-};
 
 template <Words>
 inline constexpr bool because = true;

@@ -11,6 +11,7 @@
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/parameters.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/tally.hpp>
 
 namespace conjugate {
@@ -27,6 +28,7 @@ class Summary {
   using Tally = detail::Tally<L, Wide>;
 
  public:
+  static constexpr std::string_view name = "Summary";
   using likelihood_type = L;
   using real_type = Real;
   using kernel_type = detail::KernelOf<L, Wide>;
@@ -121,15 +123,26 @@ class Summary {
   [[nodiscard]] constexpr Wide log_constant() const noexcept { return tally_.log_constant.value(); }
   [[nodiscard]] constexpr const L& likelihood() const noexcept { return likelihood_; }
 
-  friend constexpr bool operator==(const Summary& a, const Summary& b)
-    requires std::equality_comparable<kernel_type>
-  {
-    return detail::check_same(a.likelihood_, b.likelihood_) && a.tally_.count == b.tally_.count &&
-           a.kernel() == b.kernel() && a.log_constant() == b.log_constant();
+  [[nodiscard]] constexpr Fields<Field<"likelihood", L>, Field<"count", detail::Total<Wide>>,
+                                 Field<"kernel", kernel_type>,
+                                 Field<"log_constant", detail::Compensated<Wide>>>
+  fields() const {
+    return {likelihood_, tally_.count, tally_.kernel, tally_.log_constant};
   }
 
  private:
+  friend detail::Restorer;
   friend detail::SummaryAccess;
+
+  template <class SavedKernel>
+  static Summary from_fields(L likelihood, detail::Total<Wide> count, SavedKernel kernel,
+                             detail::Compensated<Wide> log_constant) {
+    Summary summary{std::move(likelihood)};
+    detail::Restorer::resume(summary.tally_.kernel, std::move(kernel));
+    summary.tally_.count = count;
+    summary.tally_.log_constant = log_constant;
+    return summary;
+  }
 
   template <class Range>
   [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Range& data, Wide weight) const {

@@ -57,7 +57,9 @@ struct Tally {
   Total<Real> count;
   Compensated<Real> log_constant;
 
-  constexpr explicit Tally(const L& likelihood) : kernel{likelihood.template kernel<Real>()} {}
+  /// Inlined, or g++ takes a likelihood that holds nothing for one that is not initialised.
+  [[gnu::always_inline]] constexpr explicit Tally(const L& likelihood)
+      : kernel{likelihood.template kernel<Real>()} {}
 
   template <class T>
   [[gnu::always_inline]] constexpr Status add(const L& likelihood, const T& x,

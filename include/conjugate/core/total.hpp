@@ -9,6 +9,7 @@
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/floating_point.hpp>
+#include <conjugate/core/restoring.hpp>
 
 namespace conjugate::detail {
 
@@ -115,6 +116,26 @@ struct Total {
 
   friend constexpr bool operator==(const Total& a, const Total& b) noexcept {
     return a.exact() == b.exact();
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                                      const Total& total) {
+    return stream << total.value();
+  }
+
+  [[nodiscard]] Fields<Field<"whole", std::int64_t>, Field<"rest", Compensated<Real>>,
+                       Field<"slack", Real>>
+  fields() const {
+    return {whole, rest, slack};
+  }
+
+  static Total from_fields(std::int64_t whole, Compensated<Real> rest, Real slack) {
+    require_saved(whole >= 0 && whole >> 60U < 6, "whole", "be a count below 6 * 2^60");
+    const Total total{whole, saved_finite("rest", rest), saved_nonnegative("slack", slack)};
+    require_saved(total.value() >= -(slack + gathered_error(rest)), "rest",
+                  "not make the total negative");
+    return total;
   }
 };
 

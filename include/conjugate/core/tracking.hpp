@@ -15,8 +15,8 @@ namespace conjugate::detail {
 /// - `check(kernel, part)`, a `Status`: whether the prior allows the two kernels together;
 /// - `multiply(part)`, `divide(part, kernel)` and `restart(kernel)`, which follow the summary;
 /// - optionally `multiply_row(factor)`, for a table of one row that the summary has accepted;
-/// - optionally `log_predictive(kernel, factor)`, an optional, for a likelihood with no log
-/// constant.
+/// - optionally `log_predictive(kernel, factor)`, an optional, if there is no log constant;
+/// - `fields()` and `resume`, if it changes with the data.
 template <class Prior, class L>
 struct Tracker {
   Tracker() = delete;
@@ -24,6 +24,9 @@ struct Tracker {
 
 template <class Prior, class L>
 concept Tracked = std::constructible_from<Tracker<Prior, L>, const Prior&, const L&>;
+
+template <class Prior, class L>
+concept KeepsState = requires(const Tracker<Prior, L>& tracker) { tracker.fields(); };
 
 /// Each change is first summarised by itself, and that part then goes to the summary and the
 /// tracker.
@@ -87,6 +90,16 @@ class TrackedSummary : public SummaryFor<Prior, L> {
   [[nodiscard]] std::optional<Real> log_predictive(const T& x) const {
     this->likelihood().check(x).for_observation(0).require(L::name);
     return tracker_.log_predictive(this->kernel(), this->likelihood().factor(x));
+  }
+
+  [[nodiscard]] const Tracker<Prior, L>& tracker() const noexcept { return tracker_; }
+
+  /// Takes over a saved state, while it is still empty.
+  template <class... SavedTracker>
+  void resume(Base summary, SavedTracker... tracker) {
+    tracker_.check(this->kernel(), summary.kernel()).require(L::name);
+    (Restorer::resume(tracker_, std::move(tracker)), ...);
+    static_cast<Base&>(*this) = std::move(summary);
   }
 
  private:

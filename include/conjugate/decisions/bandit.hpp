@@ -225,13 +225,43 @@ class Bandit {
     *this = std::move(merged);
   }
 
+  [[nodiscard]] Fields<
+      Field<"start", model_type>, Field<"server", std::string>, Field<"arms", std::vector<Arm>>,
+      Field<"ledgers", std::vector<detail::Ledger<typename model_type::summary_type>>>,
+      ComputedField<"retired", std::vector<Arm>>, HiddenField<"clock", std::int64_t>>
+  fields() const {
+    return {start_, server_, arms_, ledgers_, std::vector<Arm>(retired_.begin(), retired_.end()),
+            clock_};
+  }
+
  private:
+  friend detail::Restorer;
   using Summary = typename model_type::summary_type;
   using Ledger = detail::Ledger<Summary>;
   using Law = decltype(detail::reward_law(std::declval<typename model_type::posterior_type>(),
                                           std::declval<typename model_type::likelihood_type>()));
 
   static constexpr std::int64_t most_arms = 10'000'000;
+
+  static Bandit from_fields(model_type start, std::string server, const std::vector<Arm>& arms,
+                            std::vector<Ledger> ledgers, const std::vector<Arm>& retired,
+                            std::int64_t clock) {
+    Bandit bandit{std::move(start), arms, Server{std::move(server)}};
+    detail::require_saved(ledgers.size() == arms.size(), "ledgers", "be as many as the arms");
+    detail::require_saved(clock >= 0 && clock >> 62U == 0, "clock", "be a count below 2^62");
+    for (std::size_t i = 0; i < arms.size(); ++i) {
+      detail::check_same(bandit.start_.likelihood(), ledgers[i].own().likelihood()).require(name);
+      detail::require_saved(ledgers[i].time() <= clock, "clock", "not be behind any arm's time");
+      bandit.laws_[i] = bandit.law_after(ledgers[i].total());
+    }
+    for (const Arm& arm : retired) {
+      detail::require_saved(!bandit.places_.contains(arm), "retired", "not hold a live arm");
+      bandit.retired_.insert(arm);
+    }
+    bandit.ledgers_ = std::move(ledgers);
+    bandit.clock_ = clock;
+    return bandit;
+  }
 
   template <class Key>
   static bool fits([[maybe_unused]] const Key& key) noexcept {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/slices.hpp>
 #include <conjugate/decisions/run_filter.hpp>
 #include <conjugate/distributions/sparse_categorical.hpp>
@@ -150,9 +151,37 @@ class ChangePoints {
     return static_cast<real_type>(filter_.dropped());
   }
 
+  [[nodiscard]] Fields<Field<"prior", Prior>, Field<"likelihood", L>,
+                       ComputedField<"hazard", detail::Wide<real_type>>,
+                       ComputedField<"negligible", double>, ComputedField<"max_runs", std::int64_t>,
+                       Field<"filter", detail::RunFilter<detail::Wide<real_type>>>,
+                       Field<"runs", detail::RunPosteriors<Prior, L>>>
+  fields() const {
+    return {prior_,
+            likelihood_,
+            filter_.hazard(),
+            static_cast<double>(filter_.negligible()),
+            static_cast<std::int64_t>(filter_.most_runs()),
+            filter_,
+            posteriors_};
+  }
+
  private:
+  friend detail::Restorer;
   using Wide = detail::Wide<real_type>;
   using Posteriors = detail::RunPosteriors<Prior, L>;
+
+  template <class SavedFilter, class SavedRuns>
+  static ChangePoints from_fields(Prior prior, L likelihood, Wide hazard, double negligible,
+                                  std::int64_t max_runs, SavedFilter filter, SavedRuns runs) {
+    ChangePoints detector{
+        std::move(prior), std::move(likelihood), Hazard{hazard}, {negligible, max_runs}};
+    detail::Restorer::resume(detector.filter_, std::move(filter));
+    detail::Restorer::resume(detector.posteriors_, std::move(runs));
+    detail::require_saved(detector.posteriors_.size() == detector.filter_.size(), "runs",
+                          "be as many as the filter's starts");
+    return detector;
+  }
 
   /// The runs' posteriors, and the prior with the given weight.
   [[nodiscard]] Mixture<Prior> with_prior(Wide weight) const {

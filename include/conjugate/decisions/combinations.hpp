@@ -37,7 +37,9 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   [[nodiscard]] const A& first() const noexcept { return first_; }
   [[nodiscard]] const B& second() const noexcept { return second_; }
-  [[nodiscard]] Fields<A, B> fields() const { return {{"first", first_}, {"second", second_}}; }
+  [[nodiscard]] Fields<Field<"first", A>, Field<"second", B>> fields() const {
+    return {first_, second_};
+  }
 
   [[nodiscard]] Interval<Real> support() const noexcept {
     const auto [lower, upper] = image(operation, a_.support(), b_.support());
@@ -115,7 +117,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const auto [lower, upper] =
         image(operation, a_.within(level.mass / 4), b_.within(level.mass / 4));
     const Wide wanted = normal_quantile(level);
-    const auto excess = [&, first = first, last = last](Wide z) -> Wide {
+    const auto excess = [&](Wide z) -> Wide {
       if (z <= first || z >= last) {
         return z <= first ? -100 : 100;
       }

@@ -9,11 +9,31 @@
 #include <utility>
 
 #include <conjugate/core/concepts.hpp>
+#include <conjugate/core/restoring.hpp>
 
 namespace conjugate::detail {
 
 template <class Summary>
 class Ledger {
+  struct Part {
+    Summary rewards;
+    std::int64_t time;
+
+    [[nodiscard]] Fields<Field<"rewards", Summary>, HiddenField<"time", std::int64_t>> fields()
+        const {
+      return {rewards, time};
+    }
+  };
+
+  struct Heard {
+    std::string server;
+    Part part;
+
+    [[nodiscard]] Fields<Field<"server", std::string>, Field<"part", Part>> fields() const {
+      return {server, part};
+    }
+  };
+
  public:
   explicit Ledger(Summary empty) : own_{std::move(empty), 0} {}
 
@@ -58,12 +78,29 @@ class Ledger {
     }
   }
 
- private:
-  struct Part {
-    Summary rewards;
-    std::int64_t time;
-  };
+  [[nodiscard]] Fields<Field<"own", Part>, ComputedField<"heard", std::vector<Heard>>> fields()
+      const {
+    std::vector<Heard> heard;
+    heard.reserve(heard_.size());
+    for (const auto& [server, part] : heard_) {
+      heard.push_back({server, part});
+    }
+    return {own_, std::move(heard)};
+  }
 
+  static Ledger from_fields(Part own, const std::vector<Heard>& heard) {
+    Ledger ledger{std::move(own.rewards)};
+    ledger.own_.time = saved_nonnegative("time", own.time);
+    for (const auto& [server, part] : heard) {
+      require_saved(part.time > 0, "time", "be positive");
+      require_saved(ledger.heard_.emplace(server, part).second, "heard", "name each server once");
+    }
+    return ledger;
+  }
+
+  [[nodiscard]] std::int64_t time() const noexcept { return own_.time; }
+
+ private:
   Part own_;
   std::map<std::string, Part> heard_;
 };

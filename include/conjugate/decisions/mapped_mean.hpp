@@ -47,8 +47,8 @@ class MeanOutcome
 
   [[nodiscard]] const Posterior& posterior() const noexcept { return posterior_; }
   [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
-  [[nodiscard]] Fields<Posterior, L> fields() const {
-    return {{"posterior", posterior_}, {"likelihood", likelihood_}};
+  [[nodiscard]] Fields<Field<"posterior", Posterior>, Field<"likelihood", L>> fields() const {
+    return {posterior_, likelihood_};
   }
 
   [[nodiscard]] Interval<Real> support() const {

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
+#include <iterator>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -87,6 +88,7 @@ class Race {
       stops.push_back(Distance<Real>::from_log(1e10));
     }
     std::vector<Edge> pending;
+    pending.reserve(stops.size());
     for (const Distance<Real>& stop : stops) {
       pending.push_back(edge(ray, stop));
     }
@@ -182,9 +184,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
 [[nodiscard]] std::vector<detail::RealOf<D>> prob_best(Range&& posteriors) {
   using Real = detail::RealOf<D>;
   std::vector<D> laws;
-  for (const D& d : posteriors) {
-    laws.push_back(d);
-  }
+  std::ranges::copy(posteriors, std::back_inserter(laws));
   if (laws.empty()) {
     Status{"there must be at least one posterior"}.require("prob_best");
   }

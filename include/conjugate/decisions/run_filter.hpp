@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <conjugate/decisions/run_posteriors.hpp>
@@ -59,11 +60,15 @@ struct ScaledLogs {
 
 template <std::floating_point Real, std::unsigned_integral Index = std::size_t>
 class RunFilter {
+  using Tree = SegmentTree<std::int64_t, Index>;
+
  public:
   RunFilter(Real hazard, Real negligible, std::size_t most_runs)
       : hazard_{hazard}, negligible_{negligible}, most_runs_{most_runs} {}
 
   [[nodiscard]] Real hazard() const noexcept { return hazard_; }
+  [[nodiscard]] Real negligible() const noexcept { return negligible_; }
+  [[nodiscard]] std::size_t most_runs() const noexcept { return most_runs_; }
   [[nodiscard]] std::int64_t count() const noexcept { return count_; }
   [[nodiscard]] std::size_t size() const noexcept { return starts_.size(); }
   [[nodiscard]] std::int64_t length(std::size_t i) const noexcept {
@@ -118,9 +123,53 @@ class RunFilter {
     tree_.collect(links_);
   }
 
+  [[nodiscard]] Fields<Field<"count", std::int64_t>, Field<"starts", std::vector<Real>>,
+                       Field<"log_weights", std::vector<Real>>, Field<"total", Real>,
+                       Field<"dropped", Real>, Field<"log_evidence", Compensated<Real>>,
+                       HiddenField<"log_scores", std::vector<Real>>,
+                       HiddenField<"best_log_joint", Compensated<Real>>,
+                       HiddenField<"links", std::vector<Index>>, HiddenField<"tree", Tree>>
+  fields() const {
+    return {count_,        starts_,      weights_.logs,   total_, dropped_,
+            log_evidence_, scores_.logs, best_log_joint_, links_, tree_};
+  }
+
+  void resume(std::int64_t count, std::vector<Real> starts, std::vector<Real> log_weights,
+              Real total, Real dropped, Compensated<Real> log_evidence,
+              std::vector<Real> log_scores, Compensated<Real> best_log_joint,
+              std::vector<Index> links, Tree tree) {
+    require_saved(count >= 0 && count >> 53U == 0, "count", "be a count below 2^53");
+    require_saved(starts.empty() == (count == 0) && starts.size() <= most_runs_ &&
+                      log_weights.size() == starts.size() && log_scores.size() == starts.size() &&
+                      links.size() == starts.size(),
+                  "starts", "be from 1 to max_runs, and as many as the weights, scores and links");
+    LogSum<Real> sum;
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      require_saved(is_count(starts[i]) && starts[i] < static_cast<Real>(count) &&
+                        (i == 0 || starts[i - 1] < starts[i]),
+                    "starts", "be rising indices of observations");
+      require_saved(links[i] < tree.size(), "links", "lead into the tree");
+      sum.add(log_weights[i]);
+    }
+    require_saved(check_positive(total) &&
+                      (count == 0 || magnitude(sum.value() - std::log(total)) < Real{1e-6}),
+                  "total", "be the sum of the weights");
+    require_saved(count == 0 || std::ranges::max(log_scores) == 0, "log_scores", "peak at 0");
+    require_saved(static_cast<bool>(check_probability(dropped)), "dropped", "be from 0 to 1");
+    count_ = count;
+    starts_ = std::move(starts);
+    weights_.logs = std::move(log_weights);
+    total_ = total;
+    dropped_ = dropped;
+    log_evidence_ = saved_finite("log_evidence", log_evidence);
+    scores_.logs = std::move(log_scores);
+    best_log_joint_ = saved_finite("best_log_joint", best_log_joint);
+    links_ = std::move(links);
+    tree_ = std::move(tree);
+  }
+
  private:
   using Logs = ScaledLogs<Real>;
-  using Tree = SegmentTree<std::int64_t, Index>;
 
   [[nodiscard]] std::size_t best() const noexcept {
     return static_cast<std::size_t>(std::ranges::find(scores_.logs, Real{0}) -

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/model.hpp>
@@ -72,6 +73,19 @@ class RunPosteriors {
     }
   }
 
+  [[nodiscard]] std::size_t size() const noexcept { return runs_.size(); }
+
+  [[nodiscard]] Fields<Field<"models", std::vector<M>>> fields() const { return {runs_}; }
+
+  void resume(std::vector<M> models) {
+    for (const M& model : models) {
+      require_saved(same_value(model.prior(), fresh_.prior()) &&
+                        check_same(model.likelihood(), fresh_.likelihood()),
+                    "models", "have the detector's prior and likelihood");
+    }
+    runs_ = std::move(models);
+  }
+
  private:
   M fresh_;
   std::vector<M> runs_;
@@ -85,6 +99,7 @@ class RunPosteriors<Prior, L> {
   using Form = ColumnsOf<Prior>;
   using Posterior = typename Form::Posterior;
   using Row = typename Form::Row;
+  using Table = std::array<std::vector<double>, std::tuple_size_v<Row>>;
 
  public:
   RunPosteriors(const Prior& prior, const L& likelihood)
@@ -132,6 +147,27 @@ class RunPosteriors<Prior, L> {
     }
   }
 
+  [[nodiscard]] std::size_t size() const noexcept { return columns_[0].size(); }
+
+  [[nodiscard]] Fields<Field<"columns", Table>, Field<"centre", double>,
+                       HiddenField<"moderate", bool>>
+  fields() const {
+    return {columns_, centre_, moderate_};
+  }
+
+  void resume(Table columns, double centre, bool moderate) {
+    columns_ = saved_finite("columns", std::move(columns));
+    centre_ = saved_finite("centre", centre);
+    moderate_ = moderate;
+    for (const std::vector<double>& column : columns_) {
+      require_saved(column.size() == size(), "columns", "be of one length");
+    }
+    for (std::size_t i = 0; i < size(); ++i) {
+      static_cast<void>(wide_posterior(i));
+      require_saved(columns_.back()[i] > 0, "columns", "hold the parameters of a posterior");
+    }
+  }
+
  private:
   [[nodiscard]] Posterior wide_posterior(std::size_t i) const {
     Row row{};
@@ -142,7 +178,7 @@ class RunPosteriors<Prior, L> {
   }
 
   void step_one_by_one(const Summary<L>& summary, double centre, std::span<double> out) {
-    decltype(columns_) columns;
+    Table columns;
     bool moderate = true;
     for (std::size_t i = 0; i < out.size(); ++i) {
       const Posterior before = i < columns_[0].size() ? wide_posterior(i) : prior_;
@@ -162,7 +198,7 @@ class RunPosteriors<Prior, L> {
   Posterior prior_;
   [[no_unique_address]] L likelihood_;
   Row fresh_;
-  std::array<std::vector<double>, std::tuple_size_v<Row>> columns_;
+  Table columns_;
   double centre_ = 0;
   bool moderate_;
 };

@@ -4,12 +4,25 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <utility>
 #include <vector>
+
+#include <conjugate/core/restoring.hpp>
 
 namespace conjugate::detail {
 
 template <std::integral Time, std::unsigned_integral Index>
 class SegmentTree {
+  struct Link {
+    Time start;
+    Index before;
+
+    [[nodiscard]] Fields<Field<"start", Time>, Field<"before", Index>> fields() const {
+      return {start, before};
+    }
+  };
+
  public:
   /// The segment that starts with the first observation.
   static constexpr Index root = 0;
@@ -53,12 +66,27 @@ class SegmentTree {
     }
   }
 
- private:
-  struct Link {
-    Time start;
-    Index before;
-  };
+  [[nodiscard]] std::size_t size() const noexcept { return links_.size(); }
 
+  [[nodiscard]] Fields<Field<"links", std::vector<Link>>, Field<"kept", Index>> fields() const {
+    return {links_, kept_};
+  }
+
+  static SegmentTree from_fields(std::vector<Link> links, Index kept) {
+    require_saved(kept > 0 && kept <= links.size(), "kept", "be from 1 to the number of links");
+    for (Index link = 1; link < links.size(); ++link) {
+      require_saved(
+          links[link].before < link && links[links[link].before].start < links[link].start, "links",
+          "each lead to an earlier one");
+    }
+    require_saved(links[root].start == 0 && links[root].before == root, "links", "start at 0");
+    SegmentTree tree;
+    tree.links_ = std::move(links);
+    tree.kept_ = kept;
+    return tree;
+  }
+
+ private:
   std::vector<Link> links_{{0, root}};
   Index kept_ = 1;
 };

@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/discrete.hpp>
+#include <conjugate/distributions/points.hpp>
 #include <conjugate/numerics/deviance.hpp>
 
 namespace conjugate {
@@ -39,8 +41,9 @@ class Bernoulli : public detail::Discrete<Bernoulli<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Real probability() const noexcept { return probability_; }
-  [[nodiscard]] constexpr Fields<Real> fields() const {
-    return {Field<Real>{"probability", probability_}};
+  [[nodiscard]] constexpr Fields<Field<"probability", Real>, HiddenField<"complement", Real>>
+  fields() const {
+    return {probability_, complement_};
   }
 
   template <Number T>
@@ -65,8 +68,17 @@ class Bernoulli : public detail::Discrete<Bernoulli<Real>, Real> {
   }
 
  private:
+  friend detail::Restorer;
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
+
+  static Bernoulli from_fields(Real probability, Real complement) {
+    Bernoulli result{probability};
+    result.complement_ = detail::require_probability<Real>(name, "complement", complement);
+    detail::require_saved(detail::is_one<Real, float>(Wide{probability} + complement), "complement",
+                          "be 1 less the probability");
+    return result;
+  }
 
   [[nodiscard]] detail::Tail<Wide> tail(detail::Compensated<Wide> /*zero*/) const noexcept {
     return detail::smaller_tail<Wide>(complement_, probability_);

@@ -33,8 +33,8 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
 
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"alpha", alpha_}, {"beta", beta_}};
+  [[nodiscard]] constexpr Fields<Field<"alpha", Real>, Field<"beta", Real>> fields() const {
+    return {alpha_, beta_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {0, 1}; }

@@ -41,8 +41,10 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
   [[nodiscard]] constexpr std::int64_t trials() const noexcept { return trials_; }
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
-  [[nodiscard]] constexpr Fields<std::int64_t, Real, Real> fields() const {
-    return {{"trials", trials_}, {"alpha", alpha_}, {"beta", beta_}};
+  [[nodiscard]] constexpr Fields<Field<"trials", std::int64_t>, Field<"alpha", Real>,
+                                 Field<"beta", Real>>
+  fields() const {
+    return {trials_, alpha_, beta_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept { return {0, trials_}; }

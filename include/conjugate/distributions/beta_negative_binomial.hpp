@@ -33,8 +33,10 @@ class BetaNegativeBinomial : public detail::Discrete<BetaNegativeBinomial<Real>,
   [[nodiscard]] constexpr Real successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
-  [[nodiscard]] constexpr Fields<Real, Real, Real> fields() const {
-    return {{"successes", successes_}, {"alpha", alpha_}, {"beta", beta_}};
+  [[nodiscard]] constexpr Fields<Field<"successes", Real>, Field<"alpha", Real>,
+                                 Field<"beta", Real>>
+  fields() const {
+    return {successes_, alpha_, beta_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept {

@@ -40,8 +40,10 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real, Real> fields() const {
-    return {{"alpha", alpha_}, {"beta", beta_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"alpha", Real>, Field<"beta", Real>,
+                                 Field<"scale", Real, Scale>>
+  fields() const {
+    return {alpha_, beta_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

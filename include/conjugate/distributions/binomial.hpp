@@ -37,8 +37,9 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
 
   [[nodiscard]] constexpr std::int64_t trials() const noexcept { return trials_; }
   [[nodiscard]] constexpr Real probability() const noexcept { return probability_; }
-  [[nodiscard]] constexpr Fields<std::int64_t, Real> fields() const {
-    return {{"trials", trials_}, {"probability", probability_}};
+  [[nodiscard]] constexpr Fields<Field<"trials", std::int64_t>, Field<"probability", Real>> fields()
+      const {
+    return {trials_, probability_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept { return {0, trials_}; }

@@ -36,8 +36,10 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
   [[nodiscard]] constexpr Real power() const noexcept { return power_; }
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real, Real> fields() const {
-    return {{"power", power_}, {"shape", shape_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"power", Real>, Field<"shape", Real>,
+                                 Field<"scale", Real, Scale>>
+  fields() const {
+    return {power_, shape_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -48,8 +48,8 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   [[nodiscard]] const std::vector<Real>& probabilities() const noexcept { return probabilities_; }
   [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(probabilities_); }
-  [[nodiscard]] Fields<std::vector<Real>> fields() const {
-    return {Field<std::vector<Real>>{"probabilities", probabilities_}};
+  [[nodiscard]] Fields<Field<"probabilities", std::vector<Real>>> fields() const {
+    return {probabilities_};
   }
 
   template <Number T>
@@ -90,28 +90,32 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
   /// Returns the total weight.
   template <NumberRange Range>
   Wide set_weights(Range& weights, const char* field) {
+    std::vector<Wide> given;
     Extended sum;
     for (const detail::Element<Range> weight : weights) {
-      check_nonnegative(weight).in(field).at(std::ssize(cumulative_)).require(name);
-      cumulative_.push_back(static_cast<Wide>(weight));
-      sum += cumulative_.back();
+      check_nonnegative(weight).in(field).at(std::ssize(given)).require(name);
+      sum += given.emplace_back(static_cast<Wide>(weight));
     }
-    if (cumulative_.empty()) {
+    if (given.empty()) {
       Status{"there must be at least one category"}.require(name);
     }
     const auto total = detail::require_positive<Wide>(name, "the sum", sum.value());
-    probabilities_.resize(cumulative_.size());
-    survival_.resize(cumulative_.size());
+    // A law's own probabilities give that very law again, so all else is derived from them.
+    const bool is_scaled = detail::magnitude(total - 1) <= 2 * detail::epsilon<Real>;
+    probabilities_.resize(given.size());
+    cumulative_.resize(given.size());
+    survival_.resize(given.size());
     Extended below;
-    Extended above;
-    for (std::size_t i = cumulative_.size(); i-- > 0;) {
-      survival_[i] = above.value() / total;
-      above += cumulative_[i];
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      probabilities_[i] =
+          static_cast<Real>(is_scaled ? std::min(given[i], Wide{1}) : given[i] / total);
+      cumulative_[i] = (below += Wide{probabilities_[i]}).value();
     }
-    for (std::size_t i = 0; i < cumulative_.size(); ++i) {
-      probabilities_[i] = static_cast<Real>(cumulative_[i] / total);
-      below += cumulative_[i];
-      cumulative_[i] = below.value() / total;
+    Extended above;
+    for (std::size_t i = given.size(); i-- > 0;) {
+      cumulative_[i] /= below.value();
+      survival_[i] = above.value() / below.value();
+      above += Wide{probabilities_[i]};
     }
     return total;
   }

@@ -48,8 +48,8 @@ class Compound
 
   [[nodiscard]] const Posterior& posterior() const noexcept { return posterior_; }
   [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
-  [[nodiscard]] Fields<Posterior, L> fields() const {
-    return {{"posterior", posterior_}, {"likelihood", likelihood_}};
+  [[nodiscard]] Fields<Field<"posterior", Posterior>, Field<"likelihood", L>> fields() const {
+    return {posterior_, likelihood_};
   }
 
   [[nodiscard]] Interval<Value> support() const noexcept { return support_; }

@@ -34,8 +34,9 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
   /// The law of the location.
   [[nodiscard]] constexpr VonMises<Real> direction() const noexcept { return direction_; }
   [[nodiscard]] constexpr Real concentration() const noexcept { return concentration_; }
-  [[nodiscard]] constexpr Fields<VonMises<Real>, Real> fields() const {
-    return {{"direction", direction_}, {"concentration", concentration_}};
+  [[nodiscard]] constexpr Fields<Field<"direction", VonMises<Real>>, Field<"concentration", Real>>
+  fields() const {
+    return {direction_, concentration_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return direction_.support(); }

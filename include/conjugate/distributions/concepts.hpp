@@ -19,8 +19,8 @@ struct Interval {
   T upper;
 
   static constexpr std::string_view name = "Interval";
-  [[nodiscard]] constexpr Fields<T, T> fields() const {
-    return {{"lower", lower}, {"upper", upper}};
+  [[nodiscard]] constexpr Fields<Field<"lower", T>, Field<"upper", T>> fields() const {
+    return {lower, upper};
   }
 };
 

@@ -39,8 +39,8 @@ class ConjugatePredictive {
   explicit ConjugatePredictive(const ConjugatePrior<F>& parameters) : parameters_{parameters} {}
 
   [[nodiscard]] const ConjugatePrior<F>& parameters() const noexcept { return parameters_; }
-  [[nodiscard]] Fields<ConjugatePrior<F>> fields() const {
-    return {Field<ConjugatePrior<F>>{"parameters", parameters_}};
+  [[nodiscard]] Fields<Field<"parameters", ConjugatePrior<F>>> fields() const {
+    return {parameters_};
   }
 
   [[nodiscard]] double log_pdf(double x) const {

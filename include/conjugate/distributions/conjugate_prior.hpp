@@ -44,16 +44,9 @@ class NaturalPrior {
   [[nodiscard]] Point mode() const noexcept { return law_.mode; }
   [[nodiscard]] double entropy() const { return law_.entropy(); }
 
-  [[nodiscard]] Fields<double, Point> fields() const
-    requires std::is_empty_v<F>
-  {
-    return {{"count", law_.density.count}, {"totals", law_.density.totals}};
-  }
-
-  [[nodiscard]] Fields<F, double, Point> fields() const
-    requires(!std::is_empty_v<F>)
-  {
-    return {{"family", family()}, {"count", law_.density.count}, {"totals", law_.density.totals}};
+  [[nodiscard]] Fields<Field<"family", F>, Field<"count", double>, Field<"totals", Point>> fields()
+      const {
+    return {family(), law_.density.count, law_.density.totals};
   }
 
  protected:
@@ -165,8 +158,9 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
   ConjugateMarginal(const ConjugatePrior<F>& joint, Index index)
       : joint_{joint}, index_{static_cast<std::size_t>(detail::require_index(name, index, 2))} {}
 
-  [[nodiscard]] Fields<ConjugatePrior<F>, std::size_t> fields() const {
-    return {{"joint", joint_}, {"index", index_}};
+  [[nodiscard]] Fields<Field<"joint", ConjugatePrior<F>>, Field<"index", std::size_t>> fields()
+      const {
+    return {joint_, index_};
   }
 
   [[nodiscard]] Interval<double> support() const {

@@ -59,7 +59,7 @@ class Dirichlet {
   [[nodiscard]] const value_type& alpha() const& noexcept { return alpha_; }
   [[nodiscard]] value_type alpha() const&& { return alpha_; }
   [[nodiscard]] std::int64_t size() const noexcept { return alpha_.size(); }
-  [[nodiscard]] Fields<value_type> fields() const { return {Field<value_type>{"alpha", alpha_}}; }
+  [[nodiscard]] Fields<Field<"alpha", value_type>> fields() const { return {alpha_}; }
 
   /// Σ αᵢ.
   [[nodiscard]] Real concentration() const noexcept { return static_cast<Real>(total_.high); }

@@ -38,8 +38,8 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
   [[nodiscard]] const Shapes& alpha() const& noexcept { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
   [[nodiscard]] std::int64_t size() const noexcept { return shares_.size(); }
-  [[nodiscard]] Fields<std::int64_t, Shapes> fields() const {
-    return {{"trials", trials_}, {"alpha", alpha()}};
+  [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"alpha", Shapes>> fields() const {
+    return {trials_, alpha()};
   }
 
   template <std::integral Index>

@@ -40,8 +40,8 @@ class DirichletNegativeMultinomial
   [[nodiscard]] const Shapes& alpha() const& noexcept { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
   [[nodiscard]] std::int64_t size() const noexcept { return shares_.size() - 1; }
-  [[nodiscard]] Fields<Real, Shapes> fields() const {
-    return {{"successes", successes_}, {"alpha", alpha()}};
+  [[nodiscard]] Fields<Field<"successes", Real>, Field<"alpha", Shapes>> fields() const {
+    return {successes_, alpha()};
   }
 
   template <std::integral Index>

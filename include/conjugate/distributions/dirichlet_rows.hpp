@@ -44,8 +44,8 @@ class DirichletRows {
 
   /// The number of states.
   [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(rows_); }
-  [[nodiscard]] Fields<std::vector<Dirichlet<Real>>> fields() const {
-    return {Field<std::vector<Dirichlet<Real>>>{"rows", rows_}};
+  [[nodiscard]] Fields<Field<"rows", std::vector<Dirichlet<Real>>>> fields() const {
+    return {rows_};
   }
 
   template <std::integral Index>

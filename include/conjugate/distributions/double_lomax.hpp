@@ -34,8 +34,10 @@ class DoubleLomax : public detail::Continuous<DoubleLomax<Real>, Real> {
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real, Real> fields() const {
-    return {{"shape", shape_}, {"location", location_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"shape", Real>, Field<"location", Real>,
+                                 Field<"scale", Real, Scale>>
+  fields() const {
+    return {shape_, location_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

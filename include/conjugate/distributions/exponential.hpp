@@ -32,7 +32,7 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
 
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
-  [[nodiscard]] constexpr Fields<Real> fields() const { return {Field<Real>{"rate", rate_}}; }
+  [[nodiscard]] constexpr Fields<Field<"rate", Real, Rate>> fields() const { return {rate_}; }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {0, detail::plus_infinity<Real>()};

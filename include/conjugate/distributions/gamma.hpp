@@ -37,8 +37,8 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"rate", rate_}};
+  [[nodiscard]] constexpr Fields<Field<"shape", Real>, Field<"rate", Real, Rate>> fields() const {
+    return {shape_, rate_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -42,8 +42,8 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"rate", rate_}};
+  [[nodiscard]] constexpr Fields<Field<"shape", Real>, Field<"rate", Real, Rate>> fields() const {
+    return {shape_, rate_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept {

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/normal.hpp>
 #include <conjugate/distributions/transforms.hpp>
 
@@ -31,8 +32,8 @@ class HalfNormal : public detail::Continuous<HalfNormal<Real>, Real> {
 
   /// The law of Z.
   [[nodiscard]] constexpr Normal<Real> unfolded() const noexcept { return unfolded_; }
-  [[nodiscard]] constexpr Fields<Normal<Real>> fields() const {
-    return {Field<Normal<Real>>{"unfolded", unfolded_}};
+  [[nodiscard]] constexpr Fields<Field<"unfolded", Normal<Real>>> fields() const {
+    return {unfolded_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
@@ -50,8 +51,14 @@ class HalfNormal : public detail::Continuous<HalfNormal<Real>, Real> {
   }
 
  private:
+  friend detail::Restorer;
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
+
+  static HalfNormal from_fields(const Normal<Real>& unfolded) {
+    detail::require_saved(unfolded.mean() == 0, "unfolded", "have a mean of 0");
+    return HalfNormal{Variance{unfolded.variance()}};
+  }
 
   static constexpr Real share_of_mean = 2 * std::numbers::inv_pi_v<Real>;
 

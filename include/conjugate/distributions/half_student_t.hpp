@@ -31,8 +31,8 @@ class HalfStudentT : public detail::Continuous<HalfStudentT<Real>, Real> {
 
   [[nodiscard]] constexpr Real dof() const noexcept { return dof_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"dof", dof_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"dof", Real>, Field<"scale", Real, Scale>> fields() const {
+    return {dof_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

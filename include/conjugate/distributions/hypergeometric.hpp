@@ -38,8 +38,10 @@ class Hypergeometric : public detail::Discrete<Hypergeometric<Real>, Real> {
   [[nodiscard]] constexpr std::int64_t population() const noexcept { return population_; }
   [[nodiscard]] constexpr std::int64_t successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr std::int64_t draws() const noexcept { return draws_; }
-  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t, std::int64_t> fields() const {
-    return {{"population", population_}, {"successes", successes_}, {"draws", draws_}};
+  [[nodiscard]] constexpr Fields<Field<"population", std::int64_t>,
+                                 Field<"successes", std::int64_t>, Field<"draws", std::int64_t>>
+  fields() const {
+    return {population_, successes_, draws_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept {

@@ -12,6 +12,7 @@
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/refusal.hpp>
 #include <conjugate/distributions/continuous.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 #include <conjugate/numerics/information.hpp>
 #include <conjugate/numerics/inversion.hpp>
 #include <conjugate/numerics/log_gamma_law.hpp>
@@ -20,14 +21,17 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
+class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
+                     public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "InverseGamma";
 
   template <Number A, Number B>
-  constexpr InverseGamma(A shape, Scale<B> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr InverseGamma(A shape, Scale<B> scale) : Parameters{name, shape, scale} {}
 
   template <Number A, Number B>
   InverseGamma(A, B)
@@ -36,12 +40,6 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit InverseGamma(const InverseGamma<Other>& other)
       : InverseGamma{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {0, detail::plus_infinity<Real>()};
@@ -103,9 +101,6 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real> {
         detail::simd::are_moderate(shape_, scale_),
         law().log_peak() + detail::log_ratio<Wide>(shape_, scale_), shape_, scale_);
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number A, Number B>

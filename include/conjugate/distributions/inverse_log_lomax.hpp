@@ -30,8 +30,9 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
   /// The law of log(m/X).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Lomax<Real>, Real> fields() const {
-    return {{"log_ratio", log_ratio_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"log_ratio", Lomax<Real>>, Field<"scale", Real, Scale>>
+  fields() const {
+    return {log_ratio_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {0, scale_}; }

@@ -30,8 +30,9 @@ class Laplace : public detail::Continuous<Laplace<Real>, Real> {
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"location", location_}, {"rate", rate_}};
+  [[nodiscard]] constexpr Fields<Field<"location", Real>, Field<"rate", Real, Rate>> fields()
+      const {
+    return {location_, rate_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

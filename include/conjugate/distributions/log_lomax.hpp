@@ -28,8 +28,9 @@ class LogLomax : public detail::Continuous<LogLomax<Real>, Real> {
   /// The law of log(X/m).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Lomax<Real>, Real> fields() const {
-    return {{"log_ratio", log_ratio_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"log_ratio", Lomax<Real>>, Field<"scale", Real, Scale>>
+  fields() const {
+    return {log_ratio_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -33,8 +33,8 @@ class LogNormal : public detail::Continuous<LogNormal<Real>, Real> {
 
   /// The law of log X.
   [[nodiscard]] constexpr Normal<Real> logarithm() const noexcept { return logarithm_; }
-  [[nodiscard]] constexpr Fields<Normal<Real>> fields() const {
-    return {Field<Normal<Real>>{"logarithm", logarithm_}};
+  [[nodiscard]] constexpr Fields<Field<"logarithm", Normal<Real>>> fields() const {
+    return {logarithm_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -25,8 +25,8 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
       : parameters_{parameters} {}
 
   [[nodiscard]] const NormalInverseGamma<Real>& parameters() const noexcept { return parameters_; }
-  [[nodiscard]] Fields<NormalInverseGamma<Real>> fields() const {
-    return {Field<NormalInverseGamma<Real>>{"parameters", parameters_}};
+  [[nodiscard]] Fields<Field<"parameters", NormalInverseGamma<Real>>> fields() const {
+    return {parameters_};
   }
 
   [[nodiscard]] Interval<Real> support() const noexcept {

@@ -35,8 +35,8 @@ class LogStudentT : public detail::Continuous<LogStudentT<Real>, Real> {
 
   /// The law of log X.
   [[nodiscard]] constexpr StudentT<Real> logarithm() const noexcept { return logarithm_; }
-  [[nodiscard]] constexpr Fields<StudentT<Real>> fields() const {
-    return {Field<StudentT<Real>>{"logarithm", logarithm_}};
+  [[nodiscard]] constexpr Fields<Field<"logarithm", StudentT<Real>>> fields() const {
+    return {logarithm_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -11,20 +11,23 @@
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/refusal.hpp>
 #include <conjugate/distributions/continuous.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 #include <conjugate/numerics/deviance.hpp>
 #include <conjugate/simd/forms.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Lomax : public detail::Continuous<Lomax<Real>, Real> {
+class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "Lomax";
 
   template <Number A, Number B>
-  constexpr Lomax(A shape, Scale<B> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr Lomax(A shape, Scale<B> scale) : Parameters{name, shape, scale} {}
 
   template <Number A, Number B>
   Lomax(A, B) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Lomax{3, Scale{10}}");
@@ -32,12 +35,6 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit Lomax(const Lomax<Other>& other)
       : Lomax{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {0, detail::plus_infinity<Real>()};
@@ -111,9 +108,6 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real> {
     return detail::simd::form_if<detail::simd::LomaxForm>(
         detail::simd::are_moderate(shape_, scale_), log_peak(), 1 / Wide{scale_}, Wide{shape_} + 1);
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number A, Number B>

@@ -70,8 +70,10 @@ class MatrixNormalInverseWishart {
     return covariance_.matrix().template cast<Real>();
   }
 
-  [[nodiscard]] Fields<matrix_type, Factor, InverseWishart<Real, Outputs>> fields() const {
-    return {{"location", location_}, {"row_covariance", covariance_}, {"covariance", noise_}};
+  [[nodiscard]] Fields<Field<"location", matrix_type>, Field<"row_covariance", Factor>,
+                       Field<"covariance", InverseWishart<Real, Outputs>>>
+  fields() const {
+    return {location_, covariance_, noise_};
   }
 
   [[nodiscard]] const InverseWishart<Real, Outputs>& covariance_marginal() const& noexcept {

@@ -20,6 +20,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/core/ranges.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/expectation.hpp>
 #include <conjugate/distributions/landmarks.hpp>
 #include <conjugate/distributions/mixture_quantile.hpp>
@@ -81,9 +82,11 @@ class Mixture {
   [[nodiscard]] const std::vector<real_type>& log_weights() const& noexcept { return shares_.logs; }
   [[nodiscard]] std::vector<real_type> log_weights() const&& { return shares_.logs; }
 
-  [[nodiscard]] Fields<std::vector<D>, std::vector<real_type>, std::vector<real_type>> fields()
-      const {
-    return {{"components", components_}, {"weights", weights()}, {"log_weights", log_weights()}};
+  [[nodiscard]] Fields<Field<"components", std::vector<D>>,
+                       Field<"weights", std::vector<real_type>>,
+                       Field<"log_weights", std::vector<real_type>>>
+  fields() const {
+    return {components_, weights(), log_weights()};
   }
 
   /// The mixture of f(component), with the same weights.
@@ -223,11 +226,18 @@ class Mixture {
   }
 
  private:
+  friend detail::Restorer;
   template <std::copyable Other>
   friend class Mixture;
   friend detail::DistributionAccess;
   using Wide = detail::Wide<real_type>;
   using Shares = detail::Shares<real_type>;
+
+  static Mixture from_fields(std::vector<D> components, std::vector<real_type> weights,
+                             std::vector<real_type> log_weights) {
+    return Mixture{Shares::from_both(name, std::move(weights), std::move(log_weights)),
+                   std::move(components)};
+  }
 
   Mixture(Shares shares, std::vector<D> components)
       : components_{std::move(components)}, shares_{std::move(shares)} {

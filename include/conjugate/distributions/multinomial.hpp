@@ -36,8 +36,9 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
     return trial_.probabilities();
   }
   [[nodiscard]] std::int64_t size() const noexcept { return trial_.size(); }
-  [[nodiscard]] Fields<std::int64_t, std::vector<Real>> fields() const {
-    return {{"trials", trials_}, {"probabilities", probabilities()}};
+  [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"probabilities", std::vector<Real>>>
+  fields() const {
+    return {trials_, probabilities()};
   }
 
   template <std::integral Index>

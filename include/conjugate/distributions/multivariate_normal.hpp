@@ -46,8 +46,8 @@ class MultivariateNormal : public detail::Elliptical<MultivariateNormal<Real, Si
   [[nodiscard]] matrix_type precision() const {
     return this->factor_.inverse().matrix().template cast<Real>();
   }
-  [[nodiscard]] Fields<value_type, Factor> fields() const {
-    return {{"mean", this->centre_}, {"covariance", this->factor_}};
+  [[nodiscard]] Fields<Field<"mean", value_type>, Field<"covariance", Factor>> fields() const {
+    return {this->centre_, this->factor_};
   }
 
   template <std::integral Index>

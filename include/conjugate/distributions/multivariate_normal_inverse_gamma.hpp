@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/matrix_normal_inverse_wishart.hpp>
 
 namespace conjugate {
@@ -58,8 +59,10 @@ class MultivariateNormalInverseGamma {
     return covariance_.matrix().template cast<Real>();
   }
 
-  [[nodiscard]] Fields<vector_type, Factor, InverseGamma<Real>> fields() const {
-    return {{"location", location_}, {"unit_covariance", covariance_}, {"variance", variance_}};
+  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"unit_covariance", Factor>,
+                       Field<"variance", InverseGamma<Real>>>
+  fields() const {
+    return {location_, covariance_, variance_};
   }
 
   [[nodiscard]] MultivariateStudentT<Real, Size> coefficient_marginal() const {
@@ -106,7 +109,21 @@ class MultivariateNormalInverseGamma {
   }
 
  private:
+  friend detail::Restorer;
   friend detail::DistributionAccess;
+
+  static MultivariateNormalInverseGamma from_fields(const vector_type& location,
+                                                    const Factor& covariance,
+                                                    const InverseGamma<Real>& variance) {
+    return {detail::require_vector<Real, Size>(name, "location", location), covariance, variance,
+            0};
+  }
+
+  MultivariateNormalInverseGamma(vector_type location, const Factor& covariance,
+                                 const InverseGamma<Real>& variance, int /*is_factored*/)
+      : location_{std::move(location)}, covariance_{covariance}, variance_{variance} {
+    detail::require_same_size(name, covariance_.size(), size());
+  }
 
   static value_type point_of(const typename General::value_type& point) {
     return {point.coefficients, point.covariance(0, 0)};

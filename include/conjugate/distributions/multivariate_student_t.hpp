@@ -44,8 +44,9 @@ class MultivariateStudentT
   [[nodiscard]] const value_type& location() const& noexcept { return this->centre_; }
   [[nodiscard]] value_type location() const&& { return this->centre_; }
   [[nodiscard]] matrix_type scale() const { return this->factor_.matrix().template cast<Real>(); }
-  [[nodiscard]] Fields<Real, value_type, Factor> fields() const {
-    return {{"dof", dof_}, {"location", this->centre_}, {"scale", this->factor_}};
+  [[nodiscard]] Fields<Field<"dof", Real>, Field<"location", value_type>, Field<"scale", Factor>>
+  fields() const {
+    return {dof_, this->centre_, this->factor_};
   }
 
   template <std::integral Index>

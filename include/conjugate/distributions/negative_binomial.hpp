@@ -52,8 +52,9 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
 
   [[nodiscard]] constexpr Real successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr Real probability() const noexcept { return probability_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"successes", successes_}, {"probability", probability_}};
+  [[nodiscard]] constexpr Fields<Field<"successes", Real>, Field<"probability", Real>> fields()
+      const {
+    return {successes_, probability_};
   }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept {

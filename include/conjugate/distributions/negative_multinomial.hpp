@@ -42,8 +42,9 @@ class NegativeMultinomial : public detail::WaitingCounts<NegativeMultinomial<Rea
     return trial_.probabilities();
   }
   [[nodiscard]] std::int64_t size() const noexcept { return trial_.size() - 1; }
-  [[nodiscard]] Fields<Real, std::vector<Real>> fields() const {
-    return {{"successes", successes_}, {"probabilities", probabilities()}};
+  [[nodiscard]] Fields<Field<"successes", Real>, Field<"probabilities", std::vector<Real>>> fields()
+      const {
+    return {successes_, probabilities()};
   }
 
   template <std::integral Index>

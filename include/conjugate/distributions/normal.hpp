@@ -38,8 +38,9 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
   [[nodiscard]] constexpr Real mean() const noexcept { return mean_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return variance_; }
   [[nodiscard]] constexpr Real precision() const noexcept { return 1 / variance_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"mean", mean_}, {"variance", variance_}};
+  [[nodiscard]] constexpr Fields<Field<"mean", Real>, Field<"variance", Real, Variance>> fields()
+      const {
+    return {mean_, variance_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

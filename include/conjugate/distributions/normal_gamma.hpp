@@ -11,23 +11,23 @@
 #include <string_view>
 
 #include <conjugate/distributions/gamma.hpp>
+#include <conjugate/distributions/mean_and_spread.hpp>
 #include <conjugate/distributions/normal_inverse_gamma.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class NormalGamma {
+class NormalGamma : public detail::MeanAndSpread<NormalGamma<Real>, Real> {
+  using Base = detail::MeanAndSpread<NormalGamma, Real>;
+
  public:
   static constexpr std::string_view name = "NormalGamma";
-  using real_type = Real;
-  /// The mean, then the precision.
-  using value_type = std::array<Real, 2>;
+  using Base::log_pdf;
+  using typename Base::value_type;
 
   template <Number M, Number K, std::floating_point P>
   constexpr NormalGamma(M location, K kappa, const Gamma<P>& precision)
-      : location_{detail::require_finite<Real>(name, "location", location)},
-        kappa_{detail::require_positive<Real>(name, "kappa", kappa)},
-        precision_{precision} {}
+      : Base{location, kappa}, precision_{precision} {}
 
   /// From the law of the variance, such as `scaled_inverse_chi_squared` gives.
   template <Number M, Number K, std::floating_point P>
@@ -38,12 +38,12 @@ class NormalGamma {
   constexpr explicit NormalGamma(const NormalGamma<Other>& other)
       : NormalGamma{other.location(), other.kappa(), other.precision_marginal()} {}
 
-  [[nodiscard]] constexpr Real location() const noexcept { return location_; }
-  [[nodiscard]] constexpr Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] constexpr Real shape() const noexcept { return precision_.shape(); }
   [[nodiscard]] constexpr Real rate() const noexcept { return precision_.rate(); }
-  [[nodiscard]] constexpr Fields<Real, Real, Gamma<Real>> fields() const {
-    return {{"location", location_}, {"kappa", kappa_}, {"precision", precision_}};
+  [[nodiscard]] constexpr Fields<Field<"location", Real>, Field<"kappa", Real>,
+                                 Field<"precision", Gamma<Real>>>
+  fields() const {
+    return {location_, kappa_, precision_};
   }
 
   /// The same belief, about the mean and the variance.
@@ -71,33 +71,10 @@ class NormalGamma {
                                             2);
   }
 
-  template <Number M, Number P>
-  [[nodiscard]] Real pdf(M mean, P precision) const {
-    return std::exp(log_pdf(mean, precision));
-  }
-
-  template <NumberRange Point = value_type>
-  [[nodiscard]] Real log_pdf(Point&& point) const {
-    std::array<Wide, 2> both{};
-    detail::read_point(name, point, both);
-    return log_pdf(both[0], both[1]);
-  }
-
-  template <NumberRange Point = value_type>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
   /// Throws unless a > ½, as the mean of the mean is otherwise undefined.
   [[nodiscard]] value_type mean() const { return {mean_marginal().mean(), precision_.mean()}; }
   [[nodiscard]] value_type variance() const {
     return {mean_marginal().variance(), precision_.variance()};
-  }
-
-  /// The two are uncorrelated.
-  [[nodiscard]] std::array<value_type, 2> covariance() const {
-    const value_type diagonal = variance();
-    return {value_type{diagonal[0], 0}, value_type{0, diagonal[1]}};
   }
 
   /// The joint mode, whose precision is above the marginal's mode.
@@ -119,9 +96,9 @@ class NormalGamma {
 
  private:
   using Wide = detail::Wide<Real>;
+  using Base::kappa_;
+  using Base::location_;
 
-  Real location_;
-  Real kappa_;
   Gamma<Real> precision_;
 };
 

@@ -11,37 +11,35 @@
 
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/inverse_gamma.hpp>
+#include <conjugate/distributions/mean_and_spread.hpp>
 #include <conjugate/distributions/normal.hpp>
-#include <conjugate/distributions/points.hpp>
 #include <conjugate/distributions/student_t.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class NormalInverseGamma {
+class NormalInverseGamma : public detail::MeanAndSpread<NormalInverseGamma<Real>, Real> {
+  using Base = detail::MeanAndSpread<NormalInverseGamma, Real>;
+
  public:
   static constexpr std::string_view name = "NormalInverseGamma";
-  using real_type = Real;
-
-  /// The mean, then the variance.
-  using value_type = std::array<Real, 2>;
+  using Base::log_pdf;
+  using typename Base::value_type;
 
   template <Number M, Number K, std::floating_point V>
   constexpr NormalInverseGamma(M location, K kappa, const InverseGamma<V>& variance)
-      : location_{detail::require_finite<Real>(name, "location", location)},
-        kappa_{detail::require_positive<Real>(name, "kappa", kappa)},
-        variance_{variance} {}
+      : Base{location, kappa}, variance_{variance} {}
 
   template <std::floating_point Other>
   constexpr explicit NormalInverseGamma(const NormalInverseGamma<Other>& other)
       : NormalInverseGamma{other.location(), other.kappa(), other.variance_marginal()} {}
 
-  [[nodiscard]] constexpr Real location() const noexcept { return location_; }
-  [[nodiscard]] constexpr Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] constexpr Real shape() const noexcept { return variance_.shape(); }
   [[nodiscard]] constexpr Real scale() const noexcept { return variance_.scale(); }
-  [[nodiscard]] constexpr Fields<Real, Real, InverseGamma<Real>> fields() const {
-    return {{"location", location_}, {"kappa", kappa_}, {"variance", variance_}};
+  [[nodiscard]] constexpr Fields<Field<"location", Real>, Field<"kappa", Real>,
+                                 Field<"variance", InverseGamma<Real>>>
+  fields() const {
+    return {location_, kappa_, variance_};
   }
 
   [[nodiscard]] StudentT<Real> mean_marginal() const {
@@ -67,33 +65,10 @@ class NormalInverseGamma {
             2);
   }
 
-  template <Number M, Number V>
-  [[nodiscard]] Real pdf(M mean, V variance) const {
-    return std::exp(log_pdf(mean, variance));
-  }
-
-  template <NumberRange Point = value_type>
-  [[nodiscard]] Real log_pdf(Point&& point) const {
-    std::array<Wide, 2> both{};
-    detail::read_point(name, point, both);
-    return log_pdf(both[0], both[1]);
-  }
-
-  template <NumberRange Point = value_type>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
   /// Throws unless a > ½, as the mean of the mean is otherwise undefined.
   [[nodiscard]] value_type mean() const { return {mean_marginal().mean(), variance_.mean()}; }
   [[nodiscard]] value_type variance() const {
     return {mean_marginal().variance(), variance_.variance()};
-  }
-
-  /// The two are uncorrelated.
-  [[nodiscard]] std::array<value_type, 2> covariance() const {
-    const value_type diagonal = variance();
-    return {value_type{diagonal[0], 0}, value_type{0, diagonal[1]}};
   }
 
   /// The joint mode, whose variance is below the marginal's mode.
@@ -118,9 +93,9 @@ class NormalInverseGamma {
 
  private:
   using Wide = detail::Wide<Real>;
+  using Base::kappa_;
+  using Base::location_;
 
-  Real location_;
-  Real kappa_;
   InverseGamma<Real> variance_;
 };
 

@@ -49,8 +49,10 @@ class NormalInverseWishart {
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return covariance_.dof(); }
   [[nodiscard]] matrix_type scale() const { return covariance_.scale(); }
-  [[nodiscard]] Fields<vector_type, Real, InverseWishart<Real, Size>> fields() const {
-    return {{"location", location_}, {"kappa", kappa_}, {"covariance", covariance_}};
+  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"kappa", Real>,
+                       Field<"covariance", InverseWishart<Real, Size>>>
+  fields() const {
+    return {location_, kappa_, covariance_};
   }
 
   [[nodiscard]] MultivariateStudentT<Real, Size> mean_marginal() const {

@@ -49,8 +49,10 @@ class NormalWishart {
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return precision_.dof(); }
   [[nodiscard]] matrix_type scale() const { return precision_.scale(); }
-  [[nodiscard]] Fields<vector_type, Real, Wishart<Real, Size>> fields() const {
-    return {{"location", location_}, {"kappa", kappa_}, {"precision", precision_}};
+  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"kappa", Real>,
+                       Field<"precision", Wishart<Real, Size>>>
+  fields() const {
+    return {location_, kappa_, precision_};
   }
 
   /// The same belief, about the mean and the covariance.

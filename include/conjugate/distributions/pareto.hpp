@@ -7,19 +7,22 @@
 #include <string_view>
 
 #include <conjugate/distributions/exponential.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 #include <conjugate/distributions/transforms.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Pareto : public detail::Continuous<Pareto<Real>, Real> {
+class Pareto : public detail::Continuous<Pareto<Real>, Real>, public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "Pareto";
 
   template <Number A, Number S>
-  constexpr Pareto(A shape, Scale<S> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr Pareto(A shape, Scale<S> scale) : Parameters{name, shape, scale} {}
 
   template <Number A, Number S>
   Pareto(A, S) CONJUGATE_DETAIL_REFUSED("say Scale for the minimum, as in Pareto{3, Scale{2}}");
@@ -27,12 +30,6 @@ class Pareto : public detail::Continuous<Pareto<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit Pareto(const Pareto<Other>& other)
       : Pareto{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {scale_, detail::plus_infinity<Real>()};
@@ -57,9 +54,6 @@ class Pareto : public detail::Continuous<Pareto<Real>, Real> {
   [[nodiscard]] detail::Mapped<Exponential<Wide>, detail::LogRatioMap<Wide>> transform() const {
     return {Exponential<Wide>{Rate{shape_}}, {scale_, detail::Side::upper}};
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number A, Number S>

@@ -9,18 +9,22 @@
 #include <string_view>
 
 #include <conjugate/distributions/pareto.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real> {
+class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
+                      public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "ParetoUniform";
 
   template <Number A, Number S>
-  constexpr ParetoUniform(A shape, Scale<S> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr ParetoUniform(A shape, Scale<S> scale) : Parameters{name, shape, scale} {}
 
   template <Number A, Number S>
   ParetoUniform(A, S) CONJUGATE_DETAIL_REFUSED("say Scale, as in ParetoUniform{3, Scale{2}}");
@@ -28,12 +32,6 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit ParetoUniform(const ParetoUniform<Other>& other)
       : ParetoUniform{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {0, detail::plus_infinity<Real>()};
@@ -83,9 +81,6 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real> {
   Wide draw(Source& source) const {
     return inverse(detail::Level<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number A, Number S>

@@ -32,7 +32,7 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
   constexpr explicit Poisson(const Poisson<Other>& other) : Poisson{other.mean()} {}
 
   [[nodiscard]] constexpr Real mean() const noexcept { return mean_; }
-  [[nodiscard]] constexpr Fields<Real> fields() const { return {Field<Real>{"mean", mean_}}; }
+  [[nodiscard]] constexpr Fields<Field<"mean", Real>> fields() const { return {mean_}; }
 
   [[nodiscard]] constexpr Interval<std::int64_t> support() const noexcept {
     return {0, mean_ == 0 ? 0 : detail::unbounded};

@@ -7,19 +7,23 @@
 #include <string_view>
 
 #include <conjugate/distributions/exponential.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 #include <conjugate/distributions/transforms.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real> {
+class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real>,
+                      public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "PowerFunction";
 
   template <Number A, Number S>
-  constexpr PowerFunction(A shape, Scale<S> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr PowerFunction(A shape, Scale<S> scale) : Parameters{name, shape, scale} {}
 
   template <Number A, Number S>
   PowerFunction(A, S)
@@ -28,12 +32,6 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit PowerFunction(const PowerFunction<Other>& other)
       : PowerFunction{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {0, scale_}; }
   [[nodiscard]] constexpr Real mean() const noexcept { return scale_ * (shape_ / (shape_ + 1)); }
@@ -63,9 +61,6 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real> {
             {scale_, detail::Side::lower},
             detail::log_power_at_zero<Wide>(shape_ - 1, 1 / Wide{scale_})};
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number A, Number S>

@@ -7,11 +7,13 @@
 #include <concepts>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/ranges.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/numerics/deviance.hpp>
 #include <conjugate/numerics/log_sum.hpp>
 
@@ -64,6 +66,20 @@ struct Shares {
       shares.logs.push_back(static_cast<Real>(sum.log_share(term)));
     }
     return shares;
+  }
+
+  /// It keeps their bits. They may have been rounded to `float` on the way.
+  static Shares from_both(std::string_view context, std::vector<Real> values,
+                          std::vector<Real> logs) {
+    static_cast<void>(from_weights(context, "weight", values));
+    const Shares implied = from_logs(context, "log weight", logs);
+    check_size("the number of log weights", std::ssize(logs), std::ssize(values)).require(context);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      require_saved(magnitude(values[i] - implied.values[i]) < Real{1e-6F} &&
+                        magnitude(values[i] - std::exp(logs[i])) < Real{1e-6F},
+                    "weights", "add up to 1, and agree with their logs");
+    }
+    return {std::move(values), std::move(logs)};
   }
 
   template <std::floating_point Other>

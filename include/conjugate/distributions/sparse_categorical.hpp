@@ -37,8 +37,10 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
     return places_.probabilities();
   }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return places_.probabilities(); }
-  [[nodiscard]] Fields<std::vector<std::int64_t>, Categorical<Real>> fields() const {
-    return {{"values", values_}, {"places", places_}};
+  [[nodiscard]] Fields<Field<"values", std::vector<std::int64_t>>,
+                       Field<"places", Categorical<Real>>>
+  fields() const {
+    return {values_, places_};
   }
 
   [[nodiscard]] Interval<std::int64_t> support() const noexcept {

@@ -41,8 +41,10 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
   [[nodiscard]] constexpr Real dof() const noexcept { return dof_; }
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real, Real> fields() const {
-    return {{"dof", dof_}, {"location", location_}, {"scale", scale_}};
+  [[nodiscard]] constexpr Fields<Field<"dof", Real>, Field<"location", Real>,
+                                 Field<"scale", Real, Scale>>
+  fields() const {
+    return {dof_, location_, scale_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -88,8 +88,9 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   [[nodiscard]] const D& base() const noexcept { return base_; }
   [[nodiscard]] Real lower() const noexcept { return range_.lower; }
   [[nodiscard]] Real upper() const noexcept { return range_.upper; }
-  [[nodiscard]] Fields<D, Real, Real> fields() const {
-    return {{"base", base_}, {"lower", range_.lower}, {"upper", range_.upper}};
+  [[nodiscard]] Fields<Field<"base", D>, Field<"lower", Real>, Field<"upper", Real>> fields()
+      const {
+    return {base_, range_.lower, range_.upper};
   }
 
   [[nodiscard]] Interval<Real> support() const {

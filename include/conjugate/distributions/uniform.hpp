@@ -27,8 +27,8 @@ class Uniform : public detail::Continuous<Uniform<Real>, Real> {
 
   [[nodiscard]] constexpr Real lower() const noexcept { return lower_; }
   [[nodiscard]] constexpr Real upper() const noexcept { return upper_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"lower", lower_}, {"upper", upper_}};
+  [[nodiscard]] constexpr Fields<Field<"lower", Real>, Field<"upper", Real>> fields() const {
+    return {lower_, upper_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {lower_, upper_}; }

@@ -31,8 +31,9 @@ class VonMises : public detail::Continuous<VonMises<Real>, Real> {
 
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real concentration() const noexcept { return concentration_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"location", location_}, {"concentration", concentration_}};
+  [[nodiscard]] constexpr Fields<Field<"location", Real>, Field<"concentration", Real>> fields()
+      const {
+    return {location_, concentration_};
   }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {

@@ -8,20 +8,23 @@
 #include <string_view>
 
 #include <conjugate/distributions/exponential.hpp>
+#include <conjugate/distributions/shape_and_scale.hpp>
 #include <conjugate/distributions/transforms.hpp>
 #include <conjugate/numerics/information.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Weibull : public detail::Continuous<Weibull<Real>, Real> {
+class Weibull : public detail::Continuous<Weibull<Real>, Real>, public detail::ShapeAndScale<Real> {
+  using Parameters = detail::ShapeAndScale<Real>;
+  using Parameters::scale_;
+  using Parameters::shape_;
+
  public:
   static constexpr std::string_view name = "Weibull";
 
   template <Number K, Number S>
-  constexpr Weibull(K shape, Scale<S> scale)
-      : shape_{detail::require_shape<Real>(name, "shape", shape)},
-        scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
+  constexpr Weibull(K shape, Scale<S> scale) : Parameters{name, shape, scale} {}
 
   template <Number K, Number S>
   Weibull(K, S) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Weibull{2, Scale{10}}");
@@ -29,12 +32,6 @@ class Weibull : public detail::Continuous<Weibull<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit Weibull(const Weibull<Other>& other)
       : Weibull{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
-  [[nodiscard]] constexpr Fields<Real, Real> fields() const {
-    return {{"shape", shape_}, {"scale", scale_}};
-  }
 
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {0, detail::plus_infinity<Real>()};
@@ -69,9 +66,6 @@ class Weibull : public detail::Continuous<Weibull<Real>, Real> {
     return {Exponential<Wide>{Rate{1}}, map(),
             detail::log_power_at_zero<Wide>(shape_ - 1, 1 / Wide{scale_})};
   }
-
-  Real shape_;
-  Real scale_;
 };
 
 template <Number K, Number S>

@@ -29,8 +29,9 @@ class WishartBase {
   [[nodiscard]] std::int64_t size() const noexcept { return scale_.size(); }
   [[nodiscard]] Real dof() const noexcept { return dof_; }
   [[nodiscard]] value_type scale() const { return scale_times(1); }
-  [[nodiscard]] Fields<Real, PositiveDefinite<Wide<Real>, Size>> fields() const {
-    return {{"dof", dof_}, {"scale", scale_}};
+  [[nodiscard]] Fields<Field<"dof", Real>, Field<"scale", PositiveDefinite<Wide<Real>, Size>>>
+  fields() const {
+    return {dof_, scale_};
   }
 
   /// It is −∞ unless the matrix is symmetric and positive definite.

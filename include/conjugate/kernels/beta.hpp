@@ -36,6 +36,11 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
 
   [[nodiscard]] constexpr Real successes() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real failures() const noexcept { return this->second_.value(); }
+  [[nodiscard]] Fields<Field<"successes", detail::Total<Real>>,
+                       Field<"failures", detail::Total<Real>>>
+  fields() const {
+    return {this->first_, this->second_};
+  }
 
   template <std::floating_point P>
   [[nodiscard]] constexpr Beta<P> posterior(const Beta<P>& prior) const {

@@ -31,6 +31,15 @@ template <class Derived, std::floating_point Real>
 class CentredSums {
   using Extended = Compensated<Real>;
 
+  struct Single {
+    Real value = 0;
+    Real weight = 0;
+
+    [[nodiscard]] Fields<Field<"value", Real>, Field<"weight", Real>> fields() const {
+      return {value, weight};
+    }
+  };
+
  public:
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
@@ -108,17 +117,40 @@ class CentredSums {
     return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
   }
 
+  [[nodiscard]] Fields<
+      Field<"weight", Total<Real>>, Field<"origin", Real>, Field<"deviations", Extended>,
+      Field<"squares", Extended>, HiddenField<"residual", Real>, HiddenField<"slack", Real>,
+      HiddenField<"singles", std::size_t>, HiddenField<"first_two", std::array<Single, 2>>>
+  fields() const {
+    return {weight_, origin_, deviations_, squares_, residual_, slack_, singles_, first_two_};
+  }
+
  private:
   friend Derived;
-
-  struct Single {
-    Real value = 0;
-    Real weight = 0;
-  };
+  friend Restorer;
 
   static constexpr std::size_t settled = 3;
 
   constexpr CentredSums() noexcept = default;
+
+  void resume(const Total<Real>& weight, Real origin, Extended deviations, Extended squares,
+              Real residual, Real slack, std::size_t singles, std::array<Single, 2> first_two) {
+    require_saved(singles <= settled, "singles", "be from 0 to 3");
+    for (const Single single : first_two) {
+      require_saved(is_finite(single.value) && check_nonnegative(single.weight), "first_two",
+                    "hold finite values, and weights from 0 up");
+    }
+    weight_ = weight;
+    origin_ = saved_finite("origin", origin);
+    deviations_ = saved_finite("deviations", deviations);
+    squares_ = saved_finite("squares", squares);
+    residual_ = saved_finite("residual", residual);
+    slack_ = saved_nonnegative("slack", slack);
+    singles_ = singles;
+    first_two_ = first_two;
+    require_saved(weight.is_negligible() || squares.value() + residual >= -16 * slack, "squares",
+                  "not be negative");
+  }
 
   /// One number, whose weight is `true` for 1, or else any positive number.
   template <Number W = bool>

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <conjugate/core/counts.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/tally.hpp>
 #include <conjugate/core/total.hpp>
 #include <conjugate/distributions/dirichlet.hpp>
@@ -41,6 +42,16 @@ class DirichletKernel {
   using Total = detail::Total<Real>;
   using Cells = std::span<const detail::CategoryCount>;
   using Extended = detail::Compensated<Real>;
+
+  /// The part of a `Total` that only weights need.
+  struct Fraction {
+    Extended rest;
+    Real slack = 0;
+
+    [[nodiscard]] Fields<Field<"rest", Extended>, HiddenField<"slack", Real>> fields() const {
+      return {rest, slack};
+    }
+  };
 
  public:
   explicit DirichletKernel(std::int64_t categories) noexcept : size_{categories} {}
@@ -232,12 +243,33 @@ class DirichletKernel {
                                [&](std::int64_t i) -> bool { return a.total(i) == b.total(i); });
   }
 
+  [[nodiscard]] Fields<Field<"wholes", std::vector<std::int64_t>>,
+                       Field<"fractions", std::vector<Fraction>>, Field<"sum", Total>>
+  fields() const {
+    return {wholes_, fractions_, sum_};
+  }
+
  private:
-  /// The part of a `Total` that only weights need.
-  struct Fraction {
-    Extended rest;
-    Real slack = 0;
-  };
+  friend detail::Restorer;
+
+  void resume(std::vector<std::int64_t> wholes, std::vector<Fraction> fractions, const Total& sum) {
+    detail::require_saved(wholes.empty() || std::ssize(wholes) == size_, "wholes",
+                          "be empty, or have a count for each category");
+    detail::require_saved(fractions.empty() || fractions.size() == wholes.size(), "fractions",
+                          "be empty, or as many as the wholes");
+    wholes_ = std::move(wholes);
+    fractions_ = std::move(fractions);
+    sum_ = sum;
+    Total added;
+    for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
+      const Total count = total(i);
+      added += Total::from_fields(count.whole, count.rest, count.slack);
+    }
+    detail::require_saved(
+        detail::magnitude(added.value() - sum.value()) <=
+            2 * (added.slack + sum.slack) + detail::rounding_allowance<Real> * sum.value(),
+        "sum", "be the sum of the counts");
+  }
 
   static Total weighted(detail::CategoryCount cell, Real weight) noexcept {
     return (Total{} += cell.count).times(weight);

@@ -6,6 +6,7 @@
 
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
 
 namespace conjugate::detail {
@@ -44,7 +45,12 @@ class TwoExponents {
   friend constexpr bool operator==(const TwoExponents&, const TwoExponents&) noexcept = default;
 
  private:
+  friend Restorer;
   friend Derived;
+
+  void resume(const Total<Real>& first, const Total<Real>& second) noexcept {
+    *this = {first, second};
+  }
 
   constexpr TwoExponents() noexcept = default;
   constexpr TwoExponents(const Total<Real>& first, const Total<Real>& second) noexcept

@@ -49,6 +49,10 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real exposure() const noexcept { return this->second_.value(); }
+  [[nodiscard]] Fields<Field<"count", detail::Total<Real>>, Field<"exposure", detail::Total<Real>>>
+  fields() const {
+    return {this->first_, this->second_};
+  }
 
   template <std::floating_point P>
   [[nodiscard]] constexpr Gamma<P> posterior(const Gamma<P>& prior) const {

@@ -192,6 +192,23 @@ class LinearBelief {
     return {coefficients(), coefficient_covariance(), as_inverse_wishart<P>()};
   }
 
+  [[nodiscard]] Fields<Field<"factor", Factor>, Field<"dof", Extended>, Field<"count", Extended>>
+  fields() const {
+    return {factor_, dof_, count_};
+  }
+
+  void resume(Factor factor, Extended dof, Extended count) {
+    require_saved(factor.size() == factor_.size(), "factor", "have the prior's columns");
+    for (std::int64_t j = 0; j < (known_variance_ > 0 ? inputs_ : factor.size()); ++j) {
+      require_saved(factor.pivot(j).high > 0 || factor_.pivot(j).high == 0, "pivots",
+                    "be positive");
+    }
+    require_saved(known_variance_ > 0 || dof.value() > 0, "dof", "be positive");
+    factor_ = std::move(factor);
+    dof_ = saved_finite("dof", dof);
+    count_ = saved_finite("count", count);
+  }
+
  private:
   /// The weight of a row.
   [[nodiscard]] Extended precision() const noexcept {
@@ -256,6 +273,13 @@ struct Tracker<Prior, L> {
   Tracker(const Prior& prior, const L& likelihood)
       : before{belief_of(likelihood.template kernel<Real>(), prior)} {
     before.check(likelihood.template kernel<Real>()).require(L::name);
+  }
+
+  [[nodiscard]] Fields<Field<"posterior", Belief>> fields() const { return {after}; }
+
+  template <class Saved>
+  void resume(Saved posterior) {
+    Restorer::resume(after, std::move(posterior));
   }
 
   template <class Part>

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
 #include <conjugate/distributions/conjugate_prior.hpp>
 
@@ -25,6 +26,7 @@ template <NaturalFamily F>
 class NaturalKernel {
   using Point = detail::NaturalPoint<F>;
   static constexpr std::size_t size = detail::natural_size<F>;
+  using Totals = std::array<detail::Compensated<double>, size>;
 
  public:
   explicit NaturalKernel(F family) : family_{std::move(family)} {}
@@ -111,7 +113,19 @@ class NaturalKernel {
     return a.count_ == b.count_ && a.totals() == b.totals();
   }
 
+  [[nodiscard]] Fields<Field<"count", detail::Total<double>>, Field<"totals", Totals>> fields()
+      const {
+    return {count_, totals_};
+  }
+
  private:
+  friend detail::Restorer;
+
+  void resume(const detail::Total<double>& count, const Totals& totals) {
+    count_ = count;
+    totals_ = detail::saved_finite("totals", totals);
+  }
+
   [[nodiscard]] Point totals_from(Point start) const noexcept {
     for (std::size_t i = 0; i < size; ++i) {
       detail::part_of(start, i) = (totals_[i] + detail::part_of(start, i)).high;
@@ -130,7 +144,7 @@ class NaturalKernel {
 
   [[no_unique_address]] F family_;
   detail::Total<double> count_;
-  std::array<detail::Compensated<double>, size> totals_{};
+  Totals totals_{};
 };
 
 }  // namespace conjugate

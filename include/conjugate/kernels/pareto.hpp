@@ -8,6 +8,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
 #include <conjugate/distributions/pareto.hpp>
 
@@ -87,7 +88,19 @@ class ParetoKernel {
 
   friend constexpr bool operator==(const ParetoKernel&, const ParetoKernel&) noexcept = default;
 
+  [[nodiscard]] Fields<Field<"count", detail::Total<Real>>, Field<"greatest", Real>> fields()
+      const {
+    return {count_, greatest_};
+  }
+
  private:
+  friend detail::Restorer;
+
+  void resume(const detail::Total<Real>& count, Real greatest) {
+    count_ = count;
+    greatest_ = detail::saved_nonnegative("greatest", greatest);
+  }
+
   detail::Total<Real> count_;
   Real greatest_ = 0;
 };

@@ -163,6 +163,14 @@ class RowSums : public AnyRowSums {
     return same;
   }
 
+  [[nodiscard]] Fields<Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>,
+                       Field<"count", Total<Real>>, Field<"factor", Factor>,
+                       HiddenField<"squares", Column>, HiddenField<"cushion", Column>,
+                       HiddenField<"error", Real>>
+  fields() const {
+    return {inputs_, outputs_, count_, factor_, squares_, cushion_, error_};
+  }
+
   // The rest serves the library's own kernels.
 
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
@@ -201,6 +209,7 @@ class RowSums : public AnyRowSums {
  private:
   template <std::floating_point, int, int, RowKind>
   friend class RowSums;
+  friend Restorer;
 
   /// What one row, and one batch, may put U′DU off by, relative to the squares of its columns.
   static constexpr Real row_error = 4 * epsilon<Real> * epsilon<Real>;
@@ -208,6 +217,28 @@ class RowSums : public AnyRowSums {
 
   static constexpr Status too_large{
       "the squares of a column would add up to more than the limit of 1e200"};
+
+  void resume(std::int64_t inputs, std::int64_t outputs, const Total<Real>& count, Factor factor,
+              const Column& squares, const Column& cushion, Real error) {
+    const auto fits = [](std::int64_t saved, std::int64_t known) -> bool {
+      return saved == known || (known < 0 && saved > 0 && saved <= most_columns);
+    };
+    require_saved(fits(inputs, inputs_), "inputs", "fit the likelihood");
+    require_saved(fits(outputs, outputs_), "outputs", "fit the likelihood");
+    const std::int64_t size = inputs < 0 || outputs < 0 ? 0 : inputs + outputs;
+    require_saved(factor.size() == size && squares.size() == size && cushion.size() == size &&
+                      (size > 0 || count.value() == 0),
+                  "factor", "have a column for each input and output, as must the other fields");
+    require_saved((squares.array() >= 0).all(), "squares", "not be negative");
+    require_saved((cushion.array() >= 0).all(), "cushion", "not be negative");
+    inputs_ = inputs;
+    outputs_ = outputs;
+    count_ = count;
+    factor_ = std::move(factor);
+    squares_ = saved_finite("squares", squares);
+    cushion_ = saved_finite("cushion", cushion);
+    error_ = saved_nonnegative("error", error);
+  }
 
   Status check_columns(std::int64_t inputs, std::int64_t outputs) const noexcept {
     return detail::check_columns(inputs, outputs, inputs_, outputs_, Kind);

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/dirichlet_rows.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 
@@ -105,7 +106,19 @@ class TransitionKernel {
 
   friend bool operator==(const TransitionKernel&, const TransitionKernel&) = default;
 
+  [[nodiscard]] Fields<Field<"rows", std::vector<Row>>> fields() const { return {rows_}; }
+
  private:
+  friend detail::Restorer;
+
+  template <class Saved>
+  void resume(std::vector<Saved> rows) {
+    detail::require_saved(rows.size() == rows_.size(), "rows", "be as many as the states");
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      detail::Restorer::resume(rows_[i], std::move(rows[i]));
+    }
+  }
+
   static std::array<detail::CategoryCount, 1> cell_of(Transition x) noexcept {
     return {{{x.to, 1}}};
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/beta_binomial.hpp>
 #include <conjugate/kernels/beta.hpp>
 
@@ -77,7 +78,17 @@ class UrnKernel {
 
   friend constexpr bool operator==(const UrnKernel&, const UrnKernel&) noexcept = default;
 
+  [[nodiscard]] Fields<Field<"drawn", BetaKernel<Real>>> fields() const { return {drawn_}; }
+
  private:
+  friend detail::Restorer;
+
+  template <class Saved>
+  void resume(Saved drawn) {
+    detail::Restorer::resume(drawn_, drawn);
+    check_room(population_).require("Hypergeometric");
+  }
+
   BetaKernel<Real> drawn_;
   std::int64_t population_;
 };

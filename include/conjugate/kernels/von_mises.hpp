@@ -7,6 +7,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
 #include <conjugate/distributions/von_mises.hpp>
 
@@ -121,7 +122,21 @@ class VonMisesKernel {
 
   friend constexpr bool operator==(const VonMisesKernel&, const VonMisesKernel&) noexcept = default;
 
+  [[nodiscard]] Fields<Field<"length", detail::Total<Real>>, Field<"east", Extended>,
+                       Field<"north", Extended>>
+  fields() const {
+    return {length_, east_, north_};
+  }
+
  private:
+  friend detail::Restorer;
+
+  void resume(const detail::Total<Real>& length, Extended east, Extended north) {
+    length_ = length;
+    east_ = detail::saved_finite("east", east);
+    north_ = detail::saved_finite("north", north);
+  }
+
   template <std::floating_point P>
   [[nodiscard]] VonMisesKernel with(const VonMises<P>& prior) const {
     VonMisesKernel all = *this;

@@ -12,6 +12,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/core/observations.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/batch_density.hpp>
 #include <conjugate/distributions/beta_binomial.hpp>
 #include <conjugate/distributions/binomial.hpp>
@@ -40,8 +41,9 @@ class Binomial {
     return trials_;
   }
 
-  [[nodiscard]] constexpr Fields<std::int64_t> fields() const {
-    return {Field<std::int64_t>{"trials", trials_}};
+  [[nodiscard]] constexpr Fields<ComputedField<"trials", std::optional<std::int64_t>>> fields()
+      const {
+    return {detail::if_known(trials_)};
   }
 
   template <std::floating_point Real>
@@ -91,6 +93,12 @@ class Binomial {
   }
 
  private:
+  friend detail::Restorer;
+
+  static Binomial from_fields(std::optional<std::int64_t> trials) {
+    return trials ? Binomial{*trials} : Binomial{};
+  }
+
   static constexpr Status check_at_most(std::int64_t successes, std::int64_t trials) noexcept {
     return successes <= trials ? Status{}
                                : Status{successes, "it must be at most the {} trials", trials};

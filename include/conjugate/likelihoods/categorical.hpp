@@ -36,8 +36,8 @@ class Categorical {
       : categories_{detail::require_categories(name, categories)} {}
 
   [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
-  [[nodiscard]] constexpr Fields<std::int64_t> fields() const {
-    return {Field<std::int64_t>{"categories", categories_}};
+  [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>> fields() const {
+    return {categories_};
   }
 
   template <std::floating_point Real>

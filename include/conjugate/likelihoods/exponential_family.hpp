@@ -39,10 +39,10 @@ class ExponentialFamily {
     return {};
   }
 
-  [[nodiscard]] Fields<F> fields() const
+  [[nodiscard]] Fields<Field<"family", F>> fields() const
     requires(!std::is_empty_v<F>)
   {
-    return {Field<F>{"family", family_}};
+    return {family_};
   }
 
   template <std::floating_point Real>

@@ -56,7 +56,7 @@ class GammaKnownRate {
   constexpr explicit GammaKnownRate(B rate) : rate_{detail::require_rate<double>(name, rate)} {}
 
   [[nodiscard]] constexpr double rate() const noexcept { return rate_; }
-  [[nodiscard]] constexpr Fields<double> fields() const { return {Field<double>{"rate", rate_}}; }
+  [[nodiscard]] constexpr Fields<Field<"rate", double, Rate>> fields() const { return {rate_}; }
 
   static Interval<double> domain() noexcept { return detail::half_line(); }
   static Status check(double x) noexcept { return check_positive(x); }
@@ -107,7 +107,7 @@ class VonMisesKnownMean {
       : mean_{detail::require_finite<double>(name, "mean", mean)} {}
 
   [[nodiscard]] constexpr double mean() const noexcept { return mean_; }
-  [[nodiscard]] constexpr Fields<double> fields() const { return {Field<double>{"mean", mean_}}; }
+  [[nodiscard]] constexpr Fields<Field<"mean", double>> fields() const { return {mean_}; }
 
   static Interval<double> domain() noexcept { return detail::half_line(); }
   [[nodiscard]] double statistic(double x) const noexcept { return -detail::versine(x, mean_); }

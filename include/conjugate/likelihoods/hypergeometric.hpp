@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/tracking.hpp>
 #include <conjugate/distributions/hypergeometric.hpp>
 #include <conjugate/kernels/urn.hpp>
@@ -42,8 +43,10 @@ class Hypergeometric {
     return draws_;
   }
 
-  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t> fields() const {
-    return {{"draws", draws_}, {"population", population_}};
+  [[nodiscard]] constexpr Fields<ComputedField<"draws", std::optional<std::int64_t>>,
+                                 ComputedField<"population", std::optional<std::int64_t>>>
+  fields() const {
+    return {detail::if_known(draws_), detail::if_known(population_)};
   }
 
   template <std::floating_point Real>
@@ -90,6 +93,16 @@ class Hypergeometric {
   }
 
  private:
+  friend detail::Restorer;
+
+  static Hypergeometric from_fields(std::optional<std::int64_t> draws,
+                                    std::optional<std::int64_t> population) {
+    if (population) {
+      return {draws.value_or(-1), Population{*population}};
+    }
+    return draws ? Hypergeometric{*draws} : Hypergeometric{};
+  }
+
   [[nodiscard]] constexpr Binomial tosses() const {
     return draws_ < 0 ? Binomial{} : Binomial{draws_};
   }

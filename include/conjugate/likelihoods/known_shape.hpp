@@ -19,9 +19,7 @@ class KnownShape {
         log_gamma_{log_factorial_by_stirling<long double>(shape_) - std::log(shape_)} {}
 
   [[nodiscard]] constexpr long double shape() const noexcept { return shape_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"shape", shape_}};
-  }
+  [[nodiscard]] constexpr Fields<Field<"shape", long double>> fields() const { return {shape_}; }
 
  protected:
   /// log(x^(k − 1)/Γ(k)), with the digits that a large shape needs.

@@ -26,8 +26,8 @@ class Laplace : public detail::ScaleLikelihood {
                                                                                location)} {}
 
   [[nodiscard]] constexpr long double location() const noexcept { return location_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"location", location_}};
+  [[nodiscard]] constexpr Fields<Field<"location", long double>> fields() const {
+    return {location_};
   }
 
   template <Number T>

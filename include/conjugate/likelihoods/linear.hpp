@@ -10,6 +10,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/regression.hpp>
 #include <conjugate/likelihoods/predictors.hpp>
 
@@ -56,6 +57,13 @@ class Linear : public detail::Predictors<Size, true> {
     detail::check_size("the number of predictors", this->row().size(), posterior.size())
         .require(name);
     return detail::DistributionAccess::general(posterior).outcome_at(this->row()).marginal(0);
+  }
+
+ private:
+  friend detail::Restorer;
+
+  static Linear from_fields(const std::optional<typename Base::row_type>& row) {
+    return row ? Linear{*row} : Linear{};
   }
 };
 

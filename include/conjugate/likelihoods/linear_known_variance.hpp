@@ -8,6 +8,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/coefficients.hpp>
 #include <conjugate/likelihoods/predictors.hpp>
 
@@ -38,9 +39,10 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
 
   [[nodiscard]] long double variance() const noexcept { return variance_; }
 
-  [[nodiscard]] Fields<bool, typename Base::row_type, long double> fields() const {
-    const auto [has_row, row] = Base::fields();
-    return {has_row, row, {"variance", variance_}};
+  [[nodiscard]] Fields<ComputedField<"row", std::optional<typename Base::row_type>>,
+                       Field<"variance", long double>>
+  fields() const {
+    return {Base::fields().value, variance_};
   }
 
   template <std::floating_point Real>
@@ -63,6 +65,14 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
   }
 
  private:
+  friend detail::Restorer;
+
+  static LinearKnownVariance from_fields(const std::optional<typename Base::row_type>& row,
+                                         long double variance) {
+    return row ? LinearKnownVariance{*row, Variance{variance}}
+               : LinearKnownVariance{Variance{variance}};
+  }
+
   template <Spread V>
   static long double require(V variance) {
     return detail::require_variance<detail::Wide<detail::DeducedReal<typename V::value_type>>>(

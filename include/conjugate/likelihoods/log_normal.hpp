@@ -147,6 +147,13 @@ struct LogNormalKnownVariance : detail::OfLogs<NormalKnownVariance> {
   template <Number V>
   explicit LogNormalKnownVariance(V)
       CONJUGATE_DETAIL_REFUSED("say Variance, StdDev or Precision, as in Variance{0.02}");
+
+ private:
+  friend detail::Restorer;
+
+  static LogNormalKnownVariance from_fields(std::optional<long double> variance) {
+    return LogNormalKnownVariance{Variance{variance.value_or(0)}};
+  }
 };
 
 /// The precision of the logarithm is unknown, and its mean is given.

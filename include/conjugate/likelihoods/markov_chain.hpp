@@ -16,6 +16,7 @@
 #include <tuple>
 #include <utility>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/transitions.hpp>
 #include <conjugate/likelihoods/categorical.hpp>
 
@@ -71,8 +72,10 @@ class MarkovChain {
     return from_;
   }
 
-  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t> fields() const {
-    return {{"states", states_}, {"from", from_}};
+  [[nodiscard]] constexpr Fields<Field<"states", std::int64_t>,
+                                 ComputedField<"from", std::optional<std::int64_t>>>
+  fields() const {
+    return {states_, detail::if_known(from_)};
   }
 
   template <std::floating_point Real>
@@ -119,6 +122,12 @@ class MarkovChain {
   }
 
  private:
+  friend detail::Restorer;
+
+  static MarkovChain from_fields(std::int64_t states, std::optional<std::int64_t> from) {
+    return from ? MarkovChain{states, *from} : MarkovChain{states};
+  }
+
   template <Number T>
   constexpr Status check_state(T state) const noexcept {
     return detail::is_count(state) && static_cast<std::int64_t>(state) < states_

@@ -12,6 +12,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
 #include <conjugate/core/fields.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/distributions/dirichlet_multinomial.hpp>
 #include <conjugate/distributions/multinomial.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
@@ -48,8 +49,10 @@ class Multinomial {
     return trials_;
   }
 
-  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t> fields() const {
-    return {{"categories", categories_}, {"trials", trials_}};
+  [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>,
+                                 ComputedField<"trials", std::optional<std::int64_t>>>
+  fields() const {
+    return {categories_, detail::if_known(trials_)};
   }
 
   template <std::floating_point Real>
@@ -86,6 +89,12 @@ class Multinomial {
   }
 
  private:
+  friend detail::Restorer;
+
+  static Multinomial from_fields(std::int64_t categories, std::optional<std::int64_t> trials) {
+    return trials ? Multinomial{categories, *trials} : Multinomial{categories};
+  }
+
   std::int64_t categories_;
   std::int64_t trials_ = -1;
 };

@@ -10,6 +10,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/regression.hpp>
 #include <conjugate/likelihoods/predictors.hpp>
 
@@ -55,6 +56,13 @@ class MultivariateLinear : public detail::Predictors<Inputs, false> {
   [[nodiscard]] MultivariateStudentT<Real, Q> predictive(
       const MatrixNormalInverseWishart<Real, P, Q>& posterior) const {
     return posterior.outcome_at(this->row());
+  }
+
+ private:
+  friend detail::Restorer;
+
+  static MultivariateLinear from_fields(const std::optional<typename Base::row_type>& row) {
+    return row ? MultivariateLinear{*row} : MultivariateLinear{};
   }
 };
 

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string_view>
 
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/vector_mean.hpp>
 #include <conjugate/likelihoods/vectors.hpp>
 #include <conjugate/numerics/common_axes.hpp>
@@ -34,7 +35,7 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
   [[nodiscard]] Eigen::Matrix<Real, Size, Size> covariance() const {
     return covariance_.matrix().template cast<Real>();
   }
-  [[nodiscard]] Fields<Factor> fields() const { return {Field<Factor>{"covariance", covariance_}}; }
+  [[nodiscard]] Fields<Field<"covariance", Factor>> fields() const { return {covariance_}; }
 
   template <std::floating_point Sum>
   [[nodiscard]] VectorMeanKernel<Sum, Size> kernel() const {
@@ -59,6 +60,15 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
   }
 
  private:
+  friend detail::Restorer;
+
+  static MultivariateNormalKnownCovariance from_fields(const Factor& covariance) {
+    return {covariance, 0};
+  }
+
+  MultivariateNormalKnownCovariance(const Factor& covariance, int /*is_factored*/)
+      : covariance_{covariance} {}
+
   Factor covariance_;
 };
 

@@ -26,7 +26,7 @@ class MultivariateNormalKnownMean : public detail::VectorLikelihood {
       : mean_{detail::require_vector<long double, Size>(name, "mean", mean)} {}
 
   [[nodiscard]] const Mean& mean() const noexcept { return mean_; }
-  [[nodiscard]] Fields<Mean> fields() const { return {Field<Mean>{"mean", mean_}}; }
+  [[nodiscard]] Fields<Field<"mean", Mean>> fields() const { return {mean_}; }
 
   template <std::floating_point Real>
   [[nodiscard]] ScatterKernel<Real, Size> kernel() const {

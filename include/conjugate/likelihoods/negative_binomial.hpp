@@ -31,8 +31,8 @@ class NegativeBinomial {
                                                                                successes)} {}
 
   [[nodiscard]] constexpr long double successes() const noexcept { return successes_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"successes", successes_}};
+  [[nodiscard]] constexpr Fields<Field<"successes", long double>> fields() const {
+    return {successes_};
   }
 
   template <std::floating_point Real>

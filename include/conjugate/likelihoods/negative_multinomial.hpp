@@ -36,8 +36,10 @@ class NegativeMultinomial {
 
   [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
   [[nodiscard]] constexpr std::int64_t successes() const noexcept { return successes_; }
-  [[nodiscard]] constexpr Fields<std::int64_t, std::int64_t> fields() const {
-    return {{"categories", categories_}, {"successes", successes_}};
+  [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>,
+                                 Field<"successes", std::int64_t>>
+  fields() const {
+    return {categories_, successes_};
   }
 
   template <std::floating_point Real>

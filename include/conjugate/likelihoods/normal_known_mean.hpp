@@ -30,9 +30,7 @@ class NormalKnownMean : public detail::ScaleLikelihood {
       : mean_{detail::require_finite<detail::Wide<detail::DeducedReal<M>>>(name, "mean", mean)} {}
 
   [[nodiscard]] constexpr long double mean() const noexcept { return mean_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"mean", mean_}};
-  }
+  [[nodiscard]] constexpr Fields<Field<"mean", long double>> fields() const { return {mean_}; }
 
   static constexpr Status check(const Moments& /*group*/) noexcept { return {}; }
 

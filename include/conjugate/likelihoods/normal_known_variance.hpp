@@ -15,6 +15,7 @@
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/refusal.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/normal_mean.hpp>
 #include <conjugate/likelihoods/bulk.hpp>
 #include <conjugate/numerics/stirling.hpp>
@@ -50,8 +51,9 @@ class NormalKnownVariance {
     return variance_;
   }
 
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"variance", variance_}};
+  [[nodiscard]] constexpr Fields<ComputedField<"variance", std::optional<long double>>> fields()
+      const {
+    return {variance_ > 0 ? std::optional{variance_} : std::nullopt};
   }
 
   template <std::floating_point Real>
@@ -105,6 +107,12 @@ class NormalKnownVariance {
   }
 
  private:
+  friend detail::Restorer;
+
+  static NormalKnownVariance from_fields(std::optional<long double> variance) {
+    return variance ? NormalKnownVariance{Variance{*variance}} : NormalKnownVariance{};
+  }
+
   template <std::floating_point Real>
   static Real log_peak(Real variance) noexcept {
     return -(detail::log_two_pi<Real> + std::log(variance)) / 2;

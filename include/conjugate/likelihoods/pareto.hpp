@@ -25,9 +25,7 @@ class Pareto : public detail::LogRatioLikelihood {
                            detail::Side::upper} {}
 
   [[nodiscard]] constexpr long double minimum() const noexcept { return bound(); }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"minimum", bound()}};
-  }
+  [[nodiscard]] constexpr Fields<Field<"minimum", long double>> fields() const { return {bound()}; }
 
   template <Number T>
   constexpr Status check(T x) const noexcept {

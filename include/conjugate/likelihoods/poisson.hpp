@@ -39,8 +39,8 @@ class Poisson {
   }
 
   [[nodiscard]] constexpr long double exposure() const noexcept { return exposure_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"exposure", exposure_}};
+  [[nodiscard]] constexpr Fields<Field<"exposure", long double, Exposure>> fields() const {
+    return {exposure_};
   }
 
   template <std::floating_point Real>

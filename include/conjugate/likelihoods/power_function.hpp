@@ -28,9 +28,7 @@ class PowerFunction : public detail::LogRatioLikelihood {
                            detail::Side::lower} {}
 
   [[nodiscard]] constexpr long double maximum() const noexcept { return bound(); }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"maximum", bound()}};
-  }
+  [[nodiscard]] constexpr Fields<Field<"maximum", long double>> fields() const { return {bound()}; }
 
   template <Number T>
   constexpr Status check(T x) const noexcept {

@@ -43,8 +43,8 @@ class Predictors {
     return row_;
   }
 
-  [[nodiscard]] Fields<bool, row_type> fields() const {
-    return {{"has_row", has_row_}, {"row", row_}};
+  [[nodiscard]] Fields<ComputedField<"row", std::optional<row_type>>> fields() const {
+    return {has_row_ ? std::optional{row_} : std::nullopt};
   }
 
   /// The kernel checks the columns and the values as it reads them.

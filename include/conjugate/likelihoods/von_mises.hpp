@@ -26,8 +26,8 @@ class VonMises {
         log_peak_{detail::log_von_mises_peak(concentration_)} {}
 
   [[nodiscard]] constexpr long double concentration() const noexcept { return concentration_; }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"concentration", concentration_}};
+  [[nodiscard]] constexpr Fields<Field<"concentration", long double>> fields() const {
+    return {concentration_};
   }
 
   template <std::floating_point Real>

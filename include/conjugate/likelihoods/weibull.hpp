@@ -108,8 +108,8 @@ struct Weibull : detail::PowerHazard {
             detail::require_shape<detail::Wide<detail::DeducedReal<K>>>(name, "shape", shape), 1} {}
 
   [[nodiscard]] constexpr long double shape() const noexcept { return exponent(); }
-  [[nodiscard]] constexpr Fields<long double> fields() const {
-    return {Field<long double>{"shape", exponent()}};
+  [[nodiscard]] constexpr Fields<Field<"shape", long double>> fields() const {
+    return {exponent()};
   }
 };
 

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstddef>
-#include <locale>
-#include <sstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/real_reader.hpp>
 #include <conjugate/network/bif_tokens.hpp>
 #include <conjugate/network/limits.hpp>
 
@@ -43,7 +43,6 @@ class BifSyntax {
 
   /// The names refer to `text`.
   explicit BifSyntax(std::string_view text) : tokens_{text} {
-    numbers_.imbue(std::locale::classic());
     BifToken token = tokens_.next();
     for (; token.kind != BifToken::Kind::end; token = tokens_.next()) {
       if (token.is("network")) {
@@ -176,21 +175,16 @@ class BifSyntax {
     probabilities.push_back(std::move(block));
   }
 
-  /// A stream does it, because libc++ 19 has no `from_chars` for reals.
   double number(BifToken token) {
-    numbers_.clear();
-    numbers_.str(std::string{token.text});
-    double value = 0;
-    numbers_ >> value;
-    const bool underflows = value > 0 && value < 1e-300;  // which libc++ reports as a failure
-    if (token.kind != BifToken::Kind::word || (numbers_.fail() && !underflows) || !numbers_.eof()) {
+    const std::optional<double> value = reals_.read<double>(token.text);
+    if (token.kind != BifToken::Kind::word || !value) {
       token.refuse_in_place_of(token.is_name() ? "a number" : R"(a number or ";")");
     }
-    return value;
+    return *value;
   }
 
   BifTokens tokens_;
-  std::istringstream numbers_;
+  RealReader reals_;
 };
 
 }  // namespace conjugate::network::detail

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <conjugate/network/layout.hpp>
-#include <conjugate/network/network.hpp>
+#include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>
 
 namespace conjugate::network {
@@ -25,14 +25,11 @@ struct FamilyCounts {
   std::vector<std::string> parents;
   std::vector<std::int64_t> counts;
 
-  [[nodiscard]] Fields<std::string, std::vector<std::string>, bool, std::vector<std::string>,
-                       std::vector<std::int64_t>>
+  [[nodiscard]] Fields<Field<"variable", std::string>, Field<"states", std::vector<std::string>>,
+                       Field<"is_declared", bool>, Field<"parents", std::vector<std::string>>,
+                       Field<"counts", std::vector<std::int64_t>>>
   fields() const {
-    return {{"variable", variable},
-            {"states", states},
-            {"is_declared", is_declared},
-            {"parents", parents},
-            {"counts", counts}};
+    return {variable, states, is_declared, parents, counts};
   }
 };
 

@@ -8,7 +8,6 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -26,8 +25,8 @@ struct Arc {
   std::string from;
   std::string to;
 
-  [[nodiscard]] Fields<std::string, std::string> fields() const {
-    return {{"from", from}, {"to", to}};
+  [[nodiscard]] Fields<Field<"from", std::string>, Field<"to", std::string>> fields() const {
+    return {from, to};
   }
 };
 
@@ -111,9 +110,10 @@ class Dag {
     return variables_.at(detail::topological_order(parents_));
   }
 
-  [[nodiscard]] std::tuple<Computed<std::vector<std::string>>, Computed<std::vector<Arc>>> fields()
-      const {
-    return {{"variables", variables()}, {"arcs", arcs()}};
+  [[nodiscard]] Fields<ComputedField<"variables", std::vector<std::string>>,
+                       ComputedField<"arcs", std::vector<Arc>>>
+  fields() const {
+    return {variables(), arcs()};
   }
 
   /// The order of the variables does not matter.

@@ -115,8 +115,9 @@ class Posterior {
   [[nodiscard]] const std::vector<FamilyCounts>& families() const noexcept {
     return counts_.families();
   }
-  [[nodiscard]] Fields<Prior, std::vector<FamilyCounts>> fields() const {
-    return {{"prior", prior_}, {"families", families()}};
+  [[nodiscard]] Fields<Field<"prior", Prior>, Field<"families", std::vector<FamilyCounts>>> fields()
+      const {
+    return {prior_, families()};
   }
 
  private:

@@ -27,8 +27,8 @@ class BDeu {
                                             equivalent_sample_size)} {}
 
   [[nodiscard]] constexpr double equivalent_sample_size() const noexcept { return size_; }
-  [[nodiscard]] constexpr Fields<double> fields() const {
-    return {Field<double>{"equivalent_sample_size", size_}};
+  [[nodiscard]] constexpr Fields<Field<"equivalent_sample_size", double>> fields() const {
+    return {size_};
   }
 
  private:
@@ -67,8 +67,10 @@ class BDe {
   [[nodiscard]] const Network& expert() const noexcept { return expert_; }
   [[nodiscard]] double equivalent_sample_size() const noexcept { return size_; }
   [[nodiscard]] double uniform_share() const noexcept { return share_; }
-  [[nodiscard]] Fields<Network, double, double> fields() const {
-    return {{"expert", expert_}, {"equivalent_sample_size", size_}, {"uniform_share", share_}};
+  [[nodiscard]] Fields<Field<"expert", Network>, Field<"equivalent_sample_size", double>,
+                       Field<"uniform_share", double>>
+  fields() const {
+    return {expert_, size_, share_};
   }
 
  private:

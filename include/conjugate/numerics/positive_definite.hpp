@@ -158,15 +158,23 @@ class PositiveDefinite {
     return sum;
   }
 
-  friend bool operator==(const PositiveDefinite& a, const PositiveDefinite& b) noexcept {
-    return a.inverted_ == b.inverted_ && a.size() == b.size() && a.factor_ == b.factor_;
-  }
-
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                                       const PositiveDefinite& a) {
     print_value(stream, a.matrix());
     return stream;
+  }
+
+  [[nodiscard]] Fields<Field<"factor", Square>, Field<"inverted", bool>> fields() const {
+    return {factor_, inverted_};
+  }
+
+  static PositiveDefinite from_fields(const Square& factor, bool inverted) {
+    require_saved(factor.rows() > 0 && factor.rows() == factor.cols(), "factor", "be square");
+    PositiveDefinite result{factor, inverted};
+    require_saved(result.factor_ == factor && result.is_regular(), "factor",
+                  "be finite and upper triangular, with a positive diagonal");
+    return result;
   }
 
  private:

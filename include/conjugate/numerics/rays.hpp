@@ -50,10 +50,10 @@ struct Distance {
   }
 
   friend Distance operator*(const Distance& a, const Distance& b) noexcept {
-    const Real log = a.log + b.log;
-    return a.is_plain() && b.is_plain() && magnitude(log) < 690
-               ? Distance{(a.value * b.value).normalized(), log}
-               : from_log(log);
+    const Real sum = a.log + b.log;
+    return a.is_plain() && b.is_plain() && magnitude(sum) < 690
+               ? Distance{(a.value * b.value).normalized(), sum}
+               : from_log(sum);
   }
 
   friend Distance operator/(const Distance& a, const Distance& b) noexcept {

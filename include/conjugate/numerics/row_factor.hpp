@@ -14,6 +14,7 @@
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/eigen.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/simd/loops.hpp>
 
 namespace conjugate::detail {
@@ -175,6 +176,29 @@ class RowFactor {
       x.tail(rest) -= lead * high_.row(j).tail(rest).transpose();
       x.tail(rest) -= lead * low_.row(j).tail(rest).transpose();
     }
+  }
+
+  [[nodiscard]] Fields<Field<"pivots", Vector<Real, Size>>,
+                       HiddenField<"pivots_low", Vector<Real, Size>>, Field<"upper", Square>,
+                       HiddenField<"upper_low", Square>>
+  fields() const {
+    return {pivots_.high, pivots_.low, high_, low_};
+  }
+
+  static RowFactor from_fields(const Vector<Real, Size>& pivots,
+                               const Vector<Real, Size>& pivots_low, const Square& upper,
+                               const Square& upper_low) {
+    const std::int64_t size = pivots.size();
+    require_saved((pivots.array() >= 0).all(), "pivots", "not be negative");
+    require_saved(pivots_low.size() == size && upper.rows() == size && upper.cols() == size &&
+                      upper_low.rows() == size && upper_low.cols() == size,
+                  "pivots", "be as many as the rows and the columns of the other fields");
+    RowFactor result{size};
+    result.pivots_.high = saved_finite("pivots", pivots);
+    result.pivots_.low = saved_finite("pivots_low", pivots_low);
+    result.high_ = saved_finite("upper", upper);
+    result.low_ = saved_finite("upper_low", upper_low);
+    return result;
   }
 
  private:

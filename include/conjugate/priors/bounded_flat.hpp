@@ -31,9 +31,10 @@ class Truncated<Flat> {
   [[nodiscard]] static constexpr Flat base() noexcept { return {}; }
   [[nodiscard]] double lower() const noexcept { return range_.lower; }
   [[nodiscard]] double upper() const noexcept { return range_.upper; }
-  [[nodiscard]] Fields<Flat, double, double> fields() const {
+  [[nodiscard]] Fields<Field<"base", Flat>, Field<"lower", double>, Field<"upper", double>> fields()
+      const {
     static constexpr Flat flat;
-    return {{"base", flat}, {"lower", range_.lower}, {"upper", range_.upper}};
+    return {flat, range_.lower, range_.upper};
   }
 
  private:

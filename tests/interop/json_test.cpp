@@ -1,0 +1,381 @@
+#include <functional>
+#include <random>
+#include <sstream>
+
+#include <conjugate/conjugate.hpp>
+#include <conjugate/interop/json.hpp>
+
+#include "../../examples/own_likelihood.hpp"
+#include "../../examples/own_pair.hpp"
+#include "support/checks.hpp"
+#include "support/table.hpp"
+
+using namespace conjugate;
+using nlohmann::json;
+
+namespace saving {
+
+/// What a restored object is like: as it was saved, and after it has been put to use.
+struct Outcome {
+  json saved;
+  json continued;
+  double figure;
+};
+
+using Resume = std::function<Outcome(const json&)>;
+
+/// Each line of version_1.jsonl is [key, state, figure]. Lines are added, and never changed.
+json version_1(const std::string& key) {
+  static const auto lines = read_lines(CONJUGATE_SOURCE_DIR "/tests/interop/version_1.jsonl");
+  const auto line = std::ranges::find_if(
+      lines, [&](const std::string& text) { return text.starts_with("[\"" + key + '"'); });
+  return line == lines.end() ? json{} : json::parse(*line);
+}
+
+/// Any one value may be wrong or missing. That is refused, or else it leaves an object that works.
+void damage(const json& saved, const Resume& resume) {
+  const json leaves = saved.flatten();
+  std::size_t index = 0;
+  for (const auto& [path, value] : leaves.items()) {
+    if (index++ % (1 + leaves.size() / 40) != 0) {
+      continue;
+    }
+    CAPTURE(path);
+    const json::json_pointer place{path};
+    json broken = saved;
+    for (const json& wrong : {json(-1), json(0), json(7), json("inf"), json(), json::array({1})}) {
+      broken[place] = wrong;
+      try {
+        resume(broken);
+      } catch (const std::logic_error& error) {
+        CHECK(std::string_view{error.what()}.size() > 10);
+      }
+    }
+    if (json& parent = broken[place.parent_pointer()]; parent.is_object()) {
+      parent.erase(place.back());
+      CHECK_THROWS_WITH(resume(broken), says('"' + place.back() + "\" is missing"));
+    }
+  }
+}
+
+void check_outcomes(const std::string& key, const Outcome& original, const Resume& resume) {
+  CAPTURE(key);
+  const Outcome restored = resume(json::parse(original.saved.dump()));
+  CHECK(restored.saved == original.saved);
+  CHECK(restored.continued == original.continued);
+  CHECK(restored.figure == original.figure);
+  damage(original.saved, resume);
+
+  const json old = version_1(key);
+  if (old.is_null()) {
+    FAIL_CHECK("Add to version_1.jsonl:\n" << json{key, original.saved, original.figure});
+  } else {
+    CHECK_THAT(resume(old[1]).figure, close_to(old[2].get<double>(), 1e-9));
+  }
+}
+
+/// `use(object)` may change the object, and returns a figure that depends on its state.
+template <class T, class Use>
+void check(const std::string& key, const T& object, Use use) {
+  const auto run = [use](T copy) {
+    const json saved = copy;
+    const auto figure = static_cast<double>(use(copy));
+    return Outcome{saved, copy, figure};
+  };
+  if (!(json(object).get<T>() == object)) {
+    throw std::runtime_error(key + " is not equal to its copy");
+  }
+  check_outcomes(key, run(object), [run](const json& saved) { return run(saved.get<T>()); });
+}
+
+template <class... Laws>
+void check_laws(const Laws&... laws) {
+  (check(std::string{Laws::name}, laws, [](const Laws&) { return 0; }), ...);
+}
+
+template <class... Each>
+void check_likelihoods(const Each&... each) {
+  (check("likelihood " + std::string{Each::name}, each, [](const Each&) { return 0; }), ...);
+}
+
+template <class Prior, class L, class Data>
+void check_model(const std::string& key, const Prior& prior, const L& likelihood,
+                 const std::vector<Data>& data) {
+  Model model{prior, likelihood};
+  for (const Data& x : data) {
+    model.observe(x);
+  }
+  if constexpr (Weighable<L>) {
+    model.decay(0.9);
+  }
+  check("Model " + key, model, [&](auto& own) {
+    own.observe(data[0]);
+    return own.log_evidence();
+  });
+}
+
+/// A user's types, which list their fields and nothing else for it.
+struct Tally {
+  static constexpr std::string_view name = "Tally";
+  std::string label;
+  Gamma<> rate;
+  std::vector<int> days;
+
+  [[nodiscard]] Fields<Field<"label", std::string>, Field<"rate", Gamma<>>,
+                       Field<"days", std::vector<int>>>
+  fields() const {
+    return {label, rate, days};
+  }
+};
+
+template <class T>
+std::string refusal(json saved, const char* place, const json& value) {
+  saved[json::json_pointer{place}] = value;
+  try {
+    static_cast<void>(saved.get<T>());
+  } catch (const std::domain_error& error) {
+    return error.what();
+  }
+  return "it was loaded";
+}
+
+}  // namespace saving
+
+TEST_CASE("Every distribution is saved") {
+  const Beta beta{1.0 / 3, 2};
+  const Gamma gamma{2, Scale{0.3}};
+  const InverseGamma variance{3, Scale{0.1}};
+  const NormalInverseGamma both{1.9, 1, variance};
+  const std::vector shares{0.1, 0.2, 0.7};
+  saving::check_laws(
+      beta, gamma, variance, both, Normal{0.1, StdDev{0.3}}, StudentT{5, 1.5, Scale{2}},
+      Exponential{Scale{3}}, Lomax{3, Scale{10}}, Weibull{3, Scale{10}}, Pareto{3, Scale{10}},
+      PowerFunction{3, Scale{10}}, ParetoUniform{3, Scale{10}}, Burr{2, 3, Scale{10}},
+      BetaPrime{2, 3, Scale{1}}, LogNormal{0, Variance{4}}, LogStudentT{5, 0, Scale{2}},
+      LogLomax{Lomax{3, Scale{1}}, Scale{2}}, InverseLogLomax{Lomax{3, Scale{1}}, Scale{2}},
+      HalfNormal{StdDev{2}}, HalfStudentT{5, Scale{2}}, Laplace{0, Scale{3}},
+      DoubleLomax{3, 0, Scale{2}}, Uniform{0, 4}, VonMises{7, 4},
+      CompoundVonMises{VonMises{0.5, 4}, 4}, Binomial{10, 0.3}, BetaBinomial{10, 2, 3},
+      Poisson{2.5}, GammaPoisson{2, Rate{4}}, NegativeBinomial{3, 0.4},
+      BetaNegativeBinomial{3, 2, 5}, Hypergeometric{50, 20, 10}, Dirichlet{shares},
+      Multinomial{10, shares}, DirichletMultinomial{10, shares}, NegativeMultinomial{3, shares},
+      DirichletNegativeMultinomial{3, shares}, DirichletRows{Eigen::Matrix2d::Ones()},
+      NormalGamma{0, 1, gamma}, SparseCategorical<>{{1, 5, 9}, Categorical{shares}},
+      LogNormalMean{both}, Interval{0.5, inf}, Flat{}, Jeffreys{}, difference(beta, beta),
+      Truncated{gamma, 1, inf}, predictive(Truncated{gamma, 1, 2}, likelihood::Poisson{}));
+  saving::check("Bernoulli", Bernoulli<>::from_odds(1, 1e-30), [](auto& d) { return d.pdf(0); });
+  saving::check("float", Beta{0.1F, 3e30F}, [](auto& d) { return d.mean(); });
+  saving::check("long double", Beta{1.0L / 3, 1e-4000L}, [](auto& d) { return d.alpha(); });
+  saving::check("bounded flat", Truncated{Flat{}, 0, 5}, [](auto& d) { return d.upper(); });
+  saving::check("Mixture", update(Mixture{std::vector{beta, Beta{7, 1}, beta}, {1, 2, 0}}, true),
+                [](auto& d) { return update(d, false).mean(); });
+}
+
+TEST_CASE("A categorical's own probabilities give the same law") {
+  std::mt19937_64 rng{1};
+  for (std::size_t size = 1; size < 300; ++size) {
+    const std::vector weights = repeat(static_cast<int>(size), [&] { return rng() % 1000 + 1; });
+    const auto law = Categorical<>::from_weights(weights);
+    const auto back = json(law).get<Categorical<>>();
+    const auto narrow = Categorical<float>::from_weights(weights);
+    REQUIRE((back == law && back.cdf(size / 2) == law.cdf(size / 2) && back.sf(0) == law.sf(0)));
+    REQUIRE(json(narrow).get<Categorical<float>>() == narrow);
+  }
+  saving::check_laws(Categorical<>::from_weights(std::vector{1, 1, 1}));
+}
+
+TEST_CASE("Every law on vectors and matrices is saved") {
+  const Eigen::MatrixXd spread{{2, 0.3}, {0.3, 1}};
+  const Eigen::VectorXd mean{{1, 0.1}};
+  const InverseWishart noise{4, Scale{spread}};
+  saving::check_laws(
+      MultivariateNormal{mean, Precision{spread}}, MultivariateStudentT{3, mean, Scale{spread}},
+      noise, noise.inverse(), NormalInverseWishart{mean, 1, noise},
+      NormalWishart{mean, 1, noise.inverse()},
+      MultivariateNormalInverseGamma{mean, Covariance{spread}, InverseGamma{2, Scale{1}}},
+      MatrixNormalInverseWishart{spread, Covariance{spread}, noise});
+  const json three =
+      MultivariateNormal{Eigen::Vector3d::Zero(), Covariance{Eigen::Matrix3d::Identity()}};
+  CHECK_THROWS_WITH((three.get<MultivariateNormal<double, 2>>()),
+                    says("/mean: expected a list of 2"));
+}
+
+TEST_CASE("Every likelihood is saved") {
+  namespace model = likelihood;
+  const Eigen::Vector2d row{1, 0.1};
+  saving::check_likelihoods(
+      model::Binomial{}, model::Geometric{}, model::NegativeBinomial{2.3}, model::Multinomial{3, 7},
+      model::NegativeMultinomial{3, 4}, model::Exponential{}, model::Weibull{1.1},
+      model::Rayleigh{}, model::GammaKnownShape{0.3}, model::InverseGammaKnownShape{0.3},
+      model::Laplace{0.1}, model::Pareto{0.1}, model::PowerFunction{0.1}, model::HalfNormal{},
+      model::NormalKnownMean{0.1}, model::LogNormal{}, model::LogNormalKnownMean{0.1},
+      model::LogNormalKnownVariance{StdDev{0.1}}, model::Linear{row},
+      model::MultivariateLinear{row}, model::LinearKnownVariance{row, Variance{3}},
+      model::MultivariateNormalKnownMean{row}, model::Gamma{}, model::Beta{},
+      model::VonMisesKnownMean{0.1});
+}
+
+TEST_CASE("A restored scalar model continues bit for bit") {
+  using saving::check_model;
+  const std::vector values{1e9 + 0.1, 1e9 + 0.7, 1e9 - 3, 1e9};
+  check_model("Bernoulli", Beta{1, 2}, likelihood::Bernoulli{}, std::vector{1, 0, 1});
+  check_model("Poisson", Gamma{2, Rate{1}}, likelihood::Poisson{Exposure{0.1}}, std::vector{4, 70});
+  check_model("Normal", NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{},
+              values);
+  check_model("known variance", Normal{0.0L, Variance{1e18L}},
+              likelihood::NormalKnownVariance{StdDev{3}}, values);
+  check_model("Uniform", Pareto{3, Scale{2}}, likelihood::Uniform{}, values);
+  check_model("VonMises", VonMises{1, 2}, likelihood::VonMises{3}, std::vector{0.1, 0.7});
+  check_model("lot", BetaBinomial{50, 2, 3}, likelihood::Hypergeometric{12}, std::vector{3, 4});
+  check_model("Categorical", Dirichlet{1, 2, 3}, likelihood::Categorical{3}, std::vector{2, 0, 2});
+  check_model("chain", DirichletRows{Eigen::Matrix2d::Ones()}, likelihood::MarkovChain{2},
+              std::vector<Transition>{{0, 1}, {0, 0}});
+  check_model("quadrature", ConjugatePrior{family::GammaKnownRate{Rate{2}}, 3, 1.5},
+              likelihood::GammaKnownRate{Rate{2}}, std::vector{0.5, 1.7});
+  check_model("own likelihood", Gamma{2, Rate{1}}, Noise{}, std::vector{0.5, -1.7});
+  check_model("own pair", Ceiling{2, 1}, BelowCeiling{}, std::vector{0.5, 1.7});
+
+  // The origin of its sums is not settled until the third value.
+  saving::check("Summary", summarize(likelihood::Normal{}, std::vector{0.1, 1e12}), [](auto& own) {
+    own.add(0.3);
+    own.remove(1e12);
+    return own.kernel().squares();
+  });
+}
+
+TEST_CASE("A restored vector model continues bit for bit") {
+  const Eigen::MatrixXd x{{1, 0.1}, {1, 0.7}, {1, -3}};
+  const Eigen::VectorXd y{{0.3, 1.1, 2}};
+  const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(2, 2);
+  Model regression{MultivariateNormalInverseGamma{Eigen::VectorXd::Zero(2), Covariance{unit},
+                                                  InverseGamma{2, Scale{1}}},
+                   likelihood::Linear{}};
+  const auto use = [&](auto& own) {
+    own.observe(RegressionData{x, y});
+    return own.log_predictive(RegressionData{x.row(1), 0.2});
+  };
+  saving::check("empty regression", regression, use);
+  use(regression);
+  regression.forget(RegressionData{x.row(0), y[0]});
+  saving::check("regression", regression, use);
+  saving::check_model(
+      "known covariance", MultivariateNormal{Eigen::VectorXd::Zero(2), Covariance{unit}},
+      likelihood::MultivariateNormalKnownCovariance{Covariance{2 * unit}}, std::vector{x});
+}
+
+TEST_CASE("A restored bandit makes the same choices, and still counts a server once") {
+  const Model start{Beta{1, 1}, likelihood::Bernoulli{}};
+  Bandit east{start, std::vector{"red", "blue", "grey"}, Server{"east"}};
+  Bandit west{start, std::vector{"red", "grey"}, Server{"west"}};
+  west.observe("red", std::vector{1, 1, 0});
+  east.observe("blue", true);
+  east.merge(west);
+  east.remove_arm("grey");
+  saving::check("Bandit", east, [&](auto& own) {
+    own.merge(west);
+    std::mt19937_64 rng{1};
+    for (int i = 0; i < 20; ++i) {
+      own.observe(own.choose(rng), i % 3 == 0);
+    }
+    return own.model("red").summary().count() + own.model("blue").summary().count();
+  });
+}
+
+TEST_CASE("A restored change-point detector continues bit for bit") {
+  const auto check = [](const char* key, auto detector) {
+    const auto feed = [](auto& own, int count) {
+      for (int i = 0; i < count; ++i) {
+        own.observe(1 + i / 10 % 2 * 5 + i % 3 * 0.3);
+      }
+      return own.log_evidence() + static_cast<double>(own.segmentation().changes.size());
+    };
+    feed(detector, 25);
+    saving::check(key, detector, [&](auto& own) { return feed(own, 12); });
+  };
+  check("ChangePoints in columns",
+        ChangePoints{NormalInverseGamma{0, 0.1, InverseGamma{1, Scale{1}}},
+                     likelihood::Normal{},
+                     Hazard{0.05},
+                     {.max_runs = 6}});
+  check("ChangePoints in models",
+        ChangePoints{Ceiling{2, 1}, BelowCeiling{}, Hazard{0.05}, {.max_runs = 4}});
+}
+
+TEST_CASE("A restored network posterior takes more rows") {
+  network::Table table{"Smoking", "Cancer"};
+  table.add_row({"yes", "yes"});
+  table.add_row({"no", "no"});
+  const network::Dag dag{table.variables(), {{"Smoking", "Cancer"}}};
+  const auto use = [&](auto& own) {
+    own.observe(table);
+    return predictive(own).query("Smoking", {{"Cancer", "no"}}).at("yes");
+  };
+  const auto posterior = update(network::BDeu{10}, dag, table);
+  saving::check("posterior under BDeu", posterior, use);
+  saving::check("posterior under BDe", update(network::BDe{predictive(posterior), 3}, dag, table),
+                use);
+  saving::check_laws(dag, network::K2{});
+}
+
+TEST_CASE("A user's list of fields gives printing, comparison and saving") {
+  const saving::Tally tally{"a \"b\"", Gamma{2, Rate{4}}, {1, 2}};
+  std::ostringstream text;
+  text << tally;
+  CHECK(text.str() == "Tally(label = a \"b\", rate = Gamma(shape = 2, rate = 4), days = [1, 2])");
+  saving::check_laws(tally);
+}
+
+TEST_CASE("The format is as documented, and a bad file is refused by name") {
+  using saving::refusal;
+  const json beta = Beta{4, 2};
+  CHECK(beta == json::parse(R"({"type": "Beta", "version": 1, "alpha": 4, "beta": 2})"));
+  CHECK_THROWS_WITH(beta.get<Gamma<>>(), says(R"(the type is "Beta", but "Gamma" is wanted)"));
+  CHECK_THROWS_WITH(json(Normal{0, Variance{1}}).get<likelihood::Normal>(), says("the type is"));
+  CHECK_THROWS_WITH(json(Beta{1.0L, 2}).get<Beta<>>(), says("long double"));
+  CHECK_THROWS_WITH(json(3).get<Beta<>>(), says("expected an object of type Beta, but found 3"));
+  CHECK_THAT(refusal<Beta<>>(beta, "/version", 2), says("the version is 2"));
+  CHECK_THAT(refusal<Beta<>>(beta, "/alpha", -1), says("alpha is -1"));
+  CHECK_THAT(refusal<Beta<>>(beta, "/alpha", "inf"), says("alpha is inf"));
+  CHECK_THAT(refusal<Beta<float>>(beta, "/alpha", 1e300), says("/alpha: expected a number in"));
+  CHECK_THAT(refusal<Beta<>>(beta, "/gamma", 1), says(R"("gamma" is unknown)"));
+
+  Model model{Dirichlet{1, 1}, likelihood::Categorical{2}};
+  model.observe(1);
+  using M = decltype(model);
+  CHECK_THAT(refusal<M>(model, "/summary/count/whole", -1),
+             says(R"(/summary/count: "whole" must)"));
+  CHECK_THAT(refusal<M>(model, "/summary/count/whole", 0.5), says("a whole number"));
+  CHECK_THAT(refusal<M>(model, "/summary/kernel/wholes/0", 5), says(R"("sum" must)"));
+  CHECK_THAT(refusal<M>(model, "/summary/likelihood/categories", 3), says(R"("wholes" must)"));
+  CHECK_THAT(refusal<M>(model, "/prior/alpha/2", 1), says("the number of categories"));
+  const M before = model;
+  CHECK_THROWS_AS(beta.get_to(model), std::domain_error);
+  CHECK(model == before);
+}
+
+TEST_CASE("Whatever a stream of changes leaves can be loaded") {
+  std::mt19937_64 rng{GENERATE(1U, 2U, 3U)};
+  const auto churn = [&](auto summary, auto draw) {
+    std::vector<std::pair<decltype(draw()), double>> held;
+    for (int step = 0; step < 400; ++step) {
+      if (rng() % 16 == 0) {
+        summary = summary.scaled(0.7);
+        std::ranges::for_each(held, [](auto& entry) { entry.second *= 0.7; });
+      } else if (held.empty() || rng() % 2 == 0) {
+        held.emplace_back(draw(), rng() % 2 == 0 ? 1 : 0.1);
+        summary.add(held.back().first, Weight{held.back().second});
+      } else {
+        std::swap(held[rng() % held.size()], held.back());
+        summary.remove(held.back().first, Weight{held.back().second});
+        held.pop_back();
+      }
+      REQUIRE(json(summary).get<decltype(summary)>() == summary);
+    }
+  };
+  const auto wild = [&] {
+    return std::ldexp(static_cast<double>(rng() % 3) + 0.1, static_cast<int>(rng() % 3) * 10);
+  };
+  churn(summarize(likelihood::Normal{}), wild);
+  churn(summarize(likelihood::Exponential{}), wild);
+  churn(summarize(likelihood::Categorical{3}), [&] { return rng() % 3; });
+}

@@ -1,0 +1,23 @@
+// Runs every C++ block of the README and the manual, as cmake/manual.cmake extracts them. The
+// check of the public interface uses the same templates, so it is compiled here too.
+
+#include <cmath>
+#include <fstream>
+#include <iostream>
+#include <numbers>
+#include <random>
+#include <sstream>
+
+#include <conjugate/conjugate.hpp>
+#include <conjugate/interop/json.hpp>
+
+#include "builds/interface.hpp"
+
+using namespace conjugate;
+
+#include "pages/all.inc"
+
+int main() {
+  run_pages();
+  spellings::check_all();
+}
