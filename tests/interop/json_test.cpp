@@ -14,6 +14,7 @@ using namespace conjugate;
 using nlohmann::json;
 
 namespace saving {
+namespace {
 
 /// What a restored object is like: as it was saved, and after it has been put to use.
 struct Outcome {
@@ -139,6 +140,7 @@ std::string refusal(json saved, const char* place, const json& value) {
   return "it was loaded";
 }
 
+}  // namespace
 }  // namespace saving
 
 TEST_CASE("Every distribution is saved") {

@@ -3,6 +3,7 @@
 
 #include "networks.hpp"
 
+namespace networks {
 namespace {
 
 /// The evidence by the chain rule, one row at a time. `alpha(family)` is a cell's pseudo-count.
@@ -569,3 +570,5 @@ TEST_CASE("Published networks are read, and answer as the reference does", "[dat
         {{"alcoholism", "present"}, {"jaundice", "present"}, {"ascites", "present"}},
         0.1125646265865, 0.005061664066546);
 }
+
+}  // namespace networks

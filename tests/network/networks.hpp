@@ -15,6 +15,8 @@
 #include "support/checks.hpp"
 #include "support/data.hpp"
 
+namespace networks {
+
 using namespace conjugate;
 using namespace conjugate::network;
 using Strings = std::vector<std::string>;
@@ -110,3 +112,5 @@ inline Dag published_dag(const std::string& name, const Table& table) {
 inline Network published_network(const std::string& name) {
   return read_bif(std::ifstream{data_path("bn/" + name + ".bif")});
 }
+
+}  // namespace networks

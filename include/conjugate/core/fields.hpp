@@ -113,9 +113,7 @@ consteval bool can_compare_each(std::type_identity<Fields<Each...>> /*fields*/);
 
 template <class T>
 consteval bool can_compare() {
-  if constexpr (EigenDense<T>) {
-    return true;
-  } else if constexpr (PlainRange<T> || Optional<T>) {
+  if constexpr (!EigenDense<T> && (PlainRange<T> || Optional<T>)) {
     return can_compare<typename T::value_type>();
   } else if constexpr (requires(const T& x) { x == x; }) {
     return true;

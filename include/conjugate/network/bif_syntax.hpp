@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -134,7 +135,8 @@ class BifSyntax {
       } else {
         can_join = can_join && token.line == before.line && token.kind != BifToken::Kind::quoted &&
                    before.kind != BifToken::Kind::quoted;
-        phrases.back() = {phrases.back().data(), token.text.data() + token.text.size()};
+        phrases.back() = {std::to_address(phrases.back().begin()),
+                          token.text.data() + token.text.size()};
       }
     }
     if (words.size() == count && !has_marks) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include <conjugate/core/checks.hpp>
 #include <conjugate/network/dag.hpp>
 #include <conjugate/network/graph.hpp>
 

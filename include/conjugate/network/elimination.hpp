@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string_view>
@@ -50,15 +51,15 @@ class Odometer {
   [[nodiscard]] std::size_t place(std::size_t table) const { return places_[table]; }
 
   void advance() {
-    for (auto wheel = wheels_.rbegin(); wheel != wheels_.rend(); ++wheel) {
-      const bool wraps = ++wheel->state == wheel->size;
-      for (const auto& [table, stride] : wheel->strides) {
-        places_[table] += stride - (wraps ? stride * wheel->size : 0);
+    for (Wheel& wheel : wheels_ | std::views::reverse) {
+      const bool wraps = ++wheel.state == wheel.size;
+      for (const auto& [table, stride] : wheel.strides) {
+        places_[table] += stride - (wraps ? stride * wheel.size : 0);
       }
       if (!wraps) {
         return;
       }
-      wheel->state = 0;
+      wheel.state = 0;
     }
   }
 

@@ -122,6 +122,7 @@ class ExactSearch {
   /// The best graph on a set has a sink, which takes its parents from the rest.
   [[nodiscard]] Graph best_graph() const {
     std::vector<std::vector<Score>> within;
+    within.reserve(count_);
     for (std::size_t child = 0; child < count_; ++child) {
       within.push_back(best_within(child));
     }

@@ -118,6 +118,7 @@ class Families {
 
   std::vector<Family*> get(const Graph& parents) {
     std::vector<Family*> all;
+    all.reserve(parents.size());
     for (std::size_t child = 0; child < parents.size(); ++child) {
       all.push_back(get(child, parents[child]));
     }

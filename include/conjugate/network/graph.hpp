@@ -80,8 +80,7 @@ inline Indices find_cycle(const Graph& parents) {
   // Whatever is left out has a parent that is left out, so a walk upward comes round.
   Indices walk;
   std::vector<bool> visited(parents.size());
-  auto next =
-      static_cast<std::size_t>(std::find(ordered.begin(), ordered.end(), false) - ordered.begin());
+  auto next = static_cast<std::size_t>(std::ranges::find(ordered, false) - ordered.begin());
   while (next < parents.size() && !visited[next]) {
     visited[next] = true;
     walk.push_back(next);

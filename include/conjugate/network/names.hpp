@@ -98,11 +98,11 @@ class Names {
   }
 
   /// The number of a variable among these.
-  [[nodiscard]] std::size_t variable(std::string_view context, std::string_view name) const {
-    if (const auto place = find(name)) {
+  [[nodiscard]] std::size_t variable(std::string_view context, std::string_view wanted) const {
+    if (const auto place = find(wanted)) {
       return *place;
     }
-    refuse(context, "there is no variable ", in_quotes(name), " among ", preview());
+    refuse(context, "there is no variable ", in_quotes(wanted), " among ", preview());
   }
 
   /// The number of a state among these, which are the states of `owner`.

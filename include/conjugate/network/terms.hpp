@@ -133,7 +133,7 @@ class Terms {
     }
 
     static Score compute(double alpha, std::uint32_t n, double scale) {
-      const double rise = log_rising_factorial<double>(std::max(alpha, least_pseudo_count), n);
+      const auto rise = log_rising_factorial<double>(std::max(alpha, least_pseudo_count), n);
       return n == 0 ? 0 : std::llround(rise * scale);
     }
 
