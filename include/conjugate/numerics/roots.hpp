@@ -76,13 +76,13 @@ class RootFinder {
   [[nodiscard]] Root<Real> finish(Probe low, Probe high) const {
     for (Real shrink = Real{0.25};; shrink *= shrink) {
       const bool spans_zero = low.place < 0 && high.place > 0;
-      const Real far = std::max(-low.place, high.place);
-      const Real near = std::max({spans_zero ? 0 : std::max(low.place, -high.place), unit_,
-                                  std::numeric_limits<Real>::min()});
-      if (far <= 8 * near) {
+      const Real farthest = std::max(-low.place, high.place);
+      const Real closest = std::max({spans_zero ? 0 : std::max(low.place, -high.place), unit_,
+                                     std::numeric_limits<Real>::min()});
+      if (farthest <= 8 * closest) {
         break;
       }
-      const Real size = std::max(std::sqrt(near) * std::sqrt(far), far * shrink);
+      const Real size = std::max(std::sqrt(closest) * std::sqrt(farthest), farthest * shrink);
       const Probe inner = probe(spans_zero ? 0 : std::copysign(size, low.place + high.place));
       if (inner.value == 0) {
         return {inner.place, inner.place};
