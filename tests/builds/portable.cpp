@@ -17,6 +17,9 @@ using namespace conjugate;
 
 namespace {
 
+/// `std::isinf` is always false under -ffast-math.
+bool is_infinite(double x) { return std::to_string(x).ends_with("inf"); }
+
 template <class Call>
 bool refused(Call call) {
   try {
@@ -56,7 +59,6 @@ void check_validation() {
 
 /// Supports and densities reach infinity, which -ffast-math assumes away.
 void check_infinities() {
-  const auto is_infinite = [](double x) { return std::to_string(x).ends_with("inf"); };
   EXPECT(is_infinite(Gamma{2, Rate{1}}.log_pdf(-1)) && is_infinite(Lomax{1, Scale{1}}.mean()));
   EXPECT(Gamma{2, Rate{1}}.pdf(-1) == 0 && Poisson{2}.pdf(0.5) == 0);
   const ConjugatePrior shape{family::GammaKnownRate{Rate{1}}, 1,

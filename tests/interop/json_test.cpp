@@ -78,7 +78,8 @@ void check_outcomes(const std::string& key, const Outcome& original, const Resum
 /// `use(object)` may change the object, and returns a figure that depends on its state.
 template <class T, class Use>
 void check(const std::string& key, const T& object, Use use) {
-  const auto run = [use](T copy) {
+  const auto run = [use](const T& original) {
+    T copy = original;
     const json saved = copy;
     const auto figure = static_cast<double>(use(copy));
     return Outcome{saved, copy, figure};

@@ -119,9 +119,9 @@ class MultivariateNormalInverseGamma {
             0};
   }
 
-  MultivariateNormalInverseGamma(vector_type location, const Factor& covariance,
+  MultivariateNormalInverseGamma(vector_type location, Factor covariance,
                                  const InverseGamma<Real>& variance, int /*is_factored*/)
-      : location_{std::move(location)}, covariance_{covariance}, variance_{variance} {
+      : location_{std::move(location)}, covariance_{std::move(covariance)}, variance_{variance} {
     detail::require_same_size(name, covariance_.size(), size());
   }
 

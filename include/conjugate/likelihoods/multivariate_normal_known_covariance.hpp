@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/vector_mean.hpp>
@@ -66,8 +67,8 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
     return {covariance, 0};
   }
 
-  MultivariateNormalKnownCovariance(const Factor& covariance, int /*is_factored*/)
-      : covariance_{covariance} {}
+  MultivariateNormalKnownCovariance(Factor covariance, int /*is_factored*/)
+      : covariance_{std::move(covariance)} {}
 
   Factor covariance_;
 };

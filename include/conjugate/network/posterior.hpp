@@ -27,7 +27,7 @@ class Posterior {
   using prior_type = Prior;
 
   /// Before any data.
-  Posterior(Prior prior, const Dag& dag) : Posterior{prior, no_counts(prior, dag)} {}
+  Posterior(const Prior& prior, const Dag& dag) : Posterior{prior, no_counts(prior, dag)} {}
 
   /// From counts that are at hand.
   Posterior(Prior prior, std::vector<FamilyCounts> families)
