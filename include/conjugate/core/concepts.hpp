@@ -13,6 +13,11 @@ concept Number = std::is_arithmetic_v<T>;
 
 namespace detail {
 
+/// What the library needs of `std::copyable`, which is far slower to compile.
+template <class T>
+concept Copyable =
+    std::is_object_v<T> && std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T>;
+
 /// The widest floating-point type among the arguments. Integers take no part, and give `double` if
 /// they are all there is.
 template <class... Arguments>

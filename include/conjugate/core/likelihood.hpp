@@ -32,12 +32,12 @@ namespace conjugate {
 /// A product of factors. A `multiply` or `divide` that fails must change nothing, and the order of
 /// the multiplications must not matter, but for rounding.
 template <class K>
-concept Kernel = std::copyable<K> && requires(K kernel, const K& other) {
+concept Kernel = detail::Copyable<K> && requires(K kernel, const K& other) {
   { kernel.multiply(other) } -> std::same_as<Status>;
 };
 
 template <class L>
-concept Likelihood = std::copyable<L> && requires(const L& likelihood) {
+concept Likelihood = detail::Copyable<L> && requires(const L& likelihood) {
   { L::name } -> std::convertible_to<std::string_view>;
   { likelihood.template kernel<double>() } -> Kernel;
 };

@@ -32,7 +32,7 @@ concept OneOrTwoReals = std::same_as<T, double> || std::same_as<T, std::array<do
 ///
 /// One that holds anything compares with `==`.
 template <class F>
-concept NaturalFamily = std::copyable<F> && requires(const F& family, double x) {
+concept NaturalFamily = detail::Copyable<F> && requires(const F& family, double x) {
   { F::name } -> std::convertible_to<std::string_view>;
   { family.statistic(x) } -> detail::OneOrTwoReals;
   { family.log_partition(family.statistic(x)) } -> std::convertible_to<double>;

@@ -26,7 +26,7 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
       : values_{std::move(values)}, places_{std::move(places)} {
     detail::check_size("the number of values", std::ssize(values_), places_.size()).require(name);
     if (values_[0] < 0 ||
-        std::ranges::adjacent_find(values_, std::greater_equal{}) != values_.end()) {
+        std::adjacent_find(values_.begin(), values_.end(), std::greater_equal{}) != values_.end()) {
       Status{"the values must rise, from 0 up"}.require(name);
     }
   }

@@ -108,8 +108,8 @@ template <Likelihood L, simd::Vectorizable T>
 Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
                                         std::int64_t greatest, simd::InstructionSet set) {
   std::array<std::uint32_t, small_counts> storage;
-  const std::span bins = std::span{storage}.first(static_cast<std::size_t>(greatest) + 1);
-  std::ranges::fill(bins, 0);
+  const std::span<std::uint32_t> bins{storage.data(), static_cast<std::size_t>(greatest) + 1};
+  std::fill_n(storage.data(), bins.size(), 0);
   fill_histogram(counts, bins, set);
   Compensated<double> sum;
   for (std::int64_t k = 0; k <= greatest; ++k) {
