@@ -186,3 +186,10 @@ TEST_CASE("The coal and Nile series match mpmath at every step", "[data]") {
   CHECK(nile.segmentation().changes == std::vector<std::int64_t>{1899 - 1871});
   CHECK_THAT(std::exp(nile.segmentation().log_probability), close_to(0.61941130440267, 1e-11));
 }
+
+TEST_CASE("The values of a sparse categorical law must rise") {
+  const Categorical halves{std::vector{0.5, 0.5}};
+  CHECK(SparseCategorical<>{{0, 3}, halves}.mean() == 1.5);
+  CHECK_THROWS_WITH((SparseCategorical<>{{3, 3}, halves}), says("value 1 is 3"));
+  CHECK_THROWS_WITH((SparseCategorical<>{{-1, 2}, halves}), says("value 0 is -1"));
+}

@@ -6,7 +6,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -25,9 +24,10 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
   SparseCategorical(std::vector<std::int64_t> values, Categorical<Real> places)
       : values_{std::move(values)}, places_{std::move(places)} {
     detail::check_size("the number of values", std::ssize(values_), places_.size()).require(name);
-    if (values_[0] < 0 ||
-        std::adjacent_find(values_.begin(), values_.end(), std::greater_equal{}) != values_.end()) {
-      Status{"the values must rise, from 0 up"}.require(name);
+    for (std::int64_t i = 0; i < std::ssize(values_); ++i) {
+      if (value(i) <= (i == 0 ? -1 : value(i - 1))) {
+        Status{value(i), "the values must rise, from 0 up"}.in("value").at(i).require(name);
+      }
     }
   }
 
