@@ -331,12 +331,12 @@ TEST_CASE("A user's list of fields gives printing, comparison and saving") {
 TEST_CASE("The format is as documented, and a bad file is refused by name") {
   using saving::refusal;
   const json beta = Beta{4, 2};
-  CHECK(beta == json::parse(R"({"type": "Beta", "version": 1, "alpha": 4, "beta": 2})"));
+  CHECK(beta == json::parse(R"({"type": "Beta", "version": 2, "alpha": 4, "beta": 2})"));
   CHECK_THROWS_WITH(beta.get<Gamma<>>(), says(R"(the type is "Beta", but "Gamma" is wanted)"));
   CHECK_THROWS_WITH(json(Normal{0, Variance{1}}).get<likelihood::Normal>(), says("the type is"));
   CHECK_THROWS_WITH(json(Beta{1.0L, 2}).get<Beta<>>(), says("long double"));
   CHECK_THROWS_WITH(json(3).get<Beta<>>(), says("expected an object of type Beta, but found 3"));
-  CHECK_THAT(refusal<Beta<>>(beta, "/version", 2), says("the version is 2"));
+  CHECK_THAT(refusal<Beta<>>(beta, "/version", 3), says("the version is 3"));
   CHECK_THAT(refusal<Beta<>>(beta, "/alpha", -1), says("alpha is -1"));
   CHECK_THAT(refusal<Beta<>>(beta, "/alpha", "inf"), says("alpha is inf"));
   CHECK_THAT(refusal<Beta<float>>(beta, "/alpha", 1e300), says("/alpha: expected a number in"));

@@ -58,11 +58,21 @@ struct HiddenField : Field<Name, T> {
 template <class... Each>
 struct Fields : Each... {};
 
+namespace detail {
+
+template <class... Each>
+void accept_fields(const Fields<Each...>& fields);
+
+/// A member named `fields` that returns anything else is none of the library's business.
+template <class T>
+concept ListsFields = requires(const T& object) { detail::accept_fields(object.fields()); };
+
+}  // namespace detail
+
 /// A type with a `name` and a list of `fields()`.
 template <class T>
-concept HasFields = requires(const T& object) {
+concept HasFields = detail::ListsFields<T> && requires {
   { T::name } -> std::convertible_to<std::string_view>;
-  object.fields();
 };
 
 namespace detail {
@@ -73,15 +83,15 @@ concept HasName = std::convertible_to<decltype(T::name), std::string_view> &&
 
 /// A part of an object needs no name, and a type that holds nothing needs no list.
 template <class T>
-concept Listed = requires(const T& object) { object.fields(); } || std::is_empty_v<T>;
+concept Listed = ListsFields<T> || std::is_empty_v<T>;
 
-template <class T>
+template <ListsFields T>
 constexpr auto fields_of(const T& object) -> decltype(object.fields()) {
   return object.fields();
 }
 
 template <Listed T>
-  requires(!requires(const T& object) { object.fields(); })
+  requires(!ListsFields<T>)
 constexpr Fields<> fields_of(const T& /*object*/) {
   return {};
 }

@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <forward_list>
 #include <initializer_list>
 #include <limits>
 #include <locale>
@@ -24,11 +25,12 @@
 
 #include <conjugate/core/real_reader.hpp>
 #include <conjugate/interop/archive.hpp>
+#include <conjugate/interop/version_1.hpp>
 
 namespace conjugate {
 
 /// The version of the format that is written, and the newest that can be read.
-inline constexpr int json_format_version = 1;
+inline constexpr int json_format_version = 2;
 
 namespace detail {
 
@@ -152,7 +154,11 @@ class JsonReader {
       if (version < 1 || version > json_format_version) {
         fail("the version is " + std::to_string(version) +
              ", but the newest that this release reads is " + std::to_string(json_format_version) +
-             (version < 1 ? ", and it is the oldest too" : ""));
+             (version < 1 ? ", and the oldest is 1" : ""));
+      }
+      if (std::optional<Json> migrated =
+              version == 1 ? migrated_from_version_1(type, *here_) : std::nullopt) {
+        here_ = &migrated_.emplace_front(std::move(*migrated));
       }
     }
     for (const std::string_view name : fields) {
@@ -240,13 +246,19 @@ class JsonReader {
   const Json* here_;
   std::string path_;
   RealReader reals_;
+  std::forward_list<Json> migrated_;
 };
+
+/// A type whose author has written its `to_json` keeps it.
+template <class T>
+concept HasOwnJson = requires(nlohmann::json& json, const T& object) { to_json(json, object); };
 
 }  // namespace detail
 }  // namespace conjugate
 
 /// A failed conversion throws `std::domain_error`, and leaves its target as it was.
 template <conjugate::detail::Restorable T>
+  requires(!conjugate::detail::HasOwnJson<T>)
 struct nlohmann::adl_serializer<T, void> {
   template <class Json>
   static void to_json(Json& json, const T& object) {
