@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -79,31 +80,18 @@ class NetworkCounts {
 
   /// Makes room for the states of a table, but does not count its rows.
   void admit(const Table& table) {
-    std::vector<States> offered;
-    for (const FamilyCounts& family : families_) {
-      const Column& column = TableAccess::column(context, table, family.variable);
-      offered.push_back({&column.states, column.is_declared});
+    if (std::optional<NetworkCounts> wider = widened(states_in(table))) {
+      *this = std::move(*wider);
     }
-    admit(offered);
   }
 
   void add(const Table& table) {
     const std::int64_t total = more_rows(rows_, table.size());
-    admit(table);
-    std::vector<std::uint32_t> cells;
-    for (std::size_t i = 0; i < families_.size(); ++i) {
-      cells.assign(static_cast<std::size_t>(table.size()), 0);
-      for (const std::size_t member : layout_.family(i)) {
-        const Column& column = TableAccess::column(context, table, layout_.variables[member]);
-        const Indices codes = recode(member, column.states);
-        const std::size_t states = layout_.states[member].size();
-        for (std::size_t row = 0; row < cells.size(); ++row) {
-          cells[row] = static_cast<std::uint32_t>(cells[row] * states + codes[column.codes[row]]);
-        }
-      }
-      for (const std::uint32_t cell : cells) {
-        ++families_[i].counts[cell];
-      }
+    if (std::optional<NetworkCounts> wider = widened(states_in(table))) {
+      wider->count(table);
+      *this = std::move(*wider);
+    } else {
+      count(table);
     }
     rows_ = total;
   }
@@ -116,9 +104,10 @@ class NetworkCounts {
       const std::size_t theirs = other.layout_.variables.variable(context, family.variable);
       offered.push_back({&other.layout_.states[theirs], other.families_[theirs].is_declared});
     }
-    admit(offered);
-    pour(other);
-    rows_ = total;
+    NetworkCounts sum = widened(offered).value_or(*this);
+    sum.pour(other);
+    sum.rows_ = total;
+    *this = std::move(sum);
   }
 
  private:
@@ -138,6 +127,47 @@ class NetworkCounts {
     return recoding(context, layout_.variables[variable], states, layout_.states[variable]);
   }
 
+  [[nodiscard]] std::vector<States> states_in(const Table& table) const {
+    std::vector<States> offered;
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      const FamilyCounts& family = families_[i];
+      const Column& column = TableAccess::column(context, table, family.variable);
+      require_complete(context, family.variable, column);
+      if (!column.is_declared) {
+        require_no_marker(context, family.variable, column.states, layout_.states[i]);
+      }
+      offered.push_back({&column.states, column.is_declared});
+    }
+    return offered;
+  }
+
+  /// Counts rows whose states are all known. It allocates only before the first change.
+  void count(const Table& table) {
+    std::vector<const Column*> columns;
+    std::vector<Indices> codes;
+    std::vector<Indices> members;
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      columns.push_back(&TableAccess::column(context, table, layout_.variables[i]));
+      codes.push_back(recode(i, columns[i]->states));
+      members.push_back(layout_.family(i));
+    }
+    std::vector<std::uint32_t> cells(static_cast<std::size_t>(table.size()));
+    for (std::size_t i = 0; i < families_.size(); ++i) {
+      std::ranges::fill(cells, 0);
+      for (const std::size_t member : members[i]) {
+        const std::vector<Code>& given = columns[member]->codes;
+        const Indices& own = codes[member];
+        const std::size_t states = layout_.states[member].size();
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+          cells[row] = static_cast<std::uint32_t>(cells[row] * states + own[given[row]]);
+        }
+      }
+      for (const std::uint32_t cell : cells) {
+        ++families_[i].counts[cell];
+      }
+    }
+  }
+
   /// Declared states must cover all others. Those that are only found are pooled.
   [[nodiscard]] std::vector<std::string> united(std::size_t variable, States offered) const {
     const FamilyCounts& own = families_[variable];
@@ -155,10 +185,14 @@ class NetworkCounts {
     for (const std::string& state : offered.names->list()) {
       all.add(state);
     }
+    if (all.size() > layout_.states[variable].size()) {
+      require_one_case(context, own.variable, *offered.names, layout_.states[variable]);
+    }
     return all.at(all.alphabetical());
   }
 
-  void admit(const std::vector<States>& offered) {
+  /// The same counts with room for the states offered, or nothing if they have that.
+  [[nodiscard]] std::optional<NetworkCounts> widened(const std::vector<States>& offered) const {
     std::vector<FamilyCounts> wider;
     bool differs = false;
     for (std::size_t i = 0; i < families_.size(); ++i) {
@@ -170,11 +204,12 @@ class NetworkCounts {
                        {}});
       differs = differs || wider[i].states != own.states || wider[i].is_declared != own.is_declared;
     }
-    if (differs) {
-      NetworkCounts next{layout_of(context, wider), std::move(wider), rows_};
-      next.pour(*this);
-      *this = std::move(next);
+    if (!differs) {
+      return std::nullopt;
     }
+    NetworkCounts next{layout_of(context, wider), std::move(wider), rows_};
+    next.pour(*this);
+    return next;
   }
 
   NetworkCounts(Layout layout, std::vector<FamilyCounts>&& families, std::int64_t rows)

@@ -33,6 +33,10 @@ inline Method chosen_method(const Search& search, std::size_t variables) {
 template <DirichletRule Prior>
 Dag search_graphs(const Prior& prior, const Table& table, const Search& search) {
   const Method method = chosen_method(search, TableAccess::variables(table).size());
+  for (const std::string& variable : TableAccess::variables(table).list()) {
+    require_searchable(search_context, variable,
+                       TableAccess::column(search_context, table, variable));
+  }
   const SearchData<Prior> data{prior, table};
   const Constraints constraints{search, data.rows.variables};
   const Graph& start = constraints.required();

@@ -10,6 +10,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/error.hpp>
@@ -68,9 +69,25 @@ template <class... Parts>
   refuse(ErrorKind::domain, context, parts...);
 }
 
+/// After this, one `push_back` allocates nothing.
+template <class T>
+void make_room(std::vector<T>& values) {
+  if (values.size() == values.capacity()) {
+    values.reserve(2 * values.size() + 1);
+  }
+}
+
 /// Distinct names, numbered in the order in which they came.
 class Names {
+  using Places = std::map<std::string, std::size_t, std::less<>>;
+
  public:
+  /// All that the next name needs to be added without an allocation.
+  struct Entry {
+    std::string name;
+    Places::node_type place;
+  };
+
   Names() = default;
 
   /// `what` says what each of them names, should one come twice.
@@ -90,6 +107,18 @@ class Names {
       list_.emplace_back(name);
     }
     return is_new;
+  }
+
+  /// For a name that is new.
+  [[nodiscard]] Entry prepare(std::string_view name) {
+    make_room(list_);
+    Places one;
+    return {std::string{name}, one.extract(one.emplace(name, size()).first)};
+  }
+
+  void add(Entry entry) {
+    places_.insert(std::move(entry.place));
+    list_.push_back(std::move(entry.name));
   }
 
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const {
@@ -148,7 +177,7 @@ class Names {
   }
 
   std::vector<std::string> list_;
-  std::map<std::string, std::size_t, std::less<>> places_;
+  Places places_;
 };
 
 }  // namespace detail

@@ -107,14 +107,16 @@ class Posterior {
 
   /// The number of rows so far.
   [[nodiscard]] std::int64_t count() const noexcept { return counts_.rows(); }
-  [[nodiscard]] const Prior& prior() const noexcept { return prior_; }
+  [[nodiscard]] const Prior& prior() const& noexcept { return prior_; }
+  [[nodiscard]] Prior prior() const&& { return prior(); }
   [[nodiscard]] Dag dag() const { return layout().dag(); }
   [[nodiscard]] std::vector<std::string> states(std::string_view variable) const {
     return families()[index(variable)].states;
   }
-  [[nodiscard]] const std::vector<FamilyCounts>& families() const noexcept {
+  [[nodiscard]] const std::vector<FamilyCounts>& families() const& noexcept {
     return counts_.families();
   }
+  [[nodiscard]] std::vector<FamilyCounts> families() const&& { return families(); }
   [[nodiscard]] Fields<Field<"prior", Prior>, Field<"families", std::vector<FamilyCounts>>> fields()
       const {
     return {prior_, families()};

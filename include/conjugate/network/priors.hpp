@@ -64,7 +64,8 @@ class BDe {
     }
   }
 
-  [[nodiscard]] const Network& expert() const noexcept { return expert_; }
+  [[nodiscard]] const Network& expert() const& noexcept { return expert_; }
+  [[nodiscard]] Network expert() const&& { return expert(); }
   [[nodiscard]] double equivalent_sample_size() const noexcept { return size_; }
   [[nodiscard]] double uniform_share() const noexcept { return share_; }
   [[nodiscard]] Fields<Field<"expert", Network>, Field<"equivalent_sample_size", double>,

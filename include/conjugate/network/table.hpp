@@ -1,30 +1,25 @@
 /// \file
-/// Complete observations of discrete variables, whose states are text.
+/// Observations of discrete variables, whose states are text.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <conjugate/distributions/points.hpp>
+#include <conjugate/network/column.hpp>
 #include <conjugate/network/limits.hpp>
 #include <conjugate/network/names.hpp>
 
 namespace conjugate::network {
 namespace detail {
-
-using Code = std::uint16_t;
-
-struct Column {
-  Names states;
-  bool is_declared = false;
-  std::vector<Code> codes;
-};
 
 template <TextRange Range>
 Names declared_states(std::string_view context, std::string_view variable, Range&& states) {
@@ -62,36 +57,36 @@ class Table {
     detail::Names declared = detail::declared_states(context, variable, states);
     std::vector<bool> occurs(column.states.size());
     for (const detail::Code code : column.codes) {
-      occurs[code] = true;
+      if (code != detail::missing_cell) {
+        occurs[code] = true;
+      }
     }
     std::vector<detail::Code> recoded(occurs.size());
     for (std::size_t code = 0; code < occurs.size(); ++code) {
       recoded[code] = static_cast<detail::Code>(
           occurs[code] ? declared.state(context, variable, column.states[code]) : 0);
     }
+    const auto empty = static_cast<detail::Code>(declared.find("").value_or(detail::missing_cell));
     for (detail::Code& code : column.codes) {
-      code = recoded[code];
+      code = code == detail::missing_cell ? empty : recoded[code];
     }
     column.states = std::move(declared);
     column.is_declared = true;
+    column.has_missing = column.has_missing && empty == detail::missing_cell;
   }
 
-  /// One state for each column, in their order.
+  /// One state for each column, in their order. White space around it is dropped, and an empty
+  /// cell is missing, unless a state was declared with just that text.
   template <TextRange Range = std::initializer_list<Text>>
   void add_row(Range&& states) {
     require_room(context, static_cast<double>(size() + 1), columns_.size());
     std::vector<detail::Code> codes;
     codes.reserve(columns_.size());
-    std::vector<std::pair<std::size_t, std::string>> unseen;
+    std::vector<std::pair<std::size_t, detail::Names::Entry>> unseen;
     std::size_t given = 0;
     for (const auto& state : states) {
       if (given < columns_.size()) {
-        const detail::Names& known = columns_[given].states;
-        const std::size_t code = known.find(state).value_or(known.size());
-        codes.push_back(static_cast<detail::Code>(code));
-        if (code == known.size()) {
-          unseen.emplace_back(given, std::string_view{state});
-        }
+        codes.push_back(read_cell(given, state, unseen));
       }
       ++given;
     }
@@ -99,9 +94,15 @@ class Table {
       detail::refuse(detail::ErrorKind::size, next_row(), "it has ", detail::count_text(given),
                      " values, but there are ", detail::count_text(columns_.size()), " columns");
     }
-    admit(unseen);
+    for (detail::Column& column : columns_) {
+      detail::make_room(column.codes);
+    }
+    for (auto& [i, state] : unseen) {
+      columns_[i].states.add(std::move(state));
+    }
     for (std::size_t i = 0; i < given; ++i) {
       columns_[i].codes.push_back(codes[i]);
+      columns_[i].has_missing = columns_[i].has_missing || codes[i] == detail::missing_cell;
     }
   }
 
@@ -117,13 +118,15 @@ class Table {
     return columns_[variables_.variable(context, variable)].states.list();
   }
 
+  /// A missing cell is empty.
   template <std::integral Index>
   [[nodiscard]] std::vector<std::string> row(Index index) const {
     const auto i = static_cast<std::size_t>(detail::require_index(context, index, size()));
     std::vector<std::string> states;
     states.reserve(columns_.size());
     for (const detail::Column& column : columns_) {
-      states.push_back(column.states[column.codes[i]]);
+      const detail::Code code = column.codes[i];
+      states.push_back(code == detail::missing_cell ? "" : column.states[code]);
     }
     return states;
   }
@@ -139,16 +142,22 @@ class Table {
 
   [[nodiscard]] std::string next_row() const { return "Table: row " + std::to_string(size()); }
 
-  void admit(const std::vector<std::pair<std::size_t, std::string>>& unseen) {
-    for (const auto& [i, state] : unseen) {
-      if (columns_[i].is_declared) {
-        static_cast<void>(columns_[i].states.state(next_row(), variables_[i], state));
-      }
-      detail::require_few_states(next_row(), variables_[i], columns_[i].states.size() + 1);
+  /// The code of a cell in column i. A new state is made ready in `unseen`, but not yet added.
+  detail::Code read_cell(std::size_t i, std::string_view cell,
+                         std::vector<std::pair<std::size_t, detail::Names::Entry>>& unseen) {
+    detail::Names& known = columns_[i].states;
+    const std::string_view state = detail::trimmed(cell);
+    std::optional<std::size_t> code = known.find(cell);
+    code = code || state.size() == cell.size() ? code : known.find(state);
+    if (code || state.empty()) {
+      return static_cast<detail::Code>(code.value_or(detail::missing_cell));
     }
-    for (const auto& [i, state] : unseen) {
-      columns_[i].states.add(state);
+    if (columns_[i].is_declared) {
+      static_cast<void>(known.state(next_row(), variables_[i], state));
     }
+    detail::require_few_states(next_row(), variables_[i], known.size() + 1);
+    unseen.emplace_back(i, known.prepare(state));
+    return static_cast<detail::Code>(known.size());
   }
 
   detail::Names variables_;

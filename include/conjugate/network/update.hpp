@@ -99,6 +99,11 @@ template <network::DirichletRule Prior, network::detail::AnyTable Data>
   if constexpr (network::detail::EvenRule<Prior>) {
     detail::Compensated<double> sum;
     const network::detail::Names& variables = network::detail::DagAccess::variables(dag);
+    for (const std::string& variable : variables.list()) {
+      network::detail::require_scorable(
+          "log_evidence", variable,
+          network::detail::TableAccess::column("log_evidence", table, variable));
+    }
     for (const std::size_t i : variables.alphabetical()) {
       sum += network::detail::log_family_evidence(prior, table, variables[i],
                                                   dag.parents(variables[i]));
