@@ -1,18 +1,16 @@
-// Built with no -march. On a CPU without AVX-512 its vector loops must be its own copies, and on
-// one with it, a summary passes between the two files.
+// Built with no -march. On an old CPU its vector loops must be its own copies. On one with AVX2,
+// objects pass between the two files, and are freed in the other.
 
 #include <span>
 #include <vector>
 
-#include <conjugate/scalar.hpp>
+#include <conjugate/conjugate.hpp>
 
 #include "expect.hpp"
+#include "mixed.hpp"
 
 using namespace conjugate;
 namespace simd = conjugate::detail::simd;
-
-// NOLINTNEXTLINE(misc-use-internal-linkage): mixed_wide.cpp defines it
-Summary<likelihood::Normal> summarize_wide(const std::vector<double>& values);
 
 int main() {
   std::vector<double> values(1000, 1);
@@ -22,8 +20,15 @@ int main() {
       [&](auto loops) { return centred_sums(loops, std::span<const double>{values}); });
   EXPECT(sums.squares - sums.deviations * sums.deviations / 2000 == 2000);
 
-  if (simd::best_instruction_set() == simd::InstructionSet::avx512) {
+  if (simd::best_instruction_set() >= simd::InstructionSet::avx2) {
     EXPECT((summarize(likelihood::Normal{}, values) + summarize_wide(values)).kernel().squares() ==
            4000);
+    EXPECT(update(update_wide(Dirichlet{values}), 0).mean()[0] == 3.0 / 4002);
+    Cloud model = observe_wide(
+        {NormalInverseWishart{Eigen::VectorXd::Zero(4), 1,
+                              InverseWishart{6, Scale{Eigen::MatrixXd::Identity(4, 4)}}},
+         {}});
+    model.observe(std::array{2.0, 4.0, 6.0, 8.0});
+    EXPECT(std::abs(model.posterior().location()[3] - 4) < 1e-14);
   }
 }

@@ -10,7 +10,11 @@
 
 using namespace conjugate;
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): with_exceptions.cpp defines it
+bool catches_bad_count();
+
 int main() {
+  EXPECT(catches_bad_count());
   Model model{Gamma{2, Rate{1}}, likelihood::Poisson{}};
   EXPECT(model.try_observe(std::array{4, 5, 4, 1}));
   EXPECT(!model.try_observe(-2));

@@ -52,6 +52,27 @@ void check_validation() {
   }
   EXPECT(refused([] { return Normal{0, Variance{1}}.log_pdf(std::stod("nan")); }));
 
+  for (const std::size_t size : {1U, 1024U}) {
+    const std::vector halves(size, 2.5);
+    EXPECT(refused([&] { return update(Gamma{2, Rate{1}}, likelihood::Poisson{}, halves); }));
+  }
+#if defined(__SIZEOF_INT128__) && !defined(__STRICT_ANSI__)
+  const auto huge = (__int128_t{1} << 64U) + 3;
+  EXPECT(refused([&] { return update(Gamma{2, Rate{1}}, likelihood::Poisson{}, huge); }));
+  EXPECT(refused([&] { return update(Dirichlet{1, 1, 1, 1}, huge); }));
+  EXPECT(refused([&] { return Trials{.successes = 1, .trials = huge}; }));
+  EXPECT(Poisson{3}.pdf(huge) == 0 && Binomial{9, 0.5}.cdf(huge) == 1);
+#endif
+  std::vector<double> batch(300, 0.1);
+  batch[7] = 2147483647;
+  batch[8] = 1.1;
+  auto numbers = summarize(likelihood::Normal{}, batch);
+  auto rows = summarize(likelihood::MultivariateNormal{},
+                        Eigen::MatrixXd{Eigen::MatrixXd::Map(batch.data(), 300, 1)});
+  numbers.remove(batch[7]);
+  rows.remove(std::array{batch[7]});
+  EXPECT(vector_checks::agree(numbers.kernel().squares(), 298.0 / 299));
+  EXPECT(std::abs(mle(rows).covariance()(0, 0) * 299 * 299 / 298 - 1) < 1e-9);
   auto summary = summarize(likelihood::Normal{}, std::vector{1.0, 2.0, 3.0, 1e9});
   summary.remove(1e9);
   EXPECT(vector_checks::agree(summary.kernel().squares(), 2));

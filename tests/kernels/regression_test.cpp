@@ -125,10 +125,8 @@ TEST_CASE("A regression forgets row by row, down to its prior") {
     model.forget(RegressionData{x.row(left), y[left]});
     if (left < 12) {
       const auto fresh = update(unit_prior(9), RegressionData{x.topRows(left), y.head(left)});
-      const double tolerance = rows < 256 ? 1e-12 : 1e-7;
-      CHECK_THAT(model.log_predictive(probe), log_close_to(log_evidence(fresh, probe), tolerance));
-      CHECK_THAT(log_evidence(model.posterior(), probe),
-                 log_close_to(log_evidence(fresh, probe), tolerance));
+      CHECK_THAT(model.log_predictive(probe), log_close_to(log_evidence(fresh, probe)));
+      CHECK_THAT(log_evidence(model.posterior(), probe), log_close_to(log_evidence(fresh, probe)));
     }
   }
   CHECK(model.posterior() == unit_prior(9));
@@ -180,6 +178,30 @@ TEST_CASE("RegressionData refers to lvalues and owns rvalues") {
 
   const VectorXd one_predictor{{1, 2, 3}};
   CHECK_THAT(least_squares(RegressionData{one_predictor, VectorXd{{2, 4, 6}}})[0], close_to(2));
+}
+
+TEST_CASE("RegressionData that is kept does not follow its buffer") {
+  const auto check = [](auto buffer, auto make) {
+    std::vector<decltype(make(buffer, 0.0))> all;
+    for (const double x : {1.0, 2.0, 3.0}) {
+      buffer.setConstant(x);
+      all.push_back(make(buffer, 2 * x));
+    }
+    buffer.setZero();
+    CHECK_THAT(least_squares(all)[0], close_to(2));
+  };
+  check(VectorXd(1), [](const VectorXd& row, double y) { return RegressionData{row, y}; });
+  const auto table = [](const MatrixXd& x, double y) {
+    return RegressionData{x, VectorXd::Constant(x.rows(), y)};
+  };
+  check(MatrixXd(1, 1), table);
+  check(MatrixXd(4, 1), table);
+
+  std::vector x{1.0};
+  std::vector y{2.0};
+  const RegressionData outputs{x, y};
+  x[0] = y[0] = 0;
+  CHECK((outputs.x()[0] == 1 && outputs.y()[0] == 2));
 }
 
 TEST_CASE("Threads, fixed sizes and other real types give the same regression") {

@@ -231,6 +231,33 @@ TEST_CASE("drift and update are the textbook's Kalman filter") {
   CHECK_THROWS_AS(drift(Normal{2, Variance{3}}, Variance{-1}), std::domain_error);
 }
 
+TEST_CASE("A Kalman filter runs on when a variance dies out") {
+  // The second state decays with no noise. It is seen as it is, swapped, and in turned axes.
+  const MatrixXd axes = GENERATE(MatrixXd{{1, 0}, {0, 1}}, MatrixXd{{0, 1}, {1, 0}},
+                                 MatrixXd{{0.5, 0.5}, {1, -1}}, MatrixXd{{0.6, 0.8}, {-0.8, 0.6}});
+  const MatrixXd back = axes.inverse();
+  const MatrixXd f = axes * MatrixXd{{1, 1}, {0, GENERATE(0.5, 1e-3)}} * back;
+  const MatrixXd q = 0.1 * axes.col(0) * axes.col(0).transpose();
+  const VectorXd h = back.row(0);
+  VectorXd mean = VectorXd::Zero(2);
+  MatrixXd covariance = MatrixXd::Identity(2, 2);
+  MultivariateNormal state{mean, Covariance{covariance}};
+  Normal level{1.0F, Variance{1}};
+  for (int i = 0; i < 1500; ++i) {
+    state = update(drift(state, f, Covariance{q}), likelihood::LinearKnownVariance{h, Variance{1}},
+                   i % 7);
+    level = drift(level, 0.5, Variance{0});
+    mean = f * mean;
+    covariance = f * covariance * f.transpose() + q;
+    const VectorXd gain = covariance * h / (h.dot(covariance * h) + 1);
+    mean += gain * (i % 7 - h.dot(mean));
+    covariance -= (gain * h.transpose() * covariance).eval();
+  }
+  CHECK(distance(state.mean(), mean) < 1e-12);
+  CHECK(distance(state.covariance(), covariance) < 1e-12);
+  CHECK(level.variance() < 1e-37F);
+}
+
 TEST_CASE("A vague prior beside a sharp one loses neither") {
   const MultivariateNormal prior{VectorXd{{0, 0}}, Covariance{VectorXd{{1e16, 1e-8}}.asDiagonal()}};
   const likelihood::MultivariateNormalKnownCovariance sensor{

@@ -80,20 +80,27 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
       scalar.add(likelihood, x).require("scalar");
     }
     for (const InstructionSet set : available_sets()) {
-      const auto accepts = [&](Tally& tally) {
-        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, detail::Constants::keep,
-                                    tally, set);
+      const auto accepts = [&](Tally& tally, detail::Constants constants) {
+        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, constants, tally, set);
       };
       Tally tally{likelihood};
-      faults.expect(
-          accepts(tally) && tally.count == scalar.count && agree(evidence(tally), evidence(scalar)),
-          "a different summary", set, size);
+      faults.expect(accepts(tally, detail::Constants::keep) && tally.count == scalar.count &&
+                        agree(evidence(tally), evidence(scalar)),
+                    "a different summary", set, size);
+      // For removals, only counts that are spread far too widely may go one at a time.
+      Tally exact{likelihood};
+      faults.expect(accepts(exact, detail::Constants::exact)
+                        ? exact.kernel == scalar.kernel && agree(evidence(exact), evidence(scalar))
+                        : top > 1000,
+                    "different exact sums", set, size);
       for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
         T& place = values[size - 1 - lane];
         for (const T wrong : bad) {
           const T right = std::exchange(place, wrong);
           Tally spoilt{likelihood};
-          faults.expect(!accepts(spoilt), "a bad value let through", set, size);
+          const auto constants =
+              lane % 2 == size % 2 ? detail::Constants::keep : detail::Constants::exact;
+          faults.expect(!accepts(spoilt, constants), "a bad value let through", set, size);
           place = right;
         }
       }
@@ -223,14 +230,17 @@ inline std::string check_tables() {
     const Eigen::VectorXd y = x.col(0).reverse();
     const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(columns, columns);
     const auto check = [&](const auto& prior, const auto& likelihood, const auto& data) {
-      const auto evidence = [&](InstructionSet set) {
+      const auto evidence = [&](InstructionSet set, detail::Constants constants) {
         auto kernel = likelihood.template kernel<double>();
-        kernel.multiply(likelihood.factor(data), set).require("table");
+        kernel.multiply(likelihood.factor(data), constants, set).require("table");
         return kernel.log_evidence(prior);
       };
       for (const InstructionSet set : available_sets()) {
-        faults.expect(agree(evidence(set), evidence(InstructionSet::scalar)), likelihood.name, set,
-                      static_cast<std::size_t>(columns));
+        for (const auto constants : {detail::Constants::keep, detail::Constants::exact}) {
+          faults.expect(
+              agree(evidence(set, constants), evidence(InstructionSet::scalar, constants)),
+              likelihood.name, set, static_cast<std::size_t>(columns));
+        }
       }
     };
     check(NormalInverseWishart{unit.col(0), 1, InverseWishart{columns, Scale{unit}}},

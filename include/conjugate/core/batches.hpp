@@ -57,11 +57,11 @@ class Batches {
   [[nodiscard]] constexpr Result of(Range& data, Run run) const {
     using Span = std::span<const Element<Range>>;
     if constexpr (ContiguousRange<Range>) {
-      return in_segments(Span{as_span(data)}, run);
+      return in_segments(Span(as_span(data)), run);
     } else {
       if constexpr (StridedVector<Range>) {
         if (is_array(data)) {
-          return in_segments(Span{as_span(data)}, run);
+          return in_segments(Span(as_span(data)), run);
         }
       }
       if constexpr (std::ranges::random_access_range<Range> && std::ranges::sized_range<Range>) {
@@ -78,7 +78,7 @@ class Batches {
   [[nodiscard]] constexpr Result of(Rows& rows, Run run) const {
     return in_segments(rows.count(), run, [&](std::int64_t first, std::int64_t last) -> Result {
       Result result = empty();
-      result.status = result.tally.add_rows(rows.slice(first, last - first));
+      result.status = result.tally.add_rows(rows.slice(first, last - first), constants_);
       return result;
     });
   }
@@ -92,7 +92,7 @@ class Batches {
   }
 
  private:
-  /// Fewer values than this go one at a time, which is as fast and keeps twice the digits.
+  /// Fewer values than this go one at a time, which is as fast.
   static constexpr std::size_t least_for_vectors = 32;
   static constexpr std::int64_t most_segments = 256;
 
@@ -136,8 +136,8 @@ class Batches {
     using Offset = std::ranges::range_difference_t<View>;
     const auto size = static_cast<std::int64_t>(std::ranges::size(data));
     return in_segments(size, run, [&](std::int64_t first, std::int64_t last) -> Result {
-      View part{data.begin() + static_cast<Offset>(first),
-                data.begin() + static_cast<Offset>(last)};
+      View part(data.begin() + static_cast<Offset>(first),
+                data.begin() + static_cast<Offset>(last));
       return segment(part, first);
     });
   }
@@ -189,21 +189,6 @@ class Batches {
   const L* likelihood_;
   Constants constants_;
 };
-
-/// Whether the data is shorter than a long kernel, and can be read twice.
-template <std::ranges::input_range Range>
-constexpr bool is_shorter_than(std::int64_t size, Range& data) {
-  if constexpr (std::ranges::forward_range<Range>) {
-    if constexpr (std::ranges::sized_range<Range>) {
-      return std::ranges::ssize(data) < size;
-    } else {
-      auto next = std::ranges::begin(data);
-      return std::ranges::advance(next, size, std::ranges::end(data)) > 0;
-    }
-  } else {
-    return false;
-  }
-}
 
 /// The status of the first bad observation.
 template <Likelihood L, std::ranges::input_range Range>

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <conjugate/core/concepts.hpp>
@@ -37,6 +38,11 @@ template <std::floating_point Real>
     }
   }
 #endif
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+  if constexpr (compiler_reorders_sums && std::same_as<Real, double>) {
+    return opaque(std::fma(opaque(a), opaque(b), opaque(c)));
+  }
+#endif
   if constexpr (compiler_reorders_sums) {  // clang would split a call that it can see
     Real (*const volatile hidden)(Real, Real, Real) = std::fma;
     return hidden(a, b, c);
@@ -61,10 +67,23 @@ struct Compensated {
     return {rounded, as_rounded(a - a_part) + as_rounded(b - b_part)};
   }
 
-  /// a × b, exactly, except in a constant expression, where it is rounded.
-  static constexpr Compensated product(Real a, Real b) noexcept {
+  /// a × b, exactly.
+  [[gnu::always_inline]] static constexpr Compensated product(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a * b);
-    return {rounded, std::is_constant_evaluated() ? Real{0} : fused(a, b, -rounded)};
+    if (std::is_constant_evaluated()) {  // the halves' products are exact (Dekker)
+      const Compensated x = halves(a);
+      const Compensated y = halves(b);
+      return {rounded, x.high * y.high - rounded + x.high * y.low + x.low * y.high + x.low * y.low};
+    }
+    return {rounded, fused(a, b, -rounded)};
+  }
+
+  /// The first half of the digits of x, and the second (Veltkamp).
+  static constexpr Compensated halves(Real x) noexcept {
+    constexpr unsigned bits = (std::numeric_limits<Real>::digits + 1) / 2;
+    const Real shifted = x * static_cast<Real>((std::uint64_t{1} << bits) + 1);
+    const Real first = shifted - (shifted - x);
+    return {first, x - first};
   }
 
   /// A count, exactly, also above 2^53.

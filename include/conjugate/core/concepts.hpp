@@ -5,6 +5,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include <conjugate/core/linkage.hpp>
+
 namespace conjugate {
 
 /// Any built-in arithmetic type, `bool` included.

@@ -36,10 +36,8 @@ RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, Compensated<Wide<R
   return static_cast<RealOf<Prior>>((SummaryAccess::log_constant(summary) + log_kernel).high);
 }
 
-/// A likelihood takes over `plug_in` where the posterior's mode is not its own parameter.
 template <class L, class Posterior>
-concept PlugsInItself =
-    requires(const L& likelihood, const Posterior& posterior) { likelihood.plug_in(posterior); };
+concept PlugsInItself = plugs_in_itself<L, Posterior>();
 
 /// Bayes' rule by adding exponents: the kernel does the algebra, and the likelihood names the laws.
 template <class Prior, class L>

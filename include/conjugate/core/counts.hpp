@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <ranges>
@@ -25,6 +26,21 @@ struct CategoryCount {
   friend bool operator==(CategoryCount, CategoryCount) = default;
 };
 
+/// A user's own likelihood may have got the cells of its factor wrong.
+[[gnu::always_inline]] inline Status check_cells(std::span<const CategoryCount> cells,
+                                                 std::int64_t categories) noexcept {
+  for (const auto [category, count] : cells) {
+    if (category < 0 || category >= categories) [[unlikely]] {
+      return Status{category, "it must be from 0 to {}", categories - 1}.in(
+          "a category of its factor");
+    }
+    if (count < 0) [[unlikely]] {
+      return check_count(count).in("a count of its factor");
+    }
+  }
+  return {};
+}
+
 /// Counts in the order of their categories.
 class CategoryCounts {
  public:
@@ -33,12 +49,20 @@ class CategoryCounts {
   /// The number of trials.
   [[nodiscard]] std::int64_t total() const noexcept { return total_; }
 
-  void append(std::string_view context, CategoryCount cell) {
+  /// False if the total would reach 2^63.
+  bool try_append(CategoryCount cell) {
     if (cell.count >= INT64_MAX - total_) {
+      return false;
+    }
+    cells_.push_back(cell);
+    total_ += cell.count;
+    return true;
+  }
+
+  void append(std::string_view context, CategoryCount cell) {
+    if (!try_append(cell)) {
       Status{"the counts add up to more than the limit of 2^63"}.require(context);
     }
-    total_ += cell.count;
-    cells_.push_back(cell);
   }
 
   /// Restores the order after `append`, and adds up the counts of a repeated category.
@@ -83,8 +107,11 @@ class Counts {
   [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
 
   /// The counts above 0, each with members `category` and `count`.
-  [[nodiscard]] std::span<const detail::CategoryCount> cells() const noexcept {
+  [[nodiscard]] std::span<const detail::CategoryCount> cells() const& noexcept {
     return counts_.cells();
+  }
+  [[nodiscard]] std::vector<detail::CategoryCount> cells() const&& {
+    return {counts_.cells().begin(), counts_.cells().end()};
   }
 
   friend bool operator==(const Counts&, const Counts&) = default;
@@ -128,8 +155,11 @@ class SparseCounts {
   [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
 
   /// The pairs in the order of their categories, each with members `category` and `count`.
-  [[nodiscard]] std::span<const detail::CategoryCount> cells() const noexcept {
+  [[nodiscard]] std::span<const detail::CategoryCount> cells() const& noexcept {
     return counts_.cells();
+  }
+  [[nodiscard]] std::vector<detail::CategoryCount> cells() const&& {
+    return {counts_.cells().begin(), counts_.cells().end()};
   }
 
   friend bool operator==(const SparseCounts&, const SparseCounts&) = default;
@@ -137,5 +167,12 @@ class SparseCounts {
  private:
   detail::CategoryCounts counts_;
 };
+
+namespace detail {
+
+template <class T>
+concept AnyCounts = std::same_as<T, Counts> || std::same_as<T, SparseCounts>;
+
+}  // namespace detail
 
 }  // namespace conjugate

@@ -1,18 +1,27 @@
 /// \file
-/// The Eigen types in which vector-valued distributions answer.
+/// The Eigen types of vector-valued distributions.
 #pragma once
 
 #include <Eigen/Core>
+
+#include <conjugate/core/linkage.hpp>
 
 static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "conjugate needs Eigen 3.4 or later");
 
 namespace conjugate::detail {
 
-template <class Scalar, int Size = Eigen::Dynamic>
-using Vector = Eigen::Matrix<Scalar, Size, 1>;
-
+/// What the library holds and works in. Eigen aligns its usual types by the file's `-march`, and
+/// allocates them in a way that differs with that, so they cannot pass between unlike files.
 template <class Scalar, int Rows = Eigen::Dynamic, int Columns = Rows>
-using Matrix = Eigen::Matrix<Scalar, Rows, Columns>;
+using Matrix = Eigen::Matrix<Scalar, Rows, Columns,
+                             Eigen::DontAlign |
+                                 (Rows == 1 && Columns != 1 ? Eigen::RowMajor : Eigen::ColMajor)>;
+
+template <class Scalar, int Size = Eigen::Dynamic>
+using Vector = Matrix<Scalar, Size, 1>;
+
+template <class Scalar, int Size>
+using SquareByRows = Eigen::Matrix<Scalar, Size, Size, Eigen::DontAlign | Eigen::RowMajor>;
 
 /// The sum of two compile-time sizes.
 constexpr int size_sum(int a, int b) noexcept {

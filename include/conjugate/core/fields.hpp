@@ -107,7 +107,7 @@ constexpr void for_each_field([[maybe_unused]] const Fields<Each...>& fields,
 
 /// A `Compensated`, which is compared and printed as the one number that it stands for.
 template <class T>
-concept TwoPartReal = requires(const T& x) { x.value() + x.high + x.low; };
+concept TwoPartReal = !Listed<T> && requires(const T& x) { x.value() + x.high + x.low; };
 
 template <class T>
 concept EigenDense = requires(const T& x) { x.rowwise(); };

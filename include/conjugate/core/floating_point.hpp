@@ -14,13 +14,16 @@
 
 namespace conjugate::detail {
 
-#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+// clang has flags that assume or reorder as much as -ffast-math does, but define no macro. So with
+// clang the guards are always on.
+#if defined(__clang__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 inline constexpr bool compiler_assumes_finite = true;
 #else
 inline constexpr bool compiler_assumes_finite = false;
 #endif
 
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#if defined(__clang__) || defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__)
 inline constexpr bool compiler_reorders_sums = true;
 #else
 inline constexpr bool compiler_reorders_sums = false;
@@ -31,9 +34,22 @@ inline constexpr std::uint64_t infinity_bits = 0x7FF0'0000'0000'0000;
 template <std::floating_point Real>
 inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
 
-/// `x` itself, by a route that the optimiser cannot see through.
+/// `x` itself, by a route that the optimiser cannot see through. In a register that is free.
 template <Number T>
-T opaque(T x) noexcept {
+[[gnu::always_inline]] inline T opaque(T x) noexcept {
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+  if constexpr (std::same_as<T, std::uint64_t>) {
+    asm("" : "+r"(x));
+    return x;
+  } else if constexpr (std::same_as<T, double> || std::same_as<T, float>) {
+#if defined(__x86_64__)
+    asm("" : "+x"(x));
+#else
+    asm("" : "+w"(x));
+#endif
+    return x;
+  }
+#endif
   const volatile T copy = x;
   return copy;
 }
@@ -48,9 +64,9 @@ constexpr Real plus_infinity() noexcept {
   return static_cast<Real>(std::bit_cast<double>(infinity_bits));
 }
 
-/// Whether the bits of `x` are those of a NaN.
-inline bool has_nan_bits(double x) noexcept {
-  return (std::bit_cast<std::uint64_t>(opaque(x)) << 1U) > (infinity_bits << 1U);
+/// The bits of |x|, which are those of infinity for an infinity, and more for a NaN.
+[[gnu::always_inline]] inline std::uint64_t magnitude_bits(double x) noexcept {
+  return opaque(std::bit_cast<std::uint64_t>(opaque(x))) << 1U >> 1U;
 }
 
 /// `std::abs`, for constant expressions.
@@ -66,7 +82,7 @@ template <Number T>
 constexpr bool is_nan(T x) noexcept {
   if constexpr (std::floating_point<T>) {
     if (compiler_assumes_finite && !std::is_constant_evaluated()) {
-      return has_nan_bits(static_cast<double>(opaque(x)));
+      return magnitude_bits(static_cast<double>(opaque(x))) > infinity_bits;
     }
     return x != x;  // NOLINT(misc-redundant-expression): only NaN differs from itself
   } else {
@@ -78,7 +94,9 @@ template <Number T>
 constexpr bool is_finite(T x) noexcept {
   if constexpr (std::floating_point<T>) {
     if (compiler_assumes_finite && !std::is_constant_evaluated()) {
-      return !has_nan_bits(static_cast<double>(opaque(x) * opaque(T{0})));  // ∞ × 0 is NaN
+      // A wider type may be finite beyond the range of `double`, but ∞ × 0 is NaN.
+      const T probe = sizeof(T) > sizeof(double) ? opaque(x) * opaque(T{0}) : opaque(x);
+      return magnitude_bits(static_cast<double>(probe)) < infinity_bits;
     }
     return (!std::is_constant_evaluated() || !is_nan(x)) &&
            magnitude(x) <= std::numeric_limits<T>::max();
@@ -93,6 +111,8 @@ constexpr bool is_count(T x) noexcept {
   if constexpr (std::floating_point<T>) {
     return is_finite(x) && x >= 0 && x < T{0x1p63} &&
            static_cast<T>(static_cast<std::int64_t>(x)) == x;
+  } else if constexpr (sizeof(T) > sizeof(std::int64_t)) {
+    return x >> 63U == 0;
   } else if constexpr (std::is_signed_v<T>) {
     return x >= 0;
   } else {

@@ -81,7 +81,8 @@ concept ObservationOf = Likelihood<L> && requires(const L& likelihood, const det
 /// One observation, or any input range of them.
 template <class T, class L>
 concept DataOf =
-    ObservationOf<T, L> || (std::ranges::input_range<T> && ObservationOf<detail::Element<T>, L>);
+    (ObservationOf<T, L> && !(Number<std::remove_cvref_t<T>> && detail::Text<T>)) ||
+    (std::ranges::input_range<T> && ObservationOf<detail::Element<T>, L> && !detail::Text<T>);
 
 /// Its kernel can be raised to a power, which gives weights and decay.
 template <class L>

@@ -58,17 +58,18 @@ class Model {
     return summary_.try_add(data, weight);
   }
 
-  /// Undoes `observe`. It throws if no data could give what would be left.
+  /// Undoes `observe`. It throws if no data could give what would be left, or if rounding would
+  /// leave the posterior fewer than nine digits.
   template <DataOf<L> Data>
     requires Removable<L>
   constexpr void forget(Data&& data) {
-    summary_.remove(data);
+    remove(data);
   }
 
   template <DataOf<L> Data, Number W>
     requires Removable<L> && Weighable<L>
   constexpr void forget(Data&& data, Weight<W> weight) {
-    summary_.remove(data, weight);
+    remove(data, weight);
   }
 
   /// Multiplies the weight of all data so far by a factor from 0 to 1. The prior keeps its own.
@@ -128,11 +129,14 @@ class Model {
     return conjugate::log_evidence(prior_, summary());
   }
 
-  [[nodiscard]] constexpr const Prior& prior() const noexcept { return prior_; }
-  [[nodiscard]] constexpr const likelihood_type& likelihood() const noexcept {
+  [[nodiscard]] constexpr const Prior& prior() const& noexcept { return prior_; }
+  [[nodiscard]] constexpr Prior prior() const&& { return prior(); }
+  [[nodiscard]] constexpr const likelihood_type& likelihood() const& noexcept {
     return summary_.likelihood();
   }
-  [[nodiscard]] constexpr const summary_type& summary() const noexcept { return summary_; }
+  [[nodiscard]] constexpr likelihood_type likelihood() const&& { return likelihood(); }
+  [[nodiscard]] constexpr const summary_type& summary() const& noexcept { return summary_; }
+  [[nodiscard]] constexpr summary_type summary() const&& { return summary(); }
 
   [[nodiscard]] constexpr Fields<Field<"prior", Prior>, Field<"summary", summary_type>> fields()
       const
@@ -164,6 +168,15 @@ class Model {
       model.summary_ = std::move(summary);
     }
     return model;
+  }
+
+  template <class Data, class... Weights>
+  constexpr void remove(Data& data, Weights... weight) {
+    if constexpr (is_tracked) {
+      summary_.remove(data, weight...);
+    } else {
+      detail::SummaryAccess::remove(summary_, data, (weight.value * ... * 1), prior_);
+    }
   }
 
   static constexpr Store start([[maybe_unused]] const Prior& prior,

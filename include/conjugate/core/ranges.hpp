@@ -9,15 +9,40 @@
 #include <ranges>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include <conjugate/core/concepts.hpp>
 
 namespace conjugate {
 
+namespace detail {
+
+template <class T>
+concept Character = std::same_as<T, char> || std::same_as<T, wchar_t> || std::same_as<T, char8_t> ||
+                    std::same_as<T, char16_t> || std::same_as<T, char32_t>;
+
+template <class T>
+inline constexpr bool holds_bytes = false;
+template <class Allocator>
+inline constexpr bool holds_bytes<std::vector<char, Allocator>> = true;
+template <std::size_t Size>
+inline constexpr bool holds_bytes<std::array<char, Size>> = true;
+template <class T, std::size_t Size>
+inline constexpr bool holds_bytes<std::span<T, Size>> = std::same_as<const T, const char>;
+
+/// A character or a range of them, whose codes must not pass for numbers: "4" is not 52. A vector,
+/// `std::array` or span of `char` is the usual way to hold small numbers, so it is no text.
+template <class T, class Plain = std::remove_cvref_t<T>>
+concept Text = Character<Plain> ||
+               (Character<std::remove_cv_t<std::ranges::range_value_t<T>>> && !holds_bytes<Plain>);
+
+}  // namespace detail
+
 /// Any input range of numbers: a container, a span, a view, an Eigen vector or vector block.
 template <class Range>
 concept NumberRange =
-    std::ranges::input_range<Range> && Number<std::remove_cv_t<std::ranges::range_value_t<Range>>>;
+    std::ranges::input_range<Range> &&
+    Number<std::remove_cv_t<std::ranges::range_value_t<Range>>> && !detail::Text<Range>;
 
 namespace detail {
 
@@ -52,13 +77,13 @@ constexpr bool is_array(Range& range) noexcept {
 template <ContiguousRange Range>
 constexpr std::span<std::remove_reference_t<std::ranges::range_reference_t<Range>>> as_span(
     Range& range) {
-  return {std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))};
+  return std::span(std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range)));
 }
 
 template <StridedVector Range>
   requires(!ContiguousRange<Range>)
 auto as_span(Range& range) -> std::span<std::remove_pointer_t<decltype(range.data())>> {
-  return {range.data(), static_cast<std::size_t>(range.size())};
+  return std::span(range.data(), static_cast<std::size_t>(range.size()));
 }
 
 /// The numbers of a range that is no array pass through a buffer of this many.
@@ -85,7 +110,8 @@ void for_each_span(Range&& range, Visit visit) {
       for (; filled < buffer_size && next != std::ranges::end(range); ++next) {
         buffer[filled++] = *next;
       }
-      more = visit(Span{buffer.data(), filled});
+      // In braces, C++26 would take the pointer and the size for two `bool` elements.
+      more = visit(Span(buffer.data(), filled));
     }
   }
 }

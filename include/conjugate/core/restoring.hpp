@@ -53,6 +53,10 @@ struct Restorer {
 
   template <class T, class... Values>
   static T pick(long /*second choice*/, Values&&... values) {
+    static_assert(
+        !requires { &T::from_fields; },
+        "from_fields must be static, and take the fields in order, by value or by const "
+        "reference");
     return T(std::forward<Values>(values)...);
   }
 };

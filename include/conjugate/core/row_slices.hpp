@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/regression_data.hpp>
 #include <conjugate/core/slices.hpp>
 #include <conjugate/core/tables.hpp>
 

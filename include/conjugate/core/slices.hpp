@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/regression_data.hpp>
 
 namespace conjugate::detail {
 

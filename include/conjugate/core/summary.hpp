@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -12,6 +13,7 @@
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/restoring.hpp>
+#include <conjugate/core/sparse_tallies.hpp>
 #include <conjugate/core/tally.hpp>
 
 namespace conjugate {
@@ -47,7 +49,7 @@ class Summary {
     if constexpr (ObservationOf<Data, L>) {
       return tally_.template add<detail::Observed<Data>>(likelihood_, data).for_observation(0);
     } else {
-      return add_range(data);
+      return add_part(data, 1);
     }
   }
 
@@ -63,13 +65,7 @@ class Summary {
     if (const Status status = check_nonnegative(times); !status) {
       return status.in("weight");
     }
-    if constexpr (ObservationOf<Data, L>) {
-      return tally_.template add<detail::Observed<Data>>(likelihood_, data, times)
-          .for_observation(0);
-    } else {
-      const auto [part, status] = weighted(data, times);
-      return status ? tally_.merge(part) : status;
-    }
+    return add_part(data, times);
   }
 
   /// Counts each observation `weight` times.
@@ -79,18 +75,18 @@ class Summary {
     try_add(data, weight).require(L::name);
   }
 
-  /// Undoes `add`. It throws if no data could give what would be left.
+  /// Undoes `add`. It throws if no data could give what would be left, or if rounding would leave
+  /// that fewer than nine digits.
   template <DataOf<L> Data>
     requires Removable<L>
   constexpr void remove(Data&& data) {
-    try_remove(data, 1).require(L::name);
+    remove_part(data, 1, is_precise);
   }
 
   template <DataOf<L> Data, Number W>
     requires Removable<L> && Weighable<L>
   constexpr void remove(Data&& data, Weight<W> weight) {
-    try_remove(data, detail::require_nonnegative<Wide>(L::name, "weight", weight.value))
-        .require(L::name);
+    remove_part(data, weight.value, is_precise);
   }
 
   /// Merges the data of two summaries. It throws if their likelihoods differ.
@@ -119,9 +115,11 @@ class Summary {
   [[nodiscard]] constexpr Wide count() const noexcept { return tally_.count.value(); }
 
   /// The likelihood of the data is `kernel()` × exp(`log_constant()`).
-  [[nodiscard]] constexpr const kernel_type& kernel() const noexcept { return tally_.kernel; }
+  [[nodiscard]] constexpr const kernel_type& kernel() const& noexcept { return tally_.kernel; }
+  [[nodiscard]] constexpr kernel_type kernel() const&& { return kernel(); }
   [[nodiscard]] constexpr Wide log_constant() const noexcept { return tally_.log_constant.value(); }
-  [[nodiscard]] constexpr const L& likelihood() const noexcept { return likelihood_; }
+  [[nodiscard]] constexpr const L& likelihood() const& noexcept { return likelihood_; }
+  [[nodiscard]] constexpr L likelihood() const&& { return likelihood(); }
 
   [[nodiscard]] constexpr Fields<Field<"likelihood", L>, Field<"count", detail::Total<Wide>>,
                                  Field<"kernel", kernel_type>,
@@ -144,41 +142,58 @@ class Summary {
     return summary;
   }
 
-  template <class Range>
-  [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Range& data, Wide weight) const {
-    auto result = detail::Batches<L, Wide>{likelihood_, detail::Constants::keep}.of(data);
-    if (result.status && weight != 1) {
-      result.status = result.tally.raise(weight);
+  static constexpr bool is_precise(const kernel_type& left) { return detail::is_precise(left); }
+
+  /// The data by itself.
+  template <class Data>
+  [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Data& data, Wide weight) const {
+    if constexpr (ObservationOf<Data, L>) {
+      detail::Tallied<L, Wide> result{Tally{likelihood_}};
+      result.status = result.tally.template set<detail::Observed<Data>>(likelihood_, data, weight);
+      return result;
+    } else {
+      auto result = detail::Batches<L, Wide>{likelihood_, detail::Constants::exact}.of(data);
+      if (result.status && weight != 1) {
+        result.status = result.tally.raise(weight);
+      }
+      return result;
     }
-    return result;
   }
 
-  template <class Range>
-  constexpr Status add_range(Range& data) {
-    if constexpr (detail::is_long_kernel<kernel_type>) {
-      if (detail::is_shorter_than(kernel().size(), data)) {
-        const Status status = detail::check_each(likelihood_, data);
-        if (status) {
-          for (const detail::Element<Range>& x : data) {
-            add(x);
-          }
-        }
-        return status;
-      }
-    }
-    const auto [part, status] = weighted(data, 1);
-    return status ? tally_.merge(part) : status;
+  /// What is wrong with a single observation names it too.
+  template <class Data>
+  static constexpr Status named(Status status) noexcept {
+    return ObservationOf<Data, L> ? status.for_observation(0) : status;
   }
 
   template <class Data>
-  constexpr Status try_remove(Data& data, Wide weight) {
-    if constexpr (ObservationOf<Data, L>) {
-      return tally_.template remove<detail::Observed<Data>>(likelihood_, data, weight)
-          .for_observation(0);
-    } else {
-      const auto [part, status] = weighted(data, weight);
-      return status ? tally_.subtract(likelihood_, part) : status;
+  constexpr Status add_part(Data& data, Wide weight) {
+    if constexpr (detail::is_long_kernel<kernel_type>) {
+      const auto merge = [&](const detail::SparseTally<Wide>& part) -> Status {
+        return tally_.merge(part, weight);
+      };
+      if (const auto status = detail::with_sparse_tally<Wide>(likelihood_, kernel(), data, merge)) {
+        return *status;
+      }
     }
+    const auto [part, status] = weighted(data, weight);
+    return named<Data&>(status ? tally_.merge(part) : status);
+  }
+
+  template <class Data, Number W, class Precise>
+  constexpr void remove_part(Data& data, W given_weight, Precise accepts) {
+    const auto weight = detail::require_nonnegative<Wide>(L::name, "weight", given_weight);
+    if constexpr (detail::is_long_kernel<kernel_type> && !detail::LimitsRemovals<L, Wide>) {
+      const auto subtract = [&](const detail::SparseTally<Wide>& part) -> Status {
+        return tally_.subtract(part, weight);
+      };
+      if (const auto status =
+              detail::with_sparse_tally<Wide>(likelihood_, kernel(), data, subtract)) {
+        return status->require(L::name);
+      }
+    }
+    const auto [part, status] = weighted(data, weight);
+    named<Data&>(status ? tally_.subtract(likelihood_, part, accepts) : status).require(L::name);
   }
 
   [[no_unique_address]] L likelihood_;
@@ -205,9 +220,20 @@ struct SummaryAccess {
     return summary.tally_.add_rows(rows).for_observation(0);
   }
 
-  template <class L, class Real>
-  static constexpr Status subtract(Summary<L, Real>& summary, const Summary<L, Real>& part) {
-    return summary.tally_.subtract(summary.likelihood_, part.tally_);
+  /// `is_precise(kernel)` has the last word on what would be left.
+  template <class L, class Real, class Precise>
+  static constexpr Status subtract(Summary<L, Real>& summary, const Summary<L, Real>& part,
+                                   Precise is_precise) {
+    return summary.tally_.subtract(summary.likelihood_, part.tally_, is_precise);
+  }
+
+  /// `remove`, for a summary that is used only with this prior.
+  template <class L, class Real, class Data, Number W, class Prior>
+  static constexpr void remove(Summary<L, Real>& summary, Data& data, W weight,
+                               const Prior& prior) {
+    summary.remove_part(data, weight, [&](const KernelOf<L, Wide<Real>>& left) -> bool {
+      return is_precise(left, prior);
+    });
   }
 
   /// `run`, if there is one, spreads the work over threads.
@@ -252,7 +278,7 @@ constexpr Summary<L, Real> summarize(const L& likelihood) {
 
 template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
 constexpr Summary<L, Real> summarize(const L& likelihood, Data&& data) {
-  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::keep);
+  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::exact);
 }
 
 }  // namespace conjugate

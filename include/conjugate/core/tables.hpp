@@ -1,6 +1,5 @@
 /// \file
-/// Data with several columns: vectors, matrices with one row for each observation, and the two
-/// sides of a regression.
+/// Data with several columns: vectors, and matrices with one row for each observation.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +12,7 @@
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/ranges.hpp>
 
-namespace conjugate {
-
-namespace detail {
+namespace conjugate::detail {
 
 template <class T>
 concept EigenVector = MatrixLike<T> && static_cast<bool>(T::IsVectorAtCompileTime);
@@ -36,6 +33,8 @@ concept HasStorage = MatrixLike<T> && requires(const T& x) {
   requires(T::Flags & Eigen::DirectAccessBit) != 0;
   x.rowStride();
 };
+
+inline constexpr std::int64_t most_columns = 4096;
 
 /// Numbers in memory, seen as a matrix.
 template <Number T>
@@ -151,52 +150,4 @@ std::pair<std::int64_t, std::int64_t> shape_of(const T& x, Lay lay) noexcept {
   }
 }
 
-template <class T>
-inline constexpr bool is_map = false;
-
-template <class Plain, int Options, class Stride>
-inline constexpr bool is_map<Eigen::Map<Plain, Options, Stride>> = true;
-
-template <class T>
-struct Keeping : std::type_identity<T> {};
-
-template <MatrixLike T>
-  requires(!is_map<T>)
-struct Keeping<T> : std::type_identity<Evaluated<T>> {};
-
-/// How `RegressionData` keeps an argument that is forwarded as a `T&&`.
-template <class T, class Plain = std::remove_cvref_t<T>>
-using Kept = std::conditional_t<std::is_lvalue_reference_v<T> && !Number<Plain>,
-                                std::reference_wrapper<const Plain>, typename Keeping<Plain>::type>;
-
-template <class T>
-using Referred = std::remove_cvref_t<std::unwrap_reference_t<T>>;
-
-}  // namespace detail
-
-/// The predictors x and the outcomes y of a regression, with one row for each observation.
-/// `RegressionData{row, 1.5}` is one observation. It refers to lvalues, and evaluates and owns
-/// rvalues; an `Eigen::Map` or a `std::span` stays a view.
-template <class X, class Y>
-  requires detail::TableLike<detail::Referred<X>> && detail::TableOrNumber<detail::Referred<Y>>
-class RegressionData {
- public:
-  using x_type = detail::Referred<X>;
-  using y_type = detail::Referred<Y>;
-
-  template <class GivenX, class GivenY>
-  RegressionData(GivenX&& x, GivenY&& y)
-      : x_(std::forward<GivenX>(x)), y_(std::forward<GivenY>(y)) {}
-
-  [[nodiscard]] const x_type& x() const noexcept { return x_; }
-  [[nodiscard]] const y_type& y() const noexcept { return y_; }
-
- private:
-  X x_;
-  Y y_;
-};
-
-template <class X, class Y>
-RegressionData(X&&, Y&&) -> RegressionData<detail::Kept<X>, detail::Kept<Y>>;
-
-}  // namespace conjugate
+}  // namespace conjugate::detail

@@ -5,23 +5,27 @@
 
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <utility>
 
 #include <conjugate/core/compensated.hpp>
+#include <conjugate/core/counts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/observations.hpp>
+#include <conjugate/core/optional_members.hpp>
 #include <conjugate/core/total.hpp>
 
 namespace conjugate::detail {
 
-/// Whether a tally keeps the parameter-free part of the likelihood, which only an evidence needs.
-enum class Constants : bool { skip, keep };
+/// What a tally is for, which decides the work. A posterior needs only the kernel, and an evidence
+/// the constants too. For later removals a batch must give the sums that its values would singly.
+enum class Constants : std::uint8_t { skip, keep, exact };
 
-/// A kernel that is long, so that it is changed in place and at the cost of the factor alone. It
-/// has `size()`, `multiply(factor, weight)` and `divide(factor, weight)`, and a plain `multiply` of
-/// a checked factor cannot fail.
+/// A kernel that is a long table of counts, so that it is changed in place and at the cost of the
+/// cells alone. It has `size()`, `total()`, `cells_of(factor)`, `multiply(cells, weight)` and
+/// `divide(cells, weight)`.
 template <class K>
 inline constexpr bool is_long_kernel = false;
 
@@ -36,11 +40,6 @@ constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count
   }
 }
 
-template <class L, class T>
-concept HasLogConstant = requires(const L& likelihood, const T& x) {
-  likelihood.log_constant(x);
-} || requires(const L& likelihood, const T& x) { likelihood.template log_constant<double>(x); };
-
 /// The library's own likelihoods give theirs in any real type, with twice its digits.
 template <std::floating_point Real, class L, class T>
 constexpr Compensated<Real> log_constant_of(const L& likelihood, const T& x) {
@@ -49,6 +48,26 @@ constexpr Compensated<Real> log_constant_of(const L& likelihood, const T& x) {
   } else {
     return static_cast<Real>(likelihood.log_constant(x));
   }
+}
+
+template <class L, class Real>
+concept LimitsRemovals = limits_removals<L, KernelOf<L, Real>, Real>();
+
+/// A few observations, as the cells that they add to a long kernel. No cell comes twice.
+template <std::floating_point Real>
+struct SparseTally {
+  std::span<const CategoryCount> cells;
+  std::int64_t count = 0;
+  Compensated<Real> log_constant{};
+};
+
+template <std::floating_point Real>
+Total<Real> total_of(std::span<const CategoryCount> cells, Real weight) noexcept {
+  Total<Real> sum;
+  for (const CategoryCount cell : cells) {
+    sum += cell.count;
+  }
+  return sum.times(weight);
 }
 
 template <Likelihood L, std::floating_point Real>
@@ -76,8 +95,8 @@ struct Tally {
     } else {
       count += count_of(x);
     }
-    if constexpr (HasLogConstant<L, T>) {
-      if (constants == Constants::keep) {
+    if constexpr (has_log_constant<L, T>()) {
+      if (constants != Constants::skip) {
         const Compensated<Real> term = log_constant_of<Real>(likelihood, x);
         log_constant.accumulate(term.high, term.low);
       }
@@ -87,46 +106,55 @@ struct Tally {
 
   /// The likelihoods of tables keep their constants in the kernel.
   template <ManyRows Rows>
-  Status add_rows(const Rows& rows) {
-    const Status status = kernel.multiply(rows);
+  Status add_rows(const Rows& rows, Constants constants = Constants::exact) {
+    const Status status = kernel.multiply(rows, constants);
     count += status ? rows.count() : 0;
     return status;
   }
 
+  /// The tally of x alone, with a weight, in place of an empty one.
   template <class T>
-  constexpr Status add(const L& likelihood, const T& x, Real weight) {
-    if constexpr (is_long_kernel<KernelOf<L, Real>>) {
-      Status status = likelihood.check(x);
-      status = status ? kernel.multiply(likelihood.factor(x), weight) : status;
-      if (status) {
-        count += Total<Real>{count_of(x)}.times(weight);
-        log_constant += weighted_constant(likelihood, x, weight);
-      }
-      return status;
-    } else {
-      Tally part{likelihood};
-      const Status status = part.set(likelihood, x, weight);
-      return status ? merge(part) : status;
-    }
+  constexpr Status set(const L& likelihood, const T& x, Real weight) {
+    const Status status = add(likelihood, x);
+    return status && weight != 1 ? raise(weight) : status;
   }
 
-  template <class T>
-  constexpr Status remove(const L& likelihood, const T& x, Real weight) {
-    if constexpr (is_long_kernel<KernelOf<L, Real>>) {
-      if (Total<Real> left = count;
-          left.subtract(Total<Real>{count_of(x)}.times(weight)) && !left.is_negligible()) {
-        Status status = likelihood.check(x);
-        status = status ? kernel.divide(likelihood.factor(x), weight) : status;
-        if (status) {
-          count = left;
-          log_constant -= weighted_constant(likelihood, x, weight);
-        }
-        return status;
+  Status merge(const SparseTally<Real>& part, Real weight) {
+    Total<Real> sum = count;
+    sum += Total<Real>{part.count}.times(weight);
+    const Status status = sum.overflowed() ? summary_overflow : kernel.multiply(part.cells, weight);
+    if (status) {
+      count = sum;
+      log_constant += part.log_constant * weight;
+    }
+    return status;
+  }
+
+  Status subtract(const SparseTally<Real>& part, Real weight) {
+    Total<Real> left = count;
+    const Total<Real> removed = Total<Real>{part.count}.times(weight);
+    if (!left.subtract(removed)) {
+      return impossible_removal;
+    }
+    if (!keeps_constant(left, removed, part.log_constant * weight)) {
+      return imprecise_removal;
+    }
+    if (left.value() == 0) {  // so no trial may be left either
+      Total<Real> trials = kernel.total();
+      if (!trials.subtract(total_of(part.cells, weight)) || !trials.is_negligible()) {
+        return impossible_removal;
       }
     }
-    Tally part{likelihood};
-    const Status status = part.set(likelihood, x, weight);
-    return status ? subtract(likelihood, part) : status;
+    const Status status = kernel.divide(part.cells, weight);
+    if (status) {
+      count = left;
+      log_constant -= part.log_constant * weight;
+      if (count.is_negligible() && kernel.clear_if_negligible()) {
+        count.clear();
+        log_constant = {};
+      }
+    }
+    return status;
   }
 
   template <Likelihood Other>
@@ -141,7 +169,9 @@ struct Tally {
     return status;
   }
 
-  constexpr Status subtract(const L& likelihood, const Tally& other) {
+  /// `is_precise(kernel)` has the last word on what would be left.
+  template <std::predicate<const KernelOf<L, Real>&> Precise>
+  constexpr Status subtract(const L& likelihood, const Tally& other, Precise is_precise) {
     Tally left = *this;
     if (!left.count.subtract(other.count)) {
       return impossible_removal;
@@ -152,6 +182,9 @@ struct Tally {
     left.log_constant -= other.log_constant;
     if (!left.settle(likelihood)) {
       return impossible_removal;
+    }
+    if (!keeps_constant(left.count, other.count, other.log_constant) || !is_precise(left.kernel)) {
+      return imprecise_removal;
     }
     *this = std::move(left);
     return {};
@@ -172,28 +205,22 @@ struct Tally {
   }
 
  private:
-  /// Makes an empty tally that of x with a weight.
-  template <class T>
-  constexpr Status set(const L& likelihood, const T& x, Real weight) {
-    const Status status = add(likelihood, x);
-    return status && weight != 1 ? raise(weight) : status;
-  }
-
-  template <class T>
-  static constexpr Compensated<Real> weighted_constant(const L& likelihood, const T& x,
-                                                       Real weight) {
-    if constexpr (HasLogConstant<L, T>) {
-      return log_constant_of<Real>(likelihood, x) * weight;
-    } else {
-      return {};
+  /// Whether a weight that is known only roughly leaves the evidence its digits, if data is `left`.
+  [[nodiscard]] constexpr bool keeps_constant(const Total<Real>& left, const Total<Real>& removed,
+                                              Compensated<Real> constant) const noexcept {
+    const Real error = count.weight_error(removed);
+    if (error == 0 || left.is_negligible()) {
+      return true;
     }
+    const Real size = 1 + left.value() + magnitude((log_constant - constant).high);
+    return error * magnitude(constant.high) <= removal_tolerance<Real> * size;
   }
 
   /// After a removal: clears the rounding errors once no data is left, and is false if no data
   /// could give what is left.
   constexpr bool settle(const L& likelihood) {
     if (!count.is_negligible()) {
-      if constexpr (requires { likelihood.allows(kernel, count.value()); }) {
+      if constexpr (LimitsRemovals<L, Real>) {
         return likelihood.allows(kernel, count.value() + 2 * count.slack);
       } else {
         return true;

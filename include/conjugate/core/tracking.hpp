@@ -14,7 +14,9 @@ namespace conjugate::detail {
 /// likelihood, and has
 /// - `check(kernel, part)`, a `Status`: whether the prior allows the two kernels together;
 /// - `multiply(part)`, `divide(part, kernel)` and `restart(kernel)`, which follow the summary;
-/// - optionally `multiply_row(factor)`, for a table of one row that the summary has accepted;
+/// - `is_precise(kernel)`, whether removals have left the posterior nine digits;
+/// - optionally `read_row(factor)` and `multiply_row(row)`, for a table of one row. The second
+///   cannot fail;
 /// - optionally `log_predictive(kernel, factor)`, an optional, if there is no log constant;
 /// - `fields()` and `resume`, if it changes with the data.
 template <class Prior, class L>
@@ -28,8 +30,8 @@ concept Tracked = std::constructible_from<Tracker<Prior, L>, const Prior&, const
 template <class Prior, class L>
 concept KeepsState = requires(const Tracker<Prior, L>& tracker) { tracker.fields(); };
 
-/// Each change is first summarised by itself, and that part then goes to the summary and the
-/// tracker.
+/// Each change is first summarised by itself. That part then goes to a copy of the tracker, and to
+/// the summary.
 template <class Prior, Likelihood L>
 class TrackedSummary : public SummaryFor<Prior, L> {
   using Base = SummaryFor<Prior, L>;
@@ -42,7 +44,7 @@ class TrackedSummary : public SummaryFor<Prior, L> {
   template <DataOf<L> Data, class... Weights>
   Status try_add(Data&& data, Weights... weight) {
     if constexpr (sizeof...(Weights) == 0 &&
-                  requires { tracker_.multiply_row(this->likelihood().factor(data)); }) {
+                  requires { tracker_.read_row(this->likelihood().factor(data)); }) {
       if (this->count() > 0) {  // so the summary already has the prior's columns
         return add_table(data);
       }
@@ -61,12 +63,13 @@ class TrackedSummary : public SummaryFor<Prior, L> {
   void remove(Data&& data, Weights... weight) {
     Base part{this->likelihood()};
     part.add(data, weight...);
-    SummaryAccess::subtract<L, Real>(*this, part).require(L::name);
-    if (this->count() == 0) {
-      tracker_.restart(this->kernel());
-    } else {
-      tracker_.divide(part.kernel(), this->kernel());
-    }
+    Tracker<Prior, L> next = tracker_;
+    const auto follow = [&](const typename Base::kernel_type& left) -> bool {
+      next.divide(part.kernel(), left);
+      return next.is_precise(left) || is_precise(left);
+    };
+    SummaryAccess::subtract<L, Real>(*this, part, follow).require(L::name);
+    tracker_ = std::move(next);
   }
 
   template <Likelihood Other>
@@ -115,19 +118,24 @@ class TrackedSummary : public SummaryFor<Prior, L> {
       const Status status = SummaryAccess::add_rows(part, rows);
       return status ? merge(part) : status;
     }
+    auto row = tracker_.read_row(rows);
     const Status status = SummaryAccess::add_rows<L, Real>(*this, rows);
     if (status) {
-      tracker_.multiply_row(rows);
+      tracker_.multiply_row(row);
     }
     return status;
   }
 
   template <Likelihood Other>
   Status merge(const Summary<Other, Real>& part) {
-    Status status = tracker_.check(this->kernel(), part.kernel());
-    status = status ? SummaryAccess::merge<L, Other, Real>(*this, part) : status;
+    if (const Status status = tracker_.check(this->kernel(), part.kernel()); !status) {
+      return status;
+    }
+    Tracker<Prior, L> next = tracker_;
+    next.multiply(part.kernel());
+    const Status status = SummaryAccess::merge<L, Other, Real>(*this, part);
     if (status) {
-      tracker_.multiply(part.kernel());
+      tracker_ = std::move(next);
     }
     return status;
   }

@@ -97,7 +97,12 @@ concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
       CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to this likelihood");          \
                                                                                                \
   template <class Prior, class L, class Data>                                                  \
-    requires(ConjugateTo<Prior, L> && !DataOf<Data, L>)                                        \
+    requires(ConjugateTo<Prior, L> && detail::Text<Data> && !DataOf<Data, L>)                  \
+  void function(const Prior&, const L&, Data&&)                                                \
+      CONJUGATE_DETAIL_REFUSED_CALL("text is no data: parse it into numbers first");           \
+                                                                                               \
+  template <class Prior, class L, class Data>                                                  \
+    requires(ConjugateTo<Prior, L> && !detail::Text<Data> && !DataOf<Data, L>)                 \
   void function(const Prior&, const L&, Data&&)                                                \
       CONJUGATE_DETAIL_REFUSED_CALL("the likelihood does not take this type of observation");  \
                                                                                                \

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include <conjugate/core/linkage.hpp>
+
 namespace conjugate::detail {
 
 template <std::size_t Size>

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include <conjugate/core/model.hpp>
+#include <conjugate/core/regression_data.hpp>
 #include <conjugate/decisions/ledger.hpp>
 #include <conjugate/decisions/rewards.hpp>
 #include <conjugate/distributions/batch_sample.hpp>

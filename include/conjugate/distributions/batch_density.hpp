@@ -196,7 +196,7 @@ Compensated<double> sum_log_pdf(const D& d, Points& points, simd::InstructionSet
     require_points("log_likelihood", block, std::exchange(done, done + block.size()), set);
     std::array<double, decltype(blocks)::block_size> results;
     blocks(block, std::max(expected, done), results.data());
-    const std::span<const double> terms{results.data(), block.size()};
+    const std::span<const double> terms(results.data(), block.size());
     const auto sum =
         simd::dispatch<double>(set, [&](auto loops) -> double { return plain_sum(loops, terms); });
     if (set != simd::InstructionSet::scalar && is_finite(sum)) {

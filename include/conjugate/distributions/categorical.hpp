@@ -46,7 +46,8 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
     return result;
   }
 
-  [[nodiscard]] const std::vector<Real>& probabilities() const noexcept { return probabilities_; }
+  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept { return probabilities_; }
+  [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities(); }
   [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(probabilities_); }
   [[nodiscard]] Fields<Field<"probabilities", std::vector<Real>>> fields() const {
     return {probabilities_};

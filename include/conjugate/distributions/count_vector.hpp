@@ -53,17 +53,17 @@ class CountVector {
     return std::exp(log_pdf(point));
   }
 
-  [[nodiscard]] Vector<Real> mean() const {
+  [[nodiscard]] Eigen::VectorX<Real> mean() const {
     return tabulate<Real>(self().size(),
                           [this](std::int64_t i) -> Real { return self().marginal(i).mean(); });
   }
 
-  [[nodiscard]] Vector<Real> variance() const {
+  [[nodiscard]] Eigen::VectorX<Real> variance() const {
     return tabulate<Real>(self().size(),
                           [this](std::int64_t i) -> Real { return self().marginal(i).variance(); });
   }
 
-  [[nodiscard]] Vector<Real> stddev() const { return variance().cwiseSqrt(); }
+  [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
 
   [[nodiscard]] Real entropy() const {
     if (self().trials() == 0) {

@@ -29,7 +29,7 @@ class Dirichlet {
   using value_type = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 
   /// From two or more pseudo-counts. It takes over the vector's storage.
-  explicit Dirichlet(value_type&& alpha) : alpha_{std::move(alpha)} {
+  explicit Dirichlet(detail::Vector<Real>&& alpha) : alpha_{std::move(alpha)} {
     if (size() < 2) {
       Status{size(), "it must be at least 2"}.in("the number of categories").require(name);
     }
@@ -56,10 +56,10 @@ class Dirichlet {
   template <std::floating_point Other>
   explicit Dirichlet(const Dirichlet<Other>& other) : Dirichlet{other.alpha()} {}
 
-  [[nodiscard]] const value_type& alpha() const& noexcept { return alpha_; }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return alpha_; }
   [[nodiscard]] value_type alpha() const&& { return alpha_; }
   [[nodiscard]] std::int64_t size() const noexcept { return alpha_.size(); }
-  [[nodiscard]] Fields<Field<"alpha", value_type>> fields() const { return {alpha_}; }
+  [[nodiscard]] Fields<Field<"alpha", detail::Vector<Real>>> fields() const { return {alpha_}; }
 
   /// Σ αᵢ.
   [[nodiscard]] Real concentration() const noexcept { return static_cast<Real>(total_.high); }
@@ -98,7 +98,7 @@ class Dirichlet {
   [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
 
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
-    return detail::share_covariance(mean(), 1 / (concentration() + 1), variance());
+    return detail::share_covariance<Real>(mean(), 1 / (concentration() + 1), variance());
   }
 
   /// A share whose α is at most 1 is 0 there. It throws if that is so of all.
@@ -143,7 +143,7 @@ class Dirichlet {
   using Wide = detail::Wide<Real>;
 
   template <NumberRange Range>
-  static value_type to_vector(Range& range) {
+  static detail::Vector<Real> to_vector(Range& range) {
     std::vector<Real> values;
     std::ranges::transform(
         range, std::back_inserter(values),
@@ -185,7 +185,7 @@ class Dirichlet {
     return draws;
   }
 
-  value_type alpha_;
+  detail::Vector<Real> alpha_;
   detail::Compensated<Wide> total_;
 };
 

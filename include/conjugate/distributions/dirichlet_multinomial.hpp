@@ -35,10 +35,11 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
       : DirichletMultinomial{other.trials(), other.alpha()} {}
 
   [[nodiscard]] std::int64_t trials() const noexcept { return trials_; }
-  [[nodiscard]] const Shapes& alpha() const& noexcept { return shares_.alpha(); }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
   [[nodiscard]] std::int64_t size() const noexcept { return shares_.size(); }
-  [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"alpha", Shapes>> fields() const {
+  [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"alpha", detail::Vector<Real>>> fields()
+      const {
     return {trials_, alpha()};
   }
 
@@ -51,8 +52,8 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
     const auto n = static_cast<Real>(trials_);
     const Real total = shares_.concentration();
-    return detail::share_covariance(shares_.mean(), n * ((total + n) / (total + 1)),
-                                    this->variance());
+    return detail::share_covariance<Real>(shares_.mean(), n * ((total + n) / (total + 1)),
+                                          this->variance());
   }
 
   /// If no α exceeds 1, the first of the largest takes every trial.

@@ -37,10 +37,11 @@ class DirichletNegativeMultinomial
       : DirichletNegativeMultinomial{other.successes(), other.alpha()} {}
 
   [[nodiscard]] Real successes() const noexcept { return successes_; }
-  [[nodiscard]] const Shapes& alpha() const& noexcept { return shares_.alpha(); }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
   [[nodiscard]] std::int64_t size() const noexcept { return shares_.size() - 1; }
-  [[nodiscard]] Fields<Field<"successes", Real>, Field<"alpha", Shapes>> fields() const {
+  [[nodiscard]] Fields<Field<"successes", Real>, Field<"alpha", detail::Vector<Real>>> fields()
+      const {
     return {successes_, alpha()};
   }
 
@@ -59,10 +60,10 @@ class DirichletNegativeMultinomial
     const Real first = alpha()[0];
     const Real factor = first > 2 ? (first - 1 + successes_) / (successes_ * (first - 2))
                                   : detail::plus_infinity<Real>();
-    return detail::share_covariance(mean(), -factor,
-                                    detail::tabulate<Real>(size(), [this](std::int64_t i) -> Real {
-                                      return marginal(i).variance();
-                                    }));
+    return detail::share_covariance<Real>(
+        mean(), -factor, detail::tabulate<Real>(size(), [this](std::int64_t i) -> Real {
+          return marginal(i).variance();
+        }));
   }
 
   template <RandomGenerator Generator>

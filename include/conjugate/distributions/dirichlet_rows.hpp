@@ -36,8 +36,8 @@ class DirichletRows {
   /// From a square matrix of pseudo-counts.
   template <detail::MatrixLike Alpha>
   explicit DirichletRows(const Alpha& alpha)
-      : DirichletRows{
-            rows_of(detail::require_matrix<value_type>(name, "alpha", alpha, -1, alpha.rows()))} {}
+      : DirichletRows{rows_of(detail::require_matrix<detail::Matrix<Real>>(name, "alpha", alpha, -1,
+                                                                           alpha.rows()))} {}
 
   template <std::floating_point Other>
   explicit DirichletRows(const DirichletRows<Other>& other) : DirichletRows{other.alpha()} {}
@@ -76,7 +76,7 @@ class DirichletRows {
   template <detail::MatrixLike Point>
   [[nodiscard]] Real log_pdf(const Point& point) const {
     const auto matrix =
-        detail::require_matrix<value_type>(name, "matrix entry", point, size(), size());
+        detail::require_matrix<detail::Matrix<Real>>(name, "matrix entry", point, size(), size());
     detail::LogProduct<Real> sum;
     for (std::int64_t i = 0; i < size(); ++i) {
       sum += row(i).log_pdf(matrix.row(i));
@@ -115,7 +115,7 @@ class DirichletRows {
  private:
   using Row = typename Dirichlet<Real>::value_type;
 
-  static std::vector<Dirichlet<Real>> rows_of(const value_type& alpha) {
+  static std::vector<Dirichlet<Real>> rows_of(const detail::Matrix<Real>& alpha) {
     std::vector<Dirichlet<Real>> rows;
     rows.reserve(static_cast<std::size_t>(alpha.rows()));
     for (std::int64_t i = 0; i < alpha.rows(); ++i) {

@@ -17,7 +17,7 @@ template <class Derived, std::floating_point Real, int Size>
 class Elliptical {
  public:
   using real_type = Real;
-  using value_type = Vector<Real, Size>;
+  using value_type = Eigen::Vector<Real, Size>;
   static constexpr int size_at_compile_time = Size;
 
   [[nodiscard]] std::int64_t size() const noexcept { return centre_.size(); }
@@ -86,7 +86,7 @@ class Elliptical {
         .template cast<Real>();
   }
 
-  value_type centre_;
+  Vector<Real, Size> centre_;
   Factor factor_;
 };
 

@@ -48,8 +48,8 @@ class MatrixNormalInverseWishart {
   template <detail::MatrixLike Location>
   MatrixNormalInverseWishart(const Location& location, const Factor& covariance,
                              const InverseWishart<Real, Outputs>& noise)
-      : location_{detail::require_matrix<matrix_type>(name, "location entry", location,
-                                                      covariance.size(), noise.size())},
+      : location_{detail::require_matrix<decltype(location_)>(name, "location entry", location,
+                                                              covariance.size(), noise.size())},
         covariance_{detail::require_regular(name, covariance)},
         noise_{noise} {}
 
@@ -62,7 +62,9 @@ class MatrixNormalInverseWishart {
 
   [[nodiscard]] std::int64_t inputs() const noexcept { return location_.rows(); }
   [[nodiscard]] std::int64_t outputs() const noexcept { return location_.cols(); }
-  [[nodiscard]] const matrix_type& location() const& noexcept { return location_; }
+  [[nodiscard]] const detail::Matrix<Real, Inputs, Outputs>& location() const& noexcept {
+    return location_;
+  }
   [[nodiscard]] matrix_type location() const&& { return location_; }
 
   /// V.
@@ -70,7 +72,8 @@ class MatrixNormalInverseWishart {
     return covariance_.matrix().template cast<Real>();
   }
 
-  [[nodiscard]] Fields<Field<"location", matrix_type>, Field<"row_covariance", Factor>,
+  [[nodiscard]] Fields<Field<"location", detail::Matrix<Real, Inputs, Outputs>>,
+                       Field<"row_covariance", Factor>,
                        Field<"covariance", InverseWishart<Real, Outputs>>>
   fields() const {
     return {location_, covariance_, noise_};
@@ -199,7 +202,7 @@ class MatrixNormalInverseWishart {
         Access::factor(noise_).scaled((noise_share + covariance_.quadratic(x)) / student_dof())};
   }
 
-  matrix_type location_;
+  detail::Matrix<Real, Inputs, Outputs> location_;
   Factor covariance_;
   InverseWishart<Real, Outputs> noise_;
 };

@@ -32,9 +32,10 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
       : Multinomial{other.trials(), other.probabilities()} {}
 
   [[nodiscard]] std::int64_t trials() const noexcept { return trials_; }
-  [[nodiscard]] const std::vector<Real>& probabilities() const noexcept {
+  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept {
     return trial_.probabilities();
   }
+  [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities(); }
   [[nodiscard]] std::int64_t size() const noexcept { return trial_.size(); }
   [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"probabilities", std::vector<Real>>>
   fields() const {
@@ -47,7 +48,8 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
   }
 
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
-    return detail::share_covariance(shares<Real>(), static_cast<Real>(trials_), this->variance());
+    return detail::share_covariance<Real>(shares<Real>(), static_cast<Real>(trials_),
+                                          this->variance());
   }
 
   [[nodiscard]] value_type mode() const {

@@ -38,7 +38,7 @@ class MultivariateNormal : public detail::Elliptical<MultivariateNormal<Real, Si
   explicit MultivariateNormal(const MultivariateNormal<OtherReal, Other>& other)
       : Base{"mean", other.mean(), detail::DistributionAccess::factor(other)} {}
 
-  [[nodiscard]] const value_type& mean() const& noexcept { return this->centre_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& mean() const& noexcept { return this->centre_; }
   [[nodiscard]] value_type mean() const&& { return this->centre_; }
   [[nodiscard]] matrix_type covariance() const {
     return this->factor_.matrix().template cast<Real>();
@@ -46,7 +46,8 @@ class MultivariateNormal : public detail::Elliptical<MultivariateNormal<Real, Si
   [[nodiscard]] matrix_type precision() const {
     return this->factor_.inverse().matrix().template cast<Real>();
   }
-  [[nodiscard]] Fields<Field<"mean", value_type>, Field<"covariance", Factor>> fields() const {
+  [[nodiscard]] Fields<Field<"mean", detail::Vector<Real, Size>>, Field<"covariance", Factor>>
+  fields() const {
     return {this->centre_, this->factor_};
   }
 

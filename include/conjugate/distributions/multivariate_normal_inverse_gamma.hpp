@@ -49,7 +49,7 @@ class MultivariateNormalInverseGamma {
       : MultivariateNormalInverseGamma{General{detail::DistributionAccess::general(other)}} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const vector_type& location() const& noexcept { return location_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
   [[nodiscard]] vector_type location() const&& { return location_; }
   [[nodiscard]] Real shape() const noexcept { return variance_.shape(); }
   [[nodiscard]] Real scale() const noexcept { return variance_.scale(); }
@@ -59,8 +59,8 @@ class MultivariateNormalInverseGamma {
     return covariance_.matrix().template cast<Real>();
   }
 
-  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"unit_covariance", Factor>,
-                       Field<"variance", InverseGamma<Real>>>
+  [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>,
+                       Field<"unit_covariance", Factor>, Field<"variance", InverseGamma<Real>>>
   fields() const {
     return {location_, covariance_, variance_};
   }
@@ -112,14 +112,14 @@ class MultivariateNormalInverseGamma {
   friend detail::Restorer;
   friend detail::DistributionAccess;
 
-  static MultivariateNormalInverseGamma from_fields(const vector_type& location,
+  static MultivariateNormalInverseGamma from_fields(const detail::Vector<Real, Size>& location,
                                                     const Factor& covariance,
                                                     const InverseGamma<Real>& variance) {
     return {detail::require_vector<Real, Size>(name, "location", location), covariance, variance,
             0};
   }
 
-  MultivariateNormalInverseGamma(vector_type location, Factor covariance,
+  MultivariateNormalInverseGamma(detail::Vector<Real, Size> location, Factor covariance,
                                  const InverseGamma<Real>& variance, int /*is_factored*/)
       : location_{std::move(location)}, covariance_{std::move(covariance)}, variance_{variance} {
     detail::require_same_size(name, covariance_.size(), size());
@@ -134,7 +134,7 @@ class MultivariateNormalInverseGamma {
             InverseWishart<Real, 1>{2 * shape(), detail::one_by_one<Wide>(2 * Wide{scale()})}};
   }
 
-  vector_type location_;
+  detail::Vector<Real, Size> location_;
   Factor covariance_;
   InverseGamma<Real> variance_;
 };

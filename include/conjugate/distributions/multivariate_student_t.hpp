@@ -41,10 +41,13 @@ class MultivariateStudentT
         dof_{detail::require_shape<Real>(name, "dof", other.dof())} {}
 
   [[nodiscard]] Real dof() const noexcept { return dof_; }
-  [[nodiscard]] const value_type& location() const& noexcept { return this->centre_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept {
+    return this->centre_;
+  }
   [[nodiscard]] value_type location() const&& { return this->centre_; }
   [[nodiscard]] matrix_type scale() const { return this->factor_.matrix().template cast<Real>(); }
-  [[nodiscard]] Fields<Field<"dof", Real>, Field<"location", value_type>, Field<"scale", Factor>>
+  [[nodiscard]] Fields<Field<"dof", Real>, Field<"location", detail::Vector<Real, Size>>,
+                       Field<"scale", Factor>>
   fields() const {
     return {dof_, this->centre_, this->factor_};
   }

@@ -44,12 +44,12 @@ class NormalInverseWishart {
       : NormalInverseWishart{other.location(), other.kappa(), other.covariance_marginal()} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const vector_type& location() const& noexcept { return location_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
   [[nodiscard]] vector_type location() const&& { return location_; }
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return covariance_.dof(); }
   [[nodiscard]] matrix_type scale() const { return covariance_.scale(); }
-  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"kappa", Real>,
+  [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>, Field<"kappa", Real>,
                        Field<"covariance", InverseWishart<Real, Size>>>
   fields() const {
     return {location_, kappa_, covariance_};
@@ -100,7 +100,7 @@ class NormalInverseWishart {
     return {location_.transpose(), detail::one_by_one<Wide>(kappa_).inverse(), covariance_};
   }
 
-  vector_type location_;
+  detail::Vector<Real, Size> location_;
   Real kappa_;
   InverseWishart<Real, Size> covariance_;
 };

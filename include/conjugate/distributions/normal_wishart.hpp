@@ -44,12 +44,12 @@ class NormalWishart {
       : NormalWishart{other.location(), other.kappa(), other.precision_marginal()} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const vector_type& location() const& noexcept { return location_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
   [[nodiscard]] vector_type location() const&& { return location_; }
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return precision_.dof(); }
   [[nodiscard]] matrix_type scale() const { return precision_.scale(); }
-  [[nodiscard]] Fields<Field<"location", vector_type>, Field<"kappa", Real>,
+  [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>, Field<"kappa", Real>,
                        Field<"precision", Wishart<Real, Size>>>
   fields() const {
     return {location_, kappa_, precision_};
@@ -110,7 +110,7 @@ class NormalWishart {
     return {location_, precision.scaled(kappa_).inverse()};
   }
 
-  vector_type location_;
+  detail::Vector<Real, Size> location_;
   Real kappa_;
   Wishart<Real, Size> precision_;
 };

@@ -22,7 +22,7 @@ template <class Derived, std::floating_point Real>
 class WaitingCounts {
  public:
   using real_type = Real;
-  using value_type = Vector<std::int64_t>;
+  using value_type = Eigen::VectorX<std::int64_t>;
 
   /// It is −∞ unless the point holds counts.
   template <NumberRange Point = std::initializer_list<std::int64_t>>
@@ -47,8 +47,8 @@ class WaitingCounts {
     return std::exp(log_pdf(point));
   }
 
-  [[nodiscard]] Vector<Real> variance() const { return self().covariance().diagonal(); }
-  [[nodiscard]] Vector<Real> stddev() const { return variance().cwiseSqrt(); }
+  [[nodiscard]] Eigen::VectorX<Real> variance() const { return self().covariance().diagonal(); }
+  [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
 
   [[nodiscard]] Real entropy() const {
     const auto mean_log_weight = [this]<class Law>(const Law& law, std::int64_t i) -> Wide<Real> {

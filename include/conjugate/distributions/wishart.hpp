@@ -23,7 +23,7 @@ template <class Derived, std::floating_point Real, int Size, bool Inverted>
 class WishartBase {
  public:
   using real_type = Real;
-  using value_type = Matrix<Real, Size>;
+  using value_type = Eigen::Matrix<Real, Size, Size>;
   static constexpr int size_at_compile_time = Size;
 
   [[nodiscard]] std::int64_t size() const noexcept { return scale_.size(); }

@@ -26,6 +26,7 @@
 #include <conjugate/core/real_reader.hpp>
 #include <conjugate/interop/archive.hpp>
 #include <conjugate/interop/version_1.hpp>
+#include <conjugate/interop/version_1_summary.hpp>
 
 namespace conjugate {
 
@@ -156,9 +157,8 @@ class JsonReader {
              ", but the newest that this release reads is " + std::to_string(json_format_version) +
              (version < 1 ? ", and the oldest is 1" : ""));
       }
-      if (std::optional<Json> migrated =
-              version == 1 ? migrated_from_version_1(type, *here_) : std::nullopt) {
-        here_ = &migrated_.emplace_front(std::move(*migrated));
+      if (version == 1) {
+        migrate(type);
       }
     }
     for (const std::string_view name : fields) {
@@ -201,6 +201,17 @@ class JsonReader {
     const Json* outer_;
     std::size_t length_;
   };
+
+  /// Goes on in a copy of the object, if its fields have changed since version 1.
+  void migrate(const std::string& type) {
+    std::optional<Json> migrated =
+        type == "Summary"
+            ? SummaryFromVersion1<Json, JsonReader, JsonWriter<Json>>{*this}.migrated(*here_)
+            : migrated_from_version_1(type, *here_);
+    if (migrated) {
+      here_ = &migrated_.emplace_front(std::move(*migrated));
+    }
+  }
 
   template <std::integral T>
   static bool fits(std::int64_t x) noexcept {

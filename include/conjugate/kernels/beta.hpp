@@ -34,6 +34,11 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
     return this->add(factor.successes, factor.failures);
   }
 
+  /// Whether removals have left nine digits of each count, or of one trial.
+  [[nodiscard]] constexpr bool is_precise() const noexcept {
+    return this->first_.is_precise(1) && this->second_.is_precise(1);
+  }
+
   [[nodiscard]] constexpr Real successes() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real failures() const noexcept { return this->second_.value(); }
   [[nodiscard]] Fields<Field<"successes", detail::Total<Real>>,

@@ -2,114 +2,115 @@
 /// The weight, the mean and the centred sum of squares of some numbers: the base of the normal
 /// kernels.
 ///
-/// The sums are taken about an origin among the data, so an offset costs no digits and an addition
-/// needs no division. They carry twice the usual digits, so removing an outlier restores the rest.
+/// It keeps Σw, Σwx and Σwx² with three times the usual digits. Centring cancels at most two of
+/// the three, so an offset costs nothing, and an outlier can be taken out again.
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/error.hpp>
+#include <conjugate/core/expansion.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/core/floating_point.hpp>
+#include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
+#include <conjugate/kernels/moment_error.hpp>
 
 namespace conjugate::detail {
 
-/// A block of numbers, as a vector loop sums it.
-struct CentredBlock {
+/// The count, Σx and Σx² of some numbers.
+template <std::floating_point Real>
+struct PowerSums {
   std::int64_t count;
-  double centre;
-  double deviations;
-  double squares;
+  Expansion<Real> sum;
+  Expansion<Real> squares;
+
+  /// From Σ(x − centre) and Σ(x − centre)².
+  static constexpr PowerSums about(Real centre, std::int64_t count, Compensated<Real> deviations,
+                                   Compensated<Real> squares) noexcept {
+    const Expansion<Real> shift{deviations.high, deviations.low};
+    const Expansion<Real> sum = Total<Real>{count}.expanded() * centre + shift;
+    return {count, sum, (sum + shift) * centre + Expansion<Real>{squares.high, squares.low}};
+  }
 };
 
 template <class Derived, std::floating_point Real>
 class CentredSums {
   using Extended = Compensated<Real>;
 
-  struct Single {
-    Real value = 0;
-    Real weight = 0;
-
-    [[nodiscard]] Fields<Field<"value", Real>, Field<"weight", Real>> fields() const {
-      return {value, weight};
-    }
-  };
-
  public:
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
   /// Σ w (x − mean)².
   [[nodiscard]] constexpr Real squares() const noexcept {
-    return std::max(signed_squares(), Real{0});
+    // Twice the digits are enough, unless the mean is a million times the spread.
+    const Real rough = (squares_.rounded() - exact_mean() * sum_.rounded()).high;
+    if (rough > Real{0x1p-40} * squares_.high) {
+      return rough;
+    }
+    const Expansion<Real> centred = signed_squares();
+    return centred.high > 2 * centred.error_bound ? centred.high : 0;
   }
 
   constexpr Status multiply(const Derived& other) noexcept {
-    if (other.weight_.value() == 0) {
-      return {};
-    }
-    // The origin of the heavier side is the likelier to be among the data.
-    const bool lighter = weight_.value() < other.weight_.value();
-    const CentredSums& theirs = other;
-    CentredSums result = lighter ? theirs : *this;
-    const CentredSums& added = lighter ? *this : theirs;
-    result.weight_ += added.weight_;
-    result.slack_ += added.slack_;
-    result.gather(added, 1);
-    result.singles_ = added.weight_.value() == 0 ? result.singles_ : settled;
+    CentredSums result = *this;
+    result.weight_ += other.weight_;
+    result.sum_ = sum_ + other.sum_;
+    result.squares_ = squares_ + other.squares_;
+    result.values_ = std::min(values_ + other.values_, most_values);
+    result.slack_ += other.slack_;
+    result.aggregate_error_ += other.aggregate_error_;
+    result.weight_error_ = weight_error_.merged(other.weight_error_);
     return become(result);
   }
 
   constexpr Status divide(const Derived& other) noexcept {
+    if (other.weight_.value() == 0) {
+      return {};
+    }
     CentredSums result = *this;
-    if (!result.weight_.subtract(other.weight_)) {
+    if (!result.weight_.subtract(other.weight_, 0)) {
       return impossible_removal;
     }
-    result.slack_ += other.slack_ + gathered_error(squares_);
-    result.gather(other, -1);
-    result.singles_ = settled;
-    result.squares_ = result.squares_.normalized();
-    result.deviations_ = result.deviations_.normalized();
-    if (!result.weight_.is_negligible()) {
-      // The error of the mean is magnified as the weight left shrinks.
-      const Real allowance = result.slack_ * (1 + other.weight_.value() / result.weight_.value());
-      const Real left = result.signed_squares();
-      const bool single =
-          Derived::weights_are_counts && result.weight_.is_whole() && result.weight_.whole == 1;
-      if (!(left >= -allowance) || (single && left > allowance)) {
-        return impossible_removal;
-      }
-      result.move_origin_if_stale(single ? 0 : left);
+    result.sum_ = sum_ - other.sum_;
+    result.squares_ = squares_ - other.squares_;
+    result.values_ = std::max<std::int64_t>(values_ - other.values_, 0);
+    result.slack_ += other.slack_;
+    // An aggregate that is removed whole takes its rounding error with it.
+    result.aggregate_error_ = magnitude(aggregate_error_ - other.aggregate_error_);
+    if (const Real error = weight_.weight_error(other.weight_); error > 0) {
+      result.weight_error_ = weight_error_.merged(other.moments().times(error));
     }
-    return become(result);
+    return result.settle(other) ? become(result) : impossible_removal;
   }
 
   constexpr Status raise(Real power) noexcept {
-    CentredSums result = *this;
+    CentredSums result;
     result.weight_ = weight_.times(power);
-    result.singles_ = result.weight_.value() > 0 ? settled : 0;
-    result.deviations_ = deviations_ * power;
-    result.squares_ = Extended::product(squares_.high, power);
-    result.residual_ = result.squares_.low + residual_ * power;
-    result.squares_.low = squares_.low * power;
-    result.slack_ =
-        slack_ * power + (is_count(power) ? 0 : rounding_allowance<Real> * result.squares_.high);
-    if (result.weight_.value() > 0 && is_finite(result.squares_.high)) {
-      result.move_origin_if_stale(result.signed_squares());
+    if (result.weight_.value() > 0) {
+      result.sum_ = sum_ * power;
+      result.squares_ = squares_ * power;
+      result.values_ = values_;
+      result.aggregate_error_ = aggregate_error_ * power;
+      result.weight_error_ = weight_error_.times(power);
     }
+    result.slack_ = slack_ * power;
     return become(result);
   }
 
   /// Becomes 1 if it is that but for rounding.
   constexpr bool clear_if_negligible() noexcept {
-    if (!weight_.is_negligible() || magnitude(squares_.value() + residual_) > slack_) {
+    if (!weight_.is_negligible() || values_ > 0) {
       return false;
     }
-    clear();
+    weight_.clear();
+    sum_ = squares_ = {};
+    aggregate_error_ = 0;
+    weight_error_ = {};
     return true;
   }
 
@@ -117,178 +118,175 @@ class CentredSums {
     return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
   }
 
-  [[nodiscard]] Fields<
-      Field<"weight", Total<Real>>, Field<"origin", Real>, Field<"deviations", Extended>,
-      Field<"squares", Extended>, HiddenField<"residual", Real>, HiddenField<"slack", Real>,
-      HiddenField<"singles", std::size_t>, HiddenField<"first_two", std::array<Single, 2>>>
+  [[nodiscard]] Fields<Field<"weight", Total<Real>>, Field<"sum", Expansion<Real>>,
+                       Field<"sum_of_squares", Expansion<Real>>,
+                       HiddenField<"values", std::int64_t>, HiddenField<"slack", Real>,
+                       HiddenField<"aggregate_error", Real>,
+                       HiddenField<"weight_error", MomentError<Real>>>
   fields() const {
-    return {weight_, origin_, deviations_, squares_, residual_, slack_, singles_, first_two_};
+    return {weight_, sum_, squares_, values_, slack_, aggregate_error_, weight_error_};
   }
 
  private:
   friend Derived;
   friend Restorer;
 
-  static constexpr std::size_t settled = 3;
+  static constexpr std::int64_t most_values = INT64_MAX / 4;
 
   constexpr CentredSums() noexcept = default;
 
-  void resume(const Total<Real>& weight, Real origin, Extended deviations, Extended squares,
-              Real residual, Real slack, std::size_t singles, std::array<Single, 2> first_two) {
-    require_saved(singles <= settled, "singles", "be from 0 to 3");
-    for (const Single single : first_two) {
-      require_saved(is_finite(single.value) && check_nonnegative(single.weight), "first_two",
-                    "hold finite values, and weights from 0 up");
-    }
+  void resume(const Total<Real>& weight, Expansion<Real> sum, Expansion<Real> squares,
+              std::int64_t values, Real slack, Real aggregate_error,
+              MomentError<Real> weight_error) {
+    require_saved(values >= 0 && values <= 2 * most_values, "values", "be a count below 2^62");
     weight_ = weight;
-    origin_ = saved_finite("origin", origin);
-    deviations_ = saved_finite("deviations", deviations);
-    squares_ = saved_finite("squares", squares);
-    residual_ = saved_finite("residual", residual);
+    sum_ = sum;
+    squares_ = squares;
+    values_ = std::min(values, most_values);
     slack_ = saved_nonnegative("slack", slack);
-    singles_ = singles;
-    first_two_ = first_two;
-    require_saved(weight.is_negligible() || squares.value() + residual >= -16 * slack, "squares",
-                  "not be negative");
+    aggregate_error_ = saved_nonnegative("aggregate_error", aggregate_error);
+    weight_error_ = weight_error;
+    const Expansion<Real> centred = signed_squares();
+    require_saved(weight.is_negligible() ||
+                      (is_finite(centred.high) &&
+                       centred.high >= -16 * (slack + centred.error_bound + squares_error())),
+                  "sum_of_squares", "be at least the square of the sum over the weight");
   }
 
   /// One number, whose weight is `true` for 1, or else any positive number.
   template <Number W = bool>
   [[gnu::always_inline]] constexpr Status add(Real x, W weight = true) noexcept {
-    if (singles_ == settled) [[likely]] {
-      return add_about_origin(x, weight);
-    }
-    if (singles_ > 0 || !is_finite(x) || !weight_.can_add(weight)) {
-      return add_early(x, weight);
-    }
-    origin_ = x;
-    weight_ += weight;
-    first_two_[singles_++] = {x, static_cast<Real>(weight)};
-    return {};
-  }
-
-  template <Number W>
-  [[gnu::always_inline]] constexpr Status add_about_origin(Real x, W weight) noexcept {
-    Extended deviation = Extended::sum(x, -origin_);
-    Extended square = squared(deviation);
-    if constexpr (std::floating_point<W>) {
-      if (!(weight <= weight_.rest.high)) [[unlikely]] {  // it outweighs the rest, so is the origin
-        return add_group({0, weight}, x, 0, 0);
-      }
-      deviation = deviation * weight;
-      square = square * weight;
-    }
-    if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
-      return summary_overflow;
-    }
-    weight_ += weight;
-    deviations_.accumulate(deviation.high, deviation.low);
-    squares_.accumulate(square.high);
-    residual_ += square.low;
-    return {};
-  }
-
-  /// The origin is the first number, and then the median of the first three, which one outlier
-  /// cannot be.
-  template <Number W>
-  [[gnu::noinline]] constexpr Status add_early(Real x, W weight) noexcept {
-    std::array<Single, settled> singles{first_two_[0], first_two_[1]};
-    singles[singles_] = {x, static_cast<Real>(weight)};
-    const std::size_t count = singles_ + 1;
-    for (std::size_t i = 0; count == settled && i < count; ++i) {
-      const auto [low, high] = std::minmax(singles[1].value, singles[2].value);
-      if (singles[0].value < low || singles[0].value > high) {
-        std::swap(singles[0], singles[1 + i % 2]);
-      }
-    }
-    CentredSums result = *this;
-    result.clear();
-    result.origin_ = singles[0].value;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!result.add_about_origin(singles[i].value, static_cast<W>(singles[i].weight))) {
+    if constexpr (std::same_as<W, bool>) {
+      const Extended square = Extended::product(x, x);
+      if (!is_finite(squares_.high + square.high)) [[unlikely]] {
         return summary_overflow;
       }
+      sum_.accumulate(x);
+      squares_.accumulate(square);
+    } else {
+      const Extended weighted = Extended::product(weight, x);
+      const Extended square = Extended::product(weighted.high, x);
+      if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
+        return summary_overflow;
+      }
+      sum_.accumulate(weighted);
+      squares_.accumulate(square, Extended::product(weighted.low, x));
     }
-    result.first_two_ = {singles[0], singles[1]};
-    result.singles_ = count;
-    return become(result);
+    weight_ += weight;
+    ++values_;
+    return {};
   }
 
-  constexpr void clear() noexcept {
-    weight_.clear();
-    deviations_ = squares_ = {};
-    residual_ = 0;
-    singles_ = 0;
+  /// Numbers that each have the weight `each`.
+  constexpr Status add_group(const PowerSums<Real>& sums, Real each = 1) noexcept {
+    return multiply(group_of(sums, each));
   }
 
-  /// A group of numbers, by its sums about `centre`, which rounding has put off by `error`.
-  constexpr Status add_group(const Total<Real>& weight, Real centre, Extended deviations,
-                             Extended squares, Real error = 0) noexcept {
+  /// A database has rounded the mean and the squares, which matters if the group is removed value
+  /// by value.
+  constexpr Status add_aggregate(std::int64_t count, Real centre, Real squares,
+                                 Real each = 1) noexcept {
+    Derived group = group_of(PowerSums<Real>::about(centre, count, 0, squares), each);
+    if (squares > 0) {
+      group.aggregate_error_ = epsilon<Real> * squares * each;
+      group.slack_ =
+          rounding_allowance<Real> * (squares + std::sqrt(squares) * magnitude(centre)) * each;
+    }
+    return count == 0 ? Status{} : multiply(group);
+  }
+
+  static constexpr Derived group_of(const PowerSums<Real>& sums, Real each) noexcept {
     Derived group;
-    group.weight_ = weight;
-    group.origin_ = centre;
-    group.deviations_ = deviations;
-    group.squares_ = squares;
-    group.slack_ = error;
-    group.singles_ = settled;
-    return is_finite(centre) ? multiply(group) : summary_overflow;
+    group.weight_ += sums.count;
+    group.sum_ = sums.sum;
+    group.squares_ = sums.squares;
+    if constexpr (!Derived::weights_are_counts) {
+      group.weight_ = {0, group.weight_.expanded() * each};
+      group.sum_ = sums.sum * each;
+      group.squares_ = sums.squares * each;
+    }
+    group.values_ = std::min(sums.count, most_values);
+    return group;
   }
 
-  static constexpr Extended squared(Extended x) noexcept {
-    Extended square = Extended::product(x.high, x.high);
-    square.low += as_rounded(2 * x.high * x.low);
-    return square;
+  [[nodiscard]] constexpr MomentError<Real> moments() const noexcept {
+    return {weight_.value(), mean(), squares()};
   }
 
-  /// Adds the sums of `other`, or subtracts them. With d the distance between the origins, they
-  /// become Σw(x − o) + Wd and Σw(x − o)² + 2d Σw(x − o) + Wd².
-  constexpr void gather(const CentredSums& other, Real sign) noexcept {
-    const Extended weight = other.weight_.exact() * sign;
-    if (weight.high == 0) {
-      return;
+  /// After `removed` has gone: makes a sum of squares that is 0 but for rounding exactly 0, and is
+  /// false if no data could give what is left.
+  constexpr bool settle(const CentredSums& removed) noexcept {
+    const Real weight = weight_.value();
+    const Real centre = weight_.is_negligible() ? removed.mean() : mean();
+    if (weight_.slack > 0) {
+      slack_ += rounding_allowance<Real> * removed.moments().about(centre);
     }
-    const Extended distance = Extended::sum(other.origin_, -origin_);
-    const Extended moved = squared(distance) * weight;
-    deviations_ += distance * weight;
-    squares_ += moved.high;
-    residual_ += moved.low;
-    if (other.squares_.high != 0 || other.squares_.low != 0 || other.deviations_.high != 0) {
-      deviations_ += other.deviations_ * sign;
-      squares_ += other.squares_ * sign;
-      squares_ += distance * other.deviations_ * (2 * sign);
-      residual_ += other.residual_ * sign;
+    if (weight_.is_negligible()) {
+      const Expansion<Real> left = squares_about(centre).squares;
+      const bool nothing =
+          magnitude(left.high) <= slack_ + 2 * (left.error_bound + weight_error_.about(centre));
+      values_ = nothing ? 0 : std::max<std::int64_t>(values_, 1);
+      if (nothing || weight == 0) {
+        return nothing;
+      }
     }
+    const bool single = Derived::weights_are_counts && weight_.is_whole() && weight_.whole == 1;
+    if (!single && squares() > 2 * squares_error()) {
+      return true;
+    }
+    // The error of the mean is magnified as the weight left shrinks.
+    const Expansion<Real> left = signed_squares();
+    const Real allowance = (slack_ + 2 * (left.error_bound + squares_error())) *
+                           (1 + removed.weight_.value() / weight);
+    squares_ = squares_ - Expansion<Real>{left.high, left.middle, left.low};
+    return magnitude(left.high) <= allowance;
   }
 
-  /// Data may drift from the origin as old values are removed or decay.
-  constexpr void move_origin_if_stale(Real centred_squares) noexcept {
-    if (squares_.high > Real{1e6} * centred_squares) {
-      const Extended centre = exact_mean();
-      slack_ += gathered_error(squares_);
-      origin_ = centre.high;
-      deviations_ = weight_.exact() * centre.low;
-      squares_ = deviations_ * centre.low + std::max(centred_squares, Real{0});
-      slack_ += rounding_allowance<Real> * squares_.high;
-      residual_ = 0;
+  /// A bound on the error of `squares()`.
+  [[nodiscard]] constexpr Real squares_error() const noexcept {
+    const Real size = magnitude(mean());
+    return squares_.error_bound + size * (2 * sum_.error_bound + size * weight_.rest.error_bound) +
+           weight_error_.about(mean()) + aggregate_error_;
+  }
+
+  /// Whether the errors are small beside the sums, with what a prior adds to them.
+  [[nodiscard]] constexpr bool is_precise_beside(Real prior_weight,
+                                                 Real prior_squares) const noexcept {
+    constexpr Real tolerance = removal_tolerance<Real>;
+    const Real error = squares_error();
+    if (!weight_.is_precise(prior_weight, weight_error_.weight)) {
+      return false;
     }
+    if (error <= tolerance * (squares() + prior_squares)) {
+      return true;
+    }
+    // Squares of 0 have no digits to compare with. They are right if one value is left, if the
+    // values agree to ten digits, or if they add up to exactly 0.
+    const Real sum_error =
+        sum_.error_bound + std::sqrt(weight_error_.weight) * std::sqrt(weight_error_.about(mean()));
+    return squares() == 0 && sum_error <= tolerance * magnitude(sum_.value()) &&
+           (values_ == 1 || error <= Real{1e-20} * squares_.high || sum_.is_zero());
   }
 
   [[nodiscard]] constexpr Extended exact_mean() const noexcept {
-    if (weight_.value() == 0) {
-      return {};
-    }
-    return deviations_ == 0 ? origin_ : deviations_ / weight_.exact() + origin_;
+    return weight_.value() == 0 ? Extended{} : sum_.rounded() / weight_.exact();
+  }
+
+  /// Σ w (x − centre) and Σ w (x − centre)².
+  [[nodiscard]] constexpr PowerSums<Real> squares_about(Real centre) const noexcept {
+    const Expansion<Real> deviations = sum_ - weight_.expanded() * centre;
+    return {values_, deviations, squares_ - (sum_ + deviations) * centre};
   }
 
   /// Rounding may leave it just below 0.
-  [[nodiscard]] constexpr Real signed_squares() const noexcept {
+  [[nodiscard]] constexpr Expansion<Real> signed_squares() const noexcept {
     if (weight_.value() == 0) {
-      return 0;
+      return {};
     }
-    if (deviations_ == 0) {
-      return squares_.high + (squares_.low + residual_);
-    }
-    return (squares_ + residual_ - deviations_ / weight_.exact() * deviations_).high;
+    const PowerSums<Real> sums = squares_about(mean());
+    const Extended excess = sums.sum.rounded() / weight_.exact() * sums.sum.rounded();
+    return sums.squares - Expansion<Real>{excess.high, excess.low, 0,
+                                          4 * epsilon<Real> * epsilon<Real> * excess.high};
   }
 
   /// The mean less `location`, with its own last digits.
@@ -308,7 +306,7 @@ class CentredSums {
   }
 
   constexpr Status become(const CentredSums& result) noexcept {
-    if (result.weight_.overflowed() || !is_finite(result.squares_.value() + result.residual_)) {
+    if (result.weight_.overflowed() || !is_finite(result.squares_.value())) {
       return summary_overflow;
     }
     *this = result;
@@ -316,13 +314,12 @@ class CentredSums {
   }
 
   Total<Real> weight_;
-  Real origin_ = 0;
-  Extended deviations_;  // Σ w (x − origin)
-  Extended squares_;     // Σ w (x − origin)², but for the residual
-  Real residual_ = 0;    // the squares' rounding errors, apart so that an outlier's swamps no data
-  Real slack_ = 0;       // what the squares may be off by
-  std::size_t singles_ = 0;  // how many numbers there are, until the origin is `settled`
-  std::array<Single, 2> first_two_{};
+  Expansion<Real> sum_;       // Σ w x
+  Expansion<Real> squares_;   // Σ w x²
+  std::int64_t values_ = 0;   // how many there are, whatever their weights
+  Real slack_ = 0;            // by how much a removal may overshoot the centred squares
+  Real aggregate_error_ = 0;  // the rounding of the squares that came as `Moments`
+  MomentError<Real> weight_error_;
 };
 
 }  // namespace conjugate::detail

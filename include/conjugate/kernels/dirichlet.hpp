@@ -36,7 +36,10 @@ struct SharePower {
   double first_power = power;
 };
 
-/// Its factors are the `cells()` of `Counts`, or one category's cell. They cost by their own size.
+template <std::floating_point Real>
+class TransitionKernel;
+
+/// Its factors are `Counts`, `SparseCounts` or their `cells()`. They cost by their own size.
 template <std::floating_point Real = double>
 class DirichletKernel {
   using Total = detail::Total<Real>;
@@ -45,11 +48,14 @@ class DirichletKernel {
 
   /// The part of a `Total` that only weights need.
   struct Fraction {
-    Extended rest;
+    detail::Expansion<Real> rest;
     Real slack = 0;
+    std::int64_t scalings = 0;
 
-    [[nodiscard]] Fields<Field<"rest", Extended>, HiddenField<"slack", Real>> fields() const {
-      return {rest, slack};
+    [[nodiscard]] Fields<Field<"rest", detail::Expansion<Real>>, HiddenField<"slack", Real>,
+                         HiddenField<"scalings", std::int64_t>>
+    fields() const {
+      return {rest, slack, scalings};
     }
   };
 
@@ -72,66 +78,50 @@ class DirichletKernel {
   }
 
   [[gnu::always_inline]] Status multiply(Cells cells) {
+    if (const Status status = detail::check_cells(cells, size_); !status) [[unlikely]] {
+      return status;
+    }
+    std::uint64_t trials = static_cast<std::uint64_t>(sum_.whole);
+    for (const auto cell : cells) {
+      trials = trials >> 61U == 0 ? trials + static_cast<std::uint64_t>(cell.count) : trials;
+    }
+    if (wholes_.empty() || trials >> 61U != 0) [[unlikely]] {
+      return multiply(cells, 1);
+    }
     for (const auto [category, count] : cells) {
-      if (!wholes_.empty() && static_cast<std::uint64_t>(sum_.whole | count) >> 61U == 0)
-          [[likely]] {
-        wholes_[static_cast<std::size_t>(category)] += count;
-        sum_.whole += count;
-      } else {
-        add(category, Total{} += count);
-      }
+      wholes_[static_cast<std::size_t>(category)] += count;
     }
+    sum_.whole = static_cast<std::int64_t>(trials);
     return {};
   }
 
-  Status multiply(Cells cells, Real weight) {
-    Total sum = sum_;
-    for (const auto cell : cells) {
-      sum += weighted(cell, weight);
-    }
-    if (sum.overflowed()) {
-      return detail::summary_overflow;
-    }
-    for (const auto cell : cells) {
-      add(cell.category, weighted(cell, weight));
-    }
-    return {};
-  }
-
-  Status divide(Cells cells, Real weight) {
-    for (const auto cell : cells) {
-      if (!total(cell.category).subtract(weighted(cell, weight))) {
-        return detail::impossible_removal;
-      }
-    }
-    for (const auto cell : cells) {
-      subtract(cell.category, weighted(cell, weight));
-    }
-    return {};
+  template <detail::AnyCounts T>
+  Status multiply(const T& counts) {
+    return multiply(counts.cells());
   }
 
   Status multiply(const DirichletKernel& other) {
     Total sum = sum_;
-    sum += other.sum_;
-    if (sum.overflowed()) {
+    if ((sum += other.sum_).overflowed()) {
       return detail::summary_overflow;
     }
-    if (wholes_.empty()) {
-      *this = other;
-    } else if (!other.wholes_.empty()) {
+    if (!other.wholes_.empty()) {
+      reserve(sum.is_whole() && other.fractions_.empty());
       for (std::int64_t i = 0; i < size_; ++i) {
-        add(i, other.total(i));
+        set(i, total(i) += other.total(i));
       }
+      sum_ = sum;
     }
     return {};
   }
 
   Status divide(const DirichletKernel& other) {
     for (std::int64_t i = 0; i < size_; ++i) {
-      if (!total(i).subtract(other.total(i))) {
-        return detail::impossible_removal;
+      if (const Status status = check_removal(i, other.total(i)); !status) {
+        return status;
       }
     }
+    reserve(other.fractions_.empty());
     for (std::int64_t i = 0; i < size_; ++i) {
       subtract(i, other.total(i));
     }
@@ -139,26 +129,68 @@ class DirichletKernel {
   }
 
   Status raise(Real power) {
-    if (sum_.times(power).overflowed()) {
+    const Total sum = sum_.times(power);
+    if (sum.overflowed()) {
       return detail::summary_overflow;
+    }
+    if (!wholes_.empty()) {
+      reserve(sum.is_whole());
     }
     for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
       set(i, total(i).times(power));
     }
-    sum_ = sum_.times(power);
+    sum_ = sum;
     return {};
   }
 
   /// Becomes 1 if it is that but for rounding.
-  bool clear_if_negligible() {
+  bool clear_if_negligible() noexcept {
     if (!sum_.is_negligible()) {
       return false;
     }
-    for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
-      set(i, {0, {}, total(i).slack});
+    if (!sum_.rest.is_zero() || sum_.whole != 0 || sum_.rest.error_bound > 0) {
+      for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
+        set(i, {0, {}, total(i).slack});
+      }
     }
     sum_.clear();
     return true;
+  }
+
+  // The next five serve a summary, which changes the kernel in place.
+
+  [[nodiscard]] const Total& total() const noexcept { return sum_; }
+
+  [[nodiscard]] static Cells cells_of(Cells cells) noexcept { return cells; }
+  template <detail::AnyCounts T>
+  [[nodiscard]] static Cells cells_of(const T& counts) noexcept {
+    return counts.cells();
+  }
+
+  Status multiply(Cells cells, Real weight) {
+    Total sum = sum_;
+    if ((sum += detail::total_of(cells, weight)).overflowed()) {
+      return detail::summary_overflow;
+    }
+    reserve(sum.is_whole());
+    for (const auto cell : cells) {
+      set(cell.category, total(cell.category) += weighted(cell, weight));
+    }
+    sum_ = sum;
+    return {};
+  }
+
+  Status divide(Cells cells, Real weight) {
+    for (const auto cell : cells) {
+      if (const Status status = check_removal(cell.category, weighted(cell, weight)); !status) {
+        return status;
+      }
+    }
+    reserve(detail::total_of(cells, weight).is_whole());
+    for (const auto cell : cells) {
+      subtract(cell.category, weighted(cell, weight));
+    }
+    return {};
   }
 
   template <std::floating_point P>
@@ -229,7 +261,7 @@ class DirichletKernel {
     return Dirichlet<Real>{detail::tabulate<Real>(size_, shape)};
   }
 
-  [[nodiscard]] detail::Vector<Real> peak(std::string_view context) const {
+  [[nodiscard]] Eigen::VectorX<Real> peak(std::string_view context) const {
     if (trials() == 0) {
       Status{"there is no estimate without a trial"}.require(context);
     }
@@ -251,6 +283,7 @@ class DirichletKernel {
 
  private:
   friend detail::Restorer;
+  friend TransitionKernel<Real>;
 
   void resume(std::vector<std::int64_t> wholes, std::vector<Fraction> fractions, const Total& sum) {
     detail::require_saved(wholes.empty() || std::ssize(wholes) == size_, "wholes",
@@ -263,7 +296,7 @@ class DirichletKernel {
     Total added;
     for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
       const Total count = total(i);
-      added += Total::from_fields(count.whole, count.rest, count.slack);
+      added += Total::from_fields(count.whole, count.rest, count.slack, count.scalings);
     }
     detail::require_saved(
         detail::magnitude(added.value() - sum.value()) <=
@@ -278,7 +311,7 @@ class DirichletKernel {
   [[nodiscard]] Total total(std::int64_t category) const noexcept {
     const auto i = static_cast<std::size_t>(category);
     const Fraction fraction = fractions_.empty() ? Fraction{} : fractions_[i];
-    return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.slack};
+    return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.slack, fraction.scalings};
   }
 
   [[nodiscard]] Real value(std::int64_t category) const noexcept {
@@ -287,23 +320,37 @@ class DirichletKernel {
                  : total(category).value();
   }
 
-  void set(std::int64_t category, const Total& count) {
-    const auto i = static_cast<std::size_t>(category);
-    wholes_.resize(static_cast<std::size_t>(size_));
-    if (!count.is_whole() || !fractions_.empty()) {
-      fractions_.resize(wholes_.size());
-      fractions_[i] = {count.rest, count.slack};
+  /// Makes room for every count, so that the changes which follow cannot fail.
+  void reserve(bool all_whole) {
+    const auto size = static_cast<std::size_t>(size_);
+    std::vector<std::int64_t> wholes(wholes_.empty() ? size : 0);
+    if (!all_whole) {
+      fractions_.resize(size);
     }
-    wholes_[i] = count.whole;
+    if (wholes_.empty()) {
+      wholes_ = std::move(wholes);
+    }
   }
 
-  void add(std::int64_t category, Total amount) {
-    set(category, total(category) += amount);
-    sum_ += amount;
+  void set(std::int64_t category, const Total& count) noexcept {
+    const auto i = static_cast<std::size_t>(category);
+    wholes_[i] = count.whole;
+    if (!fractions_.empty()) {
+      fractions_[i] = {count.rest, count.slack, count.scalings};
+    }
+  }
+
+  /// A count that is left must keep nine digits, of itself or of one trial.
+  Status check_removal(std::int64_t category, const Total& amount) const noexcept {
+    Total left = total(category);
+    if (!left.subtract(amount)) {
+      return detail::impossible_removal;
+    }
+    return left.is_precise(1) ? Status{} : detail::imprecise_removal;
   }
 
   /// The amount is known to be there.
-  void subtract(std::int64_t category, Total amount) {
+  void subtract(std::int64_t category, Total amount) noexcept {
     Total left = total(category);
     static_cast<void>(left.subtract(amount));
     set(category, left);

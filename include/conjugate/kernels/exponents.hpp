@@ -11,14 +11,25 @@
 
 namespace conjugate::detail {
 
+/// The exponents of a batch.
+template <std::floating_point Real>
+struct TwoTotals {
+  Total<Real> first;
+  Total<Real> second;
+};
+
 template <class Derived, std::floating_point Real>
 class TwoExponents {
  public:
-  constexpr Status multiply(const Derived& other) noexcept {
+  constexpr Status multiply(const TwoTotals<Real>& batch) noexcept {
     TwoExponents result = *this;
-    result.first_ += other.first_;
-    result.second_ += other.second_;
+    result.first_ += batch.first;
+    result.second_ += batch.second;
     return become(result);
+  }
+
+  constexpr Status multiply(const Derived& other) noexcept {
+    return multiply(TwoTotals<Real>{other.first_, other.second_});
   }
 
   constexpr Status divide(const Derived& other) noexcept {
@@ -58,6 +69,9 @@ class TwoExponents {
 
   template <Number A, Number B>
   [[gnu::always_inline]] constexpr Status add(A first, B second) noexcept {
+    if (!check_exponent(first) || !check_exponent(second)) [[unlikely]] {
+      return check_exponent(first) ? check_exponent(second) : check_exponent(first);
+    }
     if (!first_.can_add(first) || !second_.can_add(second)) [[unlikely]] {
       return summary_overflow;
     }

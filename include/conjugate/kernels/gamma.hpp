@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <conjugate/distributions/gamma.hpp>
+#include <conjugate/distributions/inverse_gamma.hpp>
 #include <conjugate/kernels/exponents.hpp>
 #include <conjugate/numerics/extended_log.hpp>
 #include <conjugate/numerics/mixing.hpp>
@@ -35,16 +36,15 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
     return this->add(factor.count, factor.exposure);
   }
 
-  /// The product of a batch, whose exposures a vector loop has added up.
-  template <Number K, Number T>
-  constexpr Status multiply(detail::Rounded<GammaFactor<K, T>> batch) noexcept {
-    const Status status = multiply(batch.factor);
-    const Real allowance = status ? detail::rounding_allowance<Real> : 0;
-    if constexpr (std::floating_point<K>) {
-      this->first_.slack += allowance * batch.factor.count;
-    }
-    this->second_.slack += allowance * batch.factor.exposure;
-    return status;
+  /// Whether removals have left nine digits: of the sums, or of the posterior under a prior.
+  [[nodiscard]] constexpr bool is_precise() const noexcept { return is_precise_beside(0); }
+  template <std::floating_point P>
+  [[nodiscard]] constexpr bool is_precise(const Gamma<P>& prior) const noexcept {
+    return is_precise_beside(static_cast<Real>(prior.rate()));
+  }
+  template <std::floating_point P>
+  [[nodiscard]] constexpr bool is_precise(const InverseGamma<P>& prior) const noexcept {
+    return is_precise_beside(static_cast<Real>(prior.scale()));
   }
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->first_.value(); }
@@ -107,6 +107,11 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
           .require(context);
     }
     return count() / exposure();
+  }
+
+ private:
+  [[nodiscard]] constexpr bool is_precise_beside(Real prior_rate) const noexcept {
+    return this->first_.is_precise(1) && this->second_.is_precise(prior_rate);
   }
 };
 

@@ -33,11 +33,12 @@ class LinearBelief {
  public:
   using Factor = RowFactor<Real, size_if_fixed>;
 
-  /// With no prior: the factor of some rows alone.
-  template <int Other>
-  LinearBelief(const RowFactor<Real, Other>& rows, std::int64_t inputs, Real dof)
-      : factor_{rows.size()}, inputs_{inputs}, dof_{dof} {
-    factor_.add(rows, 1);
+  /// With no prior: a kernel's rows alone.
+  template <std::derived_from<AnyRowSums> Sums>
+  LinearBelief(const Sums& sums, Real dof)
+      : factor_{sums.factor().size()}, inputs_{sums.inputs()}, dof_{dof} {
+    factor_.add(sums.factor(), 1);
+    take_off(sums.cushion(), 1);
   }
 
   /// For noise of a known variance.
@@ -80,23 +81,37 @@ class LinearBelief {
     if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
       return sums.count() == 0;
     }
-    // The prior now keeps the factor regular, so any cushion that removals needed can come off.
-    if (sums.cushion().maxCoeff() > 0) {
-      if (Factor bare = factor_; bare.add_diagonal(sums.cushion(), -weight)) {
-        factor_ = std::move(bare);
-      }
-    }
+    take_off(sums.cushion(), weight);
     return true;
   }
 
-  /// One row that has been checked.
+  /// A bad row is read in part, and the summary then refuses it.
   template <Number X, Number Y>
-  void add(const RowSlice<X, Y>& rows) {
+  [[nodiscard]] typename Factor::Row row_of(const RowSlice<X, Y>& rows) const {
     typename Factor::Row row{factor_.size()};
-    static_cast<void>(read_row(rows, rows.first, row));
+    if (rows.inputs.columns == inputs_ && rows.outputs.columns == outputs()) {
+      static_cast<void>(read_row(rows, rows.first, row));
+    }
+    return row;
+  }
+
+  void add_observation(typename Factor::Row& row) noexcept {
     dof_ += 1;
     count_ += 1;
     factor_.add(row, precision());
+  }
+
+  /// Whether the pivots have nine digits, given the errors of a kernel's own. With known noise, the
+  /// last enters only the log evidence, so it is compared with 1.
+  template <class Errors>
+  [[nodiscard]] bool is_precise(const Errors& errors) const noexcept {
+    for (std::int64_t j = 0; j < errors.size(); ++j) {
+      const Real size = factor_.pivot(j).high + (known_variance_ > 0 && j == inputs_ ? 1 : 0);
+      if (!(errors[j] * precision().high <= removal_tolerance<Real> * size)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /// One row of unit variance, which does not count as an observation.
@@ -210,6 +225,17 @@ class LinearBelief {
   }
 
  private:
+  /// Once a prior or further rows keep the factor regular, any cushion that removals needed can
+  /// come off.
+  template <class Column>
+  void take_off(const Column& cushion, Extended weight) {
+    if (cushion.maxCoeff() > 0) {
+      if (Factor bare = factor_; bare.add_diagonal(cushion, -weight)) {
+        factor_ = std::move(bare);
+      }
+    }
+  }
+
   /// The weight of a row.
   [[nodiscard]] Extended precision() const noexcept {
     return known_variance_ > 0 ? 1 / Extended{known_variance_} : 1;
@@ -293,15 +319,21 @@ struct Tracker<Prior, L> {
   }
 
   template <ManyRows Table>
-  void multiply_row(const Table& table) {
-    after.add(table.slice(0, 1));
+  [[nodiscard]] typename Belief::Factor::Row read_row(const Table& table) const {
+    return after.row_of(table.slice(0, 1));
   }
+
+  void multiply_row(typename Belief::Factor::Row& row) noexcept { after.add_observation(row); }
 
   /// With the prior in it, the factor can fail only where rounding outweighs the prior.
   void divide(const Sums& part, const Sums& kernel) {
-    if (!after.add(part, -1)) {
+    if (kernel.count() == 0 || !after.add(part, -1)) {
       restart(kernel);
     }
+  }
+
+  [[nodiscard]] bool is_precise(const Sums& kernel) const noexcept {
+    return after.is_precise(kernel.removal_error());
   }
 
   void restart(const Sums& kernel) {

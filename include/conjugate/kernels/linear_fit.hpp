@@ -37,7 +37,7 @@ template <int Inputs, int Outputs, std::derived_from<AnyRowSums> Sums>
 auto least_squares_fit(std::string_view context, const Sums& sums)
     -> LinearBelief<decltype(sums.count()), Inputs, Outputs> {
   require_full_rank(context, sums);
-  return {sums.factor(), sums.inputs(), 0};
+  return {sums, 0};
 }
 
 /// Throws unless there are more than `too_few` rows, whose residuals vary in every direction.
@@ -76,7 +76,7 @@ Belief improper_posterior(std::string_view context, const Sums& sums, NoisePrior
   const auto lost = static_cast<Real>(lost_dof(sums, prior));
   const auto outputs = static_cast<Real>(std::max<std::int64_t>(sums.outputs(), 1));
   require_residuals(context, sums, std::max(lost + outputs - 1, Real{0}));
-  return {sums.factor(), sums.inputs(), sums.count() - lost};
+  return {sums, sums.count() - lost};
 }
 
 /// The predictive density of one row under that posterior, in O(d²). The test for collinear columns
@@ -89,7 +89,7 @@ std::optional<Real> row_log_predictive(const RowSums<Real, Inputs, Outputs, Kind
       !sums.is_plainly_regular()) {
     return std::nullopt;
   }
-  return LinearBelief<Real, Inputs, Outputs>{sums.factor(), sums.inputs(), dof}.log_predictive(
+  return LinearBelief<Real, Inputs, Outputs>{sums, dof}.log_predictive(
       table.slice(0, table.count()));
 }
 

@@ -43,21 +43,25 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   }
 
   constexpr Status multiply(const Moments& group) noexcept {
-    detail::Total<Real> size;
-    const auto squares = static_cast<Real>(group.squares());
-    // A database has rounded the mean, which matters if the group is removed value by value.
-    const auto centre = static_cast<Real>(group.mean());
-    const Real blur = detail::rounding_allowance<Real> * detail::magnitude(centre);
-    size += group.count();
-    return this->add_group(
-        size, centre, 0, squares,
-        detail::rounding_allowance<Real> * squares + (squares > 0 ? std::sqrt(squares) * blur : 0));
+    return this->add_aggregate(group.count(), static_cast<Real>(group.mean()),
+                               static_cast<Real>(group.squares()));
   }
 
   /// The product of a batch that a vector loop has summed.
-  constexpr Status multiply(const detail::CentredBlock& block) noexcept {
-    return this->add_group({block.count}, block.centre, block.deviations, block.squares,
-                           detail::rounding_allowance<Real> * block.squares);
+  constexpr Status multiply(const detail::PowerSums<Real>& block) noexcept {
+    return this->add_group(block);
+  }
+
+  /// Whether removals have left nine digits: of the sums, or of the posterior under a prior.
+  [[nodiscard]] constexpr bool is_precise() const noexcept { return this->is_precise_beside(0, 0); }
+  template <std::floating_point P>
+  [[nodiscard]] constexpr bool is_precise(const NormalInverseGamma<P>& prior) const noexcept {
+    return this->is_precise_beside(static_cast<Real>(prior.kappa()),
+                                   2 * static_cast<Real>(prior.scale()));
+  }
+  template <std::floating_point P>
+  [[nodiscard]] constexpr bool is_precise(const NormalGamma<P>& prior) const {
+    return is_precise(prior.on_variance());
   }
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->weight_.value(); }

@@ -39,20 +39,30 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
   template <Number T>
   [[gnu::always_inline]] constexpr Status multiply(NormalMeanFactor<T> factor) noexcept {
     const auto each = static_cast<Real>(factor.precision);
+    if (const Status status = detail::check_exponent(each); !status) [[unlikely]] {
+      return status;
+    }
     if (factor.count == 1) {
       return this->add(static_cast<Real>(factor.mean), each);
     }
-    return this->add_group({0, Extended::from_count(factor.count) * each},
-                           static_cast<Real>(factor.mean), 0,
-                           Extended::product(static_cast<Real>(factor.squares), each));
+    const auto squares = static_cast<Real>(factor.squares);
+    const Status status =
+        factor.count < 0 ? detail::check_exponent(factor.count) : detail::check_exponent(squares);
+    return status ? this->add_aggregate(factor.count, static_cast<Real>(factor.mean), squares, each)
+                  : status;
   }
 
   /// The product of a batch that a vector loop has summed.
-  constexpr Status multiply(const detail::CentredBlock& block, Real each) noexcept {
-    const Extended squares = Extended::product(block.squares, each);
-    return this->add_group({0, Extended::from_count(block.count) * each}, block.centre,
-                           Extended::product(block.deviations, each), squares,
-                           detail::rounding_allowance<Real> * squares.high);
+  constexpr Status multiply(const detail::PowerSums<Real>& block, Real each) noexcept {
+    return this->add_group(block, each);
+  }
+
+  /// Whether removals have left nine digits: of the sums, or of the posterior under a prior. The
+  /// squares enter only the log evidence, so they are compared with 1.
+  [[nodiscard]] constexpr bool is_precise() const noexcept { return this->is_precise_beside(0, 1); }
+  template <std::floating_point P>
+  [[nodiscard]] constexpr bool is_precise(const Normal<P>& prior) const noexcept {
+    return this->is_precise_beside(static_cast<Real>(prior.precision()), 1);
   }
 
   /// Σ 1/vᵢ.

@@ -29,7 +29,10 @@ class ParetoKernel {
 
   template <Number T, Number Count>
   constexpr Status multiply(ParetoFactor<T, Count> factor) noexcept {
-    if (!detail::is_finite(static_cast<Real>(factor.greatest))) {
+    if (const Status status = detail::check_exponent(factor.count); !status) {
+      return status;
+    }
+    if (!detail::is_finite(static_cast<Real>(factor.greatest)) || !count_.can_add(factor.count)) {
       return detail::summary_overflow;
     }
     count_ += factor.count;

@@ -1,18 +1,22 @@
 /// \file
 /// The vector paths that turn a long table into a triangular factor, a block of rows at a time.
-/// They work in `double`, and give up at a value that is bad or extreme.
+/// They go through the products of its columns. They give up at a value that is bad or extreme, and
+/// at columns so nearly collinear that the products would lose digits.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include <conjugate/core/tables.hpp>
+#include <conjugate/kernels/product_matrix.hpp>
+#include <conjugate/kernels/removal_error.hpp>
 #include <conjugate/numerics/positive_definite.hpp>
 #include <conjugate/simd/loops.hpp>
 
@@ -48,14 +52,12 @@ class RowBlocks {
  public:
   using Factor = RowFactor<double, Size>;
 
+  using Column = Vector<double, Size>;
+
   RowBlocks(const RowSlice<X, Y>& rows, simd::InstructionSet set)
-      : rows_{rows}, set_{set}, block_{padded(rows.columns()) * simd::column_stride} {}
+      : rows_{rows}, set_{set}, block_{padded(rows.columns() + 1) * simd::column_stride} {}
 
-  /// For a regression, by Householder's reflections. They never square the condition number.
-  std::optional<Factor> by_reflections() { return reflections(Column::Zero(rows_.columns())); }
-
-  /// For outputs whose only input is the constant 1, or that have a known centre. It goes through
-  /// their scatter matrix, unless that is too ill-conditioned.
+  /// In `double`, for outputs whose only input is the constant 1, or that have a known centre.
   std::optional<Factor> by_scatter() {
     const std::int64_t inputs = rows_.inputs.columns;
     Column centre = Column::Zero(rows_.columns());
@@ -63,21 +65,51 @@ class RowBlocks {
       const auto first = static_cast<double>(rows_.outputs(rows_.first, k - inputs));
       centre[k] = first + fill(rows_.outputs, k - inputs, rows_.first, first, 0) / simd::block_rows;
     }
-    if (std::optional<Factor> factor = scatter(centre)) {
-      return factor;
+    return scatter(centre);
+  }
+
+  /// With twice the usual digits. It also sets the errors that removals from the factor start with.
+  std::optional<Factor> by_exact_products(RemovalError<double, Size>& errors) {
+    const std::int64_t size = rows_.columns();
+    const std::int64_t inputs = rows_.inputs.columns;
+    // A known centre is taken off the products, which needs those with a column of ones.
+    const std::int64_t used = size + (rows_.centre == nullptr ? 0 : 1);
+    const auto width = static_cast<std::size_t>(used + used % 2);
+    Scratch<scratch_size(2 * padded(std::max(Size, 0) + 1) + 2)> storage{width * (2 * width + 2)};
+    const ProductMatrix products{{storage.data(), storage.data() + width * width}, width};
+    double* const norms = storage.data() + 2 * width * width;
+    double* const least = norms + width;
+    std::fill_n(least, width, std::numeric_limits<double>::max());
+    for (std::int64_t first = rows_.first; first < rows_.last;
+         first += static_cast<std::int64_t>(simd::block_rows)) {
+      for (std::int64_t k = 0; k < size; ++k) {
+        static_cast<void>(k < inputs ? fill(rows_.inputs, k, first, 0, k)
+                                     : fill(rows_.outputs, k - inputs, first, 0, k));
+      }
+      if (constexpr double one = 1; used > size) {
+        fill(Strided<double>{&one}, 0, first, 0, size);
+      }
+      simd::dispatch<void>(set_, [&](auto loops) -> void {
+        for (std::size_t k = 0; k < static_cast<std::size_t>(used); ++k) {
+          norms[k] = column_norm(loops, block_.data() + k * simd::column_stride, least[k]);
+        }
+        add_exact_products(loops, block_.data(), norms, width, products.entries);
+      });
     }
-    for (std::int64_t k = 0; rows_.centre != nullptr && k < centre.size(); ++k) {
-      centre[k] = static_cast<double>(rows_.centre[k]);
+    Column scale = Column::Zero(size);
+    for (std::int64_t j = 0; j < size; ++j) {
+      scale[j] = products(j, j).high;
+      errors.least[j] = least[j];
     }
-    std::optional<Factor> factor = reflections(centre);
-    for (std::int64_t k = 1; factor && inputs > 0 && k < centre.size(); ++k) {
-      factor->set_entry(0, k, factor->entry(0, k) + centre[k]);
+    if (rows_.centre != nullptr) {
+      products.subtract_centre(rows_.centre, size);
     }
+    std::optional<Factor> factor = products.factorize(scale, errors.least, rows_.count());
+    errors.estimate = ProductMatrix::relative_error * scale;
     return factor;
   }
 
  private:
-  using Column = Vector<double, Size>;
   using Square = Eigen::Map<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
   static constexpr std::size_t padded(std::int64_t columns) noexcept {
@@ -85,7 +117,7 @@ class RowBlocks {
   }
 
   static constexpr int scratch_size(std::size_t each) noexcept {
-    return Size == Eigen::Dynamic ? Size : static_cast<int>(padded(Size) * each);
+    return Size == Eigen::Dynamic ? Size : static_cast<int>(padded(Size + 1) * each);
   }
 
   /// Copies a block's part of a column, less `centre`, to the block's column `to`. It returns the
@@ -97,7 +129,7 @@ class RowBlocks {
     double* const out = block_.data() + static_cast<std::size_t>(to) * simd::column_stride;
     const auto from = [&]<class Value>(const Value* values) -> double {
       return simd::dispatch<double>(set_, [&](auto loops) -> double {
-        return fill_column(loops, std::span{values, count}, centre, out);
+        return fill_column(loops, std::span(values, count), centre, out);
       });
     };
     if (table.row_step == 1) {
@@ -121,33 +153,6 @@ class RowBlocks {
       }
     }
     return {};
-  }
-
-  std::optional<Factor> reflections(const Column& centre) {
-    const std::int64_t size = rows_.columns();
-    const std::int64_t inputs = rows_.inputs.columns;
-    Scratch<scratch_size(padded(std::max(Size, 0)))> storage{static_cast<std::size_t>(size * size)};
-    for (std::int64_t first = rows_.first; first < rows_.last;
-         first += static_cast<std::int64_t>(simd::block_rows)) {
-      for (std::int64_t k = 0; k < size; ++k) {
-        static_cast<void>(k < inputs ? fill(rows_.inputs, k, first, 0, k)
-                                     : fill(rows_.outputs, k - inputs, first, centre[k], k));
-      }
-      simd::dispatch<void>(set_, [&](auto loops) -> void {
-        reflect(loops, block_.data(), static_cast<std::size_t>(size), storage.data());
-      });
-    }
-    const Square triangle{storage.data(), size, size};
-    if (!is_finite(triangle.squaredNorm())) {
-      return std::nullopt;
-    }
-    Factor factor{size};
-    for (std::int64_t j = size - 1; j >= 0; --j) {
-      typename Factor::Row row{size};
-      row.high = triangle.row(j).transpose();
-      factor.add(row, 1);
-    }
-    return factor;
   }
 
   std::optional<Factor> scatter(const Column& centre) {

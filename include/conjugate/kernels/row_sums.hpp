@@ -12,7 +12,9 @@
 #include <utility>
 
 #include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/tally.hpp>
 #include <conjugate/core/total.hpp>
+#include <conjugate/kernels/removal_error.hpp>
 #include <conjugate/kernels/row_blocks.hpp>
 
 namespace conjugate::detail {
@@ -66,7 +68,6 @@ class RowSums : public AnyRowSums {
   using Factor = RowFactor<Real, size_if_fixed>;
 
   static constexpr RowKind kind = Kind;
-  static constexpr std::int64_t most_columns = 4096;
 
   /// The weight of the rows.
   [[nodiscard]] Real count() const noexcept { return count_.value(); }
@@ -76,8 +77,9 @@ class RowSums : public AnyRowSums {
   [[nodiscard]] std::int64_t outputs() const noexcept { return outputs_; }
 
   template <ManyRows Table>
-  Status multiply(const Table& table, simd::InstructionSet set = simd::best_instruction_set()) {
-    return add_rows(table.slice(0, table.count()), set);
+  Status multiply(const Table& table, Constants constants = Constants::exact,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
+    return add_rows(table.slice(0, table.count()), constants, set);
   }
 
   template <int OtherInputs, int OtherOutputs>
@@ -87,12 +89,12 @@ class RowSums : public AnyRowSums {
     }
     Status status = check_columns(other.inputs_, other.outputs_);
     status = status ? check_limit(other.squares_.maxCoeff(), 1) : status;
-    if (status) {
-      take_size(other.inputs_, other.outputs_);
-      count_ += other.count_;
-      gather_errors(other);
-      cushion_ += other.cushion_.head(cushion_.size());
-      factor_.add(other.factor_, 1);
+    if (status && (inputs_ < 0 || outputs_ < 0)) {
+      RowSums sized{other.inputs_, other.outputs_};
+      sized.add(other);
+      *this = std::move(sized);
+    } else if (status) {
+      add(other);
     }
     return status;
   }
@@ -110,17 +112,25 @@ class RowSums : public AnyRowSums {
       return status ? impossible_removal : status;
     }
     left.gather_errors(other);
-    const Real most = 1024 * static_cast<Real>(factor_.size()) * left.error_;
+    const Real most = static_cast<Real>(factor_.size()) * left.allowance();
+    // Removing vectors can never make their count, the first pivot, negative.
+    const bool has_count = Kind == RowKind::vectors && inputs_ > 0 && !left.count_.is_negligible();
     for (Real level = row_error; !left.factor_.add(other.factor_, -1); level *= 64) {
       if (level > most) {
         return impossible_removal;
       }
       left.factor_ = factor_;
       const Column wanted = level * left.squares_;
-      const Column more = (wanted.array() > cushion_.array()).select(wanted, 0);
+      Column more = (wanted.array() > cushion_.array()).select(wanted, 0);
+      more[0] = has_count ? 0 : more[0];
       left.factor_.add_diagonal(more, 1);
       left.cushion_ = cushion_ + more;
     }
+    const Column noise =
+        Real{1e6} * (left.removal_error_.estimate + left.cushion_ + row_error * left.squares_);
+    const Real plain_error = left.error_ >= batch_error ? 4 * epsilon<Real> : 0;
+    left.removal_error_.note_removal(left.factor_, left.count(), noise, other.factor_,
+                                     count_.weight_error(other.count_) + plain_error);
     *this = std::move(left);
     return {};
   }
@@ -132,7 +142,7 @@ class RowSums : public AnyRowSums {
       factor_.scale(power);
       squares_ *= power;
       cushion_ *= power;
-      error_ = is_count(power) ? error_ : std::max(error_, batch_error);
+      removal_error_.estimate *= power;
     }
     return status;
   }
@@ -142,13 +152,14 @@ class RowSums : public AnyRowSums {
     if (!count_.is_negligible() || !is_within_rounding()) {
       return false;
     }
-    count_.clear();
-    factor_ = Factor{factor_.size()};
-    squares_.setZero();
-    cushion_.setZero();
-    error_ = 0;
+    RowSums empty{inputs_, outputs_};
+    empty.count_.slack = count_.slack;
+    *this = std::move(empty);
     return true;
   }
+
+  /// Whether removals have left nine digits.
+  [[nodiscard]] bool is_precise() const { return removal_error_.is_small_beside(factor_, count()); }
 
   friend bool operator==(const RowSums& a, const RowSums& b) noexcept {
     bool same = a.count_ == b.count_ &&
@@ -163,23 +174,25 @@ class RowSums : public AnyRowSums {
     return same;
   }
 
-  [[nodiscard]] Fields<Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>,
-                       Field<"count", Total<Real>>, Field<"factor", Factor>,
-                       HiddenField<"squares", Column>, HiddenField<"cushion", Column>,
-                       HiddenField<"error", Real>>
+  [[nodiscard]] Fields<
+      Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>, Field<"count", Total<Real>>,
+      Field<"factor", Factor>, HiddenField<"squares", Column>, HiddenField<"cushion", Column>,
+      HiddenField<"error", Real>, HiddenField<"removal_error", RemovalError<Real, size_if_fixed>>>
   fields() const {
-    return {inputs_, outputs_, count_, factor_, squares_, cushion_, error_};
+    return {inputs_, outputs_, count_, factor_, squares_, cushion_, error_, removal_error_};
   }
 
   // The rest serves the library's own kernels.
 
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
   [[nodiscard]] const Column& cushion() const noexcept { return cushion_; }
+  [[nodiscard]] const Column& removal_error() const noexcept { return removal_error_.estimate; }
 
   /// Whether every pivot is far above rounding error. Unlike `first_dependent`, it costs O(d).
   [[nodiscard]] bool is_plainly_regular() const noexcept {
     for (std::int64_t j = 0; j < factor_.size(); ++j) {
-      if (!(factor_.pivot(j).high > epsilon<Real> * squares_[j] + Real{1e9} * cushion_[j])) {
+      if (!(factor_.pivot(j).high > epsilon<Real> * squares_[j] + Real{1e12} * cushion_[j] +
+                                        Real{1e6} * removal_error()[j])) {
         return false;
       }
     }
@@ -190,8 +203,8 @@ class RowSums : public AnyRowSums {
   [[nodiscard]] std::int64_t first_dependent(std::int64_t columns) const {
     const Column noise = squares_ * (batch_error * batch_error) + 2 * cushion_;
     for (std::int64_t j = 0; j < columns; ++j) {
-      if (!(factor_.pivot(j).high >
-            noise[j] + factor_.coefficients(j, j).high.cwiseAbs2().dot(noise))) {
+      if (!(factor_.pivot(j).high > Real{1e6} * removal_error()[j] + noise[j] +
+                                        factor_.coefficients(j, j).high.cwiseAbs2().dot(noise))) {
         return j;
       }
     }
@@ -204,14 +217,16 @@ class RowSums : public AnyRowSums {
         outputs_{outputs},
         factor_{inputs < 0 || outputs < 0 ? 0 : inputs + outputs},
         squares_{Column::Zero(factor_.size())},
-        cushion_{squares_} {}
+        cushion_{squares_},
+        removal_error_{factor_.size()} {}
 
  private:
   template <std::floating_point, int, int, RowKind>
   friend class RowSums;
   friend Restorer;
 
-  /// What one row, and one batch, may put U′DU off by, relative to the squares of its columns.
+  /// What one row, and a batch in plain `double`, may put U′DU off by, relative to the squares of
+  /// its columns.
   static constexpr Real row_error = 4 * epsilon<Real> * epsilon<Real>;
   static constexpr Real batch_error = 256 * epsilon<Real>;
 
@@ -219,7 +234,8 @@ class RowSums : public AnyRowSums {
       "the squares of a column would add up to more than the limit of 1e200"};
 
   void resume(std::int64_t inputs, std::int64_t outputs, const Total<Real>& count, Factor factor,
-              const Column& squares, const Column& cushion, Real error) {
+              const Column& squares, const Column& cushion, Real error,
+              RemovalError<Real, size_if_fixed> removal_error) {
     const auto fits = [](std::int64_t saved, std::int64_t known) -> bool {
       return saved == known || (known < 0 && saved > 0 && saved <= most_columns);
     };
@@ -227,7 +243,7 @@ class RowSums : public AnyRowSums {
     require_saved(fits(outputs, outputs_), "outputs", "fit the likelihood");
     const std::int64_t size = inputs < 0 || outputs < 0 ? 0 : inputs + outputs;
     require_saved(factor.size() == size && squares.size() == size && cushion.size() == size &&
-                      (size > 0 || count.value() == 0),
+                      removal_error.estimate.size() == size && (size > 0 || count.value() == 0),
                   "factor", "have a column for each input and output, as must the other fields");
     require_saved((squares.array() >= 0).all(), "squares", "not be negative");
     require_saved((cushion.array() >= 0).all(), "cushion", "not be negative");
@@ -238,6 +254,7 @@ class RowSums : public AnyRowSums {
     squares_ = saved_finite("squares", squares);
     cushion_ = saved_finite("cushion", cushion);
     error_ = saved_nonnegative("error", error);
+    removal_error_ = std::move(removal_error);
   }
 
   Status check_columns(std::int64_t inputs, std::int64_t outputs) const noexcept {
@@ -249,36 +266,35 @@ class RowSums : public AnyRowSums {
     return is_finite(total) && total <= Real{1e200} ? Status{} : too_large;
   }
 
-  void take_size(std::int64_t inputs, std::int64_t outputs) {
-    if (inputs_ < 0 || outputs_ < 0) {
-      *this = RowSums{inputs, outputs};
-    }
+  /// The only allocation comes before the first change.
+  template <class Other>
+  void add(const Other& other) {
+    factor_.add(other.factor_, 1);
+    count_ += other.count_;
+    gather_errors(other);
+    cushion_ += other.cushion_.head(cushion_.size());
   }
 
   template <class Other>
   void gather_errors(const Other& other) noexcept {
     squares_ += other.squares_.head(squares_.size());
     error_ = std::max(error_, other.error_) + row_error;
+    removal_error_.merge(other.removal_error_);
   }
 
-  /// The diagonal of U′DU.
-  static Column squares_of(const Factor& factor) {
-    Column sums = Column::Zero(factor.size());
-    for (std::int64_t j = 0; j < factor.size(); ++j) {
-      for (std::int64_t k = j; factor.pivot(j).high > 0 && k < factor.size(); ++k) {
-        const Real entry = k == j ? 1 : factor.entry(j, k).high;
-        sums[k] += factor.pivot(j).high * entry * entry;
-      }
-    }
-    return sums;
+  /// By how much a removal may overshoot, relative to the squares.
+  [[nodiscard]] Real allowance() const noexcept {
+    return 1024 * (error_ + (count_.slack > 0 ? batch_error : 0));
   }
 
   [[nodiscard]] bool is_within_rounding() const {
-    return (squares_of(factor_).array() <= (2 * cushion_ + 1024 * error_ * squares_).array()).all();
+    return (factor_.column_squares().array() <= (2 * cushion_ + allowance() * squares_).array())
+        .all();
   }
 
   template <Number X, Number Y>
-  Status add_rows(const RowSlice<X, Y>& rows, [[maybe_unused]] simd::InstructionSet set) {
+  Status add_rows(const RowSlice<X, Y>& rows, [[maybe_unused]] Constants constants,
+                  [[maybe_unused]] simd::InstructionSet set) {
     if (rows.count() == 0) {
       return {};
     }
@@ -301,8 +317,8 @@ class RowSums : public AnyRowSums {
     bool done = false;
     if constexpr (std::same_as<Real, double> && simd::Vectorizable<X> && simd::Vectorizable<Y>) {
       done = set != simd::InstructionSet::scalar &&
-             rows.count() >= static_cast<std::int64_t>(simd::block_rows) &&
-             part.set_from_blocks(rows, set);
+             rows.count() >= std::max<std::int64_t>(simd::block_rows, rows.columns()) &&
+             part.set_from_blocks(rows, constants, set);
     }
     for (std::int64_t i = rows.first; !done && i < rows.last; ++i) {
       if (const Status status = part.add_row(rows, i); !status) {
@@ -317,22 +333,26 @@ class RowSums : public AnyRowSums {
   }
 
   template <Number X, Number Y>
-  bool set_from_blocks(const RowSlice<X, Y>& rows, simd::InstructionSet set) {
+  bool set_from_blocks(const RowSlice<X, Y>& rows, Constants constants, simd::InstructionSet set) {
     RowBlocks<size_if_fixed, X, Y> blocks{rows, set};
+    RemovalError<Real, size_if_fixed> errors = removal_error_;
     std::optional<Factor> factor;
     if constexpr (Kind == RowKind::vectors) {
-      factor = blocks.by_scatter();
-    } else {
-      factor = blocks.by_reflections();
+      factor = constants == Constants::exact ? std::nullopt : blocks.by_scatter();
     }
-    const Column squares = factor ? squares_of(*factor) : squares_;
+    const Real error = factor ? batch_error : 256 * ProductMatrix::relative_error;
+    if (!factor) {
+      factor = blocks.by_exact_products(errors);
+    }
+    const Column squares = factor ? factor->column_squares() : squares_;
     if (!factor || !check_limit(squares.sum(), 1)) {
       return false;
     }
+    removal_error_ = std::move(errors);
     factor_ = std::move(*factor);
     squares_ = squares;
     count_ += rows.count();
-    error_ = batch_error;
+    error_ = error;
     return true;
   }
 
@@ -348,6 +368,7 @@ class RowSums : public AnyRowSums {
     count_ += true;
     squares_ += row.high.cwiseAbs2();
     error_ += row_error;
+    removal_error_.note_row(row.high);
     factor_.add(row, 1);
     return {};
   }
@@ -360,6 +381,7 @@ class RowSums : public AnyRowSums {
       squares_;  // of each column, over every row that has come or gone: the scale of its rounding
   Column cushion_;  // what has been added to the diagonal
   Real error_ = 0;  // a bound on the rounding, relative to the squares
+  RemovalError<Real, size_if_fixed> removal_error_;
 };
 
 }  // namespace conjugate::detail

@@ -3,10 +3,12 @@
 /// prior is a DirichletRows.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -21,6 +23,7 @@ namespace conjugate {
 template <std::floating_point Real = double>
 class TransitionKernel {
   using Row = DirichletKernel<Real>;
+  using Cell = detail::CategoryCount;
 
  public:
   explicit TransitionKernel(std::int64_t states)
@@ -33,14 +36,20 @@ class TransitionKernel {
 
   /// The counts of the steps from one state.
   template <std::integral Index>
-  [[nodiscard]] const Row& row(Index from) const {
+  [[nodiscard]] const Row& row(Index from) const& {
     return rows_[static_cast<std::size_t>(
         detail::require_index("TransitionKernel", from, states()))];
   }
+  template <std::integral Index>
+  [[nodiscard]] Row row(Index from) const&& {
+    return row(from);
+  }
 
-  Status multiply(Transition x) { return row_of(x).multiply(cell_of(x)); }
-  Status multiply(Transition x, Real weight) { return row_of(x).multiply(cell_of(x), weight); }
-  Status divide(Transition x, Real weight) { return row_of(x).divide(cell_of(x), weight); }
+  Status multiply(Transition x) {
+    const Status status = detail::check_cells(std::array{Cell{x.from, 1}}, states());
+    return status ? rows_[static_cast<std::size_t>(x.from)].multiply(std::array{Cell{x.to, 1}})
+                  : status;
+  }
 
   Status multiply(const TransitionKernel& other) {
     return change_each(
@@ -58,10 +67,49 @@ class TransitionKernel {
   }
 
   /// Becomes 1 if it is that but for rounding.
-  bool clear_if_negligible() {
-    return static_cast<bool>(change_each([](Row& own, std::int64_t /*i*/) -> Status {
-      return own.clear_if_negligible() ? Status{} : detail::impossible_removal;
-    }));
+  bool clear_if_negligible() noexcept {
+    const auto is_negligible = [](const Row& own) -> bool { return own.total().is_negligible(); };
+    return std::ranges::all_of(rows_, is_negligible) &&
+           std::all_of(rows_.begin(), rows_.end(),
+                       [](Row& own) -> bool { return own.clear_if_negligible(); });
+  }
+
+  // The next four serve a summary, which changes the kernel in place. Cells go row by row.
+
+  [[nodiscard]] detail::Total<Real> total() const noexcept {
+    detail::Total<Real> sum;
+    for (const Row& own : rows_) {
+      sum += own.total();
+    }
+    return sum;
+  }
+
+  [[nodiscard]] std::array<Cell, 1> cells_of(Transition x) const noexcept {
+    return {Cell{x.from * states() + x.to, 1}};
+  }
+
+  /// The summary has checked that its count, which is the sum of all the cells, does not overflow.
+  Status multiply(std::span<const Cell> cells, Real weight) {
+    reserve(cells, weight);
+    for (const Cell cell : cells) {
+      static_cast<void>(row_of(cell).multiply(within_row(cell), weight));
+    }
+    return {};
+  }
+
+  Status divide(std::span<const Cell> cells, Real weight) {
+    for (const Cell cell : cells) {
+      const Status status =
+          row_of(cell).check_removal(cell.category % states(), Row::weighted(cell, weight));
+      if (!status) {
+        return status;
+      }
+    }
+    reserve(cells, weight);
+    for (const Cell cell : cells) {
+      row_of(cell).subtract(cell.category % states(), Row::weighted(cell, weight));
+    }
+    return {};
   }
 
   template <std::floating_point P>
@@ -94,7 +142,7 @@ class TransitionKernel {
   }
 
   /// A state that was never left has a row of zeros.
-  [[nodiscard]] detail::Matrix<Real> peak(std::string_view context) const {
+  [[nodiscard]] Eigen::MatrixX<Real> peak(std::string_view context) const {
     detail::Matrix<Real> result = detail::Matrix<Real>::Zero(states(), states());
     for (std::int64_t i = 0; i < states(); ++i) {
       if (row(i).trials() > 0) {
@@ -119,10 +167,19 @@ class TransitionKernel {
     }
   }
 
-  static std::array<detail::CategoryCount, 1> cell_of(Transition x) noexcept {
-    return {{{x.to, 1}}};
+  Row& row_of(Cell cell) noexcept {
+    return rows_[static_cast<std::size_t>(cell.category / states())];
   }
-  Row& row_of(Transition x) noexcept { return rows_[static_cast<std::size_t>(x.from)]; }
+
+  [[nodiscard]] std::array<Cell, 1> within_row(Cell cell) const noexcept {
+    return {Cell{cell.category % states(), cell.count}};
+  }
+
+  void reserve(std::span<const Cell> cells, Real weight) {
+    for (const Cell cell : cells) {
+      row_of(cell).reserve(Row::weighted(cell, weight).is_whole());
+    }
+  }
 
   template <class Change>
   Status change_each(Change change) {

@@ -15,7 +15,7 @@ namespace conjugate {
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
 class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::vectors> {
   using Base = detail::RowSums<Real, 1, Size, detail::RowKind::vectors>;
-  using Column = Eigen::Matrix<Real, Size, 1>;
+  using Column = detail::Vector<Real, Size>;
 
  public:
   /// The kernel of no data, 1.
@@ -52,6 +52,9 @@ class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::
       }
       squares +=
           covariance_.whiten(row * std::sqrt(this->factor().pivot(j + 1).high)).squaredNorm();
+      if (const Real cushion = this->cushion()[j + 1]; cushion > 0) {
+        squares -= cushion * covariance_.whiten(Column::Unit(size, j)).squaredNorm();
+      }
     }
     const detail::LinearBelief<Real, N, 1> before{prior, 1};
     return with_mean(before).log_evidence_since(before) - squares / 2;
@@ -63,7 +66,7 @@ class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::
     return {peak(context), covariance_.scaled(1 / this->count())};
   }
 
-  [[nodiscard]] Column peak(std::string_view context) const {
+  [[nodiscard]] Eigen::Vector<Real, Size> peak(std::string_view context) const {
     if (this->count() == 0) {
       Status{"the mean is not determined until there is an observation"}.require(context);
     }

@@ -30,6 +30,9 @@ class VonMisesKernel {
   template <Number T>
   Status multiply(VonMisesFactor<T> factor) noexcept {
     const auto length = static_cast<Real>(factor.concentration);
+    if (const Status status = detail::check_exponent(length); !status) {
+      return status;
+    }
     const Real cosine = std::cos(static_cast<Real>(factor.angle));
     const Real sine = std::sin(static_cast<Real>(factor.angle));
     const Real excess =
@@ -54,10 +57,13 @@ class VonMisesKernel {
     VonMisesKernel result = *this;
     result.east_ -= other.east_;
     result.north_ -= other.north_;
+    constexpr Real allowed = 1 + detail::rounding_allowance<Real>;
+    // The arrows' sum has twice the usual digits of their length before.
+    const Real rounding = (allowed - 1) * detail::epsilon<Real> * length_.value();
     const bool possible = result.length_.subtract(other.length_) &&
-                          result.resultant() <= result.length_.value() *
-                                                    (1 + detail::rounding_allowance<Real>)+2 *
-                                                    result.length_.slack;
+                          result.resultant() <= allowed * result.length_.value() +
+                                                    2 * result.length_.slack + rounding;
+    result.length_.slack += rounding;
     return possible ? become(result) : detail::impossible_removal;
   }
 
@@ -78,6 +84,9 @@ class VonMisesKernel {
     east_ = north_ = {};
     return true;
   }
+
+  /// Whether removals have left nine digits of the length, or of a concentration of 1.
+  [[nodiscard]] constexpr bool is_precise() const noexcept { return length_.is_precise(1); }
 
   /// The length and the angle of the arrows' sum.
   [[nodiscard]] Real resultant() const noexcept {

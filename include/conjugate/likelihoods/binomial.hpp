@@ -133,16 +133,19 @@ struct detail::Bulk<likelihood::Binomial> {
       return false;
     }
     const std::int64_t trials = binomial.trials() * std::ssize(successes);
-    if (constants == Constants::keep && counts->greatest < small_counts) {
+    if (constants != Constants::skip && counts->greatest < small_counts) {
       tally.log_constant = sum_small_constants(binomial, successes, counts->greatest, set);
-    } else if (constants == Constants::keep) {
+    } else if (constants != Constants::skip) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       using Extended = Compensated<double>;
       const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials),
                                 1 - epsilon<double>);
+      const Extended fit = sum_log_pdf(binomial.distribution(p), successes, set);
+      if (!is_small_enough(fit, successes.size(), constants)) {
+        return false;
+      }
       tally.log_constant =
-          sum_log_pdf(binomial.distribution(p), successes, set) -
-          x_log_y<double>(Extended::from_count(counts->total), p) -
+          fit - x_log_y<double>(Extended::from_count(counts->total), p) -
           x_log_y(Extended::from_count(trials - counts->total), Extended::sum(1, -p));
     }
     tally.count += std::ssize(successes);

@@ -11,6 +11,7 @@
 #include <numbers>
 #include <optional>
 #include <span>
+#include <type_traits>
 
 #include <conjugate/core/batches.hpp>
 #include <conjugate/core/ranges.hpp>
@@ -108,7 +109,7 @@ template <Likelihood L, simd::Vectorizable T>
 Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
                                         std::int64_t greatest, simd::InstructionSet set) {
   std::array<std::uint32_t, small_counts> storage;
-  const std::span<std::uint32_t> bins{storage.data(), static_cast<std::size_t>(greatest) + 1};
+  const std::span<std::uint32_t> bins(storage.data(), static_cast<std::size_t>(greatest) + 1);
   std::fill_n(storage.data(), bins.size(), 0);
   fill_histogram(counts, bins, set);
   Compensated<double> sum;
@@ -141,16 +142,72 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
                  all.least, all.greatest};
 }
 
-/// Calls `add` with the centred sums of each block.
-template <simd::Vectorizable T, std::invocable<CentredBlock> Add>
-bool add_centred_blocks(std::span<const T> values, simd::InstructionSet set, Add add) {
-  return set != simd::InstructionSet::scalar &&
-         all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
-           const auto sums = simd::dispatch<simd::CentredSums>(
-               set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
-           return is_finite(sums.squares) &&
-                  add(CentredBlock{std::ssize(block), sums.centre, sums.deviations, sums.squares});
-         });
+/// Σ(x − centre) and Σ(x − centre)², each rounded about once.
+struct CentredTotals {
+  double centre = 0;
+  Compensated<double> deviations;
+  Compensated<double> squares;
+};
+
+/// About `centre` if there is one, and else about the mean of the first block.
+template <simd::Vectorizable T>
+std::optional<CentredTotals> centred_totals(std::span<const T> values, std::optional<double> centre,
+                                            simd::InstructionSet set) {
+  CentredTotals totals;
+  const auto add = [&](std::span<const T> block) -> bool {
+    const auto sums = simd::dispatch<simd::CentredSums>(
+        set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
+    centre = totals.centre = centre.value_or(sums.centre);
+    // With d between the centres, the sums gain n d and d (2 Σ(x − c) + n d).
+    const auto distance = Compensated<double>::sum(sums.centre, -totals.centre);
+    const auto deviations = distance * static_cast<double>(block.size()) + sums.deviations;
+    totals.deviations += deviations;
+    totals.squares += distance * (deviations + sums.deviations) + sums.squares;
+    return is_finite(totals.squares.high);
+  };
+  return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add)
+             ? std::optional{totals}
+             : std::nullopt;
+}
+
+/// The sums that the values would give one at a time. Without `WithSquares`, the squares are 0.
+template <bool WithSquares, simd::Vectorizable T>
+std::optional<PowerSums<double>> exact_power_sums(std::span<const T> values,
+                                                  simd::InstructionSet set) {
+  PowerSums<double> totals{std::ssize(values), {}, {}};
+  const auto add = [&](std::span<const T> block) -> bool {
+    const auto sums = simd::dispatch<simd::ExactSums>(set, [&](auto loops) -> simd::ExactSums {
+      return exact_sums(loops, std::bool_constant<WithSquares>{}, block);
+    });
+    for (const double part : sums.sum) {
+      totals.sum.accumulate(part);
+    }
+    for (const double part : sums.squares) {
+      totals.squares.accumulate(part);
+    }
+    totals.squares.error_bound += sums.squares_error;
+    return sums.is_valid;
+  };
+  return all_blocks(values, bulk_block, add) ? std::optional{totals} : std::nullopt;
+}
+
+template <simd::Vectorizable T>
+std::optional<PowerSums<double>> power_sums(std::span<const T> values, Constants constants,
+                                            simd::InstructionSet set) {
+  if (constants == Constants::exact) {
+    return exact_power_sums<true>(values, set);
+  }
+  const std::optional<CentredTotals> totals = centred_totals(values, std::nullopt, set);
+  return totals ? std::optional{PowerSums<double>::about(totals->centre, std::ssize(values),
+                                                         totals->deviations, totals->squares)}
+                : std::nullopt;
+}
+
+/// Whether a log likelihood that a vector loop has summed may stand in for the counts' constants.
+/// It is rounded by its own size, which an outlier would leave behind when it is removed.
+inline bool is_small_enough(Compensated<double> log_likelihood, std::size_t size,
+                            Constants constants) noexcept {
+  return constants != Constants::exact || log_likelihood.high > -64 * static_cast<double>(size);
 }
 
 }  // namespace conjugate::detail

@@ -61,9 +61,9 @@ class Categorical {
     return {{{static_cast<std::int64_t>(category), 1}}};
   }
 
-  template <std::floating_point Real>
+  template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Categorical<Real> distribution(
-      const detail::Vector<Real>& probabilities) const {
+      const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
     detail::check_categories(categories_, probabilities.size()).require(name);
     return conjugate::Categorical<Real>{probabilities};
   }

@@ -11,6 +11,7 @@
 #include <conjugate/core/batches.hpp>
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
+#include <conjugate/core/sparse_tallies.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 
 namespace conjugate::detail {
@@ -25,9 +26,6 @@ constexpr std::int64_t require_categories(std::string_view context, T categories
   }
   return static_cast<std::int64_t>(categories);
 }
-
-template <class T>
-concept AnyCounts = std::same_as<T, Counts> || std::same_as<T, SparseCounts>;
 
 inline Status check_counts(const Counts& x, std::int64_t categories) noexcept {
   return check_categories(x.size(), categories);
@@ -57,34 +55,14 @@ template <std::floating_point P, Likelihood L>
 struct SparseEvidence<Dirichlet<P>, L> {
   template <std::floating_point Real, class Data>
   static std::optional<P> of(const Dirichlet<P>& prior, const Summary<L, Real>& seen, Data& data) {
-    const L& likelihood = seen.likelihood();
     Compensated<Real> sum;
-    const auto add_constant = [&]<class T>(const T& x) -> void {
-      if constexpr (HasLogConstant<L, T>) {
-        sum += log_constant_of<Real>(likelihood, x);
-      }
-    };
-    if constexpr (ObservationOf<Data, L>) {
-      const Observed<Data>& x = data;
-      likelihood.check(x).for_observation(0).require(L::name);
-      add_constant(x);
-      sum += seen.kernel().log_predictive(prior, likelihood.factor(x));
-    } else {
-      if (!is_shorter_than(prior.size(), data)) {
-        return std::nullopt;
-      }
-      check_each(likelihood, data).require(L::name);
-      CategoryCounts counts;
-      for (const Element<Data>& x : data) {
-        add_constant(x);
-        for (const CategoryCount cell : likelihood.factor(x)) {
-          counts.append(L::name, cell);
-        }
-      }
-      counts.gather();
-      sum += seen.kernel().log_predictive(prior, counts.cells());
-    }
-    return static_cast<P>(sum.value());
+    const std::optional<Status> status = with_sparse_tally<Real>(
+        seen.likelihood(), seen.kernel(), data, [&](const SparseTally<Real>& tally) -> Status {
+          sum = tally.log_constant + seen.kernel().log_predictive(prior, tally.cells);
+          return {};
+        });
+    status.value_or(Status{}).require(L::name);
+    return status ? std::optional{static_cast<P>(sum.value())} : std::nullopt;
   }
 };
 

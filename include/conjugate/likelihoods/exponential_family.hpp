@@ -31,7 +31,8 @@ class ExponentialFamily {
     requires std::constructible_from<F, const Given&>
   explicit ExponentialFamily(const Given& given) : family_(given) {}
 
-  [[nodiscard]] const F& family() const noexcept { return family_; }
+  [[nodiscard]] const F& family() const& noexcept { return family_; }
+  [[nodiscard]] F family() const&& { return family(); }
 
   [[nodiscard]] static constexpr Fields<> fields() noexcept
     requires std::is_empty_v<F>

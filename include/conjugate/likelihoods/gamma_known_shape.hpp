@@ -62,7 +62,7 @@ struct detail::BlockSums<likelihood::GammaKnownShape> {
                                     simd::InstructionSet set) {
     const auto shape = static_cast<double>(gamma.shape());
     const std::optional<LogScan> logs = scan_logs(values, set);
-    if (!logs || (constants == Constants::keep && shape > 100)) {
+    if (!logs || (constants != Constants::skip && shape > 100)) {
       return std::nullopt;
     }
     return RateSums{shape, scan_block(values, set).sum,

@@ -140,6 +140,7 @@ struct detail::Tracker<BetaBinomial<P>, likelihood::Hypergeometric> {
   static void multiply(const Urn& /*part*/) noexcept {}
   static void divide(const Urn& /*part*/, const Urn& /*kernel*/) noexcept {}
   static void restart(const Urn& /*kernel*/) noexcept {}
+  static bool is_precise(const Urn& /*kernel*/) noexcept { return true; }
 };
 
 }  // namespace conjugate

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/regression_data.hpp>
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/coefficients.hpp>
 #include <conjugate/likelihoods/predictors.hpp>
@@ -50,9 +51,9 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
     return CoefficientKernel<Real, Size>{static_cast<Real>(variance_)};
   }
 
-  template <std::floating_point Real, int N>
+  template <std::floating_point Real, int N, int Options>
   [[nodiscard]] conjugate::Normal<Real> distribution(
-      const Eigen::Matrix<Real, N, 1>& coefficients) const {
+      const Eigen::Matrix<Real, N, 1, Options>& coefficients) const {
     return {this->fitted(coefficients)[0], Variance{variance_}};
   }
 

@@ -4,6 +4,7 @@
 /// a `LogNormal` or a `LogStudentT`.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <concepts>
@@ -42,7 +43,8 @@ class OfLogs {
   constexpr explicit OfLogs(Inner logarithm) noexcept : logarithm_{logarithm} {}
 
   /// The likelihood of log x.
-  [[nodiscard]] constexpr const Inner& logarithm() const noexcept { return logarithm_; }
+  [[nodiscard]] constexpr const Inner& logarithm() const& noexcept { return logarithm_; }
+  [[nodiscard]] constexpr Inner logarithm() const&& { return logarithm(); }
   [[nodiscard]] constexpr auto fields() const -> decltype(logarithm().fields()) {
     return logarithm_.fields();
   }
@@ -109,17 +111,23 @@ struct Bulk<L> {
     std::array<double, buffer_size> logs;
     return all_blocks(values, logs.size(), [&](std::span<const T> block) -> bool {
       const std::optional<LogScan> seen = scan_logs(block, set);
-      // A vector log may differ from a scalar one by an ulp. Removal allows for that only if it is
-      // small beside the spread.
-      if (!seen ||
-          !(std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256)) {
+      if (!seen) {
         return false;
       }
-      simd::dispatch<void>(set, [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
+      // A vector log may differ from a scalar one by an ulp. That would outlast a removal, and it
+      // must be small beside the spread.
+      if (constants != Constants::exact &&
+          std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256) {
+        simd::dispatch<void>(set,
+                             [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
+      } else {
+        std::ranges::transform(block, logs.begin(),
+                               [](T x) -> double { return std::log(static_cast<double>(x)); });
+      }
       Tally<InnerOf<L>, Real> part{likelihood.logarithm()};
       tally.log_constant -= seen->sum;
       return Bulk<InnerOf<L>>::add(likelihood.logarithm(),
-                                   std::span<const double>{logs.data(), block.size()}, constants,
+                                   std::span<const double>(logs.data(), block.size()), constants,
                                    part, set) &&
              tally.merge(part);
     });

@@ -102,7 +102,7 @@ class MarkovChain {
 
   template <std::floating_point Real>
   [[nodiscard]] conjugate::Categorical<Real> distribution(
-      const detail::Matrix<Real>& matrix) const {
+      const Eigen::MatrixX<Real>& matrix) const {
     detail::check_size("the number of states", states_, matrix.rows()).require(name);
     if (matrix.row(from()).sum() == 0) {
       Status{from_, "there is no estimate without a step from that state"}.in("from").require(name);

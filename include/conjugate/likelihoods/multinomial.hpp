@@ -75,9 +75,9 @@ class Multinomial {
     return detail::log_multinomial_ways<Real>(x);
   }
 
-  template <std::floating_point Real>
+  template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Multinomial<Real> distribution(
-      const detail::Vector<Real>& probabilities) const {
+      const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
     detail::check_categories(categories_, probabilities.size()).require(name);
     return {trials(), probabilities};
   }

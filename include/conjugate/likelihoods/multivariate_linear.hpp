@@ -10,6 +10,7 @@
 #include <concepts>
 #include <string_view>
 
+#include <conjugate/core/regression_data.hpp>
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/regression.hpp>
 #include <conjugate/likelihoods/predictors.hpp>

@@ -43,9 +43,9 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
     return VectorMeanKernel<Sum, Size>{detail::PositiveDefinite<Sum, Size>{covariance_}};
   }
 
-  template <std::floating_point P, int N>
+  template <std::floating_point P, int N, int Options>
   [[nodiscard]] conjugate::MultivariateNormal<P, N> distribution(
-      const Eigen::Matrix<P, N, 1>& mean) const {
+      const Eigen::Matrix<P, N, 1, Options>& mean) const {
     detail::require_same_size(name, covariance_.size(), mean.size());
     return {mean, detail::converted<detail::Wide<P>, N>(name, covariance_)};
   }
@@ -93,16 +93,34 @@ struct detail::Tracker<MultivariateNormal<P, N>,
   Vector<Real, N> centre;
   PositiveDefinite<Real, N> noise;
   CommonAxes<Real, N> axes;
+  Vector<Real, N> noise_precisions = centre;  // the diagonal of Σ⁻¹
 
   Tracker(const MultivariateNormal<P, N>& prior, const L& likelihood)
       : centre{prior.mean().template cast<Real>()},
         noise{DistributionAccess::factor(likelihood.distribution(centre))},
-        axes{DistributionAccess::factor(prior), noise} {}
+        axes{DistributionAccess::factor(prior), noise} {
+    const PositiveDefinite<Real, N> precision = noise.inverse();
+    for (std::int64_t j = 0; j < centre.size(); ++j) {
+      noise_precisions[j] = precision.diagonal(j);
+    }
+  }
 
   static Status check(const Sums& /*kernel*/, const Sums& /*part*/) noexcept { return {}; }
   static void multiply(const Sums& /*part*/) noexcept {}
   static void divide(const Sums& /*part*/, const Sums& /*kernel*/) noexcept {}
   static void restart(const Sums& /*kernel*/) noexcept {}
+
+  /// The scatter enters only the log evidence, as tr Σ⁻¹S.
+  [[nodiscard]] bool is_precise(const Sums& kernel) const {
+    const Real total = kernel.count() + 1 / axes.ratios.maxCoeff();
+    bool precise = kernel.removal_error()[0] <= removal_tolerance<Real> * total;
+    for (std::int64_t j = 0; precise && j < centre.size(); ++j) {
+      const Real error = kernel.removal_error()[j + 1];
+      precise = error <= removal_tolerance<Real> * kernel.factor().pivot(j + 1).high ||
+                error * noise_precisions[j] <= removal_tolerance<Real>;
+    }
+    return precise;
+  }
 
   template <ManyRows Table>
   [[nodiscard]] std::optional<Real> log_predictive(const Sums& kernel, const Table& table) const {

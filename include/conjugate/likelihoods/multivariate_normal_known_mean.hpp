@@ -16,7 +16,7 @@ namespace conjugate::likelihood {
 
 template <int Size = Eigen::Dynamic>
 class MultivariateNormalKnownMean : public detail::VectorLikelihood {
-  using Mean = Eigen::Matrix<long double, Size, 1>;
+  using Mean = detail::Vector<long double, Size>;
 
  public:
   static constexpr std::string_view name = "MultivariateNormalKnownMean";
@@ -25,7 +25,8 @@ class MultivariateNormalKnownMean : public detail::VectorLikelihood {
   explicit MultivariateNormalKnownMean(Given&& mean)
       : mean_{detail::require_vector<long double, Size>(name, "mean", mean)} {}
 
-  [[nodiscard]] const Mean& mean() const noexcept { return mean_; }
+  [[nodiscard]] const Mean& mean() const& noexcept { return mean_; }
+  [[nodiscard]] Mean mean() const&& { return mean(); }
   [[nodiscard]] Fields<Field<"mean", Mean>> fields() const { return {mean_}; }
 
   template <std::floating_point Real>

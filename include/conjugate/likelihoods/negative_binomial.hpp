@@ -94,16 +94,17 @@ struct Bulk<L> {
     if (!counts) {
       return false;
     }
-    if (constants == Constants::keep && waiting.successes() != 1) {
+    if (constants != Constants::skip && waiting.successes() != 1) {
       if (counts->greatest >= small_counts) {
         return false;
       }
       tally.log_constant = sum_small_constants(waiting, failures, counts->greatest, set);
     }
     tally.count += std::ssize(failures);
-    return tally.kernel.multiply(waiting.template factor_in<Real>(0)) &&
-           tally.kernel.raise(static_cast<Real>(failures.size())) &&
-           tally.kernel.multiply(BetaFactor<std::int64_t>{0, counts->total});
+    const Expansion<double> each{
+        static_cast<double>(waiting.template factor_in<Real>(0).successes)};
+    return static_cast<bool>(tally.kernel.multiply(
+        TwoTotals<double>{{0, each * static_cast<double>(failures.size())}, {counts->total}}));
   }
 };
 

@@ -70,9 +70,9 @@ class NegativeMultinomial {
            detail::log_multinomial_ways<Real>(x);
   }
 
-  template <std::floating_point Real>
+  template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::NegativeMultinomial<Real> distribution(
-      const detail::Vector<Real>& probabilities) const {
+      const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
     detail::check_categories(categories_, probabilities.size()).require(name);
     return {successes_, probabilities};
   }

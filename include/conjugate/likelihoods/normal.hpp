@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -92,12 +93,11 @@ struct detail::Bulk<likelihood::Normal> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values,
-                  Constants /*constants*/, Tally<likelihood::Normal, Real>& tally,
+                  Constants constants, Tally<likelihood::Normal, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    return add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status {
-      return tally.kernel.multiply(block);
-    });
+    const std::optional<PowerSums<double>> sums = power_sums(values, constants, set);
+    return sums && tally.kernel.multiply(*sums);
   }
 };
 

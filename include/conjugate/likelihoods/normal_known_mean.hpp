@@ -41,13 +41,15 @@ class NormalKnownMean : public detail::ScaleLikelihood {
 
   /// A database has rounded the moments, which matters if the group is removed value by value.
   template <std::floating_point Real>
-  [[nodiscard]] constexpr detail::Rounded<GammaFactor<Real>> factor_in(
-      const Moments& group) const noexcept {
+  [[nodiscard]] constexpr detail::TwoTotals<Real> factor_in(const Moments& group) const noexcept {
     const auto count = static_cast<Real>(group.count());
-    return {{count / 2, static_cast<Real>(group.squares()) / 2 +
-                            count * factor_in<Real>(group.mean()).exposure}};
+    const Real exposure =
+        static_cast<Real>(group.squares()) / 2 + count * factor_in<Real>(group.mean()).exposure;
+    return {{0, {count / 2}},
+            {0,
+             {exposure, 0, 0, 2 * detail::epsilon<Real> * exposure},
+             detail::rounding_allowance<Real> * exposure}};
   }
-
   template <std::floating_point Real, Number T>
   [[nodiscard]] constexpr GammaFactor<Real> factor_in(T x) const noexcept {
     const Real gap = static_cast<Real>(x) - static_cast<Real>(mean_);

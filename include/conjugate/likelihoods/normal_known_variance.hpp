@@ -142,15 +142,13 @@ struct detail::Bulk<likelihood::NormalKnownVariance> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
-                  Constants /*constants*/, Tally<likelihood::NormalKnownVariance, Real>& tally,
+                  Constants constants, Tally<likelihood::NormalKnownVariance, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto precision = static_cast<double>(normal.factor(0).precision);
     tally.count += std::ssize(values);
     tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
-    return normal.check(0) &&
-           add_centred_blocks(values, set, [&](const CentredBlock& block) -> Status {
-             return tally.kernel.multiply(block, precision);
-           });
+    const std::optional<PowerSums<double>> sums = power_sums(values, constants, set);
+    return normal.check(0) && sums && tally.kernel.multiply(*sums, precision);
   }
 };
 

@@ -122,20 +122,22 @@ struct detail::Bulk<likelihood::Poisson> {
     }
     const auto size = static_cast<double>(events.size());
     const auto exposure = static_cast<double>(poisson.exposure());
-    if (constants == Constants::keep && counts->greatest < small_counts) {
+    if (constants != Constants::skip && counts->greatest < small_counts) {
       tally.log_constant = sum_small_constants(poisson, events, counts->greatest, set);
-    } else if (constants == Constants::keep) {
+    } else if (constants != Constants::skip) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       const Extended total = Extended::from_count(counts->total);
       const double mean = total.high / size;
-      tally.log_constant = sum_log_pdf(conjugate::Poisson{mean}, events, set) +
-                           Extended::product(size, mean) + x_log_y<double>(total, exposure) -
+      const Extended fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
+      if (!is_small_enough(fit, events.size(), constants)) {
+        return false;
+      }
+      tally.log_constant = fit + Extended::product(size, mean) + x_log_y<double>(total, exposure) -
                            x_log_y<double>(total, mean);
     }
     tally.count += std::ssize(events);
-    return tally.kernel.multiply(GammaFactor<std::int64_t, double>{0, exposure}) &&
-           tally.kernel.raise(size) &&
-           tally.kernel.multiply(GammaFactor<std::int64_t>{counts->total, 0});
+    return static_cast<bool>(tally.kernel.multiply(
+        TwoTotals<double>{{counts->total}, {0, Expansion<double>{exposure} * size}}));
   }
 };
 

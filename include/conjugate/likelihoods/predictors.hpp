@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/regression_data.hpp>
 #include <conjugate/core/tables.hpp>
 #include <conjugate/kernels/linear_fit.hpp>
 #include <conjugate/likelihoods/vectors.hpp>
@@ -18,7 +19,7 @@ namespace conjugate::detail {
 template <int Size, bool OneOutput>
 class Predictors {
  public:
-  using row_type = Eigen::Matrix<long double, Size, 1>;
+  using row_type = Vector<long double, Size>;
   static constexpr NoisePrior jeffreys = NoisePrior::jeffreys;
 
   /// For observations that carry their own predictors.
@@ -38,10 +39,11 @@ class Predictors {
   [[nodiscard]] bool has_row() const noexcept { return has_row_; }
 
   /// Throws if none was given.
-  [[nodiscard]] const row_type& row() const {
+  [[nodiscard]] const row_type& row() const& {
     check_has_row().require("Linear");
     return row_;
   }
+  [[nodiscard]] row_type row() const&& { return row(); }
 
   [[nodiscard]] Fields<ComputedField<"row", std::optional<row_type>>> fields() const {
     return {has_row_ ? std::optional{row_} : std::nullopt};

@@ -2,6 +2,8 @@
 /// What the likelihoods of a rate λ share, whose factors are λᵏ e^(−λt).
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <optional>
@@ -72,22 +74,46 @@ struct Bulk<L> {
   static bool add(const L& likelihood, std::span<const T> values, Constants constants,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    return set != simd::InstructionSet::scalar &&
-           all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
-             const std::optional<RateSums> sums =
-                 BlockSums<L>::of(likelihood, block, constants, set);
-             if (!sums) {
-               return false;
-             }
-             tally.log_constant += sums->log_constant;
-             const auto multiply = [&]<Number K>(K count) -> bool {
-               return static_cast<bool>(
-                   tally.kernel.multiply(Rounded<GammaFactor<K, double>>{{count, sums->exposure}}));
-             };
-             return sums->count_each == 1
-                        ? multiply(std::ssize(block))
-                        : multiply(sums->count_each * static_cast<double>(block.size()));
-           });
+    Total<double> count;
+    Total<double> exposure;
+    const auto add_block = [&](std::span<const T> block) -> bool {
+      const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, constants, set);
+      if (!sums) {
+        return false;
+      }
+      tally.log_constant += sums->log_constant;
+      if (sums->count_each == 1) {
+        count += std::ssize(block);
+      } else {
+        count.rest.accumulate(
+            Compensated<double>::product(sums->count_each, static_cast<double>(block.size())));
+      }
+      if (constants == Constants::exact) {
+        add_exposures(likelihood, block, exposure, set);
+      } else {
+        exposure += sums->exposure;
+      }
+      return true;
+    };
+    return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add_block) &&
+           tally.kernel.multiply(TwoTotals<double>{count, exposure});
+  }
+
+ private:
+  /// Adds the very numbers that single values give, so that each can later be removed.
+  template <class T>
+  static void add_exposures(const L& likelihood, std::span<const T> block, Total<double>& total,
+                            simd::InstructionSet set) {
+    std::array<double, bulk_block> buffer;
+    const std::span<double> exposures = std::span{buffer}.first(block.size());
+    std::ranges::transform(block, exposures.begin(), [&](T x) -> double {
+      return static_cast<double>(factor_of<double>(likelihood, x).exposure);
+    });
+    if (const auto sums = exact_power_sums<false, double>(exposures, set)) {
+      total += Total<double>{0, sums->sum};
+    } else {
+      std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
+    }
   }
 };
 
@@ -95,15 +121,11 @@ struct Bulk<L> {
 template <simd::Vectorizable T>
 std::optional<RateSums> square_sums(std::span<const T> block, double centre,
                                     double log_constant_each, simd::InstructionSet set) {
-  RateSums sums{0.5, 0,
-                Compensated<double>::product(log_constant_each, static_cast<double>(block.size()))};
-  const bool valid = add_centred_blocks(block, set, [&](const CentredBlock& own) -> bool {
-    const double gap = own.centre - centre;
-    sums.exposure +=
-        (own.squares + gap * (2 * own.deviations + gap * static_cast<double>(own.count))) / 2;
-    return true;
-  });
-  return valid ? std::optional{sums} : std::nullopt;
+  const std::optional<CentredTotals> totals = centred_totals(block, centre, set);
+  const auto size = static_cast<double>(block.size());
+  return totals ? std::optional{RateSums{0.5, totals->squares.value() / 2,
+                                         Compensated<double>::product(log_constant_each, size)}}
+                : std::nullopt;
 }
 
 }  // namespace conjugate::detail

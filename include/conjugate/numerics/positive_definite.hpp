@@ -36,7 +36,7 @@ template <std::floating_point Real, int Size>
 class PositiveDefinite {
  public:
   using Column = Vector<Real, Size>;
-  using Square = Eigen::Matrix<Real, Size, Size, Eigen::RowMajor>;
+  using Square = SquareByRows<Real, Size>;
 
   /// From what `factorize` leaves.
   explicit PositiveDefinite(const Square& factor, bool inverted = false)

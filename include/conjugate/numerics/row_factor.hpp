@@ -62,7 +62,7 @@ void rotate_rows(const simd::Rotation<Real>& by, simd::SplitRow<Real> u, simd::S
 template <std::floating_point Real, int Size>
 class RowFactor {
   using Extended = Compensated<Real>;
-  using Square = Eigen::Matrix<Real, Size, Size, Eigen::RowMajor>;
+  using Square = SquareByRows<Real, Size>;
 
  public:
   using Row = ExtendedVector<Real, Size>;
@@ -168,14 +168,37 @@ class RowFactor {
     return result;
   }
 
+  /// Takes from the later entries of x what entry j predicts.
+  void eliminate(std::int64_t j, Vector<Real, Size>& x) const noexcept {
+    const Real lead = x[j];
+    const std::int64_t rest = size() - j - 1;
+    x.tail(rest) -= lead * high_.row(j).tail(rest).transpose();
+    x.tail(rest) -= lead * low_.row(j).tail(rest).transpose();
+  }
+
   /// Turns x into U′⁻¹x: each entry less what those before it predict.
   void innovate(Vector<Real, Size>& x) const noexcept {
     for (std::int64_t j = 0; j + 1 < size(); ++j) {
-      const Real lead = x[j];
-      const std::int64_t rest = size() - j - 1;
-      x.tail(rest) -= lead * high_.row(j).tail(rest).transpose();
-      x.tail(rest) -= lead * low_.row(j).tail(rest).transpose();
+      eliminate(j, x);
     }
+  }
+
+  /// A row of U, rounded.
+  [[nodiscard]] Vector<Real, Size> row(std::int64_t j) const {
+    Vector<Real, Size> result = high_.row(j).transpose();
+    result[j] = 1;
+    return result;
+  }
+
+  /// The diagonal of U′DU.
+  [[nodiscard]] Vector<Real, Size> column_squares() const {
+    Vector<Real, Size> sums = pivots_.high;
+    for (std::int64_t j = 0; j < size(); ++j) {
+      for (std::int64_t k = j + 1; pivots_.high[j] > 0 && k < size(); ++k) {
+        sums[k] += pivots_.high[j] * high_(j, k) * high_(j, k);
+      }
+    }
+    return sums;
   }
 
   [[nodiscard]] Fields<Field<"pivots", Vector<Real, Size>>,

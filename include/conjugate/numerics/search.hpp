@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <numeric>
 
+#include <conjugate/core/linkage.hpp>
+
 namespace conjugate::detail {
 
 /// The least k from `first` to `last` at which `holds`, or `last` if it holds nowhere before. It

@@ -8,6 +8,8 @@
 #include <numbers>
 #include <utility>
 
+#include <conjugate/core/linkage.hpp>
+
 namespace conjugate::detail {
 
 /// The number `mantissa` × 2^(−256 `depth`), where the mantissa is 0 or from about 2^−256 to 1.

@@ -3,7 +3,9 @@
 /// gives today's prior, and `drift` and `update` in turn are a Kalman filter.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <limits>
 
 #include <conjugate/distributions/normal.hpp>
 
@@ -16,9 +18,11 @@ template <std::floating_point Real, Number A, Spread V>
   const auto a = detail::require_finite<Wide>("drift", "factor", factor);
   const bool none =
       !detail::NamedAs<V, Precision> && detail::is_finite(noise.value) && noise.value == 0;
-  return {a * posterior.mean(),
-          Variance{a * posterior.variance() * a +
-                   (none ? 0 : detail::require_variance<Wide>("drift", noise))}};
+  const Wide variance =
+      a * posterior.variance() * a + (none ? 0 : detail::require_variance<Wide>("drift", noise));
+  // With no noise the variance may die out, and then stays at the least that its type holds.
+  const Wide least = a == 0 ? 0 : 4 * std::numeric_limits<Real>::min();
+  return {a * posterior.mean(), Variance{std::max(variance, least)}};
 }
 
 /// The law of θ + noise.

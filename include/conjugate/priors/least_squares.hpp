@@ -13,7 +13,7 @@ namespace conjugate {
 namespace detail {
 
 template <std::floating_point Real, int Inputs, int Outputs>
-Matrix<Real, Inputs, Outputs> least_squares_of(
+Eigen::Matrix<Real, Inputs, Outputs> least_squares_of(
     const RowSums<Real, Inputs, Outputs, RowKind::regression>& sums) {
   return least_squares_fit<Inputs, Outputs>("least_squares", sums).coefficients();
 }

@@ -61,7 +61,7 @@ class RidgeProfile {
       }
       outcome[j] = root * sums.factor().entry(j, size).value();
     }
-    const Eigen::SelfAdjointEigenSolver<Matrix<Real>> axes{doubled};
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixX<Real>> axes{doubled};
     squares_ = axes.eigenvalues().array().square();
     const Real negligible = static_cast<Real>(size) * epsilon<Real>;
     squares_ = (squares_ > negligible * negligible * squares_.maxCoeff()).select(squares_, 0);

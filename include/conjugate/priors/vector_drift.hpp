@@ -48,6 +48,20 @@ void add_noise(RowFactor<Real, Size>& rows, const Precision<Given>& noise) {
   require_positive_definite<Real, Size>("drift", noise, rows.size()).add_to(rows);
 }
 
+/// A state that decays with no noise has a variance that dies out. It gets noise of its own, too
+/// small to matter, before it would count as 0.
+template <std::floating_point Real, int Size>
+void keep_from_underflow(RowFactor<Real, Size>& rows) {
+  constexpr Real least = RowFactor<Real, Size>::least_pivot * Real{1e40};
+  for (std::int64_t j = 0; j < rows.size(); ++j) {
+    if (rows.pivot(j).high > 0 && rows.pivot(j).high < least) {
+      ExtendedVector<Real, Size> unit{rows.size()};
+      unit.set(j, 1);
+      rows.add(unit, least);
+    }
+  }
+}
+
 }  // namespace detail
 
 /// The law of `map` × θ + noise, for a square map. The noise's covariance may be singular, if the
@@ -67,6 +81,7 @@ template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpre
         row.high = f.lazyProduct(direction);
         rows.add(row, weight);
       });
+  detail::keep_from_underflow(rows);
   return {f.lazyProduct(posterior.mean().template cast<Wide>()),
           detail::require_regular("drift", detail::PositiveDefinite<Wide, Size>{rows, 0, size})};
 }

@@ -7,6 +7,7 @@ struct Loops {};
 #include <conjugate/simd/vectors.inc>
 #include <conjugate/simd/functions.inc>
 #include <conjugate/simd/sums.inc>
+#include <conjugate/simd/exact_sums.inc>
 #include <conjugate/simd/logs.inc>
 #include <conjugate/simd/rows.inc>
 #include <conjugate/simd/counts.inc>

@@ -70,8 +70,8 @@ inline void fill_normal(Loops loops, Streams& streams, std::span<double> out) no
 /// it.
 inline void try_gamma(Loops loops, Streams& streams, GammaTrials& trials,
                       std::size_t size) noexcept {
-  fill_normal(loops, streams, {trials.normals.data(), size});
-  fill_uniform(loops, streams, {trials.uniforms.data(), size});
+  fill_normal(loops, streams, std::span<double>(trials.normals.data(), size));
+  fill_uniform(loops, streams, std::span<double>(trials.uniforms.data(), size));
   for (std::size_t i = 0; i < size; i += width) {
     const Doubles shape = load(&trials.shapes[i]);
     const Doubles d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;

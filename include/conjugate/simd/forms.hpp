@@ -7,6 +7,8 @@
 
 #include <optional>
 
+#include <conjugate/core/linkage.hpp>
+
 namespace conjugate::detail::simd {
 
 /// Parameters and points of this size can be multiplied and divided without leaving `double`'s

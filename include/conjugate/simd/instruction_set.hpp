@@ -5,6 +5,8 @@
 #include <concepts>
 #include <cstdint>
 
+#include <conjugate/core/linkage.hpp>
+
 #if defined(__GNUC__) || defined(__clang__)
 #define CONJUGATE_DETAIL_VECTORS
 #if defined(__x86_64__) && !defined(_MSC_VER)

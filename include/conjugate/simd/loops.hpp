@@ -30,6 +30,16 @@ struct CentredSums {
   double squares = 0;
 };
 
+/// Σx, exactly, and Σx² to within `squares_error`, each as parts that add up to it. They hold only
+/// if `is_valid`, which it is not if a value is bad or extreme, or has digits under 2^−78 of the
+/// greatest.
+struct ExactSums {
+  std::array<double, 2> sum{};
+  std::array<double, 3> squares{};
+  double squares_error = 0;
+  bool is_valid = false;
+};
+
 /// A NaN among the values makes `sum` NaN.
 struct Scan {
   double sum = 0;

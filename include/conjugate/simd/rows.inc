@@ -141,55 +141,66 @@ inline void add_products(Loops /*loops*/, const double* block, std::size_t size,
   }
 }
 
-/// So many vectors of a column stay in registers while it is reflected onto the others.
-inline constexpr std::size_t strip = 8;
-
-[[gnu::always_inline]] inline double strip_product(const Doubles (&own)[strip],
-                                                   const double* other) noexcept {
+/// The root of the sum of the squares of a block's column. It lowers `least` to the least square
+/// above 0.
+inline double column_norm(Loops /*loops*/, const double* column, double& least) noexcept {
   Doubles sums[2] = {};
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < strip; ++i) {
-    sums[i % 2] += own[i] * load(other + i * width);
-  }
-  return sum_of_lanes(sums[0] + sums[1]);
-}
-
-/// Householder's reflection that moves a strip of one column into the diagonal of a row of R.
-[[gnu::always_inline]] inline void reflect_strip(double* column, double* row,
-                                                 std::size_t size) noexcept {
-  Doubles own[strip];
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < strip; ++i) {
-    own[i] = load(column + i * width);
-  }
-  const double squares = strip_product(own, column);
-  if (squares < 1e-280) {
-    return;
-  }
-  // The diagonal stays positive, so the row changes by small steps and keeps its digits.
-  const double length = __builtin_sqrt(row[0] * row[0] + squares);
-  const double head = row[0] + length;
-  const double rise = squares / head;
-  const double inverse_length = 1 / length;
-  const double inverse_head = 1 / head;
-  row[0] += rise;
-  for (std::size_t k = 1; k < size; ++k) {
-    double* const other = column + k * column_stride;
-    const double product = strip_product(own, other);
-    const double share = (row[k] + product * inverse_head) * inverse_length;
-    row[k] += (product - rise * row[k]) * inverse_length;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < strip; ++i) {
-      store(other + i * width, load(other + i * width) - share * own[i]);
+  Doubles lows[2] = {broadcast(least), broadcast(least)};
+  for (std::size_t i = 0; i < block_rows; i += 2 * width) {
+#pragma GCC unroll 2
+    for (std::size_t j = 0; j < 2; ++j) {
+      const Doubles x = load(column + i + j * width);
+      sums[j] += x * x;
+      lows[j] = lesser(lows[j], x * x > 0 ? x * x : broadcast(least));
     }
   }
+  const Doubles low = lesser(lows[0], lows[1]);
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    least = low[lane] < least ? low[lane] : least;
+  }
+  return __builtin_sqrt(sum_of_lanes(sums[0] + sums[1]));
 }
 
-/// Folds a block, which it uses up, into an upper triangle R that is stored by rows.
-inline void reflect(Loops /*loops*/, double* block, std::size_t size, double* triangle) noexcept {
-  for (std::size_t i = 0; i < block_rows; i += strip * width) {
-    for (std::size_t j = 0; j < size; ++j) {
-      reflect_strip(block + j * column_stride + i, triangle + j * size + j, size - j);
+/// The products of columns j and j + 1 with k and k + 1. Each sum starts at four times the most
+/// that it can reach, so the part of a product that goes in is known exactly, and so is the rest.
+[[gnu::always_inline]] inline void add_exact_tile(const double* block, std::size_t j, std::size_t k,
+                                                  const double* norms, std::size_t size,
+                                                  SplitRow<double> products) noexcept {
+  double offsets[4];
+  Doubles sums[4];
+  Doubles errors[4] = {};
+#pragma GCC unroll 4
+  for (std::size_t n = 0; n < 4; ++n) {
+    offsets[n] = detail::as_rounded(4 * norms[j + n / 2] * norms[k + n % 2]);
+    sums[n] = broadcast(offsets[n]);
+  }
+  for (std::size_t i = 0; i < block_rows; i += width) {
+#pragma GCC unroll 4
+    for (std::size_t n = 0; n < 4; ++n) {
+      const Doubles a = load(block + (j + n / 2) * column_stride + i);
+      const Doubles b = load(block + (k + n % 2) * column_stride + i);
+      const Doubles before = sums[n];
+      sums[n] = fused(a, b, before);
+      errors[n] += fused(a, b, as_rounded(before - sums[n]));
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t n = 0; n < 4; ++n) {
+    const std::size_t place = (j + n / 2) * size + k + n % 2;
+    const Compensated<double> sum =
+        Compensated<double>{products.high[place], products.low[place]} +
+        Compensated<double>{less_offset(sums[n], offsets[n]), sum_of_lanes(errors[n])};
+    products.high[place] = sum.high;
+    products.low[place] = sum.low;
+  }
+}
+
+/// `add_products` with twice the usual digits, at about four times the cost.
+inline void add_exact_products(Loops /*loops*/, const double* block, const double* norms,
+                               std::size_t size, SplitRow<double> products) noexcept {
+  for (std::size_t j = 0; j < size; j += 2) {
+    for (std::size_t k = j; k < size; k += 2) {
+      add_exact_tile(block, j, k, norms, size, products);
     }
   }
 }

@@ -121,7 +121,11 @@ template <Vectorizable T>
 /// Stops `-ffast-math` from undoing, on paper, a rounding that is wanted.
 [[gnu::always_inline]] inline Doubles as_rounded(Doubles x) noexcept {
   if constexpr (compiler_reorders_sums) {
+#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+    asm("" : "+v"(x));
+#else
     asm("" : "+m"(x));
+#endif
   }
   return x;
 }
