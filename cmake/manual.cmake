@@ -2,6 +2,23 @@
 # A block sees the names of those before it. If it starts with a struct, all up to its last line of
 # `};` goes outside the function.
 
+# A comment that starts with a value, such as `0.927` or `Gamma{16, Rate{5}}`, states the result of
+# its line. That becomes a call of check_comment, which tests/interop/comments.hpp defines.
+function(check_comments variable path)
+  set(value "( +)// (([0-9{]|−[0-9]|[A-Z][A-Za-z]*{)[^\n]*)")
+  set(block "\n${${variable}}")
+  string(REGEX REPLACE "\n((const )?[A-Za-z]+ ([a-z_]+) = [^\n]*);${value}"
+    "\n\\1; check_comment(\\3, R\"~(\\5)~\");" block "${block}")
+  string(REGEX REPLACE "\n([a-zA-Z][^\n]*);${value}"
+    "\ncheck_comment((\\1), R\"~(\\3)~\");" block "${block}")
+  if(block MATCHES "[^\n]*${value}")
+    message(FATAL_ERROR "${path}: to be checked, a value must follow a whole statement on one line:"
+      "\n${CMAKE_MATCH_0}")
+  endif()
+  string(SUBSTRING "${block}" 1 -1 block)
+  set(${variable} "${block}" PARENT_SCOPE)
+endfunction()
+
 function(extract_page path)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   cmake_path(GET path STEM page)
@@ -30,6 +47,7 @@ function(extract_page path)
       string(APPEND outside "${origin}${CMAKE_MATCH_1}")
       set(block "${CMAKE_MATCH_2}")
     endif()
+    check_comments(block "${path}")
     string(APPEND inside "{\n${origin}${block}")
     string(APPEND closing "}")
     string(FIND "${rest}" "```cpp\n" start)

@@ -51,6 +51,20 @@ current_releases() {
   echo "$prefix"
 }
 
+# Prints the path of gcc15, or of the newest gcc or clang, or nothing without micromamba.
+newer_compiler() {
+  command -v micromamba >/dev/null || return 0
+  local prefix=$PWD/build/compilers/$1 package program=g++
+  case $1 in
+    gcc15) package='gxx=15' ;;
+    gcc) package='gxx>=16' ;;
+    clang) package='clangxx>=21' program=clang++ ;;
+  esac
+  [[ -x $prefix/bin/$program ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$package" >&2 || return
+  echo "$prefix/bin/$program"
+}
+
 # build FOLDER TARGET [CMAKE_OPTION...]
 build() {
   cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:3}" >&2

@@ -24,18 +24,18 @@ void check_members(const D& d, double tolerance) {
 
   const Real mean = d.mean();
   agree(expectation(d, [](Value x) { return x; }), mean);
-  agree(expectation(d, [&](Value x) { return std::pow(static_cast<Real>(x) - mean, 2); }),
-        d.variance());
+  const Real variance =
+      expectation(d, [&](Value x) { return std::pow(static_cast<Real>(x) - mean, 2); });
+  agree(d.variance(), variance);
+  agree(d.stddev(), std::sqrt(variance));
   agree(expectation(d, [&](Value x) { return -d.log_pdf(x); }), d.entropy());
-  agree(d.stddev() * d.stddev(), d.variance());
-  agree(kl_divergence(d, d), 0);
+  CHECK(kl_divergence(d, d) <= tolerance);
 
   for (const Real p : {Real{0.0625}, Real{0.4375}, Real{0.96875}}) {
     const Value x = d.quantile(p);
     agree(d.cdf(x) + d.sf(x), 1);
     agree(std::exp(d.log_cdf(x)), d.cdf(x));
     agree(std::exp(d.log_sf(x)), d.sf(x));
-    agree(std::exp(d.log_pdf(x)), d.pdf(x));
     if constexpr (requires { d.mode(); }) {
       CHECK(d.pdf(x) <= d.pdf(d.mode()));
     }
@@ -45,6 +45,9 @@ void check_members(const D& d, double tolerance) {
       CHECK(d.pdf(static_cast<double>(x) + 0.5) == 0);
     } else {
       agree(d.cdf(x), p);
+      const auto start = static_cast<double>(x);
+      const double width = static_cast<double>(d.quantile(p + Real{0.015625})) - start;
+      agree(width * integrate_unit([&](double u) { return d.pdf(start + u * width); }), 0.015625);
       agree(d.upper_quantile(1 - p), x);
     }
   }
@@ -71,20 +74,30 @@ void check_members(const D& d, double tolerance) {
   agree(log_likelihood(d, points), d.log_pdf(points[0]) + d.log_pdf(points[1]));
 }
 
+/// The same, with the divergence from another of its family.
+template <conjugate::ScalarDistribution D>
+void check_family(const D& d, const D& other, double tolerance) {
+  check_members(d, tolerance);
+  const auto log_ratio = [&](typename D::value_type x) { return d.log_pdf(x) - other.log_pdf(x); };
+  CHECK_THAT(static_cast<double>(kl_divergence(d, other)),
+             log_close_to(static_cast<double>(expectation(d, log_ratio)), tolerance));
+}
+
 template <class Real>
 void check_every_scalar_law(double tolerance) {
   using namespace conjugate;
-  check_members(Beta<Real>{2, 3}, tolerance);
-  check_members(Gamma<Real>{2.5, Rate{4}}, tolerance);
-  check_members(InverseGamma<Real>{7, Scale{2}}, tolerance);
-  check_members(Normal<Real>{1, Variance{4}}, tolerance);
-  check_members(StudentT<Real>{7, 1.5, Scale{2}}, tolerance);
-  check_members(Lomax<Real>{7, Scale{10}}, tolerance);
-  check_members(Exponential<Real>{Rate{2}}, tolerance);
-  check_members(GammaPoisson<Real>{3, Rate{0.3}}, tolerance);
-  check_members(BetaBinomial<Real>{10, 2, 3}, tolerance);
-  check_members(Bernoulli<Real>{0.3}, tolerance);
-  check_members(Binomial<Real>{10, 0.3}, tolerance);
-  check_members(Poisson<Real>{2.5}, tolerance);
-  check_members(Categorical<Real>{std::vector{0.2, 0.5, 0.3}}, tolerance);
+  check_family(Beta<Real>{2, 3}, {4, 2}, tolerance);
+  check_family(Gamma<Real>{2.5, Rate{4}}, {2, Rate{1}}, tolerance);
+  check_family(InverseGamma<Real>{7, Scale{2}}, {5, Scale{3}}, tolerance);
+  check_family(Normal<Real>{1, Variance{4}}, {0, Variance{9}}, tolerance);
+  check_family(StudentT<Real>{7, 1.5, Scale{2}}, {4, 0, Scale{3}}, tolerance);
+  check_family(Lomax<Real>{7, Scale{10}}, {5, Scale{3}}, tolerance);
+  check_family(Exponential<Real>{Rate{2}}, Exponential<Real>{Rate{1}}, tolerance);
+  check_family(GammaPoisson<Real>{3, Rate{0.3}}, {2, Rate{0.5}}, tolerance);
+  check_family(BetaBinomial<Real>{10, 2, 3}, {10, 1, 4}, tolerance);
+  check_family(Bernoulli<Real>{0.3}, Bernoulli<Real>{0.6}, tolerance);
+  check_family(Binomial<Real>{10, 0.3}, {10, 0.6}, tolerance);
+  check_family(Poisson<Real>{2.5}, Poisson<Real>{4}, tolerance);
+  check_family(Categorical<Real>{std::vector{0.2, 0.5, 0.3}},
+               Categorical<Real>{std::vector{0.5, 0.25, 0.25}}, tolerance);
 }

@@ -1,4 +1,5 @@
-// Runs every C++ block of the README and the manual, as cmake/manual.cmake extracts them. The
+// Runs every C++ block of the README and the manual, as cmake/manual.cmake extracts them, and
+// checks the values in their comments. The
 // check of the public interface uses the same templates, so it is compiled here too.
 
 #include <cmath>
@@ -12,6 +13,7 @@
 #include <conjugate/interop/json.hpp>
 
 #include "builds/interface.hpp"
+#include "interop/comments.hpp"
 
 using namespace conjugate;
 

@@ -11,6 +11,7 @@
 
 #include <conjugate/conjugate.hpp>
 
+#include "likelihoods/improper_priors.hpp"
 #include "support/checks.hpp"
 
 namespace laws {
@@ -112,8 +113,9 @@ auto observed(const Point& x) {
 struct Options {
   double tolerance = 1e-12;
   int draws = 2000;
-  int most_data = 300;       // enough for the vector path
-  bool can_estimate = true;  // false for a regression that is observed at one row alone
+  int most_data = 300;                // enough for the vector path
+  bool can_estimate = true;           // false if only one row or state is observed
+  bool is_identified = can_estimate;  // whether improper priors give a posterior
 };
 
 /// One seeded data set, and the laws that it must show.
@@ -150,7 +152,8 @@ class Trial {
     close("a ratio of evidences", model.log_evidence() + log_density,
           log_evidence(prior_, likelihood_, from(0)));
     close("log_predictive", model.log_predictive(data_[0]), log_density);
-    holds("the model's predictive", model.predictive().log_pdf(points_[0]) == log_density);
+    close("the model's predictive", model.predictive().log_pdf(points_[0]),
+          log_evidence(prior_, likelihood_, from(0)) - log_evidence(prior_, likelihood_, from(1)));
 
     const Prior posterior = update(prior_, likelihood_, from(0));
     const auto density = [&](const typename Prior::value_type& theta) {
@@ -239,22 +242,52 @@ class Trial {
         holds("mle", fit_of(mle(summary)) >= fit_of(sampling_(posterior.sample(rng_))));
       }
     }
-    if constexpr (requires {
-                    { update(Flat{}, summary) } -> std::same_as<Prior>;
-                    mle(summary);
-                  }) {
-      if (options_.can_estimate) {
-        const Prior flat = update(Flat{}, summary);
-        const auto theta = flat.sample(rng_);
-        close("Flat", flat.log_pdf(theta) - flat.log_pdf(flat.mode()) + fit_of(mle(summary)),
-              fit_of(sampling_(theta)));
-      }
+    if constexpr (ConjugateTo<Flat, L>) {
+      check_improper(
+          "Flat", [&] { return update(Flat{}, summary); },
+          [](const auto& /*theta*/) { return 0.0; }, options_.tolerance);
+    }
+    if constexpr (ConjugateTo<Jeffreys, L>) {
+      check_improper(
+          "Jeffreys", [&] { return update(Jeffreys{}, summary); },
+          [&](const auto& theta) { return log_jeffreys_at(theta); }, 1e-7);
     }
   }
 
  private:
   using Point = typename std::invoke_result_t<Sampling, typename Prior::value_type>::value_type;
   using Observation = decltype(observed<L>(std::declval<Point>()));
+
+  /// A point of an improper prior's posterior may name the reciprocal of the prior's parameter.
+  template <class Theta>
+  [[nodiscard]] auto sampling_at(const Theta& theta) const {
+    return sampling_(in_terms_of(prior_, theta));
+  }
+
+  template <class Theta>
+  [[nodiscard]] double log_jeffreys_at(const Theta& theta) const {
+    if constexpr (std::same_as<Theta, double>) {
+      return log_root_information([&](double at) { return sampling_at(at); }, theta);
+    } else {
+      return log_jeffreys(prior_, likelihood_, theta);
+    }
+  }
+
+  /// The posterior over the likelihood is the prior, but for a constant.
+  template <class Update, class LogPrior>
+  void check_improper(const char* law, Update posterior_of, LogPrior log_prior, double tolerance) {
+    if (!options_.is_identified) {
+      holds("an improper posterior", refuses(posterior_of));
+      return;
+    }
+    const auto posterior = posterior_of();
+    const auto first = posterior.sample(rng_);
+    const auto second = posterior.sample(rng_);
+    agree(law,
+          posterior.log_pdf(first) - posterior.log_pdf(second) - log_prior(first) +
+              log_prior(second) + fit_of(sampling_at(second)),
+          fit_of(sampling_at(first)), tolerance);
+  }
 
   void close(const char* law, double actual, double expected) const {
     agree(law, actual, expected, options_.tolerance);

@@ -39,7 +39,7 @@ TEST_CASE("Pairs with a Dirichlet prior obey the laws") {
   check_laws(DirichletRows{Eigen::Matrix3d{{3, 2, 2}, {2, 4, 3}, {2, 2, 5}}},
              likelihood::MarkovChain{3, 1},
              [](const Eigen::MatrixXd& p) { return Categorical{p.row(1)}; },
-             {.can_estimate = false});
+             {.can_estimate = false, .is_identified = true});
 }
 
 TEST_CASE("Pairs on a bound or a direction obey the laws") {
