@@ -35,8 +35,10 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   Combination(A first, B second)
       : first_{std::move(first)}, second_{std::move(second)}, a_{first_}, b_{second_} {}
 
-  [[nodiscard]] const A& first() const noexcept { return first_; }
-  [[nodiscard]] const B& second() const noexcept { return second_; }
+  [[nodiscard]] const A& first() const& noexcept { return first_; }
+  [[nodiscard]] A first() const&& { return first_; }
+  [[nodiscard]] const B& second() const& noexcept { return second_; }
+  [[nodiscard]] B second() const&& { return second_; }
   [[nodiscard]] Fields<Field<"first", A>, Field<"second", B>> fields() const {
     return {first_, second_};
   }
@@ -50,7 +52,10 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const Real a = first_.mean();
     const Real b = other_mean();
     const Real mean = operation == Operation::difference ? a - b : a * b;
-    if (is_nan(mean)) {
+    // An infinite mean times a factor of either sign diverges both ways.
+    const bool two_sided = operation != Operation::difference &&
+                           ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
+    if (is_nan(mean) || two_sided) {
       fail_undefined(name, "the mean is undefined");
     }
     return mean;
@@ -78,16 +83,24 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
  private:
   friend DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
+
+  /// Sums and products of numbers beyond this may overflow.
+  static constexpr Wide farthest = 1e300;
+
+  static bool has_both_signs(const Outline<Wide>& outline) noexcept {
+    return outline.support().lower < 0 && outline.support().upper > 0;
+  }
 
   // The moments of B, or for a quotient those of 1/B.
 
   [[nodiscard]] Real other_mean() const {
     if constexpr (operation == Operation::quotient) {
-      if (b_.support().lower < 0 && b_.support().upper > 0) {
+      if (has_both_signs(b_)) {
         fail_undefined(name, "there are no moments where the divisor may have either sign");
       }
-      return expectation(second_, [](Real x) -> Real { return 1 / x; });
+      return defined_expectation(second_, [](Real x) -> Real { return 1 / x; });
     } else {
       return second_.mean();
     }
@@ -97,18 +110,53 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     if constexpr (operation == Operation::quotient) {
       const Real centre = other_mean();
       const auto square = [centre](Real x) -> Real { return (1 / x - centre) * (1 / x - centre); };
-      return is_finite(centre) ? expectation(second_, square) : plus_infinity<Real>();
+      return is_finite(centre) ? defined_expectation(second_, square) : plus_infinity<Real>();
     } else {
       return second_.variance();
     }
   }
 
+  /// Continues the log of a density or a tail beyond `farthest`: as a power of z, or, if it is far
+  /// too low for that, as the exponential of a power.
+  template <class Function>
+  static Wide continued(Function log_f, Wide z) {
+    const Wide edge = std::copysign(farthest, z);
+    const Wide outer = log_f(edge);
+    if (!is_finite(outer)) {
+      return outer;
+    }
+    const Wide inner = log_f(edge * std::exp(Wide{-16}));
+    const Wide steps = std::log(z / edge) / 16;
+    return outer < 2 * inner ? outer * std::pow(outer / inner, steps) : outer + (outer - inner) * steps;
+  }
+
   [[nodiscard]] Wide log_density(Wide z) const {
-    return Pairing<Wide>{operation, a_, b_, z}.log_density();
+    const auto at = [this](Wide point) -> Wide {
+      return Pairing<Wide>{operation, a_, b_, point}.log_density();
+    };
+    return magnitude(z) > farthest ? continued(at, z) : at(z);
   }
 
   [[nodiscard]] Grid<Wide> grid(Wide z) const noexcept { return {z}; }
-  [[nodiscard]] Tail<Wide> tail(Wide z) const { return paired_tail(operation, a_, b_, z); }
+
+  [[nodiscard]] Tail<Wide> tail(Wide z) const {
+    if (magnitude(z) <= farthest) {
+      return paired_tail(operation, a_, b_, z);
+    }
+    const Side side = z < 0 ? Side::lower : Side::upper;
+    const auto at = [&](Wide point) -> Wide {
+      return paired_tail(operation, a_, b_, point).log_mass(side);
+    };
+    return Tail<Wide>::from_log(side, continued(at, z));
+  }
+
+  /// The normal score of a tail, continued as −√(−2 log p) where p underflows.
+  static Wide normal_score(Tail<Wide> tail) {
+    constexpr Wide least = std::numeric_limits<Wide>::min();
+    const Wide mass = tail.mass(tail.side);
+    const Wide score = normal_quantile(Level<Wide>{tail.side, std::max(mass, least)}.smaller());
+    return mass >= least ? score : score * std::sqrt(std::min(tail.log_mass(tail.side) / std::log(least), Wide{16}));
+  }
 
   /// With a quarter of the mass left in each of the four tails, the quantile is in the image of the
   /// rest. The search is on normal scores, which are nearly straight.
@@ -116,14 +164,12 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const auto [first, last] = image(operation, a_.support(), b_.support());
     const auto [lower, upper] =
         image(operation, a_.within(level.mass / 4), b_.within(level.mass / 4));
-    const Wide wanted = normal_quantile(level);
+    const Wide wanted = normal_score({level.side, level.mass});
     const auto excess = [&](Wide z) -> Wide {
       if (z <= first || z >= last) {
-        return z <= first ? -100 : 100;
+        return z <= first ? -200 : 200;
       }
-      const Tail<Wide> own = tail(z);
-      const Wide mass = std::max(own.mass(own.side), std::numeric_limits<Wide>::min());
-      const Wide gap = normal_quantile(Level<Wide>{own.side, mass}.smaller()) - wanted;
+      const Wide gap = normal_score(tail(z)) - wanted;
       return magnitude(gap) < Wide{2e-14} ? 0 : gap;  // the quadrature has no more digits
     };
     return solve_between(excess, is_nan(lower) ? first : lower, is_nan(upper) ? last : upper);

@@ -90,7 +90,9 @@ template <Comparable A, Comparable B>
     return detail::average_over_pairs(
         chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
   } else {
-    return static_cast<detail::CommonReal<A, B>>(detail::loss_by_quadrature<Real>(chosen, other));
+    return static_cast<detail::CommonReal<A, B>>(
+        detail::has_infinite_mean(other) ? detail::plus_infinity<Real>()
+                                         : detail::loss_by_quadrature<Real>(chosen, other));
   }
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/decisions/comparable.hpp>
+#include <conjugate/distributions/comparable.hpp>
 #include <conjugate/distributions/compound.hpp>
 #include <conjugate/distributions/continuous.hpp>
 #include <conjugate/distributions/expectation.hpp>
@@ -45,8 +45,10 @@ class MeanOutcome
     rises_ = power_ ? power_->power > 0 : forward(low) < forward(high);
   }
 
-  [[nodiscard]] const Posterior& posterior() const noexcept { return posterior_; }
-  [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
+  [[nodiscard]] const Posterior& posterior() const& noexcept { return posterior_; }
+  [[nodiscard]] Posterior posterior() const&& { return posterior_; }
+  [[nodiscard]] const L& likelihood() const& noexcept { return likelihood_; }
+  [[nodiscard]] L likelihood() const&& { return likelihood_; }
   [[nodiscard]] Fields<Field<"posterior", Posterior>, Field<"likelihood", L>> fields() const {
     return {posterior_, likelihood_};
   }
@@ -57,13 +59,14 @@ class MeanOutcome
   }
 
   [[nodiscard]] Real mean() const {
-    return expectation(*this, [](Real x) -> Real { return x; });
+    return detail::numerical_mean(*this);
   }
 
   [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = detail::DistributionAccess::has_costly_quantiles<Posterior>();
   using Wide = detail::Wide<Real>;
 
   struct PowerLaw {

@@ -7,9 +7,10 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 #include <vector>
 
-#include <conjugate/decisions/outline.hpp>
+#include <conjugate/distributions/outline.hpp>
 #include <conjugate/numerics/ray_integral.hpp>
 
 namespace conjugate::detail {
@@ -39,7 +40,10 @@ template <std::floating_point Real>
 class Pairing {
  public:
   Pairing(Operation operation, const Outline<Real>& a, const Outline<Real>& b, Real z)
-      : operation_{operation}, a_{&a}, b_{&b}, z_{z} {}
+      : operation_{operation}, a_{&a}, b_{&b}, z_{z} {
+    a.require_resolved(context);
+    b.require_resolved(context);
+  }
 
   /// log ∫ f_B(b) f_A(a) |da/dz| db.
   [[nodiscard]] Real log_density() const {
@@ -73,6 +77,7 @@ class Pairing {
 
  private:
   using Extended = Compensated<Real>;
+  static constexpr std::string_view context = "comparison";
 
   /// A point of the curve at which something may be singular.
   struct Anchor {
@@ -111,10 +116,13 @@ class Pairing {
     }
     const Real sign = std::copysign(Real{1}, z_);
     const auto z = Distance<Real>::of(z_);
+    // Outside the range of plain numbers, only a distance from 0 has a reliable log.
+    const bool is_plain = Distance<Real>::of(anchor.a).is_plain();
     if (operation_ == Operation::quotient) {
-      return {anchor.a, sign * b.sign, z * b.distance};
+      return is_plain ? Place<Real>{anchor.a, sign * b.sign, z * b.distance}
+                      : Place<Real>{0, sign * sign_of(b), z * size_of(b)};
     }
-    if (b.distance.value.high >= magnitude(anchor.b.high) / 2 || !is_finite(anchor.a.high)) {
+    if (b.distance.value.high >= magnitude(anchor.b.high) / 2 || !is_plain) {
       return {0, sign * sign_of(b), z / size_of(b)};
     }
     return {anchor.a, -sign * b.sign, Distance<Real>::of(anchor.a) * (b.distance / size_of(b))};
@@ -145,6 +153,22 @@ class Pairing {
     if (anchors.empty()) {
       add({a_at(b_->centre()), b_->centre()});
     }
+    // A peak that is narrow beside its distance from every anchor needs one of its own.
+    const auto add_if_remote = [&](Anchor peak, Real width, Extended Anchor::*coordinate) -> void {
+      if (is_finite(peak.a.high) && std::ranges::all_of(anchors, [&](const Anchor& other) -> bool {
+            return magnitude((peak.*coordinate - other.*coordinate).high) > Real{1e6} * width;
+          })) {
+        add(peak);
+      }
+    };
+    for (const auto& [b, width] : b_->peaks()) {
+      add_if_remote({a_at(b), b}, width, &Anchor::b);
+    }
+    for (const auto& [a, width] : a_->peaks()) {
+      if (operation_ == Operation::difference || z_ != 0) {
+        add_if_remote({a, b_at(a)}, width, &Anchor::a);
+      }
+    }
     std::ranges::sort(
         anchors, [](const Anchor& x, const Anchor& y) -> bool { return (x.b - y.b).high < 0; });
     return anchors;
@@ -155,18 +179,20 @@ class Pairing {
     const std::vector<Anchor> anchors = anchors_in(range);
     std::vector<Extended> starts(anchors.size());
     std::ranges::transform(anchors, starts.begin(), &Anchor::b);
-    std::vector<Real> marks;
+    Marks<Real> marks{{b_->marks().begin(), b_->marks().end()}, {}};
     for (const Real a : a_->marks()) {
-      if (const Real b = b_at(a).high; is_finite(b)) {
-        marks.push_back(b);
+      marks.back().push_back(b_at(a));
+    }
+    if (operation_ == Operation::product) {  // two light tails meet about here, if z is far out
+      const Real root = std::sqrt(magnitude(z_));
+      if (const auto [lower, upper] = b_->within(Outline<Real>::tails[1]); root > std::max(-lower, upper)) {
+        marks.push_back({-root, root});
       }
     }
-    sort_distinct(marks);
     const auto along = [&](const Ray<Real>& ray, const Distance<Real>& distance) -> Real {
       return log_f(partner(anchors[ray.index], ray.at(distance)), ray.at(distance));
     };
-    return RayIntegral<Real>{along, rays_from(starts, range.lower, range.upper),
-                             merge_landmarks<Real>({marks, b_->marks()})}
+    return RayIntegral<Real>{context, along, rays_from(starts, range.lower, range.upper), marks}
         .log_value();
   }
 

@@ -31,6 +31,7 @@ class Race {
     const Interval<Real> likely = range_of_best(Outline<Real>::tails[1]);
     std::vector<Real> ends{range.lower};
     for (const Outline<Real>& arm : arms_) {
+      arm.require_resolved("prob_best");
       ends.push_back(std::max(arm.support().upper, range.lower));
     }
     std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
@@ -40,7 +41,7 @@ class Race {
     sort_distinct(ends);
     const std::vector<Compensated<Real>> anchors(ends.begin(), ends.end());
     for (const Ray<Real>& ray : rays_from(anchors, range.lower, range.upper)) {
-      cover(ray, ray.stops({likely.lower, likely.upper}));
+      cover(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
     }
   }
 

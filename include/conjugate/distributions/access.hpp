@@ -98,6 +98,12 @@ struct DistributionAccess {
     return d.landmarks();
   }
 
+  /// Optional: true if a quantile takes a root search, so that a quadrature had better interpolate.
+  template <class D>
+  static constexpr bool has_costly_quantiles() noexcept {
+    return requires { requires D::costly_quantiles; };
+  }
+
   /// The `PositiveDefinite` matrix of a law on vectors or matrices.
   template <class D>
   static auto factor(const D& d) -> decltype(d.factor()) {

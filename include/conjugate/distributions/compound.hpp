@@ -3,17 +3,21 @@
 /// the parameter. Its density is a ratio of evidences. Its tails and moments are quadratures.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/distributions/continuous.hpp>
 #include <conjugate/distributions/discrete.hpp>
 #include <conjugate/distributions/expectation.hpp>
+#include <conjugate/distributions/outline.hpp>
+#include <conjugate/numerics/ray_integral.hpp>
 #include <conjugate/numerics/tail_root.hpp>
 
 namespace conjugate {
@@ -46,8 +50,10 @@ class Compound
         likelihood_{std::move(likelihood)},
         support_{widest_support()} {}
 
-  [[nodiscard]] const Posterior& posterior() const noexcept { return posterior_; }
-  [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
+  [[nodiscard]] const Posterior& posterior() const& noexcept { return posterior_; }
+  [[nodiscard]] Posterior posterior() const&& { return posterior_; }
+  [[nodiscard]] const L& likelihood() const& noexcept { return likelihood_; }
+  [[nodiscard]] L likelihood() const&& { return likelihood_; }
   [[nodiscard]] Fields<Field<"posterior", Posterior>, Field<"likelihood", L>> fields() const {
     return {posterior_, likelihood_};
   }
@@ -70,6 +76,7 @@ class Compound
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
   using Point = std::conditional_t<std::integral<Value>, detail::Compensated<Wide>, Wide>;
 
@@ -90,9 +97,49 @@ class Compound
     }
   }
 
+  /// The posterior mean of a moment of the sampling distribution. One that is infinite for small
+  /// parameters, as a Pareto's is, makes it infinite however little mass those have.
   template <class Function>
   [[nodiscard]] Real average(Function f) const {
-    return expectation(posterior_, [&](Real parameter) -> Real { return f(at(parameter)); });
+    const auto moment = [&](Real parameter) -> Real { return f(at(parameter)); };
+    const auto [first, last] = posterior_.support();
+    if (const Real small = std::max(first, Real{0.0625}); first >= 0 && small < std::min(last, Real{16}) && !detail::is_finite(moment(small))) {
+      return moment(small);
+    }
+    return detail::defined_expectation(posterior_, moment);
+  }
+
+  /// log E[exp(log_f(sampling distribution))]. It runs over the log of the distance from each end
+  /// of the posterior's support, since a far x puts all the weight at one of them. The sampling
+  /// distribution may have a kink where the parameter is x.
+  template <class Function>
+  [[nodiscard]] Wide log_average(Value x, Function log_f) const {
+    const detail::Outline<Wide> outline{posterior_};
+    outline.require_resolved(name);
+    const Interval<Real> range = posterior_.support();
+    const Wide least = detail::just_inside(range.lower, range.upper);
+    const Wide greatest = detail::just_inside(range.upper, range.lower);
+    const auto log_term = [&](const detail::Ray<Wide>& ray,
+                              const detail::Distance<Wide>& distance) -> Wide {
+      const detail::Place<Wide> place = ray.at(distance);
+      const Wide log_density = outline.at(place, detail::Reading::density);
+      const auto parameter = static_cast<Real>(std::clamp(place.nearest(), least, greatest));
+      return detail::is_finite(log_density) ? log_density + log_f(at(parameter)) : log_density;
+    };
+    std::vector<detail::Compensated<Wide>> anchors;
+    for (const Wide end : {range.lower, range.upper}) {
+      if (detail::is_finite(end)) {
+        anchors.emplace_back(end);
+      }
+    }
+    if (anchors.empty()) {
+      anchors.emplace_back(outline.centre());
+    }
+    const std::vector<Wide>& marks = outline.marks();
+    const detail::Marks<Wide> lists{{marks.begin(), marks.end()}, {static_cast<Wide>(x)}};
+    return detail::RayIntegral<Wide>{name, log_term,
+                                     detail::rays_from<Wide>(anchors, range.lower, range.upper), lists}
+        .log_value();
   }
 
   static Value value_at(Point x) noexcept {
@@ -106,7 +153,7 @@ class Compound
   [[nodiscard]] Wide log_density(Point point) const {
     const Value x = value_at(point);
     if (!likelihood_.check(x)) {  // an end of the support, which is no observation
-      return std::log(average([x](const Law& law) -> Real { return std::exp(law.log_pdf(x)); }));
+      return log_average(x, [x](const Law& law) -> Wide { return law.log_pdf(x); });
     }
     return conjugacy<Posterior, L>::log_evidence(
         posterior_, detail::summary_for<Posterior>(likelihood_, x, detail::Constants::keep));
@@ -116,11 +163,12 @@ class Compound
 
   [[nodiscard]] detail::Tail<Wide> tail(Point point) const {
     const Value x = value_at(point);
-    const Real below = average([x](const Law& law) -> Real { return law.cdf(x); });
-    if (below < Real{0.75}) {
-      return {detail::Side::lower, below};
+    const Wide below = log_average(x, [x](const Law& law) -> Wide { return law.log_cdf(x); });
+    if (below < Wide{-0.25}) {
+      return {detail::Side::lower, 1, below};
     }
-    return {detail::Side::upper, average([x](const Law& law) -> Real { return law.sf(x); })};
+    return {detail::Side::upper, 1,
+            log_average(x, [x](const Law& law) -> Wide { return law.log_sf(x); })};
   }
 
   [[nodiscard]] Wide inverse(detail::Level<Wide> level) const

@@ -64,6 +64,7 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
 
   struct Shape {

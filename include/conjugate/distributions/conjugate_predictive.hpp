@@ -38,7 +38,8 @@ class ConjugatePredictive {
 
   explicit ConjugatePredictive(const ConjugatePrior<F>& parameters) : parameters_{parameters} {}
 
-  [[nodiscard]] const ConjugatePrior<F>& parameters() const noexcept { return parameters_; }
+  [[nodiscard]] const ConjugatePrior<F>& parameters() const& noexcept { return parameters_; }
+  [[nodiscard]] ConjugatePrior<F> parameters() const&& { return parameters_; }
   [[nodiscard]] Fields<Field<"parameters", ConjugatePrior<F>>> fields() const {
     return {parameters_};
   }
@@ -101,6 +102,8 @@ class ConjugatePredictive {
   }
 
  private:
+  friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Point = detail::NaturalPoint<F>;
 
   [[nodiscard]] const detail::NaturalLaw<F>& law() const noexcept {

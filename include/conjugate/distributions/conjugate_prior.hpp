@@ -34,7 +34,8 @@ class NaturalPrior {
       : law_{name, family, require_nonnegative<double>(name, "count", count),
              require_totals(totals)} {}
 
-  [[nodiscard]] const F& family() const noexcept { return law_.density.family; }
+  [[nodiscard]] const F& family() const& noexcept { return law_.density.family; }
+  [[nodiscard]] F family() const&& { return law_.density.family; }
   [[nodiscard]] double count() const noexcept { return law_.density.count; }
   [[nodiscard]] Point totals() const noexcept { return law_.density.totals; }
 
@@ -84,6 +85,7 @@ class ConjugatePrior : public detail::NaturalPrior<F>,
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
 
   [[nodiscard]] detail::NaturalCoordinate<F> transform() const noexcept {
     return {&this->law(), 0};
@@ -175,6 +177,7 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
 
   [[nodiscard]] detail::NaturalCoordinate<F> transform() const noexcept {
     return {&detail::DistributionAccess::natural_law(joint_), index_};

@@ -4,8 +4,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
-#include <functional>
 
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/distributions/concepts.hpp>
@@ -15,21 +15,49 @@
 namespace conjugate {
 namespace detail {
 
+/// E[f(log p(X) − log q(X))] for X ~ p, with errors judged beside `unit`.
+template <ScalarDistribution P, ScalarDistribution Q,
+          std::floating_point Real = typename P::real_type>
+Real average_of_log_ratio(const P& p, const Q& q, Exactly<Real> (*f)(Exactly<Real>),
+                          [[maybe_unused]] Exactly<Real> unit) {
+  if constexpr (SmoothCountLaw<P> && SmoothCountLaw<Q> &&
+                std::same_as<Real, typename Q::real_type>) {
+    return average_of_log_masses("kl_divergence", p, q,
+                                 [f](Real own, Real other) -> Real { return f(own - other); });
+  } else {
+    const auto term = [&](typename P::value_type x) -> Real {
+      const Real own = p.log_pdf(x);
+      return is_finite(own) ? f(own - static_cast<Real>(q.log_pdf(x))) : 0;
+    };
+    OptionsFor<P> options = log_density_options(p);
+    options.unit = unit;
+    return expected_value(p, term, options);
+  }
+}
+
+/// r − 1 − log r, for r = q/p. The cap keeps it bounded where p has next to no mass.
+template <std::floating_point Real>
+Real second_order_term(Real log_ratio) noexcept {
+  const Real log_r = std::clamp(-log_ratio, Real{-30}, Real{30});
+  return deviance(Real{1}, std::exp(log_r), -std::expm1(log_r));
+}
+
+/// Where p and q nearly agree, the log ratio has either sign and its mean cancels. Then
+/// KL = E[r − 1 − log r] + Q(outside the support of p), whose terms are all positive, has more
+/// digits. That form misses any mass of q far from p's, so it is used only if the two agree.
 template <ScalarDistribution P, ScalarDistribution Q,
           std::floating_point Real = typename P::real_type>
 Real mean_log_ratio(const P& p, const Q& q) {
-  if constexpr (SmoothCountLaw<P> && SmoothCountLaw<Q> &&
-                std::same_as<Real, typename Q::real_type>) {
-    return average_of_log_masses("kl_divergence", p, q, std::minus{});
-  } else {
-    const auto log_ratio = [&](typename P::value_type x) -> Real {
-      const Real own = p.log_pdf(x);
-      return is_finite(own) ? own - static_cast<Real>(q.log_pdf(x)) : 0;
-    };
-    // Where the laws nearly agree the ratio is all rounding error, so its errors are judged
-    // beside 1.
-    return expected_value(p, log_ratio, 1, features_of(p));
+  const Real plain = average_of_log_ratio(p, q, [](Real x) -> Real { return x; }, 1);
+  if (!is_finite(plain) || plain > Real{1e-4F}) {
+    return plain;
   }
+  const auto [first, last] = p.support();
+  const auto outside =
+      static_cast<Real>(q.cdf(DiscreteDistribution<P> ? first - 1 : first) + q.sf(last));
+  const Real positive =
+      outside + average_of_log_ratio(p, q, second_order_term<Real>, 64 * epsilon<Real>);
+  return magnitude(positive - plain) < 256 * epsilon<Real> ? positive : plain;
 }
 
 template <ScalarDistribution P, ScalarDistribution Q>

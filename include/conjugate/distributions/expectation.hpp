@@ -1,5 +1,5 @@
 /// \file
-/// E[f(X)] for any law on numbers, by quadrature or by summation.
+/// E[f(X)] for any distribution on numbers, by quadrature or by summation.
 #pragma once
 
 #include <algorithm>
@@ -9,17 +9,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <limits>
-#include <numbers>
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/error.hpp>
+#include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/landmarks.hpp>
-#include <conjugate/numerics/quadrature.hpp>
+#include <conjugate/numerics/deviance.hpp>
+#include <conjugate/numerics/quantile_integral.hpp>
 #include <conjugate/numerics/tail.hpp>
 
 namespace conjugate {
@@ -34,92 +34,98 @@ Real value_of(Function& f, Point x) {
   return value;
 }
 
-/// Mass that lies beyond the last number `end` is given the value of f there, so f must have
-/// settled since `inner`, or the mass must be small.
-template <std::floating_point Real, class Function>
-void require_settled(Function& f, Real mass_beyond, Real end, Real inner) {
-  constexpr Real allowed = std::max(static_cast<Real>(1e-6), 10'000 * epsilon<Real>);
-  if (mass_beyond > allowed) {
-    const Real change = magnitude(value_of<Real>(f, end) - value_of<Real>(f, inner));
-    if (is_finite(change) && mass_beyond * change > allowed) {
-      Status{"too much of the law lies beyond the limit of its real type"}.require("expectation");
-    }
-  }
-}
-
-/// The part of E[f(X)] from one half of the law. The variable is t, where the tail beyond x holds
-/// e^−t/2, so no peak is too sharp to find and no tail too long. It is ±∞ if it diverges. Errors
-/// are judged beside `unit` + E|f|. Panels also end at the `features`, where f may be sharp.
-template <ContinuousDistribution D, class Function>
-typename D::real_type half_expectation(const D& d, Function& f, Side side, int unit,
-                                       std::span<const typename D::real_type> features) {
-  using Real = typename D::real_type;
-  using Sum = Wide<Real>;
-  const Interval<Real> support = d.support();
-  const Real first = support.lower == 0 ? std::numeric_limits<Real>::min()
-                                        : std::nextafter(support.lower, support.upper);
-  const Real last = std::nextafter(support.upper, support.lower);
-  const auto inward = [](Real end, Real bound) -> Real {
-    return is_finite(bound) ? end + (end - bound) : end / 2;
-  };
-  if (side == Side::lower) {
-    require_settled(f, d.cdf(first), first, inward(first, support.lower));
-  } else {
-    require_settled(f, d.sf(last), last, inward(last, support.upper));
-  }
-  bool cut_short = false;
-  const auto integrand = [&](Sum t) -> Sum {
-    const Sum mass = std::exp(-t) / 2;
-    const Real x = side == Side::lower ? d.quantile(mass) : d.upper_quantile(mass);
-    cut_short = cut_short || !is_finite(x);
-    return mass * value_of<Sum>(f, std::clamp(x, first, last));
-  };
-  // The range ends where x or f overflows. By then the integrand must have died away.
-  constexpr std::array<Sum, 13> breaks{0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 128, 320, 690};
-  std::size_t reach = 0;
-  Sum edge = 0;
-  for (; reach < breaks.size(); ++reach) {
-    const Sum value = integrand(breaks[reach]);
-    if (!is_finite(value) && (reach == 0 || breaks[reach] <= 32)) {
-      return static_cast<Real>(value);
-    }
-    if (!is_finite(value) || (cut_short && breaks[reach] > 32)) {
-      break;
-    }
-    edge = value;
-  }
-  std::vector<Sum> ends(breaks.begin(), breaks.begin() + reach);
-  for (const Real x : features) {
-    const Sum t = -std::numbers::ln2_v<Sum> - (side == Side::lower ? d.log_cdf(x) : d.log_sf(x));
-    ends.push_back(std::clamp<Sum>(t, 0, breaks[reach - 1]));
-  }
-  sort_distinct(ends);
-  const Integral<Sum> integral =
-      integrate<Sum>(integrand, ends, std::max<Sum>(256 * epsilon<Sum>, epsilon<Real>), unit);
-  if (!is_finite(integral.value) || integral.error > Sum{1e-4} * integral.absolute) {
-    Status{"the function is too irregular for the quadrature to settle"}.require("expectation");
-  }
-  const bool diverges = magnitude(edge) > Sum{1e-9} * integral.absolute;
-  return static_cast<Real>(diverges ? edge * plus_infinity<Sum>() : integral.value);
-}
+inline constexpr Status beyond_real_type{
+    "too much of the result comes from beyond the limit of the real type"};
 
 template <class D>
-using Features = std::span<const typename D::real_type>;
+using OptionsFor = ExpectationOptions<Wide<typename D::real_type>>;
 
-template <ContinuousDistribution D, class Function>
+/// The number next to an end of a support, on the side of `other`. Subnormal numbers are left out.
+template <std::floating_point Real>
+Real just_inside(Real bound, Real other) noexcept {
+  return bound == 0 ? std::copysign(std::numeric_limits<Real>::min(), other)
+                    : std::nextafter(bound, other);
+}
+
+/// It refers to `d`.
+template <ContinuousDistribution D, class Real = typename D::real_type, class Sum = Wide<Real>>
+HalfDistribution<Sum> half_of(const D& d, Side side) {
+  const Interval<Real> support = d.support();
+  const Real first = just_inside(support.lower, support.upper);
+  const Real last = std::max(first, just_inside(support.upper, support.lower));
+  const Real bound = side == Side::lower ? support.lower : support.upper;
+  const Real end = side == Side::lower ? first : last;
+  return {.quantile = [&d, side, first, last](Sum mass) -> Sum {
+            return std::clamp(side == Side::lower ? d.quantile(mass) : d.upper_quantile(mass),
+                              first, last);
+          },
+          .log_tail = [&d, side](Sum point) -> Sum {
+            const auto x = static_cast<Real>(point);
+            return side == Side::lower ? d.log_cdf(x) : d.log_sf(x);
+          },
+          .end = end,
+          .before_end = std::clamp(is_finite(bound) ? end + (end - bound) : end / 2, first, last),
+          .precision = epsilon<Real>,
+          .interpolated = DistributionAccess::has_costly_quantiles<D>() && std::same_as<Real, Sum>};
+}
+
+/// The sum over the two sides of the median. It throws unless that has about six digits.
+template <std::floating_point Real>
+PartialExpectation<Real> whole_expectation(const std::array<HalfDistribution<Real>, 2>& halves,
+                                           const std::function<Real(Real)>& f,
+                                           const ExpectationOptions<Real>& options) {
+  PartialExpectation<Real> whole;
+  for (const HalfDistribution<Real>& half : halves) {
+    const PartialExpectation<Real> part = QuantileIntegral<Real>{half, f, options}.result();
+    whole.integral += part.integral;
+    whole.truncation_error += part.truncation_error;
+    whole.jumps.insert(whole.jumps.end(), part.jumps.begin(), part.jumps.end());
+  }
+  const Real allowed = std::max(Real{1e-6}, 1000 * halves[0].precision) * whole.integral.absolute;
+  if (is_finite(whole.integral.value) && whole.truncation_error > allowed) {
+    beyond_real_type.require("expectation");
+  }
+  if (is_nan(whole.integral.error) ||
+      (is_finite(whole.integral.value) && whole.integral.error > allowed)) {
+    Status{"the function is too irregular for the quadrature, or has too much rounding error"}
+        .require("expectation");
+  }
+  return whole;
+}
+
+/// Adds to `jumps`, if that is given, the points around which f was found to be rough.
+template <ContinuousDistribution D, class Function, class Real = typename D::real_type>
   requires(!Mixed<D>)
-typename D::real_type expected_value(const D& d, Function& f, int unit = 0,
-                                     Features<D> features = {}) {
-  return half_expectation(d, f, Side::lower, unit, features) +
-         half_expectation(d, f, Side::upper, unit, features);
+Real expected_value(const D& d, Function& f, const OptionsFor<D>& options = {},
+                    std::vector<Wide<Real>>* jumps = nullptr) {
+  using Sum = Wide<Real>;
+  const PartialExpectation<Sum> whole = whole_expectation<Sum>(
+      {half_of(d, Side::lower), half_of(d, Side::upper)},
+      [&f](Sum x) -> Sum { return value_of<Sum>(f, static_cast<Real>(x)); }, options);
+  if (jumps != nullptr) {
+    jumps->insert(jumps->end(), whole.jumps.begin(), whole.jumps.end());
+  }
+  return static_cast<Real>(whole.integral.value);
+}
+
+/// The rest of a sum that can go no further, since the mass underflows or f overflows, from its last
+/// three terms. It is infinite if they do not fall, and their ratio is steady as for a power of k.
+template <std::floating_point Real>
+Real rest_of_sum(const std::array<Real, 3>& terms, std::int64_t k) {
+  const Real ratio = terms[2] / terms[1];
+  const Real slowing = terms[1] / terms[0] / ratio - 1;
+  constexpr Real noise = 4096 * epsilon<Real>;
+  if (!is_finite(slowing) || ratio < 1 - noise || slowing > 1 / (4 * static_cast<Real>(k))) {
+    beyond_real_type.require("expectation");
+  }
+  return terms[2] * plus_infinity<Real>();
 }
 
 /// Sums over all but 1e-20 of the mass, and then onwards while the terms still matter.
-template <DiscreteDistribution D, class Function>
+template <DiscreteDistribution D, class Function, class Real = typename D::real_type>
   requires(!Mixed<D>)
-typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0,
-                                     Features<D> /*features*/ = {}) {
-  using Real = typename D::real_type;
+Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = {},
+                    std::vector<Wide<Real>>* /*jumps*/ = nullptr) {
   constexpr std::int64_t most_terms = 10'000'000;
   const auto [first, last] = d.support();
   const bool short_support = last - first < 1024;
@@ -134,14 +140,22 @@ typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0,
   Compensated<Real> sum;
   Real absolute = 0;
   Real infinite = 0;
+  std::array<Real, 3> recent{};
   // Whether the sum should go on past k.
   const auto add = [&](std::int64_t k) -> bool {
     const Real mass = std::exp(d.log_pdf(k));
     const Real term = mass > 0 ? mass * value_of<Real>(f, k) : 0;
+    // Far out, the terms may still matter where they can no longer be computed.
+    if (k > high && (underflows(mass) || !is_finite(term))) {
+      const Real floor = std::sqrt(epsilon<Real>) * absolute + std::sqrt(std::numeric_limits<Real>::min());
+      infinite += magnitude(recent[2]) > floor ? rest_of_sum(recent, k) : term;
+      return false;
+    }
     if (!is_finite(term)) {
       infinite += term;
       return false;
     }
+    recent = {recent[1], recent[2], term};
     sum += term;
     absolute += magnitude(term);
     return mass > 0 && (absolute == 0 || magnitude(term) > epsilon<Real> / 1024 * absolute);
@@ -149,32 +163,54 @@ typename D::real_type expected_value(const D& d, Function& f, int /*unit*/ = 0,
   for (std::int64_t k = low; k <= high; ++k) {
     add(k);
   }
+  for (std::int64_t k = high; k < last && is_finite(infinite) && add(k + 1); ++k) {
+    require_few(k - high);
+  }
   for (std::int64_t k = low; k > first && add(k - 1); --k) {
     require_few(low - k);
-  }
-  for (std::int64_t k = high; k < last && add(k + 1); ++k) {
-    require_few(k - high);
   }
   return sum.value() + infinite;
 }
 
-template <Mixed D, class Function, std::floating_point Real = typename D::real_type>
-Real expected_value(const D& d, Function& f, int unit = 0, Features<D> features = {}) {
-  Real sum = 0;
-  for_each_component(d, [&](const auto& component, Real weight, Real /*log_weight*/) -> void {
-    sum += weight > 0 ? weight * expected_value(component, f, unit, features) : 0;
-  });
-  return sum;
+/// A window that one component finds may hold too little of another's mass to be found there. So
+/// if f has jumps, the sum is taken again with breakpoints at them.
+template <Mixed D, class Function, class Real = typename D::real_type>
+Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
+                    std::vector<Wide<Real>>* jumps = nullptr) {
+  std::vector<Wide<Real>> found;
+  const auto weighted_sum = [&]() -> Real {
+    Real sum = 0;
+    for_each_component(d, [&](const auto& component, Real weight, Real /*log_weight*/) -> void {
+      const Real own = expected_value(component, f, options, &found);
+      sum += is_finite(own) ? weight * own : own;
+    });
+    return sum;
+  };
+  const Real sum = weighted_sum();
+  if (jumps != nullptr) {
+    jumps->insert(jumps->end(), found.begin(), found.end());
+  }
+  if (!options.scans || found.empty()) {
+    return sum;
+  }
+  sort_distinct(found);
+  const std::size_t stride = 1 + found.size() / 64;  // many components find the same jump
+  for (std::size_t i = 0; i < found.size(); i += stride) {
+    options.breakpoints.push_back(found[i]);
+  }
+  return weighted_sum();
 }
 
-/// Where a function of a law's density may be sharp, if that is not just at its one peak.
+/// For a function of the log density, which is sharp where a mixture has a narrow component, and
+/// whose errors are judged beside 1.
 template <ScalarDistribution D>
-std::vector<typename D::real_type> features_of([[maybe_unused]] const D& d) {
+OptionsFor<D> log_density_options([[maybe_unused]] const D& d) {
+  OptionsFor<D> options{.unit = 1};
   if constexpr (ListsLandmarks<D>) {
-    return landmarks_of(d);
-  } else {
-    return {};
+    const std::vector<typename D::real_type> points = landmarks_of(d);
+    options.breakpoints.assign(points.begin(), points.end());
   }
+  return options;
 }
 
 template <ScalarDistribution D, std::floating_point Real = typename D::real_type>
@@ -183,31 +219,59 @@ Real numerical_entropy(const D& d) {
     const Real height = d.log_pdf(x);
     return is_finite(height) ? -height : 0;
   };
-  return expected_value(d, surprise, 1, features_of(d));
+  return expected_value(d, surprise, log_density_options(d));
 }
 
-}  // namespace detail
-
-/// E[f(X)] for X ~ d. The function may jump. An expectation that diverges is ±∞, and one that does
-/// so both ways throws.
-template <ScalarDistribution D, std::invocable<typename D::value_type> Function>
-typename D::real_type expectation(const D& d, Function f) {
-  const auto result = detail::expected_value(d, f);
-  if (detail::is_nan(result)) {
+/// E[f(X)], which must not diverge both ways. With the default options f must be smooth.
+template <ScalarDistribution D, class Function>
+typename D::real_type defined_expectation(const D& d, Function f,
+                                          const OptionsFor<D>& options = {}) {
+  const typename D::real_type result = expected_value(d, f, options);
+  if (is_nan(result)) {
     Status{"it is undefined, as it diverges both to +inf and to -inf"}.require("expectation");
   }
   return result;
 }
 
-namespace detail {
+/// Whether a distribution that is bounded below says that its mean is infinite. Its tail may turn
+/// heavy only beyond the last number, as that of a log-t does, where no quadrature can see it.
+template <class D>
+bool has_infinite_mean([[maybe_unused]] const D& d) {
+  if constexpr (ContinuousDistribution<D> && requires { d.mean(); }) {
+    return is_finite(d.support().lower) && !is_finite(d.support().upper) && !is_finite(d.mean());
+  } else {
+    return false;
+  }
+}
+
+template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
+Real numerical_mean(const D& d) {
+  return defined_expectation(d, [](Real x) -> Real { return x; });
+}
 
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Real numerical_variance(const D& d) {
   const Real centre = d.mean();
-  return is_finite(centre)
-             ? expectation(d, [centre](Real x) -> Real { return (x - centre) * (x - centre); })
-             : plus_infinity<Real>();
+  const auto square = [centre](Real x) -> Real { return (x - centre) * (x - centre); };
+  return is_finite(centre) ? defined_expectation(d, square) : plus_infinity<Real>();
 }
 
 }  // namespace detail
+
+/// E[f(X)] for X ~ d. The function may jump, and any window that holds 0.1% of the mass is found.
+/// For a narrower one, give its ends as `breakpoints`. An expectation that diverges is ±∞. It throws
+/// if that happens both ways, or if the result cannot be had to about six digits.
+template <ScalarDistribution D, std::invocable<typename D::value_type> Function,
+          NumberRange Points = std::initializer_list<double>>
+typename D::real_type expectation(const D& d, Function f, Points&& breakpoints = {}) {
+  detail::OptionsFor<D> options{.scans = true};
+  for (const detail::Element<Points> x : breakpoints) {
+    if (detail::is_nan(x)) {
+      Status{x, "it must be a number"}.in("breakpoint").at(std::ssize(options.breakpoints)).require("expectation");
+    }
+    options.breakpoints.push_back(static_cast<detail::Wide<typename D::real_type>>(x));
+  }
+  return detail::defined_expectation(d, std::ref(f), options);
+}
+
 }  // namespace conjugate

@@ -24,7 +24,8 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
   explicit LogNormalMean(const NormalInverseGamma<Real>& parameters) noexcept
       : parameters_{parameters} {}
 
-  [[nodiscard]] const NormalInverseGamma<Real>& parameters() const noexcept { return parameters_; }
+  [[nodiscard]] const NormalInverseGamma<Real>& parameters() const& noexcept { return parameters_; }
+  [[nodiscard]] NormalInverseGamma<Real> parameters() const&& { return parameters_; }
   [[nodiscard]] Fields<Field<"parameters", NormalInverseGamma<Real>>> fields() const {
     return {parameters_};
   }
@@ -37,6 +38,7 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
   using Side = detail::Side;
 

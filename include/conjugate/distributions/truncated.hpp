@@ -42,12 +42,24 @@ Real log_mass_between(const D& d, Exactly<Real> lower, Exactly<Real> upper) {
     const Real noise = 32 * epsilon<Real> * (1 + magnitude(height));
     const Integral<Real> area =
         integrate<Real>([&](Real x) -> Real { return std::exp(d.log_pdf(x) - height); },
-                        std::array{lower, upper}, noise, 0);
+                        std::array{lower, upper}, noise);
     if (is_finite(area.value) && area.error * share <= noise * area.value) {
       return height + std::log(area.value);
     }
   }
   return whole + std::log(std::max(share, Real{0}));
+}
+
+/// A truncated density is a ratio to the mass in the range. If that is e^(−m), both logs carry an
+/// error of m × epsilon, which a difference of tails magnifies up to 64 times.
+template <std::floating_point Real>
+Real require_usable_mass(Real log_mass) {
+  if (log_mass < Real{-1e8}) {
+    Status{log_mass, "a range so far in a tail leaves under six digits: the limit is -1e8"}
+        .in("the log of the mass in the range")
+        .require("Truncated");
+  }
+  return log_mass;
 }
 
 template <std::floating_point Real, Number A, Number B>
@@ -81,11 +93,12 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
         range_{detail::require_range<Real>(name, lower, upper)},
         log_mass_{log_mass_between(range_.lower, range_.upper)} {
     if (!detail::is_finite(log_mass_)) {
-      Status{lower, "the law has no mass from there to {}", upper}.in("lower").require(name);
+      Status{lower, "the distribution has no mass from there to {}", upper}.in("lower").require(name);
     }
   }
 
-  [[nodiscard]] const D& base() const noexcept { return base_; }
+  [[nodiscard]] const D& base() const& noexcept { return base_; }
+  [[nodiscard]] D base() const&& { return base_; }
   [[nodiscard]] Real lower() const noexcept { return range_.lower; }
   [[nodiscard]] Real upper() const noexcept { return range_.upper; }
   [[nodiscard]] Fields<Field<"base", D>, Field<"lower", Real>, Field<"upper", Real>> fields()
@@ -98,7 +111,9 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   }
 
   [[nodiscard]] Real mean() const {
-    return expectation(*this, [](Real x) -> Real { return x; });
+    return !detail::is_finite(upper()) && detail::has_infinite_mean(base_)
+               ? detail::plus_infinity<Real>()
+               : detail::numerical_mean(*this);
   }
 
   [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
@@ -109,6 +124,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = detail::ListsLandmarks<D> || detail::DistributionAccess::has_costly_quantiles<D>();
   using Wide = detail::Wide<Real>;
   using Side = detail::Side;
   using Law = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;
@@ -119,18 +135,20 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
                                     static_cast<Point>(to));
   }
 
+  [[nodiscard]] Wide log_mass() const { return detail::require_usable_mass(log_mass_); }
+
   [[nodiscard]] Wide log_density(Wide x) const {
-    return detail::widened(base_).log_pdf(static_cast<Point>(x)) - log_mass_;
+    return detail::widened(base_).log_pdf(static_cast<Point>(x)) - log_mass();
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    const Wide below = log_mass_between(lower(), x) - log_mass_;
+    const Wide below = log_mass_between(lower(), x) - log_mass();
     if (below < -std::numbers::ln2_v<Wide>) {
       return {Side::lower, 1, below};
     }
-    return {Side::upper, 1, log_mass_between(x, upper()) - log_mass_};
+    return {Side::upper, 1, log_mass_between(x, upper()) - log_mass()};
   }
 
   /// By the base's quantile, unless the step from the end of the range is lost in its tail.
@@ -138,7 +156,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
     const Law& law = detail::widened(base_);
     const auto [first, last] = support();
     const bool from_lower = level.side == Side::lower;
-    const Wide step = level.mass * std::exp(log_mass_);
+    const Wide step = level.mass * std::exp(log_mass());
     const Wide below = from_lower ? law.cdf(first) + step : law.cdf(last) - step;
     const Wide above = from_lower ? law.sf(first) - step : law.sf(last) + step;
     if (step > std::min(below, above) / 1024 && step > Wide{1e-290}) {
@@ -156,7 +174,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
     Wide x = from_lower ? first : last;
     for (int round = 0; round < 8 && detail::is_finite(x) && x >= first && x <= last; ++round) {
       const Wide log_covered = from_lower ? log_mass_between(first, x) : log_mass_between(x, last);
-      const Wide lacking = level.mass - std::exp(log_covered - log_mass_);
+      const Wide lacking = level.mass - std::exp(log_covered - log_mass());
       const Wide height = std::exp(log_density(x));
       if (!detail::in_normal_range(height)) {
         break;

@@ -61,6 +61,7 @@ class VonMises : public detail::Continuous<VonMises<Real>, Real> {
 
  private:
   friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
 
   struct Shape {

@@ -62,9 +62,12 @@ struct ClenshawCurtis {
 };
 
 /// The sum of the integrals of `f(i, t)` for t from 0 to 1, over `count` panels i. The worst piece
-/// is halved until the error is under `tolerance` × (`unit` + ∫|f|), or 300 have been.
-template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
-Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, int unit) {
+/// is halved until the error is under `tolerance` × (`unit` + ∫|f|), or stops falling, as it does
+/// once it is all rounding. `on_halving(i, from, to)` is told of each piece that is halved.
+template <std::floating_point Real, std::invocable<std::size_t, Real> Function,
+          std::invocable<std::size_t, Real, Real> Observer>
+Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, Exactly<Real> unit,
+                                Observer on_halving) {
   struct Piece {
     std::size_t panel;
     Real from;
@@ -88,30 +91,45 @@ Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, i
   for (std::size_t i = 0; i < count; ++i) {
     add_halves(piece(i, 0, 1));
   }
-  for (int halvings = 0;; ++halvings) {
-    Integral<Real> total{0, static_cast<Real>(unit)};
+  Real earlier_error = 0;
+  for (int halvings = 0, checkpoint = 150;; ++halvings) {
+    Integral<Real> total{0, unit};
     for (const Piece& own : pieces) {
       total += own.integral;
     }
-    if (!(total.error > tolerance * total.absolute) || halvings == 300) {
+    if (!(total.error > tolerance * total.absolute)) {
       return total;
+    }
+    if (halvings == checkpoint) {  // each jump of f takes about 40 halvings
+      const bool stalled = total.error > earlier_error / 2;
+      if (halvings > 150 && (stalled || halvings > 5000 || total.error < Real{1e-11} * total.absolute)) {
+        return total;
+      }
+      earlier_error = total.error;
+      checkpoint *= 2;
     }
     const auto worst = std::ranges::max_element(
         pieces, {}, [](const Piece& own) -> Real { return own.integral.error; });
     const Piece whole = *worst;
     pieces.erase(worst);
+    on_halving(whole.panel, whole.from, whole.to);
     add_halves(whole);
   }
 }
 
+template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
+Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance) {
+  return integrate_panels<Real>(f, count, tolerance, 0,
+                                [](std::size_t /*i*/, Real /*from*/, Real /*to*/) -> void {});
+}
+
 /// The same, for the integral of `f` over the panels between `breaks`.
 template <std::floating_point Real, std::invocable<Real> Function>
-Integral<Real> integrate(Function f, std::span<const Real> breaks, Real tolerance, int unit) {
+Integral<Real> integrate(Function f, std::span<const Real> breaks, Real tolerance) {
   const auto on_panel = [&](std::size_t i, Real t) -> Real {
     return (breaks[i + 1] - breaks[i]) * f(std::lerp(breaks[i], breaks[i + 1], t));
   };
-  return integrate_panels<Real>(on_panel, std::max<std::size_t>(breaks.size(), 1) - 1, tolerance,
-                                unit);
+  return integrate_panels<Real>(on_panel, std::max<std::size_t>(breaks.size(), 1) - 1, tolerance);
 }
 
 }  // namespace conjugate::detail

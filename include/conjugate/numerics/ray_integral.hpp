@@ -7,9 +7,11 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/error.hpp>
 #include <conjugate/numerics/quadrature.hpp>
 #include <conjugate/numerics/rays.hpp>
 
@@ -22,8 +24,9 @@ class RayIntegral {
  public:
   using LogFunction = std::function<Real(const Ray<Real>&, const Distance<Real>&)>;
 
-  RayIntegral(LogFunction log_f, std::vector<Ray<Real>> rays, const std::vector<Real>& marks)
-      : log_f_{std::move(log_f)}, rays_{std::move(rays)}, nodes_(rays_.size()) {
+  /// Errors are reported in the name of `context`.
+  RayIntegral(std::string_view context, LogFunction log_f, std::vector<Ray<Real>> rays, const Marks<Real>& marks)
+      : context_{context}, log_f_{std::move(log_f)}, rays_{std::move(rays)}, nodes_(rays_.size()) {
     for (std::size_t r = 0; r < rays_.size(); ++r) {
       for (const Distance<Real>& stop : rays_[r].stops(marks)) {
         nodes_[r].push_back(probe(r, stop));
@@ -41,7 +44,7 @@ class RayIntegral {
   }
 
   [[nodiscard]] Real log_value() const {
-    if (!is_finite(top_)) {
+    if (!is_finite(top_) || top_ < rounding_floor) {
       return top_;
     }
     const std::vector<Panel> panels = live_panels();
@@ -56,10 +59,18 @@ class RayIntegral {
       noise = std::max(noise, std::min(16 * epsilon<Real> / panel.span.width, Real{1e-11}));
     }
     const Real tolerance = Real{1e-12} + noise + 64 * epsilon<Real> * magnitude(top_);
-    return top_ + std::log(integrate_panels<Real>(integrand, panels.size(), tolerance, 0).value);
+    const Integral<Real> integral = integrate_panels<Real>(integrand, panels.size(), tolerance);
+    // Where the result underflows, only its log need have six digits.
+    if (integral.error > Real{1e-6} * integral.value * (top_ < -750 ? -top_ : 1)) {
+      Status{"rounding error in the distributions leaves the quadrature under six digits"}.require(context_);
+    }
+    return top_ + std::log(integral.value);
   }
 
  private:
+  /// Below this log, the width of a peak is lost in the rounding of its height.
+  static constexpr Real rounding_floor = -1e14;
+
   struct Node {
     Distance<Real> distance;
     Real height;
@@ -91,7 +102,7 @@ class RayIntegral {
         return;
       }
     }
-    top_ = plus_infinity<Real>();
+    top_ = top_ < rounding_floor ? top_ : plus_infinity<Real>();
   }
 
   /// The product of two far tails peaks between the marks. Halving finds that peak, and its width.
@@ -136,6 +147,7 @@ class RayIntegral {
     return panels;
   }
 
+  std::string_view context_;
   LogFunction log_f_;
   std::vector<Ray<Real>> rays_;
   std::vector<std::vector<Node>> nodes_;

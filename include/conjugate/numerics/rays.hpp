@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <conjugate/core/compensated.hpp>
+#include <conjugate/numerics/breakpoints.hpp>
 #include <conjugate/numerics/deviance.hpp>
 
 namespace conjugate::detail {
@@ -81,8 +82,16 @@ struct Place {
   Real sign;
   Distance<Real> distance;
 
+  /// Whether it is so far out that the anchor no longer matters, and only the log is reliable.
   [[nodiscard]] bool is_far() const noexcept {
-    return distance.value.high > Distance<Real>::greatest;
+    const Real length = distance.value.high;
+    return length > Distance<Real>::greatest &&
+           (length * epsilon<Real> > magnitude(anchor.high) || length > Real{1e307});
+  }
+
+  /// The nearest number, which may be infinite.
+  [[nodiscard]] Real nearest() const noexcept {
+    return is_far() ? sign * distance.value.high : above(0).high;
   }
 
   /// How far it lies above x, unless it `is_far`.
@@ -90,6 +99,10 @@ struct Place {
     return (anchor - x) + (sign > 0 ? distance.value : -distance.value);
   }
 };
+
+/// Lists of points, each monotone, that frame the features of an integrand.
+template <std::floating_point Real>
+using Marks = std::vector<std::vector<Compensated<Real>>>;
 
 /// From an anchor to halfway to the next, or on without end.
 template <std::floating_point Real>
@@ -104,13 +117,22 @@ struct Ray {
   }
 
   /// The distances of the marks that lie on it, from the anchor outwards, and then its end. There
-  /// is at least one. The marks are in rising order.
-  [[nodiscard]] std::vector<Distance<Real>> stops(const std::vector<Real>& marks) const {
+  /// is at least one.
+  [[nodiscard]] std::vector<Distance<Real>> stops(const Marks<Real>& marks) const {
+    std::vector<std::vector<Real>> gaps;
+    for (const std::vector<Compensated<Real>>& list : marks) {
+      std::vector<Real>& own = gaps.emplace_back();
+      own.reserve(list.size());
+      for (const Compensated<Real>& mark : list) {
+        if (const Real gap = sign * (mark - anchor).high; is_finite(gap)) {
+          own.push_back(gap);
+        }
+      }
+      sort_distinct(own);
+    }
     std::vector<Distance<Real>> stops;
-    for (std::size_t i = 0; i < marks.size(); ++i) {
-      const Real mark = marks[sign > 0 ? i : marks.size() - 1 - i];
-      if (const Compensated<Real> gap = is_finite(mark) ? mark - anchor : 0;
-          sign * gap.high > 0 && (!reach || sign * gap.high < reach->value.high)) {
+    for (const Real gap : merge_landmarks(gaps)) {
+      if (gap > 0 && (!reach || gap < reach->value.high)) {
         stops.push_back(Distance<Real>::of(gap));
       }
     }

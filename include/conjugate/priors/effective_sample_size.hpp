@@ -69,7 +69,7 @@ Real mean_disagreement(const Mixture<D>& prior, int power, Exactly<Real> scale) 
     });
     return (power == 0 ? squares : squares / x) / scale;
   };
-  return scale * expected_value(prior, disagreement, 1, features_of(prior));
+  return scale * expected_value(prior, disagreement, log_density_options(prior));
 }
 
 template <class Prior>

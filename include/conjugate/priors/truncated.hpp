@@ -44,7 +44,7 @@ struct conjugacy<Truncated<D>, L> : detail::CompositeRule<Truncated<D>, D, L> {
     }
     const auto gain = static_cast<Wide>(
         detail::log_mass_in_range(update(detail::widened(prior.base()), summary), prior) -
-        detail::log_mass_in_range(prior.base(), prior));
+        detail::require_usable_mass(detail::log_mass_in_range(prior.base(), prior)));
     return detail::is_finite(gain) ? whole + gain : gain;
   }
 

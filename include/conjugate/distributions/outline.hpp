@@ -10,9 +10,10 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
-#include <conjugate/decisions/comparable.hpp>
+#include <conjugate/distributions/comparable.hpp>
 #include <conjugate/distributions/landmarks.hpp>
 #include <conjugate/numerics/log_sum.hpp>
 #include <conjugate/numerics/rays.hpp>
@@ -30,14 +31,23 @@ constexpr Reading tail_on(Side side) noexcept {
 template <std::floating_point Real>
 class PlainOutline {
  public:
+  /// `bulk` holds nearly all the mass.
   template <Comparable D>
-  PlainOutline(const D& d, Interval<Real> support)
-      : support_{support}, read_{[d](Real x, Reading reading) -> Real {
+  PlainOutline(const D& d, Interval<Real> support, Interval<Real> bulk)
+      : support_{support},
+        is_narrow_{std::same_as<RealOf<D>, Real> && is_narrower(bulk, Real{1e-5})},
+        is_resolved_{!is_narrow_ || !is_narrower(bulk, 4096 * epsilon<Real>)},
+        read_{[d](Real x, Reading reading) -> Real {
           if (reading == Reading::density) {
             return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
           }
           return log_tail(d, x, reading == Reading::lower_tail ? Side::lower : Side::upper);
         }} {}
+
+  [[nodiscard]] bool is_narrow() const noexcept { return is_narrow_; }
+
+  /// Whether the mass is spread over enough numbers for interpolation to give six digits.
+  [[nodiscard]] bool is_resolved() const noexcept { return is_resolved_; }
 
   /// The log of the reading.
   [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
@@ -47,6 +57,11 @@ class PlainOutline {
     const Real x = place.above(0).high;
     const Side side = x - support_.lower <= support_.upper - x ? Side::lower : Side::upper;
     const Real end = end_on(side);
+    if (is_narrow_) {
+      if (const std::optional<Real> value = interpolated(place.above(0), end, reading)) {
+        return *value;
+      }
+    }
     if (!is_finite(end)) {
       return read_(x, reading);
     }
@@ -69,6 +84,27 @@ class PlainOutline {
   }
 
  private:
+  static bool is_narrower(Interval<Real> bulk, Real share) noexcept {
+    return is_finite(bulk.upper - bulk.lower) && bulk.upper - bulk.lower < share * magnitude(bulk.upper);
+  }
+
+  /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
+  /// interpolated between the numbers on each side, in the log of the distance from a finite end.
+  [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end, Reading reading) const {
+    const Real other = std::nextafter(x.high, std::copysign(plus_infinity<Real>(), x.low));
+    if (x.low == 0 || std::min(x.high, other) <= support_.lower || std::max(x.high, other) >= support_.upper) {
+      return std::nullopt;
+    }
+    const Real step = other - x.high;
+    const Real gap = x.high - end;
+    const Real share = magnitude(step) > epsilon<Real> * magnitude(gap)
+                           ? std::log1p(x.low / gap) / std::log1p(step / gap)
+                           : x.low / step;
+    const Real from = read_(x.high, reading);
+    const Real rise = read_(other, reading) - from;
+    return is_finite(rise) ? from + share * rise : from;
+  }
+
   [[nodiscard]] Real end_on(Side side) const noexcept {
     return side == Side::lower ? support_.lower : support_.upper;
   }
@@ -106,6 +142,8 @@ class PlainOutline {
   }
 
   Interval<Real> support_;
+  bool is_narrow_;
+  bool is_resolved_;
   std::function<Real(Real, Reading)> read_;
 };
 
@@ -134,6 +172,21 @@ class Outline {
     }
     return sum.value();
   }
+
+  /// Throws, in the name of `context`, unless readings have about six digits.
+  void require_resolved(std::string_view context) const {
+    if (!is_resolved_) {
+      Status{"a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 of that distance, so shift the data"}.require(context);
+    }
+  }
+
+  /// The median and the width of the bulk of each component.
+  struct Peak {
+    Real centre;
+    Real width;
+  };
+
+  [[nodiscard]] const std::vector<Peak>& peaks() const noexcept { return peaks_; }
 
   /// An interval that leaves at most this much in each tail.
   [[nodiscard]] Interval<Real> within(Real tail) const noexcept {
@@ -179,8 +232,10 @@ class Outline {
     centre_ = point_leaving<Real>(d, {Side::lower, Real{0.5}});
     std::vector<Real> marks{centre_};
     Interval<Real> own{};
+    Interval<Real> bulk{};
     for (std::size_t i = 0; i < tails.size(); ++i) {
       own = central_interval<Real>(d, tails[i]);
+      bulk = i == 0 ? own : bulk;
       marks.insert(marks.end(), {own.lower, own.upper});
       spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
     }
@@ -191,18 +246,27 @@ class Outline {
     }
     sort_distinct(marks);
     lists.push_back(std::move(marks));
-    parts_.push_back({log_weight, {d, own}});
+    peaks_.push_back({centre_, bulk.upper - bulk.lower});
+    Part& part = parts_.emplace_back(Part{log_weight, {d, own, bulk}});
+    bool is_resolved = part.outline.is_resolved();
     if constexpr (requires { DistributionAccess::mirrored(d); }) {
-      parts_.back().mirror.emplace(DistributionAccess::mirrored(d),
-                                   Interval<Real>{0, own.upper - own.lower});
-      parts_.back().upper = own.upper;
+      const auto image = DistributionAccess::mirrored(d);
+      // Near the upper end a narrow distribution may have a wide mirror image.
+      const bool needs_image = part.outline.is_narrow() && centre_ > own.upper / 2;
+      part.mirror.emplace(image, Interval<Real>{0, own.upper - own.lower},
+                          needs_image ? central_interval<Real>(image, tails[0]) : bulk);
+      part.upper = own.upper;
+      is_resolved = part.mirror->is_resolved();
     }
+    is_resolved_ = is_resolved_ && is_resolved;
   }
 
   std::vector<Part> parts_;
   std::vector<Real> marks_;
   std::array<Interval<Real>, tails.size()> spans_{};
+  std::vector<Peak> peaks_;
   Real centre_ = 0;
+  bool is_resolved_ = true;
 };
 
 }  // namespace conjugate::detail
