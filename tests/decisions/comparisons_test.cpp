@@ -235,3 +235,49 @@ TEST_CASE("Planning sums over every result of more trials") {
   CHECK_THROWS_WITH(prob_reaching(a, b, 1e8, 0.9), says("limit"));
   CHECK_THROWS_WITH(prob_reaching(a, b, 10, 95), says("threshold is 95"));
 }
+
+TEST_CASE("A quotient has far tails, expectations and slowly converging moments") {
+  const auto lift = quotient(Beta{62, 40}, Beta{49, 53});  // the values are mpmath's
+  CHECK(lift.sf(1e300) == 0);
+  CHECK_THAT(lift.upper_quantile(1e-15), close_to(4.52867203112, 1e-11));
+  CHECK_THAT(expectation(lift, [](double x) { return std::max(x - 1, 0.0); }),
+             close_to(0.280597351244, 1e-10));
+  // E[1/B] = (α + β − 1)/(α − 1).
+  CHECK_THAT(quotient(Beta{2.01, 198.01}, Beta{1.01, 199.01}).mean(),
+             close_to(2.01 / 200.02 * 199.02 / 0.01));
+  CHECK(quotient(Beta{2, 198}, Beta{1, 199}).mean() == inf);
+  CHECK(refuses([] { return quotient(Normal{1, StdDev{1}}, Beta{1, 199}).mean(); }));
+
+  const StudentT cauchy{1, 0, Scale{1}};
+  for (const double z : {1e20, -1e300, 1e308}) {
+    CHECK_THAT(difference(cauchy, cauchy).log_pdf(z),
+               close_to(StudentT{1, 0, Scale{2}}.log_pdf(z)));
+  }
+}
+
+TEST_CASE("Mean outcomes and losses tell a slow tail from divergence") {
+  CHECK_THAT(mean_outcome(Pareto{1.001, Scale{1}}, likelihood::Uniform{}).mean(),
+             close_to(1.001 / 0.001 / 2, 1e-11));
+  const Gamma rate{0.41, Rate{1}};
+  CHECK_THAT(mean_outcome(rate, likelihood::Weibull{2.5}).mean(),
+             close_to(std::tgamma(1.4) * std::tgamma(0.01) / std::tgamma(0.41), 1e-11));
+  CHECK_THAT(expected_loss(Uniform{0, 1}, Pareto{1.001, Scale{1}}), close_to(1000.5, 1e-10));
+  const LogNormalMean spend{NormalInverseGamma{3, 1e4, InverseGamma{5e3, Scale{1e4}}}};
+  CHECK(expected_loss(Uniform{0, 1}, spend) == inf);
+}
+
+TEST_CASE("Comparisons of narrow distributions far from 0 are right or refused") {
+  // A difference of two Cauchy variables is Cauchy, with the sum of their scales.
+  const auto arm = [](double location) { return StudentT{1, location, Scale{0x1p-10}}; };
+  CHECK_THAT(prob_greater(arm(1e9 + 0x1p-9), arm(1e9)), close_to(0.75, 1e-8));
+  CHECK_THAT(prob_best({arm(1e9), arm(1e9 + 0x1p-9), arm(0)})[1], close_to(0.75, 1e-8));
+  CHECK_THROWS_WITH(prob_greater(arm(1e12 + 0x1p-9), arm(1e12)), says("too narrow"));
+  CHECK_THROWS_WITH(prob_best({arm(1e12), arm(1e12), arm(0)}), says("too narrow"));
+}
+
+TEST_CASE("The parts of a temporary distribution outlive it") {
+  STATIC_REQUIRE(std::same_as<decltype(product(Beta{1, 2}, Beta{3, 4}).first()), Beta<>>);
+  STATIC_REQUIRE(std::same_as<decltype(Truncated{Beta{1, 2}, 0, 0.5}.base()), Beta<>>);
+  const auto& rate = mean_outcome(Gamma{6, Rate{20}}, likelihood::Weibull{2.5}).posterior();
+  CHECK(rate == Gamma{6, Rate{20}});
+}

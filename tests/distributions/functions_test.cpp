@@ -103,3 +103,74 @@ TEST_CASE("A count's shortest interval is the one that a full search finds") {
   check(GammaPoisson{0.5, Rate{0.1}});
   check(BetaBinomial{5000, 3, 30});
 }
+
+TEST_CASE("expectation finds any window of 0.1% of the mass, and narrower ones by breakpoints") {
+  const auto within = [](double from, double to) {
+    return [=](double x) { return x > from && x < to ? 1.0 : 0.0; };
+  };
+  const auto normal_mass = [](double from, double to) {
+    return (std::erf(to / std::numbers::sqrt2) - std::erf(from / std::numbers::sqrt2)) / 2;
+  };
+  const Normal unit{0, StdDev{1}};
+  CHECK_THAT(expectation(unit, within(0.30, 0.32)), close_to(normal_mass(0.30, 0.32)));
+  for (int i = 0; i < 200; ++i) {
+    const double p = 0.999 * std::pow(i / 199.0, 3);
+    CAPTURE(p);
+    CHECK_THAT(expectation(Exponential{Rate{1}}, within(-std::log(p + 0.001), -std::log(p))),
+               close_to(0.001, 1e-10));
+  }
+  CHECK_THAT(expectation(unit, within(0.3, 0.30001), {0.3, 0.30001}),
+             close_to(normal_mass(0.3, 0.30001), 1e-9));
+  CHECK_THROWS_WITH(expectation(unit, within(0, 1), {0, not_a_number}), says("breakpoint 1"));
+  // The window holds too little of the wide component to be found there.
+  const Mixture both{std::vector{unit, Normal{0, StdDev{100}}}};
+  CHECK_THAT(expectation(both, within(0.30, 0.31)),
+             close_to((normal_mass(0.30, 0.31) + normal_mass(0.0030, 0.0031)) / 2, 1e-10));
+  CHECK_THAT(expectation(Uniform{0, 50}, [](double x) { return std::floor(x); }),
+             close_to(24.5, 1e-10));
+}
+
+TEST_CASE("expectation tells a slow tail from divergence") {
+  const auto identity = [](double x) { return x; };
+  const auto odds = [](double x) { return x / (1 - x); };
+  for (const double shape : {1.02, 1.001}) {
+    CAPTURE(shape);
+    const double excess = shape - 1;
+    CHECK_THAT(expectation(Lomax{shape, Scale{3}}, identity), close_to(3 / excess, 1e-11));
+    CHECK_THAT(expectation(Gamma{shape, Rate{3}}, [](double x) { return 1 / x; }),
+               close_to(3 / excess, 1e-11));
+    CHECK_THAT(
+        expectation(Lomax{shape, Scale{1}}, [](double x) { return (1 + x) * std::log1p(x); }),
+        close_to(shape / excess / excess, 1e-9));
+    CHECK_THAT(expectation(Beta{2, shape}, odds), close_to(2 / excess, 1e-6));
+  }
+  for (const double shape : {1.0, 0.999}) {
+    CHECK(expectation(Lomax{shape, Scale{3}}, identity) == inf);
+    CHECK(expectation(Beta{2, shape}, odds) == inf);
+  }
+  const StudentT wide{2.02, 0, Scale{1}};
+  const Normal unit{0, StdDev{1}};
+  CHECK_THAT(kl_divergence(wide, unit),
+             close_to((std::log(2 * std::numbers::pi) + 101) / 2 - wide.entropy()));
+  CHECK(kl_divergence(StudentT{2, 0, Scale{1}}, unit) == inf);
+
+  // These converge, but only beyond the point where the function overflows.
+  CHECK_THROWS_WITH(expectation(LogNormal{Normal{0, StdDev{30}}}, identity), says("limit"));
+  const GammaPoisson halving{1, Rate{1}};
+  CHECK_THROWS_WITH(expectation(halving, [](double k) { return std::pow(1.99, k); }),
+                    says("limit"));
+  CHECK(expectation(halving, [](double k) { return std::pow(2, k); }) == inf);
+}
+
+TEST_CASE("The divergence of nearly equal distributions keeps its digits") {
+  // It is half the Fisher information times the square of the shift.
+  CHECK_THAT(kl_divergence(StudentT{5, 0, Scale{1}}, StudentT{5, 1e-7, Scale{1}}),
+             close_to(0.75 * 1e-14 / 2, 1e-7));
+  constexpr double shift = 0x1p-26;
+  CHECK_THAT(kl_divergence(GammaPoisson{3, Rate{1}}, GammaPoisson{3, Rate{1 + shift}}),
+             close_to(1.5 * shift * shift / 2, 1e-6));
+  // The second has mass where the first has next to none.
+  const Normal unit{0, StdDev{1}};
+  CHECK_THAT(kl_divergence(unit, robustify(unit, Normal{1000, StdDev{1}}, 1e-6)),
+             close_to(-std::log1p(-1e-6), 1e-8));
+}

@@ -132,3 +132,18 @@ TEST_CASE("Values that do not differ leave a shape unbounded") {
   CHECK_THROWS_WITH(update(Flat{}, likelihood::VonMisesKnownMean{0.3}, same), says("improper"));
   CHECK(mle(likelihood::VonMisesKnownMean{3}, same).concentration() < 1e-12);
 }
+
+TEST_CASE("A prior by quadrature refuses what rounding leaves under six digits") {
+  const ConjugatePrior sharp{LogRate{}, 1e11, 3e11};
+  CHECK_THROWS_WITH(sharp.log_pdf(std::log(3)), says("rounding error"));
+  CHECK_THROWS_WITH(sharp.cdf(std::log(3)), says("rounding error"));
+  CHECK_THROWS_WITH(predictive(sharp).log_pdf(2), says("rounding error"));
+  CHECK_THROWS_WITH(log_evidence(sharp, 2), says("rounding error"));
+  CHECK_THAT(sharp.quantile(0.9), close_to(std::log(Gamma{3e11, Rate{1e11}}.quantile(0.9)), 1e-8));
+  CHECK_THAT(sharp.mode(), close_to(std::log(3), 1e-8));
+
+  const auto many = summarize(likelihood::Gamma{}, std::vector{0.2, 0.4, 0.5, 0.7}).scaled(1e12);
+  CHECK_THAT(mle(many).shape(), close_to(5.403340207752848717, 1e-8));
+  CHECK_THROWS_WITH(mle(likelihood::Gamma{}, std::vector{1 - 1e-5, 1.0, 1 + 1e-5}),
+                    says("six digits"));
+}

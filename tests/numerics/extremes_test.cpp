@@ -139,3 +139,12 @@ TEST_CASE("Far beyond the promised range a call answers or names its limit") {
     check_answers([&] { return d.sample(rng); });
   });
 }
+
+TEST_CASE("A Beta with tiny shapes has quantiles, though its cdf is flat to rounding") {
+  // The values are mpmath's.
+  CHECK_THAT((Beta{1e-12, 1e-12}.quantile(0.5 + 0x1p-40)), close_to(0.86044481928760468, 1e-10));
+  CHECK_THAT((Beta{0x3p-40, 0x1p-40}.quantile(0.25 - 0x1p-37)),
+             close_to(2.3308557837752033e-5, 1e-10));
+  CHECK(Beta{1e-12, 1e-12}.quantile(0.4) == 0);
+  CHECK(Beta{1e-12, 1e-12}.upper_quantile(1e-300) == 1);
+}

@@ -217,3 +217,55 @@ TEST_CASE("A bad mixture is refused") {
   CHECK_THROWS_AS((Mixture{std::vector{Dirichlet{1, 1}, Dirichlet{1, 1, 1}}}),
                   std::invalid_argument);
 }
+
+TEST_CASE("A mixture of hundreds has the regions and the mode of its direct sums") {
+  const double spacing = GENERATE(0.002, 10.0);
+  CAPTURE(spacing);
+  std::vector<StudentT<>> parts;
+  std::vector<double> weights;
+  for (int k = 0; k < 400; ++k) {
+    parts.emplace_back(2 + k % 50, spacing * k, Scale{1 + (k % 7) / 8.0});
+    weights.push_back(1 + k % 11);
+  }
+  const Mixture d{parts, weights};
+  const auto [from, to] = hdi(d, 0.9);
+  CHECK_THAT(d.cdf(to) - d.cdf(from), close_to(0.9));
+  CHECK_THAT(d.log_pdf(from), close_to(d.log_pdf(to), 1e-10));
+  for (const double p : {0.01, 0.05, 0.09}) {
+    CHECK(to - from <= d.quantile(p + 0.9) - d.quantile(p));
+  }
+  const auto region = highest_density_region(d, 0.5);
+  double inside = 0;
+  for (const auto [lower, upper] : region) {
+    inside += d.cdf(upper) - d.cdf(lower);
+    CHECK_THAT(d.log_pdf(upper), close_to(d.log_pdf(region[0].lower), 1e-10));
+  }
+  CHECK_THAT(inside, close_to(0.5, 1e-11));
+  const double peak = d.log_pdf(d.mode());
+  CHECK(
+      std::ranges::all_of(parts, [&](const auto& part) { return d.log_pdf(part.mode()) <= peak; }));
+}
+
+TEST_CASE("Many copies of one distribution have its intervals") {
+  const Gamma one{3, Rate{2}};
+  const Mixture many{std::vector(20, one)};
+  CHECK_THAT(many.mode(), close_to(1, 1e-9));
+  for (const double mass : {0.01, 0.95, 1 - 1e-12}) {
+    CHECK_THAT(hdi(many, mass).upper, close_to(hdi(one, mass).upper, 1e-10));
+  }
+  CHECK(hdi(Mixture{std::vector(20, Gamma{0.5, Rate{1}})}, 0.9).lower == 0);
+  const GammaPoisson counts{300, Rate{0.1}};
+  CHECK(hdi(Mixture{std::vector(20, counts)}, 0.9) == hdi(counts, 0.9));
+}
+
+TEST_CASE("A moved-from mixture throws until it is assigned") {
+  std::vector<Mixture<Beta<>>> held{Mixture{std::vector{Beta{1, 1}, Beta{2, 2}}}};
+  const Mixture taken = std::move(held[0]);
+  std::mt19937_64 rng{1};
+  CHECK_THROWS_WITH(held[0].cdf(0.5), says("moved from"));
+  CHECK_THROWS_WITH(held[0].log_pdf(0.5), says("moved from"));
+  CHECK_THROWS_WITH(held[0].sample(rng), says("moved from"));
+  CHECK_THROWS_WITH(update(held[0], true), says("moved from"));
+  held[0] = taken;
+  CHECK_THAT(held[0].mean(), close_to(0.5));
+}

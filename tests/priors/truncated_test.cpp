@@ -92,3 +92,33 @@ TEST_CASE("A bad range is refused") {
   CHECK_THROWS_AS((Truncated{Flat{}, 0, inf}), std::domain_error);
   CHECK_THROWS_WITH(update(Truncated{Flat{}, -1, 5}, likelihood::Poisson{}, 3), says("at least 0"));
 }
+
+TEST_CASE("A truncated mean tells a slow tail from divergence") {
+  CHECK_THAT((Truncated{Pareto{1.02, Scale{1}}, 2, inf}.mean()), close_to(102));
+  CHECK_THAT((Truncated{Pareto{2.02, Scale{1}}, 2, inf}.variance()),
+             close_to(Pareto{2.02, Scale{2}}.variance()));
+  CHECK(Truncated{Pareto{1, Scale{1}}, 2, inf}.mean() == inf);
+  CHECK_THAT(predictive(Truncated{Gamma{1.01, Rate{3}}, 0, inf}, likelihood::Exponential{}).mean(),
+             close_to(300));
+  CHECK(predictive(Truncated{Gamma{300, Rate{100}}, 0, 5}, likelihood::Pareto{1}).mean() == inf);
+}
+
+TEST_CASE("The log tails of a truncated posterior's predictive stay finite") {
+  // For a rate that is Exp(1) on [1, 5], P(X > x) = (e^−(x+1) − e^−5(x+1))/((x + 1)(e^−1 − e^−5)).
+  const Truncated rate{Gamma{1, Rate{1}}, 1, 5};
+  const auto next = predictive(rate, likelihood::Exponential{});
+  for (const double x : {1e3, 1e9, 1e300}) {
+    CHECK_THAT(next.log_sf(x), close_to(-x - std::log1p(x) - std::log1p(-std::exp(-4))));
+  }
+  CHECK_THAT(predictive(rate, likelihood::Poisson{}).log_sf(1000), close_to(-4322.2563953840175));
+}
+
+TEST_CASE("A range too far in a tail for six digits is refused") {
+  const Normal unit{0, StdDev{1}};
+  CHECK_THAT((Truncated{unit, 1e4, inf}.pdf(1e4)), close_to(1e4 + 1e-4, 1e-7));  // 1/Mills' ratio
+  const Truncated remote{unit, 1e8, inf};
+  CHECK_THROWS_WITH(remote.pdf(1e8), says("far in a tail"));
+  CHECK_THROWS_WITH(remote.quantile(0.5), says("far in a tail"));
+  CHECK_THROWS_WITH(log_evidence(remote, likelihood::NormalKnownVariance{StdDev{1}}, 1e8),
+                    says("far in a tail"));
+}

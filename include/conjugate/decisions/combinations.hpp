@@ -53,8 +53,9 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const Real b = other_mean();
     const Real mean = operation == Operation::difference ? a - b : a * b;
     // An infinite mean times a factor of either sign diverges both ways.
-    const bool two_sided = operation != Operation::difference &&
-                           ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
+    const bool two_sided =
+        operation != Operation::difference &&
+        ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
     if (is_nan(mean) || two_sided) {
       fail_undefined(name, "the mean is undefined");
     }
@@ -116,8 +117,8 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     }
   }
 
-  /// Continues the log of a density or a tail beyond `farthest`: as a power of z, or, if it is far
-  /// too low for that, as the exponential of a power.
+  /// Continues the log of a density or a tail beyond `farthest`: as a power of z, or, if it falls
+  /// too fast for that, as the exponential of a power.
   template <class Function>
   static Wide continued(Function log_f, Wide z) {
     const Wide edge = std::copysign(farthest, z);
@@ -125,9 +126,10 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     if (!is_finite(outer)) {
       return outer;
     }
-    const Wide inner = log_f(edge * std::exp(Wide{-16}));
-    const Wide steps = std::log(z / edge) / 16;
-    return outer < 2 * inner ? outer * std::pow(outer / inner, steps) : outer + (outer - inner) * steps;
+    const Wide inner = log_f(edge / 2);
+    const Wide steps = std::log2(z / edge);
+    return outer < Wide{1.01} * inner ? outer * std::pow(outer / inner, steps)
+                                      : outer + (outer - inner) * steps;
   }
 
   [[nodiscard]] Wide log_density(Wide z) const {
@@ -155,7 +157,9 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     constexpr Wide least = std::numeric_limits<Wide>::min();
     const Wide mass = tail.mass(tail.side);
     const Wide score = normal_quantile(Level<Wide>{tail.side, std::max(mass, least)}.smaller());
-    return mass >= least ? score : score * std::sqrt(std::min(tail.log_mass(tail.side) / std::log(least), Wide{16}));
+    return mass >= least
+               ? score
+               : score * std::sqrt(std::min(tail.log_mass(tail.side) / std::log(least), Wide{16}));
   }
 
   /// With a quarter of the mass left in each of the four tails, the quantile is in the image of the

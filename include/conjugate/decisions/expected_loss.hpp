@@ -91,8 +91,9 @@ template <Comparable A, Comparable B>
         chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
   } else {
     return static_cast<detail::CommonReal<A, B>>(
-        detail::has_infinite_mean(other) ? detail::plus_infinity<Real>()
-                                         : detail::loss_by_quadrature<Real>(chosen, other));
+        detail::has_infinite_mean<B, detail::RealOf<B>>(other)
+            ? detail::plus_infinity<Real>()
+            : detail::loss_by_quadrature<Real>(chosen, other));
   }
 }
 

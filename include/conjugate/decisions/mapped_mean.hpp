@@ -13,7 +13,9 @@
 #include <conjugate/distributions/compound.hpp>
 #include <conjugate/distributions/continuous.hpp>
 #include <conjugate/distributions/expectation.hpp>
+#include <conjugate/distributions/outline.hpp>
 #include <conjugate/numerics/roots.hpp>
+#include <conjugate/numerics/tail_root.hpp>
 
 namespace conjugate {
 
@@ -59,14 +61,20 @@ class MeanOutcome
   }
 
   [[nodiscard]] Real mean() const {
-    return detail::numerical_mean(*this);
+    return average([](Wide x) -> Wide { return x; });
   }
 
-  [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
+  [[nodiscard]] Real variance() const {
+    const Wide centre = mean();
+    return detail::is_finite(centre)
+               ? average([centre](Wide x) -> Wide { return (x - centre) * (x - centre); })
+               : detail::plus_infinity<Real>();
+  }
 
  private:
   friend detail::DistributionAccess;
-  static constexpr bool costly_quantiles = detail::DistributionAccess::has_costly_quantiles<Posterior>();
+  static constexpr bool costly_quantiles =
+      detail::DistributionAccess::has_costly_quantiles<Posterior>();
   using Wide = detail::Wide<Real>;
 
   struct PowerLaw {
@@ -74,25 +82,49 @@ class MeanOutcome
     Wide power;
   };
 
-  /// The parameter is kept where a sampling distribution can be built on it.
+  /// Over the parameter if possible, since that may underflow long before the mean overflows.
+  template <class Function>
+  [[nodiscard]] Real average(Function f) const {
+    if constexpr (ContinuousDistribution<Posterior>) {
+      return detail::defined_expectation(posterior_, [&](Real x) -> Wide { return f(forward(x)); });
+    } else {
+      return detail::defined_expectation(*this, f);
+    }
+  }
+
+  [[nodiscard]] Wide sampling_mean(Wide parameter) const {
+    return conjugacy<Posterior, L>::distribution(static_cast<Real>(parameter), likelihood_).mean();
+  }
+
+  /// Beyond the parameters on which a sampling distribution can be built, it goes on as a power.
   [[nodiscard]] Wide mean_at(Wide parameter) const {
     const Wide limit = std::same_as<Real, float> ? Wide{1e30} : Wide{1e150};
-    const Wide least = domain_.lower == 0 ? 1 / limit : -limit;
-    return conjugacy<Posterior, L>::distribution(
-               static_cast<Real>(std::clamp(parameter, least, limit)), likelihood_)
-        .mean();
+    const Wide edge = std::clamp(parameter, domain_.lower == 0 ? 1 / limit : -limit, limit);
+    const Wide mean = sampling_mean(edge);
+    if (edge == parameter) {
+      return mean;
+    }
+    const Wide power = std::log2(mean / sampling_mean(edge / 16)) / 4;
+    return detail::is_finite(power) && detail::magnitude(power) > Wide{1e-4}
+               ? mean * std::pow(parameter / edge, power)
+               : mean;
   }
 
   [[nodiscard]] std::optional<PowerLaw> power_law() const {
-    if (domain_.lower != 0 || domain_.upper < 1) {
+    if (domain_.lower < 0 || domain_.upper < 128 * domain_.lower) {
       return std::nullopt;
     }
-    const PowerLaw law{mean_at(1), std::log2(mean_at(1) / mean_at(Wide{0.0625})) / 4};
+    const Wide top = std::clamp(Wide{1}, 128 * domain_.lower, domain_.upper);
+    const Wide power = std::log2(mean_at(top) / mean_at(top / 16)) / 4;
+    const PowerLaw law{mean_at(top) / std::pow(top, power), power};
     const auto holds = [&](Wide x) -> bool {
       return detail::magnitude(law.factor * std::pow(x, law.power) / mean_at(x) - 1) <
              256 * detail::epsilon<Real>;
     };
-    return law.factor > 0 && detail::is_finite(law.power) && holds(Wide{0.5}) && holds(Wide{0.01})
+    // Any mean looks like a power close enough to 0, or far enough from it.
+    const bool is_moderate = top > Wide{1e-6} && top < Wide{1e6};
+    return is_moderate && law.factor > 0 && detail::is_finite(power) && holds(top / 2) &&
+                   holds(top / 100)
                ? std::optional{law}
                : std::nullopt;
   }
@@ -111,26 +143,74 @@ class MeanOutcome
     return detail::solve_between(excess, domain_.lower, domain_.upper);
   }
 
-  /// |dm/dθ|, by six points below θ, which cannot cross an upper bound such as 1.
-  [[nodiscard]] Wide slope(Wide parameter, Wide mean) const {
-    if (power_) {
-      return detail::magnitude(power_->power * mean / parameter);
+  /// A step over which the slope changes by at most about the fifth root of epsilon. It goes down,
+  /// so as not to cross an upper bound such as 1, except from a small parameter at which the mean
+  /// is flat.
+  [[nodiscard]] Wide difference_step(Wide parameter, Wide mean) const {
+    const Wide share = std::pow(Wide{detail::epsilon<Real>}, Wide{0.2});
+    const auto change = [&](Wide step) -> Wide {
+      return detail::magnitude(mean_at(parameter - step) - mean);
+    };
+    if (domain_.lower < 0) {
+      return share * std::max(Wide{1}, detail::magnitude(parameter) / 1024);
     }
-    const Wide step =
-        std::pow(Wide{detail::epsilon<Real>}, Wide{0.2}) * (domain_.lower >= 0 ? parameter : 1);
+    Wide step = share * parameter;
+    if (parameter < Wide{0.01} && change(step) <= share * detail::magnitude(mean) / 64) {
+      return -share;
+    }
+    const auto is_straight = [&](Wide trial) -> bool {
+      const Wide bend = detail::magnitude(change(2 * trial) - 2 * change(trial));
+      return detail::is_finite(bend) &&
+             bend <=
+                 8 * share * change(trial) + 16 * detail::epsilon<Real> * detail::magnitude(mean);
+    };
+    while (step > 1024 * detail::epsilon<Real> * parameter && !is_straight(step)) {
+      step /= 4;
+    }
+    return step;
+  }
+
+  /// log |dm/dθ|, by a one-sided difference of the fifth order.
+  [[nodiscard]] Wide log_slope(Wide parameter, Wide mean) const {
+    if (power_) {
+      return std::log(detail::magnitude(power_->power)) + detail::log_ratio(mean, parameter);
+    }
+    const Wide step = parameter - (parameter - difference_step(parameter, mean));
     Wide sum = 0;
     Wide x = parameter;
     for (const Wide weight : {137, -300, 300, -200, 75, -12}) {
-      sum += weight * mean_at(std::exchange(x, x - step));
+      sum += weight / 60 * (mean_at(std::exchange(x, x - step)) - mean);
     }
-    return detail::magnitude(sum / (60 * step));
+    return detail::log_ratio(detail::magnitude(sum), detail::magnitude(step));
+  }
+
+  /// Under a power law the parameter may be out of range where the mean is not. It is then known by
+  /// its log, and the posterior's tail goes on as a power.
+  [[nodiscard]] std::optional<detail::Place<Wide>> remote_parameter(Wide mean) const {
+    if (!power_ || mean <= 0) {
+      return std::nullopt;
+    }
+    const Wide log = detail::log_ratio(mean, power_->factor) / power_->power;
+    return detail::magnitude(log) > 705
+               ? std::optional{detail::Place<Wide>{0, 1, detail::Distance<Wide>::from_log(log)}}
+               : std::nullopt;
   }
 
   [[nodiscard]] Wide log_density(Wide mean) const {
+    if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean)) {
+      return detail::Outline<Wide>{posterior_}.at(*place, detail::Reading::density) +
+             place->distance.log - std::log(detail::magnitude(power_->power)) - std::log(mean);
+    }
     const Wide parameter = backward(mean);
+    if (!detail::is_finite(parameter)) {
+      return -detail::plus_infinity<Wide>();
+    }
     const Wide value =
-        posterior_.log_pdf(static_cast<Real>(parameter)) - std::log(slope(parameter, mean));
-    return detail::is_nan(value) ? -detail::plus_infinity<Wide>() : value;
+        posterior_.log_pdf(static_cast<Real>(parameter)) - log_slope(parameter, mean);
+    const bool is_inside = parameter > domain_.lower && parameter < domain_.upper;
+    return detail::is_nan(value) || (is_inside && !detail::is_finite(value))
+               ? -detail::plus_infinity<Wide>()
+               : value;
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
@@ -139,7 +219,11 @@ class MeanOutcome
     using detail::Side;
     const Wide parameter = backward(mean);
     detail::Tail<Wide> own{parameter <= domain_.lower ? Side::lower : Side::upper, 0};
-    if (parameter > domain_.lower && parameter < domain_.upper) {
+    if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean)) {
+      const Side side = place->distance.log < 0 ? Side::lower : Side::upper;
+      own = detail::Tail<Wide>::from_log(
+          side, detail::Outline<Wide>{posterior_}.at(*place, detail::tail_on(side)));
+    } else if (parameter > domain_.lower && parameter < domain_.upper) {
       const Wide below = detail::log_tail(posterior_, parameter, Side::lower);
       own = below < Wide{-0.5}
                 ? detail::Tail<Wide>{Side::lower, 1, below}
@@ -150,7 +234,12 @@ class MeanOutcome
   }
 
   [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
-    return forward(detail::point_leaving(posterior_, rises_ ? level : level.flipped()));
+    const Wide parameter = detail::point_leaving(posterior_, rises_ ? level : level.flipped());
+    if (power_ && !detail::in_normal_range(parameter)) {
+      return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
+                                detail::Stretch<Wide>{support().lower, support().upper}, level);
+    }
+    return forward(parameter);
   }
 
   template <class Source>

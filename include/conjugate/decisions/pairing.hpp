@@ -154,7 +154,7 @@ class Pairing {
       add({a_at(b_->centre()), b_->centre()});
     }
     // A peak that is narrow beside its distance from every anchor needs one of its own.
-    const auto add_if_remote = [&](Anchor peak, Real width, Extended Anchor::*coordinate) -> void {
+    const auto add_if_remote = [&](Anchor peak, Real width, Extended Anchor::* coordinate) -> void {
       if (is_finite(peak.a.high) && std::ranges::all_of(anchors, [&](const Anchor& other) -> bool {
             return magnitude((peak.*coordinate - other.*coordinate).high) > Real{1e6} * width;
           })) {
@@ -185,7 +185,8 @@ class Pairing {
     }
     if (operation_ == Operation::product) {  // two light tails meet about here, if z is far out
       const Real root = std::sqrt(magnitude(z_));
-      if (const auto [lower, upper] = b_->within(Outline<Real>::tails[1]); root > std::max(-lower, upper)) {
+      if (const auto [lower, upper] = b_->within(Outline<Real>::tails[1]);
+          root > std::max(-lower, upper)) {
         marks.push_back({-root, root});
       }
     }

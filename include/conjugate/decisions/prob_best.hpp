@@ -73,7 +73,7 @@ class Race {
   /// An arm that lies wholly below the place is not read.
   [[nodiscard]] Edge edge(const Ray<Real>& ray, const Distance<Real>& distance) const {
     const Place<Real> place = ray.at(distance);
-    const Real x = place.is_far() ? ray.sign * Distance<Real>::greatest : place.above(0).high;
+    const Real x = place.is_far() ? ray.sign * Place<Real>::edge : place.above(0).high;
     Edge edge{distance, std::vector<Real>(arms_.size())};
     for (std::size_t i = 0; i < arms_.size(); ++i) {
       if (x <= arms_[i].within(Outline<Real>::tails[1]).upper) {

@@ -28,6 +28,7 @@ using CommonReal = std::common_type_t<RealOf<Laws>...>;
 
 template <std::floating_point Real, Comparable D>
 Real point_leaving(const D& d, Level<Real> level) {
+  check_optional_members<D, RealOf<D>>();
   const auto mass = static_cast<RealOf<D>>(level.mass);
   if constexpr (ContinuousDistribution<D>) {
     return static_cast<Real>(level.side == Side::lower ? d.quantile(mass) : d.upper_quantile(mass));

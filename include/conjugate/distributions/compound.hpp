@@ -7,6 +7,8 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
+#include <numbers>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -103,10 +105,38 @@ class Compound
   [[nodiscard]] Real average(Function f) const {
     const auto moment = [&](Real parameter) -> Real { return f(at(parameter)); };
     const auto [first, last] = posterior_.support();
-    if (const Real small = std::max(first, Real{0.0625}); first >= 0 && small < std::min(last, Real{16}) && !detail::is_finite(moment(small))) {
+    if (const Real small = std::max(first, Real{0.0625});
+        first >= 0 && small < std::min(last, Real{16}) && !detail::is_finite(moment(small))) {
       return moment(small);
     }
     return detail::defined_expectation(posterior_, moment);
+  }
+
+  /// The parameters on which a sampling distribution can be built. If its scale is a high power of
+  /// the parameter, as a Weibull's may be, that is the first to overflow.
+  [[nodiscard]] Interval<Wide> usable_parameters([[maybe_unused]] Wide centre) const {
+    const auto [first, last] = posterior_.support();
+    Interval<Wide> range{detail::just_inside(first, last), detail::just_inside(last, first)};
+    if constexpr (std::floating_point<Value>) {
+      const auto log_median = [&](Wide share) -> Wide {
+        return std::log(detail::magnitude(at(static_cast<Real>(centre * share)).quantile(0.5)));
+      };
+      if (first >= 0 && detail::in_normal_range(static_cast<Real>(centre / 4))) {
+        const Wide middle = log_median(1);
+        const Wide step = middle - log_median(Wide{0.5});
+        const Wide bend = middle - log_median(Wide{0.25}) - 2 * step;
+        const Wide power = step / std::numbers::ln2_v<Wide>;
+        if (detail::is_finite(bend) && detail::magnitude(bend) < Wide{1e-4} &&
+            detail::magnitude(power) > Wide{1.001}) {
+          const Wide reach = std::log(std::numeric_limits<Real>::max()) - 8;
+          const auto [low, high] = std::minmax({centre * std::exp((reach - middle) / power),
+                                                centre * std::exp((-reach - middle) / power)});
+          range = {std::max(range.lower, std::min(low, centre)),
+                   std::min(range.upper, std::max(high, centre))};
+        }
+      }
+    }
+    return range;
   }
 
   /// log E[exp(log_f(sampling distribution))]. It runs over the log of the distance from each end
@@ -117,13 +147,13 @@ class Compound
     const detail::Outline<Wide> outline{posterior_};
     outline.require_resolved(name);
     const Interval<Real> range = posterior_.support();
-    const Wide least = detail::just_inside(range.lower, range.upper);
-    const Wide greatest = detail::just_inside(range.upper, range.lower);
+    const Interval<Wide> usable = usable_parameters(outline.centre());
     const auto log_term = [&](const detail::Ray<Wide>& ray,
                               const detail::Distance<Wide>& distance) -> Wide {
       const detail::Place<Wide> place = ray.at(distance);
       const Wide log_density = outline.at(place, detail::Reading::density);
-      const auto parameter = static_cast<Real>(std::clamp(place.nearest(), least, greatest));
+      const auto parameter =
+          static_cast<Real>(std::clamp(place.nearest(), usable.lower, usable.upper));
       return detail::is_finite(log_density) ? log_density + log_f(at(parameter)) : log_density;
     };
     std::vector<detail::Compensated<Wide>> anchors;
@@ -137,8 +167,8 @@ class Compound
     }
     const std::vector<Wide>& marks = outline.marks();
     const detail::Marks<Wide> lists{{marks.begin(), marks.end()}, {static_cast<Wide>(x)}};
-    return detail::RayIntegral<Wide>{name, log_term,
-                                     detail::rays_from<Wide>(anchors, range.lower, range.upper), lists}
+    return detail::RayIntegral<Wide>{
+        name, log_term, detail::rays_from<Wide>(anchors, range.lower, range.upper), lists}
         .log_value();
   }
 

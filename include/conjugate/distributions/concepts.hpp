@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <string_view>
@@ -58,6 +59,27 @@ namespace detail {
 template <class T>
 constexpr Interval<T> hull(Interval<T> a, Interval<T> b) noexcept {
   return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
+}
+
+/// Which optional members can be called on an `Object`, with an `Argument`.
+template <class Object, class Argument>
+inline constexpr std::array<bool, 7> optional_members{requires(Object & d){d.support();
+}  // namespace detail
+, requires(Object& d) { d.mean(); }, requires(Object& d) { d.mode(); },
+    requires(Object& d, Argument& x) { d.sf(x); },
+    requires(Object& d, Argument& x) { d.log_cdf(x); },
+    requires(Object& d, Argument& x) { d.log_sf(x); },
+    requires(Object& d, Argument& x) { d.upper_quantile(x); }
+};  // namespace conjugate
+
+/// Generic code does without a member that it cannot call, so one that is declared wrongly would be
+/// ignored in silence.
+template <class D, class Real = typename D::real_type>
+constexpr void check_optional_members() noexcept {
+  static_assert(
+      optional_members<D, Real> == optional_members<const D, const Real>,
+      "declare a distribution's support, mean, mode, sf, log_cdf, log_sf and upper_quantile "
+      "const, with any argument by value, as in: double sf(double x) const");
 }
 
 /// A Dirichlet, told by its members so that a header needs no Eigen.

@@ -117,6 +117,7 @@ class ConjugatePredictive {
   /// log E[exp(log_f(η))].
   template <std::invocable<Point> Function>
   [[nodiscard]] double log_average(Function log_f) const {
+    law().require_digits();
     const detail::NaturalDensity<F>& density = law().density;
     const auto log_term = [&](const Point& point) -> double {
       return density(point) + log_f(point);

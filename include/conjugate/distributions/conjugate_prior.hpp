@@ -28,7 +28,7 @@ class NaturalPrior {
  public:
   static constexpr std::string_view name = "ConjugatePrior";
 
-  /// Throws if the law is improper.
+  /// Throws if the distribution is improper.
   template <Number N>
   NaturalPrior(const F& family, N count, const Point& totals)
       : law_{name, family, require_nonnegative<double>(name, "count", count),
@@ -42,7 +42,9 @@ class NaturalPrior {
   /// The log of the integral by which the density is divided.
   [[nodiscard]] double log_normalizer() const noexcept { return law_.log_normalizer; }
 
-  [[nodiscard]] Point mode() const noexcept { return law_.mode; }
+  [[nodiscard]] Point mode() const {
+    return count() > 0 ? law_.density.precise_mode(name) : law_.mode;
+  }
   [[nodiscard]] double entropy() const { return law_.entropy(); }
 
   [[nodiscard]] Fields<Field<"family", F>, Field<"count", double>, Field<"totals", Point>> fields()
@@ -172,7 +174,8 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
   [[nodiscard]] double variance() const { return transform().law->covariance(index_, index_); }
   [[nodiscard]] double mode() const {
     return detail::highest_point<double>(
-        [this](double x) -> double { return transform().log_density(x); }, transform().range());
+        [this](double x) -> double { return transform().noisy_log_density(x); },
+        transform().range());
   }
 
  private:

@@ -108,8 +108,9 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& options = {},
   return static_cast<Real>(whole.integral.value);
 }
 
-/// The rest of a sum that can go no further, since the mass underflows or f overflows, from its last
-/// three terms. It is infinite if they do not fall, and their ratio is steady as for a power of k.
+/// The rest of a sum that can go no further, since the mass underflows or f overflows, from its
+/// last three terms. It is infinite if they do not fall, and their ratio is steady as for a power
+/// of k.
 template <std::floating_point Real>
 Real rest_of_sum(const std::array<Real, 3>& terms, std::int64_t k) {
   const Real ratio = terms[2] / terms[1];
@@ -147,7 +148,8 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = 
     const Real term = mass > 0 ? mass * value_of<Real>(f, k) : 0;
     // Far out, the terms may still matter where they can no longer be computed.
     if (k > high && (underflows(mass) || !is_finite(term))) {
-      const Real floor = std::sqrt(epsilon<Real>) * absolute + std::sqrt(std::numeric_limits<Real>::min());
+      const Real floor =
+          std::sqrt(epsilon<Real>) * absolute + std::sqrt(std::numeric_limits<Real>::min());
       infinite += magnitude(recent[2]) > floor ? rest_of_sum(recent, k) : term;
       return false;
     }
@@ -235,8 +237,9 @@ typename D::real_type defined_expectation(const D& d, Function f,
 
 /// Whether a distribution that is bounded below says that its mean is infinite. Its tail may turn
 /// heavy only beyond the last number, as that of a log-t does, where no quadrature can see it.
-template <class D>
+template <class D, class Real = typename D::real_type>
 bool has_infinite_mean([[maybe_unused]] const D& d) {
+  check_optional_members<D, Real>();
   if constexpr (ContinuousDistribution<D> && requires { d.mean(); }) {
     return is_finite(d.support().lower) && !is_finite(d.support().upper) && !is_finite(d.mean());
   } else {
@@ -259,15 +262,18 @@ Real numerical_variance(const D& d) {
 }  // namespace detail
 
 /// E[f(X)] for X ~ d. The function may jump, and any window that holds 0.1% of the mass is found.
-/// For a narrower one, give its ends as `breakpoints`. An expectation that diverges is ±∞. It throws
-/// if that happens both ways, or if the result cannot be had to about six digits.
+/// For a narrower one, give its ends as `breakpoints`. An expectation that diverges is ±∞. It
+/// throws if that happens both ways, or if the result cannot be had to about six digits.
 template <ScalarDistribution D, std::invocable<typename D::value_type> Function,
           NumberRange Points = std::initializer_list<double>>
 typename D::real_type expectation(const D& d, Function f, Points&& breakpoints = {}) {
   detail::OptionsFor<D> options{.scans = true};
   for (const detail::Element<Points> x : breakpoints) {
     if (detail::is_nan(x)) {
-      Status{x, "it must be a number"}.in("breakpoint").at(std::ssize(options.breakpoints)).require("expectation");
+      Status{x, "it must be a number"}
+          .in("breakpoint")
+          .at(std::ssize(options.breakpoints))
+          .require("expectation");
     }
     options.breakpoints.push_back(static_cast<detail::Wide<typename D::real_type>>(x));
   }

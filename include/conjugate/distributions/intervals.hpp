@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -16,6 +17,8 @@
 #include <conjugate/distributions/access.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/landmarks.hpp>
+#include <conjugate/distributions/probability_table.hpp>
+#include <conjugate/distributions/tabulated_mixture.hpp>
 #include <conjugate/numerics/roots.hpp>
 #include <conjugate/numerics/search.hpp>
 
@@ -93,6 +96,12 @@ Interval<Real> best_level_interval(const D& d, Exactly<Real> mass) {
 /// other end. A U-shaped density offers both.
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
+  if constexpr (Mixed<D>) {
+    if (is_worth_tabulating(d)) {
+      const auto [lower, upper] = best_level_interval(TabulatedMixture<Wide<Real>>{d}, mass);
+      return {static_cast<Real>(lower), static_cast<Real>(upper)};
+    }
+  }
   if constexpr (ListsLandmarks<D>) {
     return best_level_interval(d, mass);
   }
@@ -132,15 +141,16 @@ Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
   Interval<std::int64_t> best{first, last};
   Real heaviest = 0;
   Compensated<Real> inside;
+  const std::vector<Real> table = probability_table(d, range);
   for (std::int64_t lower = first, upper = first; upper <= last; ++upper) {
-    inside += std::exp(d.log_pdf(upper));
+    inside += table[static_cast<std::size_t>(upper - first)];
     for (; lower <= upper && inside.value() >= enough; ++lower) {
       const std::int64_t gain = (best.upper - best.lower) - (upper - lower);
       if (gain > 0 || (gain == 0 && inside.value() > heaviest)) {
         best = {lower, upper};
         heaviest = inside.value();
       }
-      inside -= std::exp(d.log_pdf(lower));
+      inside -= table[static_cast<std::size_t>(lower - first)];
     }
   }
   return best;
@@ -149,6 +159,7 @@ Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
 /// The mode of a law that rises and then falls.
 template <DiscreteDistribution D>
 std::int64_t single_mode(const D& d) {
+  check_optional_members<D>();
   if constexpr (requires { d.mode(); }) {
     return d.mode();
   } else {

@@ -73,14 +73,14 @@ class Mixture {
     return Mixture{Shares::from_logs(name, "log weight", log_weights), std::move(components)};
   }
 
-  [[nodiscard]] const std::vector<D>& components() const& noexcept { return components_; }
-  [[nodiscard]] std::vector<D> components() const&& { return components_; }
-  [[nodiscard]] const std::vector<real_type>& weights() const& noexcept { return shares_.values; }
-  [[nodiscard]] std::vector<real_type> weights() const&& { return shares_.values; }
+  [[nodiscard]] const std::vector<D>& components() const& { return intact().components_; }
+  [[nodiscard]] std::vector<D> components() const&& { return intact().components_; }
+  [[nodiscard]] const std::vector<real_type>& weights() const& { return intact().shares_.values; }
+  [[nodiscard]] std::vector<real_type> weights() const&& { return intact().shares_.values; }
 
   /// A weight that has underflowed to 0 lives on here, so later data can bring it back.
-  [[nodiscard]] const std::vector<real_type>& log_weights() const& noexcept { return shares_.logs; }
-  [[nodiscard]] std::vector<real_type> log_weights() const&& { return shares_.logs; }
+  [[nodiscard]] const std::vector<real_type>& log_weights() const& { return intact().shares_.logs; }
+  [[nodiscard]] std::vector<real_type> log_weights() const&& { return intact().shares_.logs; }
 
   [[nodiscard]] Fields<Field<"components", std::vector<D>>,
                        Field<"weights", std::vector<real_type>>,
@@ -95,7 +95,7 @@ class Mixture {
   [[nodiscard]] Mixture<Image> map(Function f) const {
     std::vector<Image> images;
     images.reserve(components_.size());
-    for (const D& component : components_) {
+    for (const D& component : components()) {
       images.push_back(std::invoke(f, component));
     }
     return Mixture<Image>{shares_.template as<detail::RealOf<Image>>(), std::move(images)};
@@ -241,7 +241,7 @@ class Mixture {
 
   Mixture(Shares shares, std::vector<D> components)
       : components_{std::move(components)}, shares_{std::move(shares)} {
-    detail::check_size("the number of weights", std::ssize(weights()), std::ssize(components_))
+    detail::check_size("the number of weights", std::ssize(shares_.values), std::ssize(components_))
         .require(name);
     if constexpr (!ScalarDistribution<D> && requires(const D& d) { d.size(); }) {
       for (const D& d : components_) {
@@ -249,6 +249,14 @@ class Mixture {
             .require(name);
       }
     }
+  }
+
+  /// Only a move can leave a mixture without components.
+  [[nodiscard]] const Mixture& intact() const {
+    if (components_.empty()) {
+      Status{"it has been moved from, so assign to it before using it"}.require(name);
+    }
+    return *this;
   }
 
   /// Dividing by the sum of the weights lets a cdf end in exactly 1.

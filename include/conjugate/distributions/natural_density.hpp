@@ -4,6 +4,7 @@
 /// nested.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -63,8 +64,30 @@ constexpr const T& part_of(const std::array<T, 2>& pair, std::size_t i) noexcept
   return pair[i];
 }
 
+/// An optional member that is declared wrongly would be ignored in silence.
+template <NaturalFamily F>
+constexpr void check_family_members() noexcept {
+  static_assert(
+      requires(const F& family, double x) { family.check(x); } ||
+          !(
+              requires { &F::check; } || requires(F& family, double x) { family.check(x); }),
+      "declare a family's check as: Status check(double x) const, or make it static");
+  static_assert(
+      requires(const F& family) { family.domain(); } ||
+          !(
+              requires { &F::domain; } || requires(F& family) { family.domain(); }),
+      "declare a family's domain as: Interval<double> domain() const, or make it static");
+  static_assert(
+      requires(const F& family, const NaturalPoint<F>& eta) { family.distribution(eta); } ||
+          !(
+              requires { &F::distribution; } ||
+              requires(F& family, NaturalPoint<F>& eta) { family.distribution(eta); }),
+      "declare a family's distribution const or static, with the parameters by value");
+}
+
 template <NaturalFamily F>
 Status check_observation(const F& family, double x) {
+  check_family_members<F>();
   if constexpr (requires { family.check(x); }) {
     return is_finite(x) ? family.check(x) : check_finite(x);
   } else {
@@ -84,6 +107,7 @@ struct NaturalDensity {
   double noise = 0;  // the rounding error of the log density, near its peak
 
   [[nodiscard]] Stretch<double> range(std::size_t i) const {
+    check_family_members<F>();
     if constexpr (requires { family.domain(); }) {
       const auto domain = family.domain();
       return {part_of(domain, i).lower, part_of(domain, i).upper};
@@ -165,6 +189,37 @@ struct NaturalDensity {
   /// its marginal may have a cusp, as a normal's mean/variance has at 0.
   [[nodiscard]] std::size_t outer() const {
     return is_finite(range(0).lower) || is_finite(range(0).upper) ? 0 : size - 1;
+  }
+
+  /// The mode to six digits or more, or a throw in the name of `context`. It depends only on the
+  /// mean of the statistics, and a large count would magnify the rounding. So it is found at three
+  /// small counts, whose results must agree.
+  [[nodiscard]] Point precise_mode(std::string_view context) const {
+    const auto mode_at = [&](double factor) -> Point {
+      const double divisor = std::max(count, 1.0) / factor;
+      NaturalDensity scaled{family, count / divisor, totals};
+      for (std::size_t i = 0; i < size; ++i) {
+        part_of(scaled.totals, i) /= divisor;
+      }
+      const std::optional<Point> peak = count > 0 ? scaled.mode() : std::nullopt;
+      if (!peak) {
+        Status{"there is no estimate until there are observations that differ"}.require(context);
+      }
+      return peak.value_or(Point{});
+    };
+    const Point result = mode_at(1);
+    for (const Point& other : {mode_at(0.7), mode_at(1.3)}) {
+      for (std::size_t i = 0; i < size; ++i) {
+        const double x = part_of(result, i);
+        if (magnitude(part_of(other, i) - x) > 1e-6 * std::max(magnitude(x), 1.0)) {
+          Status{
+              "rounding leaves the estimate under six digits: it needs observations that differ "
+              "more"}
+              .require(context);
+        }
+      }
+    }
+    return result;
   }
 
   /// Nothing if the density rises without end, or if rounding hides where it stops.

@@ -54,11 +54,26 @@ struct NaturalLaw {
       }
     }
     Status{
-        "the law is improper, or too sharp for a double to hold: it needs observations that differ"}
+        "the distribution is improper, or too sharp for a double to hold: it needs observations "
+        "that differ"}
         .require(context);
   }
 
+  /// Throws unless a log density, or a log evidence of the given size, has about six digits. The
+  /// noise is a bound, some four times the usual error.
+  void require_digits(double size = 1) const {
+    if (density.noise > 4e-6 * std::max(1.0, magnitude(size))) {
+      Status{density.count,
+             "the log density then has a rounding error of {}, and the limit is 4e-6: "
+             "the count or the parameters are too large",
+             density.noise}
+          .in("count")
+          .require("ConjugatePrior");
+    }
+  }
+
   [[nodiscard]] double log_pdf(const Point& point) const {
+    require_digits();
     for (std::size_t i = 0; i < density.size; ++i) {
       if (!density.holds(i, part_of(point, i))) {
         return -plus_infinity<double>();
@@ -79,6 +94,7 @@ struct NaturalLaw {
   }
 
   [[nodiscard]] double covariance(std::size_t i, std::size_t j) const {
+    require_digits();
     return average([i, j, first = mean(i), second = mean(j)](const Point& point) -> double {
       return (part_of(point, i) - first) * (part_of(point, j) - second);
     });
@@ -96,12 +112,25 @@ struct NaturalCoordinate {
   std::size_t index;
 
   [[nodiscard]] Stretch<double> range() const { return law->density.range(index); }
-  [[nodiscard]] double log_density(double x) const {
-    return law->density.log_slice(law->density, index, x) - law->log_normalizer;
-  }
   [[nodiscard]] static Grid<double> grid(double x) noexcept { return {x}; }
 
+  [[nodiscard]] double log_density(double x) const {
+    law->require_digits();
+    return noisy_log_density(x);
+  }
+
   [[nodiscard]] Tail<double> tail(double x) const {
+    law->require_digits();
+    return noisy_tail(x);
+  }
+
+  // Noise shifts a quantile, a mode or a draw by only a small share of a width that is itself tiny.
+
+  [[nodiscard]] double noisy_log_density(double x) const {
+    return law->density.log_slice(law->density, index, x) - law->log_normalizer;
+  }
+
+  [[nodiscard]] Tail<double> noisy_tail(double x) const {
     const auto on = [&](Side side) -> Tail<double> {
       const Stretch<double> part = side == Side::lower ? Stretch<double>{range().lower, x}
                                                        : Stretch<double>{x, range().upper};
@@ -114,13 +143,14 @@ struct NaturalCoordinate {
   }
 
   [[nodiscard]] double inverse(Level<double> level) const {
-    return solve_tail<double>([this](double x) -> Tail<double> { return tail(x); }, range(), level);
+    return solve_tail<double>([this](double x) -> Tail<double> { return noisy_tail(x); }, range(),
+                              level);
   }
 
   template <class Source>
   double draw(Source& source) const {
     return log_concave_variate(
-        source, [this](double x) -> double { return log_density(x); }, range());
+        source, [this](double x) -> double { return noisy_log_density(x); }, range());
   }
 };
 

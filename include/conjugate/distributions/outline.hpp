@@ -68,7 +68,7 @@ class PlainOutline {
     const Real inward = side == Side::lower ? 1 : -1;
     const bool from_end = place.anchor == end;
     const Real gap = inward * place.above(end).high;
-    if (gap > std::max(magnitude(end) / 1024, Distance<Real>::least)) {
+    if (gap > std::max(magnitude(end) / 1024, 1 / Place<Real>::edge)) {
       return read_(x, reading);
     }
     const Distance<Real> distance = from_end ? place.distance : Distance<Real>::of(gap);
@@ -78,21 +78,24 @@ class PlainOutline {
     if (!is_finite(distance.log) || (from_end ? place.sign != inward : gap < 0)) {
       return outside(side, reading);
     }
-    const Real rounded = end + inward * std::max(gap, Distance<Real>::least);
+    const Real rounded = end + inward * std::max(gap, 1 / Place<Real>::edge);
     const Real nearest = rounded != end ? rounded : std::nextafter(end, end_on(opposite(side)));
     return carried(nearest, Distance<Real>::of(nearest - end), distance, side, reading);
   }
 
  private:
   static bool is_narrower(Interval<Real> bulk, Real share) noexcept {
-    return is_finite(bulk.upper - bulk.lower) && bulk.upper - bulk.lower < share * magnitude(bulk.upper);
+    return is_finite(bulk.upper - bulk.lower) &&
+           bulk.upper - bulk.lower < share * magnitude(bulk.upper);
   }
 
   /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
   /// interpolated between the numbers on each side, in the log of the distance from a finite end.
-  [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end, Reading reading) const {
+  [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end,
+                                                 Reading reading) const {
     const Real other = std::nextafter(x.high, std::copysign(plus_infinity<Real>(), x.low));
-    if (x.low == 0 || std::min(x.high, other) <= support_.lower || std::max(x.high, other) >= support_.upper) {
+    if (x.low == 0 || std::min(x.high, other) <= support_.lower ||
+        std::max(x.high, other) >= support_.upper) {
       return std::nullopt;
     }
     const Real step = other - x.high;
@@ -118,7 +121,7 @@ class PlainOutline {
     if (is_finite(end_on(side))) {
       return outside(side, reading);
     }
-    constexpr Real edge = Distance<Real>::greatest;
+    constexpr Real edge = Place<Real>::edge;
     return carried(place.sign * edge, Distance<Real>::of(edge), place.distance, side, reading);
   }
 
@@ -175,8 +178,15 @@ class Outline {
 
   /// Throws, in the name of `context`, unless readings have about six digits.
   void require_resolved(std::string_view context) const {
+    if (parts_.empty()) {
+      Status{"a distribution has been moved from, so assign to it before using it"}.require(
+          context);
+    }
     if (!is_resolved_) {
-      Status{"a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 of that distance, so shift the data"}.require(context);
+      Status{
+          "a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 "
+          "of that distance, so shift the data"}
+          .require(context);
     }
   }
 

@@ -40,6 +40,16 @@ std::vector<Interval<T>> joined(std::vector<Interval<T>> pieces, Exactly<T> gap)
   return result;
 }
 
+template <class To, class From>
+std::vector<Interval<To>> converted(const std::vector<Interval<From>>& pieces) {
+  std::vector<Interval<To>> result;
+  result.reserve(pieces.size());
+  for (const auto& [lower, upper] : pieces) {
+    result.push_back({static_cast<To>(lower), static_cast<To>(upper)});
+  }
+  return result;
+}
+
 /// A log density, cut into stretches on which it only rises or only falls.
 template <std::floating_point Real>
 class Relief {
@@ -50,14 +60,11 @@ class Relief {
   template <ContinuousDistribution D>
   explicit Relief(const D& d)
       : height_{[&d](Real x) -> Real { return d.log_pdf(x); }},
-        mass_{[&d](Interval<Real> range) -> Real {
-          const Real below = d.cdf(range.lower);
-          return below < Real{0.5} ? d.cdf(range.upper) - below
-                                   : d.sf(range.lower) - d.sf(range.upper);
-        }},
+        mass_{[&d](Interval<Real> range) -> Real { return mass_within(d, range); }},
         middle_height_{d.log_pdf(d.quantile(Real{0.5}))} {
+    const Interval<Real> support = d.support();
     for (const Real x : landmarks_of(d)) {
-      if (x >= d.support().lower && x <= d.support().upper) {
+      if (x >= support.lower && x <= support.upper) {
         knots_.push_back({x, height_(x)});
       }
     }
@@ -180,6 +187,12 @@ class Relief {
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 std::vector<Interval<Real>> highest_region(std::string_view /*context*/, const D& d,
                                            Exactly<Real> mass) {
+  if constexpr (Mixed<D>) {
+    if (is_worth_tabulating(d)) {
+      const TabulatedMixture<Wide<Real>> table{d};
+      return converted<Real>(Relief<Wide<Real>>{table}.highest(mass));
+    }
+  }
   return Relief<Real>{d}.highest(mass);
 }
 
@@ -194,15 +207,15 @@ std::vector<Interval<std::int64_t>> highest_region(std::string_view context, con
   const auto [from, to] = central((1 - mass) / 4);
   const auto [first, last] = central((1 - mass) / 2 / static_cast<Real>(to - from + 2));
   std::vector<std::pair<Real, std::int64_t>> ranked;
-  for (std::int64_t k = first; k <= last; ++k) {
-    ranked.emplace_back(-d.log_pdf(k), k);
+  for (const Real probability : probability_table(d, {first, last})) {
+    ranked.emplace_back(-probability, first + std::ssize(ranked));
   }
   std::ranges::sort(ranked);
   std::vector<Interval<std::int64_t>> taken;
   Compensated<Real> inside;
-  for (const auto& [surprise, k] : ranked) {
+  for (const auto& [negated, k] : ranked) {
     taken.push_back({k, k});
-    inside += std::exp(-surprise);
+    inside += -negated;
     if (inside.value() >= mass * (1 - 4 * epsilon<Real>)) {
       break;
     }
@@ -215,6 +228,12 @@ template <ScalarDistribution D>
 typename D::value_type highest_mode(const D& d) {
   using Real = typename D::real_type;
   if constexpr (ContinuousDistribution<D>) {
+    if constexpr (Mixed<D>) {
+      if (is_worth_tabulating(d)) {
+        const TabulatedMixture<Wide<Real>> table{d};
+        return static_cast<Real>(Relief<Wide<Real>>{table}.summit());
+      }
+    }
     return Relief<Real>{d}.summit();
   } else {
     return highest_region("mode", d, std::numeric_limits<Real>::min()).front().lower;
@@ -236,11 +255,7 @@ template <ScalarDistribution D, Number T>
   if (share == 1) {
     return {d.support()};
   }
-  std::vector<Interval<Value>> region;
-  for (const auto& [lower, upper] : detail::highest_region(context, wide, share)) {
-    region.push_back({static_cast<Value>(lower), static_cast<Value>(upper)});
-  }
-  return region;
+  return detail::converted<Value>(detail::highest_region(context, wide, share));
 }
 
 }  // namespace conjugate

@@ -40,11 +40,12 @@ Real log_mass_between(const D& d, Exactly<Real> lower, Exactly<Real> upper) {
   if (share < Real{1} / 64 && is_finite(upper - lower)) {
     const Real height = std::max(d.log_pdf(lower), d.log_pdf(upper));
     const Real noise = 32 * epsilon<Real> * (1 + magnitude(height));
-    const Integral<Real> area =
-        integrate<Real>([&](Real x) -> Real { return std::exp(d.log_pdf(x) - height); },
-                        std::array{lower, upper}, noise);
-    if (is_finite(area.value) && area.error * share <= noise * area.value) {
-      return height + std::log(area.value);
+    const auto relative = [&](Real u) -> Real {
+      return std::exp(d.log_pdf(std::lerp(lower, upper, u)) - height);
+    };
+    const Integral<Real> mean = integrate<Real>(relative, std::array<Real, 2>{0, 1}, noise);
+    if (is_finite(mean.value) && mean.error * share <= noise * mean.value) {
+      return height + std::log(mean.value) + std::log(upper - lower);
     }
   }
   return whole + std::log(std::max(share, Real{0}));
@@ -93,7 +94,8 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
         range_{detail::require_range<Real>(name, lower, upper)},
         log_mass_{log_mass_between(range_.lower, range_.upper)} {
     if (!detail::is_finite(log_mass_)) {
-      Status{lower, "the distribution has no mass from there to {}", upper}.in("lower").require(name);
+      Status{lower, "the distribution has no mass from there to {}", upper}.in("lower").require(
+          name);
     }
   }
 
@@ -124,7 +126,8 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
 
  private:
   friend detail::DistributionAccess;
-  static constexpr bool costly_quantiles = detail::ListsLandmarks<D> || detail::DistributionAccess::has_costly_quantiles<D>();
+  static constexpr bool costly_quantiles =
+      detail::ListsLandmarks<D> || detail::DistributionAccess::has_costly_quantiles<D>();
   using Wide = detail::Wide<Real>;
   using Side = detail::Side;
   using Law = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;

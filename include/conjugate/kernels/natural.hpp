@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -87,7 +86,12 @@ class NaturalKernel {
 
   /// The ratio of the two normalisers.
   [[nodiscard]] double log_evidence(const ConjugatePrior<F>& prior) const {
-    return posterior(prior).log_normalizer() - prior.log_normalizer();
+    const ConjugatePrior<F> updated = posterior(prior);
+    const double result = updated.log_normalizer() - prior.log_normalizer();
+    if (count() > 0) {
+      detail::DistributionAccess::natural_law(updated).require_digits(result);
+    }
+    return result;
   }
 
   /// The prior's share in the posterior mean of E[T(X)].
@@ -101,12 +105,7 @@ class NaturalKernel {
   }
 
   [[nodiscard]] Point peak(std::string_view context) const {
-    const std::optional<Point> mode =
-        count() > 0 ? detail::NaturalDensity<F>{family_, count(), totals()}.mode() : std::nullopt;
-    if (!mode) {
-      Status{"there is no estimate until there are observations that differ"}.require(context);
-    }
-    return mode.value_or(Point{});
+    return detail::NaturalDensity<F>{family_, count(), totals()}.precise_mode(context);
   }
 
   friend bool operator==(const NaturalKernel& a, const NaturalKernel& b) noexcept {

@@ -74,6 +74,11 @@ template <class Law, std::floating_point Real = typename Law::real_type>
 Compensated<Real> quantile_offset(std::string_view context, const Law& law,
                                   Exactly<Level<Real>> level) {
   Tails<Law> tails{context, law};
+  if constexpr (requires { law.flat_offset(level); }) {
+    if (law.greatest_shape() < Real{2e-8}) {
+      return law.flat_offset(level);
+    }
+  }
   const auto [inverse_a, inverse_b] = law.inverse_shapes();
   const Real sign = level.side == Side::lower ? 1 : -1;
   const Real close = std::sqrt(std::sqrt(epsilon<Real>));

@@ -25,7 +25,7 @@ class PeakRule {
   PeakRule(Function log_f, Stretch<Real> range, Real noise) : log_f_{log_f}, range_{range} {
     const auto stretched = [this](Real u) -> Real { return log_term(u); };
     peak_ = find_peak(stretched, range.reach(), Real{2});
-    if (!peak_.is_found) {
+    if (!peak_.is_found || peak_.height < rounding_floor) {
       return;
     }
     const Real tolerance = std::max(std::sqrt(epsilon<Real>) / 256,
@@ -44,8 +44,11 @@ class PeakRule {
 
   /// +∞ if the integral diverges.
   [[nodiscard]] Real log_integral() const noexcept {
+    if (peak_.height < rounding_floor) {
+      return peak_.height;
+    }
     if (!peak_.is_found || diverges_) {
-      return peak_.height > -plus_infinity<Real>() ? plus_infinity<Real>() : peak_.height;
+      return plus_infinity<Real>();
     }
     return peak_.height + std::log(sum_.value() * step_);
   }
@@ -61,6 +64,9 @@ class PeakRule {
   }
 
  private:
+  /// Below this log, the width of the peak is lost in the rounding of its height.
+  static constexpr Real rounding_floor = -1e14;
+
   [[nodiscard]] Real place(Real t) const noexcept {
     return peak_.place + peak_.width * std::sinh(t);
   }

@@ -68,6 +68,25 @@ struct LogitBetaLaw {
     return point.x < point.y ? point.x : 1 - point.y;
   }
 
+  /// The offset of a quantile where both shapes are tiny. The cdf is then too flat to invert, but
+  /// the logit u has the tails b/(a + b) e^(au) below 0 and a/(a + b) e^(−bu) above, to within a
+  /// shift of about a + b in u.
+  [[nodiscard]] Real flat_offset(Level<Real> level) const noexcept {
+    const Extended rest = Extended::sum(1, -level.mass);
+    const auto [below, above] = level.side == Side::lower
+                                    ? std::pair<Extended, Extended>{level.mass, rest}
+                                    : std::pair<Extended, Extended>{rest, level.mass};
+    const Real total = a() + b();
+    const Real excess = cross_difference(below, alpha, above, beta, total);  // p − b/(a + b)
+    const auto log_over = [&](Real mass, Real shape) -> Real {
+      const Real shortfall = magnitude(excess) / (shape / total);
+      return shortfall < Real{0.5} ? std::log1p(-shortfall) : log_ratio(mass, shape / total);
+    };
+    const Real logit =
+        excess < 0 ? log_over(below.high, b()) / a() : -log_over(above.high, a()) / b();
+    return logit - log_ratio(a(), b());
+  }
+
   [[nodiscard]] Real log_peak() const {
     return log_gamma_remainder_step(greatest_shape(), least_shape()) -
            log_gamma_remainder(least_shape());

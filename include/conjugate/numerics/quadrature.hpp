@@ -102,7 +102,8 @@ Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, E
     }
     if (halvings == checkpoint) {  // each jump of f takes about 40 halvings
       const bool stalled = total.error > earlier_error / 2;
-      if (halvings > 150 && (stalled || halvings > 5000 || total.error < Real{1e-11} * total.absolute)) {
+      if (halvings > 150 &&
+          (stalled || halvings > 5000 || total.error < Real{1e-11} * total.absolute)) {
         return total;
       }
       earlier_error = total.error;

@@ -87,14 +87,13 @@ class QuantileIntegral {
     [[nodiscard]] Real term() const noexcept { return mass(t) * value; }
   };
 
-  static constexpr std::array<Real, 13> panel_ends{0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 128, 320, 690};
+  static constexpr std::array<Real, 13> panel_ends{0,  1,  2,  4,   8,   16, 24,
+                                                   32, 48, 64, 128, 320, 690};
 
   static Real mass(Real t) noexcept { return std::exp(-t) / 2; }
   [[nodiscard]] Real point(Real t) const { return half_->quantile(mass(t)); }
 
-  [[nodiscard]] Real t_at(Real x) const {
-    return -std::numbers::ln2_v<Real> - half_->log_tail(x);
-  }
+  [[nodiscard]] Real t_at(Real x) const { return -std::numbers::ln2_v<Real> - half_->log_tail(x); }
 
   [[nodiscard]] Probe probe(Real t) const {
     const Real x = point(t);
@@ -169,7 +168,11 @@ class QuantileIntegral {
       samples[i] = {-log_tail, log_tail + std::log(sign * probes[i].value)};
     }
     const Real size = 1 + samples.back().s + magnitude(std::log(sign * last.value));
-    const Real noise = (half_->interpolated ? 256 : 16) * half_->precision * size;
+    Real noise = (half_->interpolated ? 256 : 16) * half_->precision * size;
+    // Near a bound other than 0, the powers have corrections of the order of the distance from it.
+    if (magnitude(half_->end - half_->before_end) < magnitude(half_->end) / 4) {
+      noise += std::min(4 * magnitude(probes[0].x / half_->end - 1), Real{1e-8});
+    }
     std::optional<Extrapolation<Real>> rest = extrapolate_tail(samples, noise);
     if (rest) {
       const Real sliver = samples[0].s + std::log(mass(cut));

@@ -25,7 +25,8 @@ class RayIntegral {
   using LogFunction = std::function<Real(const Ray<Real>&, const Distance<Real>&)>;
 
   /// Errors are reported in the name of `context`.
-  RayIntegral(std::string_view context, LogFunction log_f, std::vector<Ray<Real>> rays, const Marks<Real>& marks)
+  RayIntegral(std::string_view context, LogFunction log_f, std::vector<Ray<Real>> rays,
+              const Marks<Real>& marks)
       : context_{context}, log_f_{std::move(log_f)}, rays_{std::move(rays)}, nodes_(rays_.size()) {
     for (std::size_t r = 0; r < rays_.size(); ++r) {
       for (const Distance<Real>& stop : rays_[r].stops(marks)) {
@@ -39,6 +40,9 @@ class RayIntegral {
       }
     }
     for (std::size_t r = 0; r < rays_.size() && is_finite(top_); ++r) {
+      if (top_ < rounding_floor) {
+        search_plateau(r);
+      }
       frame_peak(r);
     }
   }
@@ -62,7 +66,8 @@ class RayIntegral {
     const Integral<Real> integral = integrate_panels<Real>(integrand, panels.size(), tolerance);
     // Where the result underflows, only its log need have six digits.
     if (integral.error > Real{1e-6} * integral.value * (top_ < -750 ? -top_ : 1)) {
-      Status{"rounding error in the distributions leaves the quadrature under six digits"}.require(context_);
+      Status{"rounding error in the distributions leaves the quadrature under six digits"}.require(
+          context_);
     }
     return top_ + std::log(integral.value);
   }
@@ -103,6 +108,22 @@ class RayIntegral {
       }
     }
     top_ = top_ < rounding_floor ? top_ : plus_infinity<Real>();
+  }
+
+  /// Heights that are equal to rounding do not show which way the peak lies, so every wide panel
+  /// beside one is halved.
+  void search_plateau(std::size_t r) {
+    std::vector<Node>& nodes = nodes_[r];
+    for (std::size_t i = 1; i < nodes.size();) {
+      const Span<Real> span{nodes[i - 1].distance, nodes[i].distance};
+      const bool is_level =
+          std::max(nodes[i - 1].height, nodes[i].height) >= top_ * (1 + Real{1e-12});
+      if (is_level && span.width > 16 && span.outer.log > -710 && span.inner.log < 710) {
+        nodes.insert(nodes.begin() + static_cast<std::ptrdiff_t>(i), probe(r, span.at(Real{0.5})));
+      } else {
+        ++i;
+      }
+    }
   }
 
   /// The product of two far tails peaks between the marks. Halving finds that peak, and its width.

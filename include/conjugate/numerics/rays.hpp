@@ -82,12 +82,10 @@ struct Place {
   Real sign;
   Distance<Real> distance;
 
-  /// Whether it is so far out that the anchor no longer matters, and only the log is reliable.
-  [[nodiscard]] bool is_far() const noexcept {
-    const Real length = distance.value.high;
-    return length > Distance<Real>::greatest &&
-           (length * epsilon<Real> > magnitude(anchor.high) || length > Real{1e307});
-  }
+  /// Distributions are evaluated at distances from 1/`edge` to `edge`, and extrapolated beyond.
+  static constexpr Real edge = static_cast<Real>(1e306);
+
+  [[nodiscard]] bool is_far() const noexcept { return distance.value.high > edge; }
 
   /// The nearest number, which may be infinite.
   [[nodiscard]] Real nearest() const noexcept {

@@ -24,7 +24,9 @@ struct Root {
   Real below;
   Real above;
 
-  [[nodiscard]] Real place() const noexcept { return below == above ? below : below + (above - below) / 2; }
+  [[nodiscard]] Real place() const noexcept {
+    return below == above ? below : below + (above - below) / 2;
+  }
 };
 
 /// For a function that is negative before its root and positive after. It may be ±∞.
