@@ -162,6 +162,17 @@ TEST_CASE("expectation tells a slow tail from divergence") {
   CHECK(expectation(halving, [](double k) { return std::pow(2, k); }) == inf);
 }
 
+TEST_CASE("expectation tells an integrable pole from one that diverges") {
+  const Normal unit{0, StdDev{1}};
+  CHECK_THAT(expectation(unit, [](double x) { return std::log(std::abs(x)); }),
+             close_to(-(std::numbers::egamma + std::numbers::ln2) / 2));
+  CHECK_THAT(expectation(Uniform{-1, 4}, [](double x) { return 1 / std::sqrt(std::abs(x)); }),
+             close_to(1.2, 1e-6));
+  CHECK(expectation(unit, [](double x) { return 1 / std::abs(x); }) == inf);
+  CHECK(expectation(unit, [](double x) { return std::pow(x - 0.3, -4); }) == inf);
+  CHECK_THROWS_WITH(expectation(unit, [](double x) { return 1 / (x - 0.3); }), says("undefined"));
+}
+
 TEST_CASE("The divergence of nearly equal distributions keeps its digits") {
   // It is half the Fisher information times the square of the shift.
   CHECK_THAT(kl_divergence(StudentT{5, 0, Scale{1}}, StudentT{5, 1e-7, Scale{1}}),

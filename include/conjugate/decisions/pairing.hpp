@@ -161,10 +161,10 @@ class Pairing {
         add(peak);
       }
     };
-    for (const auto& [b, width] : b_->peaks()) {
+    for (const auto& [b, width] : b_->cores()) {
       add_if_remote({a_at(b), b}, width, &Anchor::b);
     }
-    for (const auto& [a, width] : a_->peaks()) {
+    for (const auto& [a, width] : a_->cores()) {
       if (operation_ == Operation::difference || z_ != 0) {
         add_if_remote({a, b_at(a)}, width, &Anchor::a);
       }

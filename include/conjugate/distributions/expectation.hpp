@@ -66,7 +66,7 @@ HalfDistribution<Sum> half_of(const D& d, Side side) {
           .end = end,
           .before_end = std::clamp(is_finite(bound) ? end + (end - bound) : end / 2, first, last),
           .precision = epsilon<Real>,
-          .interpolated = DistributionAccess::has_costly_quantiles<D>() && std::same_as<Real, Sum>};
+          .is_costly = DistributionAccess::has_costly_quantiles<D>()};
 }
 
 /// The sum over the two sides of the median. It throws unless that has about six digits.
@@ -93,11 +93,11 @@ PartialExpectation<Real> whole_expectation(const std::array<HalfDistribution<Rea
   return whole;
 }
 
-/// Adds to `jumps`, if that is given, the points around which f was found to be rough.
+/// Adds to `jumps`, if that is given, the ranges on which f was found to be rough.
 template <ContinuousDistribution D, class Function, class Real = typename D::real_type>
   requires(!Mixed<D>)
 Real expected_value(const D& d, Function& f, const OptionsFor<D>& options = {},
-                    std::vector<Wide<Real>>* jumps = nullptr) {
+                    Jumps<Wide<Real>>* jumps = nullptr) {
   using Sum = Wide<Real>;
   const PartialExpectation<Sum> whole = whole_expectation<Sum>(
       {half_of(d, Side::lower), half_of(d, Side::upper)},
@@ -126,7 +126,7 @@ Real rest_of_sum(const std::array<Real, 3>& terms, std::int64_t k) {
 template <DiscreteDistribution D, class Function, class Real = typename D::real_type>
   requires(!Mixed<D>)
 Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = {},
-                    std::vector<Wide<Real>>* /*jumps*/ = nullptr) {
+                    Jumps<Wide<Real>>* /*jumps*/ = nullptr) {
   constexpr std::int64_t most_terms = 10'000'000;
   const auto [first, last] = d.support();
   const bool short_support = last - first < 1024;
@@ -178,8 +178,9 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = 
 /// if f has jumps, the sum is taken again with breakpoints at them.
 template <Mixed D, class Function, class Real = typename D::real_type>
 Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
-                    std::vector<Wide<Real>>* jumps = nullptr) {
-  std::vector<Wide<Real>> found;
+                    Jumps<Wide<Real>>* jumps = nullptr) {
+  Jumps<Wide<Real>> found;
+  options.interpolates = options.interpolates || d.components().size() > 16;
   const auto weighted_sum = [&]() -> Real {
     Real sum = 0;
     for_each_component(d, [&](const auto& component, Real weight, Real /*log_weight*/) -> void {
@@ -195,10 +196,15 @@ Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
   if (!options.scans || found.empty()) {
     return sum;
   }
-  sort_distinct(found);
-  const std::size_t stride = 1 + found.size() / 64;  // many components find the same jump
-  for (std::size_t i = 0; i < found.size(); i += stride) {
-    options.breakpoints.push_back(found[i]);
+  // Ranges that overlap are taken to hold the same jump.
+  std::ranges::sort(found);
+  for (std::size_t i = 0; i < found.size();) {
+    auto [from, to] = found[i];
+    for (; i < found.size() && found[i].first <= to; ++i) {
+      from = found[i].first;
+      to = std::min(to, found[i].second);
+    }
+    options.breakpoints.insert(options.breakpoints.end(), {from, to});
   }
   return weighted_sum();
 }

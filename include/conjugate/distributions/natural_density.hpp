@@ -191,50 +191,48 @@ struct NaturalDensity {
     return is_finite(range(0).lower) || is_finite(range(0).upper) ? 0 : size - 1;
   }
 
-  /// The mode to six digits or more, or a throw in the name of `context`. It depends only on the
-  /// mean of the statistics, and a large count would magnify the rounding. So it is found at three
-  /// small counts, whose results must agree.
-  [[nodiscard]] Point precise_mode(std::string_view context) const {
-    const auto mode_at = [&](double factor) -> Point {
-      const double divisor = std::max(count, 1.0) / factor;
-      NaturalDensity scaled{family, count / divisor, totals};
-      for (std::size_t i = 0; i < size; ++i) {
-        part_of(scaled.totals, i) /= divisor;
-      }
-      const std::optional<Point> peak = count > 0 ? scaled.mode() : std::nullopt;
-      if (!peak) {
-        Status{"there is no estimate until there are observations that differ"}.require(context);
-      }
-      return peak.value_or(Point{});
-    };
-    const Point result = mode_at(1);
-    for (const Point& other : {mode_at(0.7), mode_at(1.3)}) {
-      for (std::size_t i = 0; i < size; ++i) {
-        const double x = part_of(result, i);
-        if (magnitude(part_of(other, i) - x) > 1e-6 * std::max(magnitude(x), 1.0)) {
-          Status{
-              "rounding leaves the estimate under six digits: it needs observations that differ "
-              "more"}
-              .require(context);
-        }
-      }
+  /// The highest point at which the first parameter is x.
+  [[nodiscard]] Point best_at(double x) const {
+    if constexpr (size == 1) {
+      return x;
+    } else {
+      return {x,
+              highest_point<double>([&](double y) -> double { return (*this)({x, y}); }, range(1))};
     }
-    return result;
   }
 
   /// Nothing if the density rises without end, or if rounding hides where it stops.
   [[nodiscard]] std::optional<Point> mode() const {
-    const auto best_at = [&](double x) -> Point {
-      if constexpr (size == 1) {
-        return x;
-      } else {
-        return {x, highest_point<double>([&](double y) -> double { return (*this)({x, y}); },
-                                         range(1))};
-      }
-    };
     const Point point = best_at(
         highest_point<double>([&](double x) -> double { return (*this)(best_at(x)); }, range(0)));
     return noise_at(point) < 0.01 ? std::optional{point} : std::nullopt;
+  }
+
+  /// The mode to about six digits, or a throw in the name of `context`. It depends only on the mean
+  /// of the statistics, and a large count would magnify the rounding.
+  [[nodiscard]] Point precise_mode(std::string_view context) const {
+    const double divisor = std::max(count, 1.0);
+    NaturalDensity unit{family, count / divisor, totals};
+    for (std::size_t i = 0; i < size; ++i) {
+      part_of(unit.totals, i) /= divisor;
+    }
+    const std::optional<Point> found = count > 0 ? unit.mode() : std::nullopt;
+    if (!found) {
+      Status{"there is no estimate until there are observations that differ"}.require(context);
+    }
+    // A Newton step from points h apart errs by h × the noise over the second difference.
+    const Point peak = found.value_or(Point{});
+    const double x = part_of(peak, 0);
+    const double scale = std::max(magnitude(x), 1.0);
+    const double h = std::min({scale, x - range(0).lower, range(0).upper - x}) / 100;
+    const double bend = 2 * unit(peak) - unit(unit.best_at(x - h)) - unit(unit.best_at(x + h));
+    const double rounding = unit.noise_at(peak);
+    if (h * rounding > 5e-7 * scale * std::max(bend, rounding)) {
+      Status{
+          "rounding leaves the estimate under six digits: it needs observations that differ more"}
+          .require(context);
+    }
+    return peak;
   }
 };
 

@@ -26,17 +26,36 @@ constexpr Reading tail_on(Side side) noexcept {
   return side == Side::lower ? Reading::lower_tail : Reading::upper_tail;
 }
 
-/// A law that is no mixture. Near an end of its support a tail is a power of the distance, which
-/// carries a reading from the nearest number to the place itself.
+/// The median of a distribution, and the width of its peak.
+template <std::floating_point Real>
+struct Core {
+  Real centre;
+  Real width;
+
+  /// `bulk` holds nearly all the mass. Heavy tails make it far wider than the peak, so the density
+  /// at the median also bounds the width.
+  template <Comparable D>
+  static Core of(const D& d, Real median, Interval<Real> bulk) {
+    const auto log_height = static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(median)));
+    const Real width = bulk.upper - bulk.lower;
+    return {median, is_finite(log_height) ? std::min(width, 3 * std::exp(-log_height)) : width};
+  }
+
+  [[nodiscard]] bool is_narrower(Real share) const noexcept {
+    return is_finite(centre) && width < share * magnitude(centre);
+  }
+};
+
+/// A distribution that is no mixture. Near an end of its support a tail is a power of the distance,
+/// which carries a reading from the nearest number to the place itself.
 template <std::floating_point Real>
 class PlainOutline {
  public:
-  /// `bulk` holds nearly all the mass.
   template <Comparable D>
-  PlainOutline(const D& d, Interval<Real> support, Interval<Real> bulk)
+  PlainOutline(const D& d, Interval<Real> support, Core<Real> core)
       : support_{support},
-        is_narrow_{std::same_as<RealOf<D>, Real> && is_narrower(bulk, Real{1e-5})},
-        is_resolved_{!is_narrow_ || !is_narrower(bulk, 4096 * epsilon<Real>)},
+        is_narrow_{std::same_as<RealOf<D>, Real> && core.is_narrower(Real{1e-5})},
+        is_resolved_{!is_narrow_ || !core.is_narrower(4096 * epsilon<Real>)},
         read_{[d](Real x, Reading reading) -> Real {
           if (reading == Reading::density) {
             return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
@@ -84,11 +103,6 @@ class PlainOutline {
   }
 
  private:
-  static bool is_narrower(Interval<Real> bulk, Real share) noexcept {
-    return is_finite(bulk.upper - bulk.lower) &&
-           bulk.upper - bulk.lower < share * magnitude(bulk.upper);
-  }
-
   /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
   /// interpolated between the numbers on each side, in the log of the distance from a finite end.
   [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end,
@@ -190,13 +204,8 @@ class Outline {
     }
   }
 
-  /// The median and the width of the bulk of each component.
-  struct Peak {
-    Real centre;
-    Real width;
-  };
-
-  [[nodiscard]] const std::vector<Peak>& peaks() const noexcept { return peaks_; }
+  /// One for each component.
+  [[nodiscard]] const std::vector<Core<Real>>& cores() const noexcept { return cores_; }
 
   /// An interval that leaves at most this much in each tail.
   [[nodiscard]] Interval<Real> within(Real tail) const noexcept {
@@ -256,15 +265,18 @@ class Outline {
     }
     sort_distinct(marks);
     lists.push_back(std::move(marks));
-    peaks_.push_back({centre_, bulk.upper - bulk.lower});
-    Part& part = parts_.emplace_back(Part{log_weight, {d, own, bulk}});
+    const Core<Real> core = cores_.emplace_back(Core<Real>::of(d, centre_, bulk));
+    Part& part = parts_.emplace_back(Part{log_weight, {d, own, core}});
     bool is_resolved = part.outline.is_resolved();
     if constexpr (requires { DistributionAccess::mirrored(d); }) {
       const auto image = DistributionAccess::mirrored(d);
       // Near the upper end a narrow distribution may have a wide mirror image.
       const bool needs_image = part.outline.is_narrow() && centre_ > own.upper / 2;
-      part.mirror.emplace(image, Interval<Real>{0, own.upper - own.lower},
-                          needs_image ? central_interval<Real>(image, tails[0]) : bulk);
+      part.mirror.emplace(
+          image, Interval<Real>{0, own.upper - own.lower},
+          needs_image ? Core<Real>::of(image, point_leaving<Real>(image, {Side::lower, Real{0.5}}),
+                                       central_interval<Real>(image, tails[0]))
+                      : core);
       part.upper = own.upper;
       is_resolved = part.mirror->is_resolved();
     }
@@ -274,7 +286,7 @@ class Outline {
   std::vector<Part> parts_;
   std::vector<Real> marks_;
   std::array<Interval<Real>, tails.size()> spans_{};
-  std::vector<Peak> peaks_;
+  std::vector<Core<Real>> cores_;
   Real centre_ = 0;
   bool is_resolved_ = true;
 };

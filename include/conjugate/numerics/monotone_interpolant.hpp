@@ -22,9 +22,11 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 class MonotoneInterpolant {
  public:
-  /// The breakpoints are in rising order, and span every argument.
-  MonotoneInterpolant(std::function<Real(Real)> f, const std::vector<Real>& breakpoints)
-      : f_{std::move(f)} {
+  /// The breakpoints are in rising order, and span every argument. `precision` is the epsilon of
+  /// the type in which f is computed.
+  MonotoneInterpolant(std::function<Real(Real)> f, const std::vector<Real>& breakpoints,
+                      Real precision)
+      : f_{std::move(f)}, precision_{precision} {
     for (std::size_t i = 1; i < breakpoints.size(); ++i) {
       pieces_.push_back({breakpoints[i - 1], breakpoints[i]});
     }
@@ -77,7 +79,7 @@ class MonotoneInterpolant {
       });
       const Real rise = std::min(magnitude(y.back() - y.front()), unit);
       const Real error = Chebyshev<Real>::error(y);
-      if (!is_finite(error) || error > Real{1e-10} * rise + 16 * epsilon<Real> * unit) {
+      if (!is_finite(error) || error > Real{1e-10} * rise + 16 * precision_ * unit) {
         return false;
       }
       piece.series = Chebyshev<Real>{y};
@@ -94,6 +96,7 @@ class MonotoneInterpolant {
   }
 
   std::function<Real(Real)> f_;
+  Real precision_;
   std::vector<Piece> pieces_;
 };
 

@@ -26,10 +26,10 @@ template <std::floating_point Real>
 struct HalfDistribution {
   std::function<Real(Real)> quantile;  // of a tail probability, kept inside the support
   std::function<Real(Real)> log_tail;
-  Real end;           // the last number inside the support
-  Real before_end;    // twice as far from the bound, or half as large if there is none
-  Real precision;     // the epsilon of its real type
-  bool interpolated;  // whether quantiles cost too much to be computed at every node
+  Real end;         // the last number inside the support
+  Real before_end;  // twice as far from the bound, or half as large if there is none
+  Real precision;   // the epsilon of its real type
+  bool is_costly;   // whether a quantile takes a root search
 };
 
 template <std::floating_point Real>
@@ -37,13 +37,18 @@ struct ExpectationOptions {
   std::vector<Real> breakpoints{};  // values of x at which panels end
   Real unit = 0;                    // errors are judged beside this + E|f|
   bool scans = false;               // whether nodes must lie under 0.1% of the mass apart
+  bool interpolates = false;        // whether to interpolate quantiles even if they are cheap
 };
+
+/// Short ranges of x on which f is rough.
+template <std::floating_point Real>
+using Jumps = std::vector<std::pair<Real, Real>>;
 
 template <std::floating_point Real>
 struct PartialExpectation {
   Integral<Real> integral{};
   Real truncation_error = 0;  // from what lies beyond the last number
-  std::vector<Real> jumps{};  // values of x on each side of where f was found to be rough
+  Jumps<Real> jumps{};
 };
 
 template <std::floating_point Real>
@@ -87,8 +92,27 @@ class QuantileIntegral {
     [[nodiscard]] Real term() const noexcept { return mass(t) * value; }
   };
 
+  /// The greatest finite value of the integrand, and where it is greatest or infinite.
+  struct Spike {
+    Real t = 0;
+    Real height = 0;
+    bool is_infinite = false;
+
+    void note(Real at, Real term) noexcept {
+      if (!is_finite(term)) {
+        t = at;
+        is_infinite = true;
+      } else if (magnitude(term) > height) {
+        t = is_infinite ? t : at;
+        height = magnitude(term);
+      }
+    }
+  };
+
   static constexpr std::array<Real, 13> panel_ends{0,  1,  2,  4,   8,   16, 24,
                                                    32, 48, 64, 128, 320, 690};
+
+  static constexpr Real pole_step = static_cast<Real>(1e-7);
 
   static Real mass(Real t) noexcept { return std::exp(-t) / 2; }
   [[nodiscard]] Real point(Real t) const { return half_->quantile(mass(t)); }
@@ -105,6 +129,9 @@ class QuantileIntegral {
   void find_range() {
     for (const Real t : panel_ends) {
       Probe next = probe(t);
+      if (t == 0 && !is_finite(next.value) && is_finite(probe(pole_step).value)) {
+        next.value = 0;  // a pole at the median
+      }
       if (next.x == half_->end && t > 0) {
         next.t = std::clamp(t_at(next.x), probes_.back().t, t);
       }
@@ -130,6 +157,10 @@ class QuantileIntegral {
     return good;
   }
 
+  [[nodiscard]] bool interpolates() const noexcept {
+    return half_->is_costly || options_->interpolates;
+  }
+
   /// The order of magnitude of the result.
   [[nodiscard]] Real scale() const noexcept {
     Real greatest = options_->unit;
@@ -139,12 +170,17 @@ class QuantileIntegral {
     return greatest;
   }
 
-  /// Costly quantiles are spared the far panels that add nothing.
+  /// Where speed matters, the range is spared the far panels that add nothing.
   [[nodiscard]] Real needed_range() const noexcept {
     std::size_t last = probes_.size() - 1;
-    if (half_->interpolated && options_->breakpoints.empty()) {
-      const auto negligible = [floor = Real{1e-15} * scale()](const Probe& own) -> bool {
-        return own.t >= 8 && magnitude(own.term()) <= floor;
+    if (interpolates()) {
+      Real needed = 8;
+      for (const Real x : options_->breakpoints) {
+        const Real t = t_at(x);
+        needed = is_finite(t) ? std::max(needed, t) : needed;
+      }
+      const auto negligible = [needed, floor = Real{1e-15} * scale()](const Probe& own) -> bool {
+        return own.t >= needed && magnitude(own.term()) <= floor;
       };
       while (last > 0 && negligible(probes_[last]) && negligible(probes_[last - 1])) {
         --last;
@@ -168,7 +204,7 @@ class QuantileIntegral {
       samples[i] = {-log_tail, log_tail + std::log(sign * probes[i].value)};
     }
     const Real size = 1 + samples.back().s + magnitude(std::log(sign * last.value));
-    Real noise = (half_->interpolated ? 256 : 16) * half_->precision * size;
+    Real noise = (half_->is_costly ? 256 : 16) * half_->precision * size;
     // Near a bound other than 0, the powers have corrections of the order of the distance from it.
     if (magnitude(half_->end - half_->before_end) < magnitude(half_->end) / 4) {
       noise += std::min(4 * magnitude(probes[0].x / half_->end - 1), Real{1e-8});
@@ -188,7 +224,8 @@ class QuantileIntegral {
       ends.push_back(t_at(x));
     }
     confine(ends, limit);
-    MonotoneInterpolant<Real> curve{[this](Real t) -> Real { return point(t); }, ends};
+    MonotoneInterpolant<Real> curve{[this](Real t) -> Real { return point(t); }, ends,
+                                    half_->precision};
     if (options_->scans) {  // the nodes of a panel are at most 5% of it apart
       for (int eightieths = 1; eightieths < 40; ++eightieths) {
         ends.push_back(std::log(40 / static_cast<Real>(eightieths)));
@@ -199,23 +236,49 @@ class QuantileIntegral {
     const auto [lowest, highest] = std::minmax(probes_.front().x, probes_.back().x);
     const auto point_in = [&, from = lowest, to = highest](std::size_t i, Real share) -> Real {
       const Real t = std::lerp(ends[i], ends[i + 1], share);
-      return half_->interpolated ? std::clamp(curve(t), from, to) : point(t);
+      return interpolates() ? std::clamp(curve(t), from, to) : point(t);
     };
+    Spike spike;
     const auto integrand = [&](std::size_t i, Real share) -> Real {
-      return (ends[i + 1] - ends[i]) * mass(std::lerp(ends[i], ends[i + 1], share)) *
-             (*f_)(point_in(i, share));
+      const Real t = std::lerp(ends[i], ends[i + 1], share);
+      const Real term = mass(t) * (*f_)(point_in(i, share));
+      spike.note(t, term);
+      return is_finite(term) ? (ends[i + 1] - ends[i]) * term : 0;
     };
     PartialExpectation<Real> result{{rest, magnitude(rest)}, rest_error};
     const auto note_jump = [&](std::size_t i, Real from, Real to) -> void {
       if (to - from == Real{0x1p-10} && from > 0 && to < 1) {
-        result.jumps.insert(result.jumps.end(), {point_in(i, from), point_in(i, to)});
+        result.jumps.push_back(std::minmax({point_in(i, from), point_in(i, to)}));
       }
     };
     const Real tolerance =
-        std::max(half_->interpolated ? Real{1e-12} : 256 * epsilon<Real>, half_->precision);
+        std::max(interpolates() ? Real{1e-12} : 256 * epsilon<Real>, half_->precision);
     result.integral +=
         integrate_panels<Real>(integrand, ends.size() - 1, tolerance, options_->unit, note_jump);
+    const Real unresolved = spike.height * epsilon<Real> * (1 + spike.t);
+    result.integral.error += unresolved;
+    if (spike.is_infinite || unresolved > Real{1e-9} * result.integral.absolute) {
+      result.integral.value += divergence_at(spike.t, limit);
+    }
     return result;
+  }
+
+  /// ±∞ if f has a pole of order 1 or more at t, or is infinite beside it, and otherwise 0.
+  [[nodiscard]] Real divergence_at(Real t, Real limit) const {
+    const Real pole = point(t);
+    Real sum = 0;
+    for (const Real step : {-pole_step, pole_step}) {
+      if (t + 2 * step > 0 && t + 2 * step < limit) {
+        const Probe inner = probe(t + step);
+        const Probe outer = probe(t + 2 * step);
+        const Real order =
+            std::log(inner.value / outer.value) / std::log((outer.x - pole) / (inner.x - pole));
+        const bool diverges =
+            !is_finite(inner.value) || (is_finite(order) && order > Real{0.99999});
+        sum += diverges ? inner.value * plus_infinity<Real>() : 0;
+      }
+    }
+    return sum;
   }
 
   static void confine(std::vector<Real>& ends, Real limit) {
