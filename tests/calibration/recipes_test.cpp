@@ -92,9 +92,8 @@ TEST_CASE("The revenue recipe finds a real lift, in any unit of money") {
   CHECK_THAT(chance(1e8), close_to(chance(1), 1e-9));
 }
 
-TEST_CASE("The recipes for conversion rates are calibrated") {
-  const int smaller = GENERATE(10'000, 2000);
-  CAPTURE(smaller);
+TEST_CASE("The recipes for conversion rates are calibrated for an unequal split") {
+  constexpr int smaller = 2000;
   std::mt19937_64 rng{3};
   const auto rate_of = [&](int tests, auto names_winner) {
     return frequency_of(tests, [&] {

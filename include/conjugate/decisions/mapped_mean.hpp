@@ -197,7 +197,7 @@ class MeanOutcome
   }
 
   [[nodiscard]] Wide log_density(Wide mean) const {
-    if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean)) {
+    if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean); place && power_) {
       return detail::Outline<Wide>{posterior_}.at(*place, detail::Reading::density) +
              place->distance.log - std::log(detail::magnitude(power_->power)) - std::log(mean);
     }

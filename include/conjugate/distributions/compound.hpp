@@ -117,6 +117,7 @@ class Compound
   [[nodiscard]] Interval<Wide> usable_parameters([[maybe_unused]] Wide centre) const {
     const auto [first, last] = posterior_.support();
     Interval<Wide> range{detail::just_inside(first, last), detail::just_inside(last, first)};
+    range.upper = std::max(range.lower, std::min(range.upper, Wide{1e304}));  // a shape has a limit
     if constexpr (std::floating_point<Value>) {
       const auto log_median = [&](Wide share) -> Wide {
         return std::log(detail::magnitude(at(static_cast<Real>(centre * share)).quantile(0.5)));

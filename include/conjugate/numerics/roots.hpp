@@ -25,7 +25,7 @@ struct Root {
   Real above;
 
   [[nodiscard]] Real place() const noexcept {
-    return below == above ? below : below + (above - below) / 2;
+    return is_finite(below) ? below + (above - below) / 2 : below;
   }
 };
 
@@ -84,7 +84,9 @@ class RootFinder {
       if (farthest <= 8 * closest) {
         break;
       }
-      const Real size = std::max(std::sqrt(closest) * std::sqrt(farthest), farthest * shrink);
+      // -ffast-math would merge the two roots into one, of a product that may be out of range.
+      const Real size =
+          std::max(opaque(std::sqrt(closest)) * std::sqrt(farthest), farthest * shrink);
       const Probe inner = probe(spans_zero ? 0 : std::copysign(size, low.place + high.place));
       if (inner.value == 0) {
         return {inner.place, inner.place};
