@@ -31,6 +31,7 @@ class Race {
     const Interval<Real> likely = range_of_best(Outline<Real>::tails[1]);
     std::vector<Real> ends{range.lower};
     for (const Outline<Real>& arm : arms_) {
+      arm.require_resolved("prob_best");
       ends.push_back(std::max(arm.support().upper, range.lower));
     }
     std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
@@ -40,7 +41,7 @@ class Race {
     sort_distinct(ends);
     const std::vector<Compensated<Real>> anchors(ends.begin(), ends.end());
     for (const Ray<Real>& ray : rays_from(anchors, range.lower, range.upper)) {
-      cover(ray, ray.stops({likely.lower, likely.upper}));
+      cover(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
     }
   }
 
@@ -72,7 +73,7 @@ class Race {
   /// An arm that lies wholly below the place is not read.
   [[nodiscard]] Edge edge(const Ray<Real>& ray, const Distance<Real>& distance) const {
     const Place<Real> place = ray.at(distance);
-    const Real x = place.is_far() ? ray.sign * Distance<Real>::greatest : place.above(0).high;
+    const Real x = place.is_far() ? ray.sign * Place<Real>::edge : place.above(0).high;
     Edge edge{distance, std::vector<Real>(arms_.size())};
     for (std::size_t i = 0; i < arms_.size(); ++i) {
       if (x <= arms_[i].within(Outline<Real>::tails[1]).upper) {

@@ -38,7 +38,8 @@ class ConjugatePredictive {
 
   explicit ConjugatePredictive(const ConjugatePrior<F>& parameters) : parameters_{parameters} {}
 
-  [[nodiscard]] const ConjugatePrior<F>& parameters() const noexcept { return parameters_; }
+  [[nodiscard]] const ConjugatePrior<F>& parameters() const& noexcept { return parameters_; }
+  [[nodiscard]] ConjugatePrior<F> parameters() const&& { return parameters_; }
   [[nodiscard]] Fields<Field<"parameters", ConjugatePrior<F>>> fields() const {
     return {parameters_};
   }
@@ -101,6 +102,8 @@ class ConjugatePredictive {
   }
 
  private:
+  friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
   using Point = detail::NaturalPoint<F>;
 
   [[nodiscard]] const detail::NaturalLaw<F>& law() const noexcept {
@@ -114,6 +117,7 @@ class ConjugatePredictive {
   /// log E[exp(log_f(η))].
   template <std::invocable<Point> Function>
   [[nodiscard]] double log_average(Function log_f) const {
+    law().require_digits();
     const detail::NaturalDensity<F>& density = law().density;
     const auto log_term = [&](const Point& point) -> double {
       return density(point) + log_f(point);

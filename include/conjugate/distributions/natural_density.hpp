@@ -4,6 +4,7 @@
 /// nested.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -63,8 +64,30 @@ constexpr const T& part_of(const std::array<T, 2>& pair, std::size_t i) noexcept
   return pair[i];
 }
 
+/// An optional member that is declared wrongly would be ignored in silence.
+template <NaturalFamily F>
+constexpr void check_family_members() noexcept {
+  static_assert(
+      requires(const F& family, double x) { family.check(x); } ||
+          !(
+              requires { &F::check; } || requires(F& family, double x) { family.check(x); }),
+      "declare a family's check as: Status check(double x) const, or make it static");
+  static_assert(
+      requires(const F& family) { family.domain(); } ||
+          !(
+              requires { &F::domain; } || requires(F& family) { family.domain(); }),
+      "declare a family's domain as: Interval<double> domain() const, or make it static");
+  static_assert(
+      requires(const F& family, const NaturalPoint<F>& eta) { family.distribution(eta); } ||
+          !(
+              requires { &F::distribution; } ||
+              requires(F& family, NaturalPoint<F>& eta) { family.distribution(eta); }),
+      "declare a family's distribution const or static, with the parameters by value");
+}
+
 template <NaturalFamily F>
 Status check_observation(const F& family, double x) {
+  check_family_members<F>();
   if constexpr (requires { family.check(x); }) {
     return is_finite(x) ? family.check(x) : check_finite(x);
   } else {
@@ -84,6 +107,7 @@ struct NaturalDensity {
   double noise = 0;  // the rounding error of the log density, near its peak
 
   [[nodiscard]] Stretch<double> range(std::size_t i) const {
+    check_family_members<F>();
     if constexpr (requires { family.domain(); }) {
       const auto domain = family.domain();
       return {part_of(domain, i).lower, part_of(domain, i).upper};
@@ -167,19 +191,48 @@ struct NaturalDensity {
     return is_finite(range(0).lower) || is_finite(range(0).upper) ? 0 : size - 1;
   }
 
+  /// The highest point at which the first parameter is x.
+  [[nodiscard]] Point best_at(double x) const {
+    if constexpr (size == 1) {
+      return x;
+    } else {
+      return {x,
+              highest_point<double>([&](double y) -> double { return (*this)({x, y}); }, range(1))};
+    }
+  }
+
   /// Nothing if the density rises without end, or if rounding hides where it stops.
   [[nodiscard]] std::optional<Point> mode() const {
-    const auto best_at = [&](double x) -> Point {
-      if constexpr (size == 1) {
-        return x;
-      } else {
-        return {x, highest_point<double>([&](double y) -> double { return (*this)({x, y}); },
-                                         range(1))};
-      }
-    };
     const Point point = best_at(
         highest_point<double>([&](double x) -> double { return (*this)(best_at(x)); }, range(0)));
     return noise_at(point) < 0.01 ? std::optional{point} : std::nullopt;
+  }
+
+  /// The mode to about six digits, or a throw in the name of `context`. It depends only on the mean
+  /// of the statistics, and a large count would magnify the rounding.
+  [[nodiscard]] Point precise_mode(std::string_view context) const {
+    const double divisor = std::max(count, 1.0);
+    NaturalDensity unit{family, count / divisor, totals};
+    for (std::size_t i = 0; i < size; ++i) {
+      part_of(unit.totals, i) /= divisor;
+    }
+    const std::optional<Point> found = count > 0 ? unit.mode() : std::nullopt;
+    if (!found) {
+      Status{"there is no estimate until there are observations that differ"}.require(context);
+    }
+    // A Newton step from points h apart errs by h × the noise over the second difference.
+    const Point peak = found.value_or(Point{});
+    const double x = part_of(peak, 0);
+    const double scale = std::max(magnitude(x), 1.0);
+    const double h = std::min({scale, x - range(0).lower, range(0).upper - x}) / 100;
+    const double bend = 2 * unit(peak) - unit(unit.best_at(x - h)) - unit(unit.best_at(x + h));
+    const double rounding = unit.noise_at(peak);
+    if (h * rounding > 5e-7 * scale * std::max(bend, rounding)) {
+      Status{
+          "rounding leaves the estimate under six digits: it needs observations that differ more"}
+          .require(context);
+    }
+    return peak;
   }
 };
 

@@ -24,7 +24,9 @@ struct Root {
   Real below;
   Real above;
 
-  [[nodiscard]] Real place() const noexcept { return below + (above - below) / 2; }
+  [[nodiscard]] Real place() const noexcept {
+    return is_finite(below) ? below + (above - below) / 2 : below;
+  }
 };
 
 /// For a function that is negative before its root and positive after. It may be ±∞.
@@ -82,7 +84,9 @@ class RootFinder {
       if (farthest <= 8 * closest) {
         break;
       }
-      const Real size = std::max(std::sqrt(closest) * std::sqrt(farthest), farthest * shrink);
+      // -ffast-math would merge the two roots into one, of a product that may be out of range.
+      const Real size =
+          std::max(opaque(std::sqrt(closest)) * std::sqrt(farthest), farthest * shrink);
       const Probe inner = probe(spans_zero ? 0 : std::copysign(size, low.place + high.place));
       if (inner.value == 0) {
         return {inner.place, inner.place};
