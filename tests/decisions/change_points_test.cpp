@@ -172,6 +172,23 @@ TEST_CASE("A bad observation changes nothing") {
       says("max_runs"));
 }
 
+TEST_CASE("A detector that has been moved from says so, and a temporary's parts outlive it") {
+  ChangePoints first{level, likelihood::Normal{}, Hazard{0.1}};
+  first.observe(1.0);
+  auto second = std::move(first);
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK_THROWS_WITH(first.observe(2.0), says("moved from"));
+  CHECK_THROWS_WITH(first.segmentation(), says("moved from"));
+  CHECK_THROWS_WITH(first.run_length(), says("moved from"));
+  CHECK_THROWS_WITH(first.log_predictive(2.0), says("moved from"));
+  // NOLINTEND(bugprone-use-after-move)
+  first = second;
+  first.observe(2.0);
+  CHECK(first.count() == 2);
+  static_assert(!std::is_reference_v<decltype(std::move(second).prior())>);
+  static_assert(!std::is_reference_v<decltype(std::move(second).likelihood())>);
+}
+
 TEST_CASE("The coal and Nile series match mpmath at every step", "[data]") {
   ChangePoints coal{Gamma{1, Rate{1}}, likelihood::Poisson{}, Hazard{0.01}};
   check_trace(coal, "coal", [](const auto& posterior) { return posterior.mean(); });
@@ -187,7 +204,7 @@ TEST_CASE("The coal and Nile series match mpmath at every step", "[data]") {
   CHECK_THAT(std::exp(nile.segmentation().log_probability), close_to(0.61941130440267, 1e-11));
 }
 
-TEST_CASE("The values of a sparse categorical law must rise") {
+TEST_CASE("The values of a sparse categorical distribution must rise") {
   const Categorical halves{std::vector{0.5, 0.5}};
   CHECK(SparseCategorical<>{{0, 3}, halves}.mean() == 1.5);
   CHECK_THROWS_WITH((SparseCategorical<>{{3, 3}, halves}), says("value 1 is 3"));

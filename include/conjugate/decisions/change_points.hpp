@@ -13,6 +13,7 @@
 
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/core/slices.hpp>
+#include <conjugate/decisions/all_or_nothing.hpp>
 #include <conjugate/decisions/run_filter.hpp>
 #include <conjugate/distributions/sparse_categorical.hpp>
 #include <conjugate/priors/mixture.hpp>
@@ -27,10 +28,11 @@ struct Hazard : detail::Named<T> {
 
 /// What keeps time and memory bounded.
 struct Pruning {
-  /// A run length is dropped once it is no more probable than this. 0 keeps all that are possible.
+  /// A run length is dropped once no future data could make it more probable than this. 0 keeps
+  /// all that are possible.
   double negligible = 1e-15;
 
-  /// Beyond this many, one run length hands its probability to a neighbour at each step.
+  /// Beyond this many, two neighbouring run lengths are merged at each step.
   std::int64_t max_runs = 512;
 };
 
@@ -40,7 +42,8 @@ struct Segmentation {
   Real log_probability;               ///< Of this whole segmentation, given the data.
 };
 
-/// An `observe` that throws leaves the detector as it was.
+/// A member that throws leaves the detector as it was. One that has been moved from refuses to be
+/// used until it is assigned to.
 template <class Prior, Likelihood L>
   requires detail::HasEvidence<Prior, L> && std::same_as<detail::PosteriorOf<Prior, L>, Prior>
 class ChangePoints {
@@ -63,9 +66,20 @@ class ChangePoints {
     }
   }
 
+  ChangePoints(const ChangePoints&) = default;
+  ChangePoints(ChangePoints&&) = default;  // NOLINT(*-noexcept-move-*): as the prior's is
+  ChangePoints& operator=(ChangePoints&&) = default;  // NOLINT(*-noexcept-move-*)
+  ~ChangePoints() = default;
+
+  ChangePoints& operator=(const ChangePoints& other) {
+    *this = ChangePoints{other};
+    return *this;
+  }
+
   /// One observation, a range of them, or the rows of a table, in order.
   template <DataOf<L> Data>
   void observe(Data&& data) {
+    mark_.require_unmoved(name);
     using Plain = std::remove_cvref_t<Data>;
     if constexpr (ObservationOf<Data, L> && !detail::TableOf<Plain, L>) {
       filter_.template observe<Posteriors, detail::Observed<Data>>(posteriors_, data);
@@ -83,8 +97,10 @@ class ChangePoints {
     }
   }
 
-  [[nodiscard]] const Prior& prior() const noexcept { return prior_; }
-  [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
+  [[nodiscard]] const Prior& prior() const& noexcept { return prior_; }
+  [[nodiscard]] Prior prior() const&& { return prior_; }
+  [[nodiscard]] const L& likelihood() const& noexcept { return likelihood_; }
+  [[nodiscard]] L likelihood() const&& { return likelihood_; }
 
   /// The number of observations so far.
   [[nodiscard]] std::int64_t count() const noexcept { return filter_.count(); }
@@ -93,8 +109,9 @@ class ChangePoints {
     return static_cast<real_type>(filter_.log_evidence());
   }
 
-  /// The law of the number of observations in the current segment, the last one included.
+  /// The distribution of the number of observations in the current segment, the last one included.
   [[nodiscard]] SparseCategorical<real_type> run_length() const {
+    mark_.require_unmoved(name);
     std::vector<std::int64_t> lengths;
     std::vector<Wide> weights;
     for (std::size_t i = filter_.size(); i-- > 0;) {
@@ -110,6 +127,7 @@ class ChangePoints {
   /// That a new segment started at one of the last k observations. The very first is no change.
   template <Number K>
   [[nodiscard]] real_type prob_change_within(K k) const {
+    mark_.require_unmoved(name);
     const std::int64_t reach = std::min(detail::require_count(name, "k", k), count() - 1);
     Wide sum = 0;
     for (std::size_t i = filter_.size(); i > 0 && filter_.length(i - 1) <= reach; --i) {
@@ -121,8 +139,8 @@ class ChangePoints {
   /// Of the current segment's parameter: one component for each run length, the longest first.
   [[nodiscard]] Mixture<Prior> posterior() const { return with_prior(count() == 0 ? 1 : 0); }
 
-  /// The law of the next observation, which may start a segment. Another likelihood of the same
-  /// kind may give it a context, such as an exposure or some predictors.
+  /// The distribution of the next observation, which may start a segment. Another likelihood of
+  /// the same kind may give it a context, such as an exposure or some predictors.
   template <Likelihood Next = L>
   [[nodiscard]] detail::PredictiveOf<Mixture<Prior>, Next> predictive(const Next& next) const {
     return conjugate::predictive(with_prior(filter_.change_next()), next);
@@ -142,11 +160,13 @@ class ChangePoints {
 
   /// The most probable way to cut all the data so far.
   [[nodiscard]] Segmentation<real_type> segmentation() const {
+    mark_.require_unmoved(name);
     return {filter_.best_changes(),
             static_cast<real_type>(std::min(filter_.best_log_probability(), Wide{0}))};
   }
 
-  /// The probability of the run lengths that were pruned at the last observation.
+  /// The probability of the run lengths that were pruned at the last observation, and any that
+  /// those merged earlier have gained with it.
   [[nodiscard]] real_type dropped_mass() const noexcept {
     return static_cast<real_type>(filter_.dropped());
   }
@@ -157,6 +177,7 @@ class ChangePoints {
                        Field<"filter", detail::RunFilter<detail::Wide<real_type>>>,
                        Field<"runs", detail::RunPosteriors<Prior, L>>>
   fields() const {
+    mark_.require_unmoved(name);
     return {prior_,
             likelihood_,
             filter_.hazard(),
@@ -185,6 +206,7 @@ class ChangePoints {
 
   /// The runs' posteriors, and the prior with the given weight.
   [[nodiscard]] Mixture<Prior> with_prior(Wide weight) const {
+    mark_.require_unmoved(name);
     std::vector<Prior> parts;
     std::vector<Wide> logs;
     for (std::size_t i = 0; i < filter_.size() && weight < 1; ++i) {
@@ -202,6 +224,7 @@ class ChangePoints {
   [[no_unique_address]] L likelihood_;
   Posteriors posteriors_;
   detail::RunFilter<Wide> filter_;
+  detail::MoveMark mark_;
 };
 
 }  // namespace conjugate

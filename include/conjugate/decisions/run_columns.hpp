@@ -2,6 +2,10 @@
 /// The commonest posteriors as rows of numbers, in the order that simd/runs.inc reads them. A
 /// normal mean is kept as its gap below the `centre`, the last value, so a large offset costs no
 /// digits.
+///
+/// `log_peak_ratio(prior, posterior)` is the log of the greatest ratio of the posterior's density
+/// to the prior's. That is the maximum likelihood of the data over their evidence. It is empty if
+/// the likelihood is unbounded, or if rounding has hidden the data.
 #pragma once
 
 #include <algorithm>
@@ -58,6 +62,16 @@ struct Columns<Beta<Real>> : ColumnForm<Beta<Real>, 2, false> {
 
   static Beta<Real> posterior(const Row& row, double /*centre*/) { return {row[0], row[1]}; }
 
+  static std::optional<Real> log_peak_ratio(const Beta<Real>& prior, const Beta<Real>& posterior) {
+    const Real successes = posterior.alpha() - prior.alpha();
+    const Real trials = successes + (posterior.beta() - prior.beta());
+    if (trials <= 0) {
+      return std::nullopt;
+    }
+    const Real peak = std::clamp(successes / trials, Real{1e-100}, 1 - epsilon<Real>);
+    return posterior.log_pdf(peak) - prior.log_pdf(peak);
+  }
+
   static std::optional<simd::BetaStep> step(const BetaKernel<Real>& x) noexcept {
     if (!Columns::is_few(x.successes()) || !Columns::is_few(x.failures())) {
       return std::nullopt;
@@ -73,6 +87,16 @@ struct Columns<Gamma<Real>> : ColumnForm<Gamma<Real>, 2, false> {
   static Row row(const Gamma<Real>& d, double /*centre*/) noexcept { return {d.shape(), d.rate()}; }
 
   static Gamma<Real> posterior(const Row& row, double /*centre*/) { return {row[0], Rate{row[1]}}; }
+
+  static std::optional<Real> log_peak_ratio(const Gamma<Real>& prior,
+                                            const Gamma<Real>& posterior) {
+    const Real exposure = posterior.rate() - prior.rate();
+    if (exposure <= 0) {
+      return std::nullopt;
+    }
+    const Real peak = std::max(posterior.shape() - prior.shape(), Real{1e-100}) / exposure;
+    return posterior.log_pdf(peak) - prior.log_pdf(peak);
+  }
 
   static std::optional<simd::GammaStep> step(const GammaKernel<Real>& x) noexcept {
     if (!Columns::is_few(x.count()) || x.exposure() > Columns::limit) {
@@ -94,6 +118,16 @@ struct Columns<Normal<Real>> : ColumnForm<Normal<Real>, 2, true> {
     return {centre - row[0], Variance{row[1]}};
   }
 
+  static std::optional<Real> log_peak_ratio(const Normal<Real>& prior,
+                                            const Normal<Real>& posterior) {
+    const Real narrowing = prior.variance() - posterior.variance();
+    if (narrowing <= 0) {
+      return std::nullopt;
+    }
+    const Real shift = posterior.mean() - prior.mean();
+    return (std::log(prior.variance() / posterior.variance()) + shift * shift / narrowing) / 2;
+  }
+
   static std::optional<simd::MeanStep> step(const NormalMeanKernel<Real>& x) {
     if (x.precision() == 0 || x.precision() > Columns::limit) {
       return std::nullopt;
@@ -113,6 +147,23 @@ struct Columns<NormalInverseGamma<Real>> : ColumnForm<NormalInverseGamma<Real>, 
 
   static NormalInverseGamma<Real> posterior(const Row& row, double centre) {
     return {centre - row[0], row[1], InverseGamma{row[2], Scale{row[3]}}};
+  }
+
+  /// The update is solved for the data's mean and sum of squares.
+  static std::optional<Real> log_peak_ratio(const NormalInverseGamma<Real>& prior,
+                                            const NormalInverseGamma<Real>& posterior) {
+    const Real count = posterior.kappa() - prior.kappa();
+    if (count <= 0) {
+      return std::nullopt;
+    }
+    const Real shift = posterior.location() - prior.location();
+    const Real gap = shift * posterior.kappa() / count;
+    const Real squares = 2 * (posterior.scale() - prior.scale()) - prior.kappa() * shift * gap;
+    if (!is_finite(squares) || squares <= Real{1e-9} * posterior.scale()) {
+      return std::nullopt;
+    }
+    const Real mean = prior.location() + gap;
+    return posterior.log_pdf(mean, squares / count) - prior.log_pdf(mean, squares / count);
   }
 
   static std::optional<simd::NormalStep> step(const NormalKernel<Real>& x) noexcept {

@@ -9,10 +9,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <conjugate/decisions/all_or_nothing.hpp>
+#include <conjugate/decisions/run_merging.hpp>
 #include <conjugate/decisions/run_posteriors.hpp>
 #include <conjugate/decisions/segment_tree.hpp>
 #include <conjugate/numerics/log_sum.hpp>
@@ -27,6 +30,11 @@ struct ScaledLogs {
 
   std::vector<Real> logs;
   std::vector<Real> values;
+
+  void reserve(std::size_t size) {
+    make_room(logs, size);
+    make_room(values, size);
+  }
 
   /// Adds a step to each log. The steps fill whole vectors.
   simd::Rescaling<Real> advance(const std::vector<Real>& steps, simd::InstructionSet set) {
@@ -45,7 +53,7 @@ struct ScaledLogs {
     if constexpr (std::same_as<Real, double>) {
       if (set != simd::InstructionSet::scalar) {
         return simd::dispatch<simd::Rescaling<Real>>(set, [&](auto loops) -> simd::Rescaling<Real> {
-          return rescale(loops, std::span{logs}, steps.data(), values.data());
+          return rescale(loops, std::span(logs), steps.data(), values.data());
         });
       }
     }
@@ -55,6 +63,17 @@ struct ScaledLogs {
       result.total += values[i] = std::exp(logs[i] -= result.log_scale);
     }
     return result;
+  }
+};
+
+/// The part of a run's probability that stands for the runs merged into it.
+template <std::floating_point Real>
+struct Merged {
+  Real share = 0;
+  Real reported = 0;  // the greatest that this part has been, which is all counted as dropped
+
+  [[nodiscard]] Fields<Field<"share", Real>, Field<"reported", Real>> fields() const {
+    return {share, reported};
   }
 };
 
@@ -91,13 +110,16 @@ class RunFilter {
     return (best_log_joint_ - log_evidence_).high;
   }
 
+  /// All that may throw comes first, so an error changes nothing.
   template <class Posteriors, class T>
   void observe(Posteriors& posteriors, const T& x,
                simd::InstructionSet set = simd::best_instruction_set()) {
     const bool starts_run = change_next() > 0;
     const std::size_t old = size();
-    steps_.resize((old + 1 + simd::run_multiple - 1) / simd::run_multiple * simd::run_multiple);
+    reserve_step();
+    const std::optional<Merge> merge = plan_pruning(posteriors);
     posteriors.step(x, starts_run, steps_, set);
+    prune(merge);
     // The old runs all pay log(1 − H), which is added once, and taken from the new one.
     const bool survive = change_next() < 1;
     const Real log_stay = survive ? std::log1p(-hazard_) : 0;
@@ -113,42 +135,40 @@ class RunFilter {
     log_evidence_ += log_stay + log_scale + std::log(total / total_);
     best_log_joint_ += log_stay + scores_.advance(steps_, set).log_scale;
     total_ = total;
-    if (prune(); !doomed_.empty()) {
-      posteriors.erase(doomed_);
-      erase_places(starts_, doomed_);
-      erase_places(links_, doomed_);
-      erase_places(weights_.logs, doomed_);
-      erase_places(scores_.logs, doomed_);
-    }
+    count_merged_gains();
+    erase_impossible(posteriors);
     tree_.collect(links_);
   }
 
-  [[nodiscard]] Fields<Field<"count", std::int64_t>, Field<"starts", std::vector<Real>>,
-                       Field<"log_weights", std::vector<Real>>, Field<"total", Real>,
-                       Field<"dropped", Real>, Field<"log_evidence", Compensated<Real>>,
-                       HiddenField<"log_scores", std::vector<Real>>,
-                       HiddenField<"best_log_joint", Compensated<Real>>,
-                       HiddenField<"links", std::vector<Index>>, HiddenField<"tree", Tree>>
+  [[nodiscard]] Fields<
+      Field<"count", std::int64_t>, Field<"starts", std::vector<Real>>,
+      Field<"log_weights", std::vector<Real>>, Field<"total", Real>, Field<"dropped", Real>,
+      Field<"log_evidence", Compensated<Real>>, HiddenField<"log_scores", std::vector<Real>>,
+      HiddenField<"best_log_joint", Compensated<Real>>, HiddenField<"links", std::vector<Index>>,
+      HiddenField<"tree", Tree>, HiddenField<"merged", std::vector<Merged<Real>>>>
   fields() const {
-    return {count_,        starts_,      weights_.logs,   total_, dropped_,
-            log_evidence_, scores_.logs, best_log_joint_, links_, tree_};
+    return {count_,       starts_,         weights_.logs, total_, dropped_, log_evidence_,
+            scores_.logs, best_log_joint_, links_,        tree_,  merged_};
   }
 
   void resume(std::int64_t count, std::vector<Real> starts, std::vector<Real> log_weights,
               Real total, Real dropped, Compensated<Real> log_evidence,
               std::vector<Real> log_scores, Compensated<Real> best_log_joint,
-              std::vector<Index> links, Tree tree) {
+              std::vector<Index> links, Tree tree, std::vector<Merged<Real>> merged) {
     require_saved(count >= 0 && count >> 53U == 0, "count", "be a count below 2^53");
     require_saved(starts.empty() == (count == 0) && starts.size() <= most_runs_ &&
                       log_weights.size() == starts.size() && log_scores.size() == starts.size() &&
                       links.size() == starts.size(),
                   "starts", "be from 1 to max_runs, and as many as the weights, scores and links");
+    require_saved(merged.size() == starts.size(), "merged", "be as many as the starts");
     LogSum<Real> sum;
     for (std::size_t i = 0; i < starts.size(); ++i) {
       require_saved(is_count(starts[i]) && starts[i] < static_cast<Real>(count) &&
                         (i == 0 || starts[i - 1] < starts[i]),
                     "starts", "be rising indices of observations");
       require_saved(links[i] < tree.size(), "links", "lead into the tree");
+      require_saved(check_probability(merged[i].share) && check_probability(merged[i].reported),
+                    "merged", "hold probabilities");
       sum.add(log_weights[i]);
     }
     require_saved(check_positive(total) &&
@@ -166,10 +186,24 @@ class RunFilter {
     best_log_joint_ = saved_finite("best_log_joint", best_log_joint);
     links_ = std::move(links);
     tree_ = std::move(tree);
+    merged_ = std::move(merged);
   }
 
  private:
   using Logs = ScaledLogs<Real>;
+
+  /// A run that takes over some of the weight of a neighbour.
+  struct Heir {
+    std::size_t run;
+    Real log_weight;
+    Real log_stake = log_weight;  // the most that the neighbour could have been worth
+  };
+
+  struct Merge {
+    std::size_t removed;
+    Heir heir;
+    std::optional<Heir> other_heir{};
+  };
 
   [[nodiscard]] std::size_t best() const noexcept {
     return static_cast<std::size_t>(std::ranges::find(scores_.logs, Real{0}) -
@@ -181,58 +215,169 @@ class RunFilter {
     starts_.push_back(static_cast<Real>(count_));
     weights_.logs.push_back(log_odds + std::log(total_));
     scores_.logs.push_back(log_odds);
+    merged_.emplace_back();
   }
 
-  /// A run counts while it is probable, or may yet end the likeliest segmentation.
-  void prune() {
+  void reserve_step() {
+    const std::size_t room =
+        (size() + simd::run_multiple) / simd::run_multiple * simd::run_multiple;
+    steps_.resize(room);
+    weights_.reserve(room);
+    scores_.reserve(room);
+    make_room(starts_, room);
+    make_room(links_, room);
+    make_room(merged_, room);
+    make_room(doomed_, room);
+    tree_.reserve_step();
+  }
+
+  /// A run counts as much as it is probable, or nearly ends the likeliest segmentation.
+  [[nodiscard]] Real log_importance(std::size_t i, Real log_total) const noexcept {
+    return std::max(weights_.logs[i] - log_total, scores_.logs[i]);
+  }
+
+  /// Lists the runs to drop in `doomed_`. If there are none, a full filter must merge two.
+  template <class Posteriors>
+  std::optional<Merge> plan_pruning(const Posteriors& posteriors) {
     doomed_.clear();
-    const Real least = negligible_ * total_;
-    Real lost = 0;
-    for (std::size_t i = 0; i < size(); ++i) {
-      if (weights_.values[i] <= least && scores_.values[i] <= negligible_ &&
-          (negligible_ > 0 || weights_.logs[i] < Logs::impossible / 2)) [[unlikely]] {
-        doomed_.push_back(i);
-        lost += weights_.values[i];
+    if constexpr (Posteriors::has_exact_peak) {
+      constexpr std::int64_t period = 8;  // the search usually ends at a run that must stay
+      if (count_ % period == 0 && negligible_ > 0 && hazard_ > 0 && hazard_ < 1) {
+        list_negligible(posteriors);
       }
     }
-    dropped_ = lost / total_;
-    total_ -= lost;
-    if (size() - doomed_.size() > most_runs_) {
-      fold_one();
+    if (size() < most_runs_ || !doomed_.empty()) {
+      return std::nullopt;
+    }
+    return plan_merge(posteriors);
+  }
+
+  /// Under a run, the evidence of any future is at most that under the prior times the peak ratio
+  /// R. So a run of probability p never has more than p R (1 − H)/H times the probability of a
+  /// change right now. The oldest runs are the first to fall below that bound.
+  template <class Posteriors>
+  void list_negligible(const Posteriors& posteriors) {
+    const Real log_total = std::log(total_);
+    const Real limit = std::log(negligible_ * std::min(hazard_ / (1 - hazard_), Real{1}));
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (const Real importance = log_importance(i, log_total); importance < limit) {
+        const std::optional<Real> ratio = posteriors.log_peak_ratio(i);
+        if (!ratio || !is_finite(*ratio) || importance + *ratio > limit) {
+          return;
+        }
+        doomed_.push_back(i);
+      }
     }
   }
 
-  /// Runs of nearly one length have nearly one posterior. So the run that goes is the one whose
-  /// importance, times its relative distance from the nearer neighbour, is least. That neighbour
-  /// takes its probability. The newest stays, as does the end of the likeliest segmentation.
-  void fold_one() {
-    std::size_t victim = 0;
-    Real least_loss = 1;
-    Real least_length = 0;
-    const auto now = static_cast<Real>(count_);
-    const Real inverse = 1 / total_;
-    const std::size_t spared = best();
-    Real before = now;
-    for (std::size_t i = 0; i + 1 < size(); ++i) {
-      const Real after = starts_[i + 1] - starts_[i];
-      const Real loss =
-          std::max(weights_.values[i] * inverse, scores_.values[i]) * std::min(before, after);
-      if (loss * least_length < least_loss * (now - starts_[i]) && i != spared) [[unlikely]] {
-        victim = i;
-        least_loss = loss;
-        least_length = now - starts_[i];
-      }
-      before = after;
+  template <class Posteriors>
+  [[nodiscard]] Merge plan_merge(const Posteriors& posteriors) const {
+    constexpr Real log_improbable = -14;
+    const auto importance = [this, log_total = std::log(total_)](std::size_t i) -> Real {
+      return log_importance(i, log_total);
+    };
+    const std::size_t older =
+        cheapest_merge(starts_, scores_.logs, static_cast<Real>(count_), importance);
+    const std::size_t younger = older + 1;
+    if (std::max(importance(older), importance(younger)) < log_improbable) {
+      return merge_improbable(posteriors, older, younger);
     }
-    const bool to_older = victim > 0 && starts_[victim] - starts_[victim - 1] <=
-                                            starts_[victim + 1] - starts_[victim];
-    LogSum<Real> sum;
-    Real& heir = weights_.logs[to_older ? victim - 1 : victim + 1];
-    sum.add(heir);
-    sum.add(weights_.logs[victim]);
-    heir = sum.value();
-    dropped_ = weights_.values[victim] * inverse;
-    doomed_.push_back(victim);
+    const std::size_t removed = worse_of_pair(scores_.logs, older);
+    return merge_probable(removed, removed == older ? younger : older);
+  }
+
+  /// Two improbable runs matter only once they have outgrown the prior, and by then the odds
+  /// between them have been multiplied by those of their peak ratios. The one that will be the
+  /// better stays.
+  template <class Posteriors>
+  [[nodiscard]] Merge merge_improbable(const Posteriors& posteriors, std::size_t older,
+                                       std::size_t younger) const {
+    const std::optional<Real> first = posteriors.log_peak_ratio(older);
+    const std::optional<Real> second = posteriors.log_peak_ratio(younger);
+    const Real gain = first && second && is_finite(*second - *first) ? *second - *first : 0;
+    const auto merge = [this](std::size_t removed, std::size_t kept, Real shift) -> Merge {
+      const Real log_weight = weights_.logs[removed];
+      return {removed, {kept, log_weight + shift, log_weight + std::max(shift, Real{0})}};
+    };
+    return scores_.logs[younger] + gain > scores_.logs[older] ? merge(older, younger, -gain)
+                                                              : merge(younger, older, gain);
+  }
+
+  /// Both neighbours share the weight, so that the mean run length stays as it is. A neighbour
+  /// that would more than double is too unlike the run to stand for it.
+  [[nodiscard]] Merge merge_probable(std::size_t removed, std::size_t kept) const {
+    const Real log_weight = weights_.logs[removed];
+    if (removed > 0 && removed + 1 < size()) {
+      const std::size_t other = 2 * removed - kept;
+      const Real share = (starts_[removed] - starts_[kept]) / (starts_[other] - starts_[kept]);
+      if (const Real part = log_weight + std::log(share); part <= weights_.logs[other]) {
+        return {removed, {kept, log_weight + std::log1p(-share)}, Heir{other, part}};
+      }
+    }
+    return {removed, {kept, log_weight}};
+  }
+
+  /// Returns the weight that the heir has gained.
+  Real hand_on(const Heir& heir) noexcept {
+    const auto with = [own = weights_.logs[heir.run]](Real log_weight) -> LogSum<Real> {
+      LogSum<Real> sum;
+      sum.add(own);
+      sum.add(log_weight);
+      return sum;
+    };
+    weights_.logs[heir.run] = with(heir.log_weight).value();
+    const Real weight = std::exp(heir.log_weight);
+    Merged<Real>& merged = merged_[heir.run];
+    merged.share += (1 - merged.share) * std::exp(with(heir.log_stake).log_share(heir.log_stake));
+    merged.reported = std::min(merged.reported + weight / total_, Real{1});
+    return weight;
+  }
+
+  /// The runs that go are made impossible.
+  void prune(const std::optional<Merge>& merge) noexcept {
+    Real handed_on = 0;
+    if (merge) {
+      handed_on = hand_on(merge->heir) + (merge->other_heir ? hand_on(*merge->other_heir) : 0);
+      doomed_.push_back(merge->removed);
+    }
+    Real removed = 0;
+    for (const std::size_t i : doomed_) {
+      removed += std::exp(weights_.logs[i]);
+      weights_.logs[i] = scores_.logs[i] = Logs::impossible;
+    }
+    dropped_ = removed / total_;
+    total_ += handed_on - removed;
+  }
+
+  /// A run that was improbable when it was merged counts as dropped when it gains probability.
+  void count_merged_gains() noexcept {
+    const Real inverse = 1 / total_;
+    Real gains = 0;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const Real probability = std::min(weights_.values[i] * inverse * merged_[i].share, Real{1});
+      const Real greatest = std::max(merged_[i].reported, probability);
+      gains += greatest - merged_[i].reported;
+      merged_[i].reported = greatest;
+    }
+    dropped_ = std::min(dropped_ + gains, Real{1});
+  }
+
+  template <class Posteriors>
+  void erase_impossible(Posteriors& posteriors) {
+    doomed_.clear();
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (weights_.logs[i] < Logs::impossible / 2) [[unlikely]] {
+        doomed_.push_back(i);
+      }
+    }
+    if (!doomed_.empty()) {
+      posteriors.erase(doomed_);
+      erase_places(starts_, doomed_);
+      erase_places(links_, doomed_);
+      erase_places(merged_, doomed_);
+      erase_places(weights_.logs, doomed_);
+      erase_places(scores_.logs, doomed_);
+    }
   }
 
   Real hazard_;
@@ -241,6 +386,7 @@ class RunFilter {
   std::int64_t count_ = 0;
   std::vector<Real> starts_;  // whole numbers
   std::vector<Index> links_;  // into the tree
+  std::vector<Merged<Real>> merged_;
   Logs weights_;
   Logs scores_;  // of the likeliest segmentation that ends in each run
   Real total_ = 1;

@@ -3,6 +3,9 @@
 ///
 /// `step(x, starts_run, out, set)` may add a run, writes the log predictive density of x under
 /// each, and updates them. If it throws, nothing has changed. `out` has room for whole vectors.
+///
+/// `log_peak_ratio(i)` is log(maximum likelihood/evidence) for the data of run i, if it is known.
+/// It is an estimate unless `has_exact_peak`.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +15,12 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/model.hpp>
+#include <conjugate/decisions/all_or_nothing.hpp>
 #include <conjugate/decisions/run_columns.hpp>
 
 namespace conjugate::detail {
@@ -48,10 +53,32 @@ class RunPosteriors {
   using Real = Wide<RealOf<Prior>>;
 
  public:
+  static constexpr bool has_exact_peak = false;
+
   RunPosteriors(const Prior& prior, const L& likelihood) : fresh_{widened(prior), likelihood} {}
 
   [[nodiscard]] Prior posterior(std::size_t i) const { return Prior{runs_[i].posterior()}; }
   void erase(const std::vector<std::size_t>& places) { erase_places(runs_, places); }
+
+  /// With Z(k) for the evidence of k copies of the data, (Z(2k)/Z(k))^(1/k) tends to the maximum
+  /// likelihood. Draws from a finite lot cannot be copied.
+  [[nodiscard]] std::optional<Real> log_peak_ratio([[maybe_unused]] std::size_t i) const {
+    if constexpr (Weighable<L> || !Tracked<typename M::prior_type, typename M::likelihood_type>) {
+      constexpr int doublings = 8;
+      Summary half = runs_[i].summary();
+      Summary whole = half;
+      for (int k = 0; k <= doublings; ++k) {
+        half = whole;
+        if (!SummaryAccess::merge(whole, half)) {
+          return std::nullopt;
+        }
+      }
+      const Real gain = log_evidence(fresh_.prior(), whole) - log_evidence(fresh_.prior(), half);
+      return std::ldexp(gain, -doublings) - runs_[i].log_evidence();
+    } else {
+      return std::nullopt;
+    }
+  }
 
   template <class T>
   void step(const T& x, bool starts_run, std::span<Real> out, simd::InstructionSet /*set*/) {
@@ -62,14 +89,30 @@ class RunPosteriors {
       out[runs_.size()] = fresh_.log_predictive(x);
     }
     require_possible<Real>(out.first(runs_.size() + (starts_run ? 1 : 0)));
-    // A sum that overflows does so first in the oldest run.
-    for (std::size_t i = 0; i < runs_.size(); ++i) {
-      if (is_finite(out[i])) {
-        runs_[i].observe(x);
+    // Copies of the runs from `first` on are updated, and swapped in once nothing can fail.
+    const std::size_t old = runs_.size();
+    const std::size_t first = runs_updated_in_place(x);
+    make_room(runs_, old + 1);
+    staged_.assign(runs_.begin() + static_cast<std::ptrdiff_t>(first), runs_.end());
+    if (starts_run) {
+      staged_.push_back(fresh_);
+    }
+    for (std::size_t i = 0; i < staged_.size(); ++i) {
+      if (is_finite(out[first + i])) {
+        staged_[i].observe(x);
       }
     }
-    if (starts_run) {
-      runs_.emplace_back(fresh_).observe(x);
+    if (first == 0) {
+      runs_.swap(staged_);
+      return;
+    }
+    // A sum that overflows does so first in the oldest run.
+    for (std::size_t i = 0; i < first; ++i) {
+      runs_[i].observe(x);
+    }
+    runs_.erase(runs_.begin() + static_cast<std::ptrdiff_t>(first), runs_.end());
+    for (M& model : staged_) {
+      runs_.push_back(std::move(model));
     }
   }
 
@@ -87,8 +130,26 @@ class RunPosteriors {
   }
 
  private:
+  using Summary = typename M::summary_type;
+
+  /// A kernel with a count for each category is dear to copy, and allocates only for its first.
+  template <class T>
+  [[nodiscard]] std::size_t runs_updated_in_place([[maybe_unused]] const T& x) const {
+    std::size_t count = 0;
+    if constexpr (is_long_kernel<typename Summary::kernel_type> &&
+                  std::is_trivially_destructible_v<decltype(fresh_.likelihood().factor(x))>) {
+      count = runs_.size();
+      while (count > 0 &&
+             same_value(runs_[count - 1].summary().kernel(), fresh_.summary().kernel())) {
+        --count;
+      }
+    }
+    return count;
+  }
+
   M fresh_;
   std::vector<M> runs_;
+  std::vector<M> staged_;  // scratch for `step`, which reuses its memory
 };
 
 /// For the commonest pairs: a column for each parameter, which a vector loop updates. It leaves
@@ -102,6 +163,8 @@ class RunPosteriors<Prior, L> {
   using Table = std::array<std::vector<double>, std::tuple_size_v<Row>>;
 
  public:
+  static constexpr bool has_exact_peak = true;
+
   RunPosteriors(const Prior& prior, const L& likelihood)
       : prior_{prior},
         likelihood_{likelihood},
@@ -109,6 +172,10 @@ class RunPosteriors<Prior, L> {
         moderate_{Form::is_moderate(fresh_)} {}
 
   [[nodiscard]] Prior posterior(std::size_t i) const { return Prior{wide_posterior(i)}; }
+
+  [[nodiscard]] std::optional<double> log_peak_ratio(std::size_t i) const {
+    return Form::log_peak_ratio(prior_, wide_posterior(i));
+  }
 
   void erase(const std::vector<std::size_t>& places) {
     for (std::vector<double>& column : columns_) {
@@ -128,6 +195,9 @@ class RunPosteriors<Prior, L> {
         magnitude(centre - centre_) > Form::limit || !is_finite(summary.log_constant())) {
       step_one_by_one(summary, centre, out.first(count));
       return;
+    }
+    for (std::vector<double>& column : columns_) {
+      make_room(column, out.size());
     }
     if (centre != centre_) {
       std::ranges::for_each(columns_[0],

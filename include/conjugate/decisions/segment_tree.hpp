@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <conjugate/core/restoring.hpp>
+#include <conjugate/decisions/all_or_nothing.hpp>
 
 namespace conjugate::detail {
 
@@ -26,6 +27,12 @@ class SegmentTree {
  public:
   /// The segment that starts with the first observation.
   static constexpr Index root = 0;
+
+  /// After this, one `add` and one `collect` cannot fail.
+  void reserve_step() {
+    make_room(links_, links_.size() + 1);
+    make_room(places_, links_.size() + 1);
+  }
 
   Index add(Time start, Index before) {
     links_.push_back({start, before});
@@ -47,23 +54,24 @@ class SegmentTree {
     if (links_.size() < 2 * kept_ + 1024) {
       return;
     }
-    std::vector<Index> places(links_.size(), root);
+    places_.assign(links_.size(), root);
     for (Index link : live) {
-      for (; link != root && places[link] == root; link = links_[link].before) {
-        places[link] = link;
+      for (; link != root && places_[link] == root; link = links_[link].before) {
+        places_[link] = link;
       }
     }
     kept_ = 1;
     for (Index link = 1; link < links_.size(); ++link) {
-      if (places[link] != root) {
-        links_[kept_] = {links_[link].start, places[links_[link].before]};
-        places[link] = kept_++;
+      if (places_[link] != root) {
+        links_[kept_] = {links_[link].start, places_[links_[link].before]};
+        places_[link] = kept_++;
       }
     }
     links_.resize(kept_);
     for (Index& link : live) {
-      link = places[link];
+      link = places_[link];
     }
+    places_.clear();
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return links_.size(); }
@@ -89,6 +97,7 @@ class SegmentTree {
  private:
   std::vector<Link> links_{{0, root}};
   Index kept_ = 1;
+  std::vector<Index> places_;  // scratch for `collect`
 };
 
 }  // namespace conjugate::detail

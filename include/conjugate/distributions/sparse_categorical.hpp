@@ -1,5 +1,5 @@
 /// \file
-/// A law on a few whole numbers, which may be far apart.
+/// A distribution on a few whole numbers, which may be far apart.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,8 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
  public:
   static constexpr std::string_view name = "SparseCategorical";
 
-  /// The values are counts in rising order, and `places` is the law of the place among them.
+  /// The values are counts in rising order, and `places` is the distribution of the place among
+  /// them.
   SparseCategorical(std::vector<std::int64_t> values, Categorical<Real> places)
       : values_{std::move(values)}, places_{std::move(places)} {
     detail::check_size("the number of values", std::ssize(values_), places_.size()).require(name);

@@ -1,0 +1,46 @@
+/// \file
+/// What keeps an object that holds several containers whole, after an error and after a move.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/core/error.hpp>
+
+namespace conjugate::detail {
+
+/// After this, growing to `size` cannot fail. Unlike `reserve`, it keeps the growth geometric.
+template <class T>
+void make_room(std::vector<T>& values, std::size_t size) {
+  if (size > values.capacity()) {
+    values.reserve(std::max(size, 2 * values.capacity()));
+  }
+}
+
+/// A member that knows whether its owner has been moved from.
+class MoveMark {
+ public:
+  MoveMark() = default;
+  MoveMark(const MoveMark&) = default;
+  MoveMark(MoveMark&& other) noexcept : moved_{other.moved_} { other.moved_ = true; }
+  MoveMark& operator=(const MoveMark&) = default;
+  MoveMark& operator=(MoveMark&& other) noexcept {
+    moved_ = other.moved_;
+    other.moved_ = true;
+    return *this;
+  }
+  ~MoveMark() = default;
+
+  void require_unmoved(std::string_view owner) const {
+    if (moved_) {
+      Status{"it has been moved from; assign to it before it is used again"}.require(owner);
+    }
+  }
+
+ private:
+  bool moved_ = false;
+};
+
+}  // namespace conjugate::detail
