@@ -136,6 +136,92 @@ TEST_CASE("Rewards come, go and fade, and so do arms") {
   CHECK_THROWS_AS((Bandit{coin, -1}), std::domain_error);
 }
 
+TEST_CASE("A bandit that has been moved from says so, and a temporary's arms outlive it") {
+  Bandit first{coin, std::vector{"a long name, which is on the heap"}};
+  auto second = std::move(first);
+  std::mt19937_64 rng{1};
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK_THROWS_WITH(first.choose(rng), says("moved from"));
+  CHECK_THROWS_WITH(first.add_arm("b"), says("moved from"));
+  CHECK_THROWS_WITH(first.observe("b", true), says("moved from"));
+  CHECK_THROWS_WITH(second.merge(first), says("moved from"));
+  // NOLINTEND(bugprone-use-after-move)
+  first = second;
+  const std::string& chosen = Bandit{first}.choose(rng);
+  for (const std::string& arm : Bandit{first}.arms()) {
+    CHECK(arm == chosen);
+  }
+}
+
+TEST_CASE("A removal reaches every server, and so does the arm's return") {
+  Bandit east{coin, 2, Server{"east"}};
+  Bandit west{coin, 2, Server{"west"}};
+  west.observe(1, true);
+  const Bandit stale = west;
+  east.remove_arm(1);
+  west.merge(east);
+  west.merge(stale);
+  CHECK(west.arms() == std::vector<std::size_t>{0});
+  west.add_arm(1);
+  west.observe(1, false);
+  west.merge(east);
+  east.merge(west);
+  east.merge(stale);
+  CHECK((east.posterior(1) == Beta{1, 2} && west.posterior(1) == Beta{1, 2}));
+}
+
+TEST_CASE("Each decay counts once, whichever server makes it first") {
+  Bandit east{coin, 1, Server{"east"}};
+  Bandit west{coin, 1, Server{"west"}};
+  east.observe(0, true, Weight{8});
+  west.observe(0, false, Weight{4});
+  east.decay(0.5);
+  east.merge(west);
+  CHECK(east.posterior(0) == Beta{5, 3});
+  west.merge(east);
+  CHECK(west.posterior(0) == Beta{5, 3});
+  west.decay(0.5);
+  CHECK(west.posterior(0) == Beta{5, 3});
+  west.decay(0.5);
+  CHECK(west.posterior(0) == Beta{3, 2});
+
+  // A bandit with no name keeps no schedule.
+  Bandit batch{coin, 1};
+  batch.observe(0, true);
+  west.merge(batch);
+  CHECK(west.posterior(0) == Beta{4, 2});
+
+  // The product of the factors leaves the range of a double, and a newcomer owes none of them.
+  for (int i = 0; i < 40; ++i) {
+    west.decay(i == 0 ? 0 : 1e-10);
+  }
+  west.observe(0, true, Weight{2});
+  Bandit north{coin, 1, Server{"north"}};
+  north.merge(east);
+  north.merge(west);
+  north.decay(0.5);
+  CHECK(north.posterior(0) == Beta{2, 1});
+}
+
+TEST_CASE("A server withdraws an outlier, also from before its restart") {
+  const Model level{NormalInverseGamma{20, 1, InverseGamma{1, Scale{0.01}}}, likelihood::Normal{}};
+  const std::vector values{20.1, 20.4, 19.8};
+  Bandit east{level, 1, Server{"east"}};
+  Bandit west{level, 1, Server{"west"}};
+  east.observe(0, values);
+  east.observe(0, 1e6);
+  Bandit restarted = east;
+  east.observe(0, 20.0);
+  restarted.forget(0, 1e6);
+  west.merge(east);
+  west.merge(restarted);
+  CHECK_THAT(west.posterior(0).scale(),
+             close_to(update(level.prior(), std::vector{20.1, 20.4, 19.8, 20.0}).scale(), 1e-9));
+  east.forget(0, 1e6);  // the same withdrawal, from the other history
+  west.merge(east);
+  CHECK_THAT(west.posterior(0).mean()[0], WithinAbs(20.06, 0.1));
+}
+
 TEST_CASE("Merged bandits count nothing twice") {
   Model warm = coin;
   warm.observe(true);

@@ -1,108 +1,210 @@
 /// \file
-/// The rewards of one arm, kept apart by the server that observed them. Each part carries its
-/// server's clock, and a merge keeps the later of two, so merging again changes nothing.
+/// The rewards of one arm, kept apart by the server and the session that observed them. Only that
+/// session changes its part, and a merge keeps the later of two copies. So merges may come in any
+/// order and any number of times: it is a PN-counter (Shapiro and others 2011) of summaries.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/restoring.hpp>
+#include <conjugate/core/summary.hpp>
+#include <conjugate/decisions/all_or_nothing.hpp>
 
 namespace conjugate::detail {
 
 template <class Summary>
+struct SessionRewards {
+  std::string server;
+  std::int64_t session;
+  std::int64_t time;  // rises with each change
+  Summary rewards;
+  std::optional<Summary> withdrawn;  // from the server's other sessions
+
+  void withdraw(const Summary& part) {
+    if (!SummaryAccess::subtract(rewards, part)) {
+      withdrawn = withdrawn ? *withdrawn + part : part;
+    }
+  }
+
+  template <Number T>
+  void decay(T factor) {
+    if constexpr (Weighable<typename Summary::likelihood_type>) {
+      rewards = rewards.scaled(factor);
+      if (withdrawn) {
+        withdrawn = withdrawn->scaled(factor);
+      }
+    }
+  }
+
+  [[nodiscard]] Fields<Field<"server", std::string>, Field<"session", std::int64_t>,
+                       Field<"time", std::int64_t>, Field<"rewards", Summary>,
+                       Field<"withdrawn", std::optional<Summary>>>
+  fields() const {
+    return {server, session, time, rewards, withdrawn};
+  }
+};
+
+/// Only `put` is all or nothing; the owner makes the other changes on a copy.
+template <class Summary>
 class Ledger {
-  struct Part {
-    Summary rewards;
-    std::int64_t time;
-
-    [[nodiscard]] Fields<Field<"rewards", Summary>, HiddenField<"time", std::int64_t>> fields()
-        const {
-      return {rewards, time};
-    }
-  };
-
-  struct Heard {
-    std::string server;
-    Part part;
-
-    [[nodiscard]] Fields<Field<"server", std::string>, Field<"part", Part>> fields() const {
-      return {server, part};
-    }
-  };
-
  public:
-  explicit Ledger(Summary empty) : own_{std::move(empty), 0} {}
+  using Part = SessionRewards<Summary>;
 
-  [[nodiscard]] const Summary& own() const noexcept { return own_.rewards; }
-  [[nodiscard]] Summary total() const { return with_others(own()); }
+  Ledger(Summary empty, std::int64_t generation)
+      : own_{std::move(empty)}, generation_{generation} {}
+
+  /// How often the arm has been removed and added again.
+  [[nodiscard]] std::int64_t generation() const noexcept { return generation_; }
+  [[nodiscard]] bool has_parts() const noexcept { return !parts_.empty(); }
+
+  /// Of all the sessions of the owner's server.
+  [[nodiscard]] const Summary& own() const noexcept { return own_; }
+  [[nodiscard]] Summary total() const { return with_others(own_); }
 
   [[nodiscard]] Summary with_others(Summary rewards) const {
-    for (const auto& [server, part] : heard_) {
-      rewards += part.rewards;
+    if (others_) {
+      rewards += *others_;
     }
     return rewards;
   }
 
-  void set_own(Summary rewards, std::int64_t time) { own_ = {std::move(rewards), time}; }
+  void set_own(Summary rewards) { own_ = std::move(rewards); }
 
-  /// Every server decays for itself, so the clocks stand still.
-  template <Number T>
-  void decay(T factor) {
-    own_.rewards = own_.rewards.scaled(factor);
-    for (auto& [server, part] : heard_) {
-      part.rewards = part.rewards.scaled(factor);
-    }
+  /// A copy of a session's part, with the time of its next change.
+  [[nodiscard]] Part next_part(const std::string& server, std::int64_t session) const {
+    const auto found = std::ranges::lower_bound(parts_, Key{server, session}, {}, key);
+    Part part = found != parts_.end() && key(*found) == Key{server, session}
+                    ? *found
+                    : Part{server, session, 0, empty(), std::nullopt};
+    ++part.time;
+    return part;
   }
 
-  void merge(const std::string& server, const Ledger& other, const std::string& other_server,
-             std::int64_t time) {
-    const auto hear = [&](const std::string& source, const Part& part) -> void {
-      if (source != server && part.time > 0) {
-        Part& known = heard_.try_emplace(source, part).first->second;
-        if (part.time > known.time) {
-          known = part;
-        }
-      }
-    };
-    for (const auto& [source, part] : other.heard_) {
-      hear(source, part);
-    }
-    if (other_server.empty()) {
-      set_own(own() + other.own(), time);
+  void put(Part part) {
+    make_room(parts_, parts_.size() + (time_of(part) > 0 ? 0 : 1));
+    const auto found = std::ranges::lower_bound(parts_, key(part), {}, key);
+    if (found != parts_.end() && key(*found) == key(part)) {
+      *found = std::move(part);
     } else {
-      hear(other_server, other.own_);
+      parts_.insert(found, std::move(part));
     }
   }
 
-  [[nodiscard]] Fields<Field<"own", Part>, ComputedField<"heard", std::vector<Heard>>> fields()
-      const {
-    std::vector<Heard> heard;
-    heard.reserve(heard_.size());
-    for (const auto& [server, part] : heard_) {
-      heard.push_back({server, part});
+  template <Number T>
+  void decay(const std::string& server, T factor) {
+    if constexpr (Weighable<typename Summary::likelihood_type>) {
+      own_ = own_.scaled(factor);
+      for (Part& part : parts_) {
+        part.decay(factor);
+      }
+      add_up_others(server);
     }
-    return {own_, std::move(heard)};
   }
 
-  static Ledger from_fields(Part own, const std::vector<Heard>& heard) {
-    Ledger ledger{std::move(own.rewards)};
-    ledger.own_.time = saved_nonnegative("time", own.time);
-    for (const auto& [server, part] : heard) {
-      require_saved(part.time > 0, "time", "be positive");
-      require_saved(ledger.heard_.emplace(server, part).second, "heard", "name each server once");
+  /// Takes the parts that are news, multiplied by `factor`. It returns whether any is from the
+  /// owner's own server, which must then have restarted.
+  bool merge(const std::string& server, const Ledger& other, double factor) {
+    bool restarted = false;
+    for (const Part& part : other.parts_) {
+      if (part.time > time_of(part)) {
+        Part news = part;
+        if (factor < 1) {
+          news.decay(factor);
+        }
+        put(std::move(news));
+        restarted = restarted || part.server == server;
+      }
+    }
+    if (restarted) {
+      own_ = sum_of(server);
+    }
+    add_up_others(server);
+    return restarted;
+  }
+
+  /// A loaded ledger needs this call.
+  void add_up_others(const std::string& server) {
+    others_.reset();
+    const std::string* last = nullptr;
+    for (const Part& part : parts_) {
+      if (part.server != server && (last == nullptr || part.server != *last)) {
+        others_ = with_others(sum_of(part.server));
+      }
+      last = &part.server;
+    }
+  }
+
+  /// How the rewards fall into sessions is bookkeeping.
+  bool operator==(const Ledger& other) const
+    requires std::equality_comparable<Summary>
+  {
+    return own_ == other.own_ && others_ == other.others_;
+  }
+
+  [[nodiscard]] Fields<Field<"own", Summary>, Field<"parts", std::vector<Part>>,
+                       HiddenField<"generation", std::int64_t>>
+  fields() const {
+    return {own_, parts_, generation_};
+  }
+
+  static Ledger from_fields(Summary own, std::vector<Part> parts, std::int64_t generation) {
+    require_saved(generation >= 0 && generation >> 62U == 0, "generation", "be a count below 2^62");
+    Ledger ledger{std::move(own), generation};
+    for (Part& part : parts) {
+      require_saved(!part.server.empty(), "server", "have a name");
+      require_saved(part.time > 0 && part.time >> 62U == 0, "time", "be from 1 to 2^62");
+      require_saved(ledger.time_of(part) == 0, "parts", "name each session once");
+      require_saved(check_same(part.rewards.likelihood(), ledger.own_.likelihood()) &&
+                        (!part.withdrawn ||
+                         check_same(part.withdrawn->likelihood(), ledger.own_.likelihood())),
+                    "parts", "have one likelihood");
+      ledger.put(std::move(part));
     }
     return ledger;
   }
 
-  [[nodiscard]] std::int64_t time() const noexcept { return own_.time; }
-
  private:
-  Part own_;
-  std::map<std::string, Part> heard_;
+  using Key = std::pair<std::string_view, std::int64_t>;
+
+  static Key key(const Part& part) noexcept { return {part.server, part.session}; }
+
+  [[nodiscard]] Summary empty() const { return Summary{own_.likelihood()}; }
+
+  /// Of this ledger's copy of a part, or 0 if it has none.
+  [[nodiscard]] std::int64_t time_of(const Part& part) const {
+    const auto found = std::ranges::lower_bound(parts_, key(part), {}, key);
+    return found != parts_.end() && key(*found) == key(part) ? found->time : 0;
+  }
+
+  /// Two restarts from one save may withdraw the same reward. A withdrawal for which too little is
+  /// left is passed over, on every server alike.
+  [[nodiscard]] Summary sum_of(std::string_view server) const {
+    const auto parts = std::ranges::equal_range(parts_, server, {}, &Part::server);
+    Summary sum = empty();
+    for (const Part& part : parts) {
+      sum += part.rewards;
+    }
+    if constexpr (Removable<typename Summary::likelihood_type>) {
+      for (const Part& part : parts) {
+        if (part.withdrawn) {
+          static_cast<void>(SummaryAccess::subtract(sum, *part.withdrawn));
+        }
+      }
+    }
+    return sum;
+  }
+
+  Summary own_;
+  std::optional<Summary> others_;  // the sum over the other servers
+  std::vector<Part> parts_;        // in the order of their keys
+  std::int64_t generation_;
 };
 
 }  // namespace conjugate::detail
