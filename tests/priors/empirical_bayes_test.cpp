@@ -102,13 +102,35 @@ TEST_CASE("A group may be a range of observations") {
   check_fit(Normal{0, StdDev{1}}, likelihood::NormalKnownVariance{StdDev{3}});
 }
 
+TEST_CASE("A pooled prior is no more precise than all the groups together") {
+  const auto first_of = [](double last) {
+    const auto groups = trials_of({200, 195, 205, last}, std::vector(4, 2000.0));
+    return update(empirical_bayes(Beta{1, 1}, groups).prior, groups[0]);
+  };
+  CHECK_THAT(first_of(200).alpha() + first_of(200).beta(), close_to(8000));
+  CHECK_THAT(prob_greater(first_of(201), first_of(200)), WithinAbs(0.51, 0.005));
+
+  // The eight schools. Complete pooling has the precision Σ 1/σ².
+  const std::vector<Measurement> schools{{28, StdDev{15}}, {8, StdDev{10}}, {-3, StdDev{16}},
+                                         {7, StdDev{11}},  {-1, StdDev{9}}, {1, StdDev{11}},
+                                         {18, StdDev{10}}, {12, StdDev{18}}};
+  const double precision = 1.0 / 225 + 2.0 / 100 + 1.0 / 256 + 2.0 / 121 + 1.0 / 81 + 1.0 / 324;
+  const auto fit = empirical_bayes(Normal{0, StdDev{1}}, schools);
+  CHECK(fit.pooled);
+  CHECK_THAT(update(fit.prior, schools[4]).variance(), close_to(1 / precision));
+  CHECK(update(fit.prior, schools[0]).variance() > 1 / precision);
+
+  const auto rates = empirical_bayes(Gamma{1, Rate{1}}, events_of({4, 8, 6}, {1, 2, 1.5})).prior;
+  CHECK_THAT(rates.shape(), close_to(18 - 8));
+  CHECK_THAT(rates.rate(), close_to(4.5 - 2));
+}
+
 TEST_CASE("Empirical Bayes says when the optimum is a limit") {
   const auto alike = trials_of({5, 5, 6, 4}, {20, 20, 20, 20});
   const auto pooled = empirical_bayes(Beta{1, 1}, alike);
   CHECK((pooled.pooled && !pooled.converged));
-  CHECK_THAT(pooled.prior.mean(), close_to(0.25, 1e-10));
-  CHECK_THAT(pooled.log_evidence,
-             close_to(log_likelihood(Binomial{20, 0.25}, std::vector{5, 5, 6, 4}), 1e-10));
+  CHECK_THAT(pooled.prior.alpha(), close_to(15.221731364513859));  // the best at the size 60
+  CHECK_THAT(pooled.log_evidence, close_to(total_evidence(pooled.prior, alike)));
   CHECK(empirical_bayes(Beta{1, 1}, std::vector{true, false, true}).pooled);
   CHECK(empirical_bayes(Beta{1, 1}, trials_of({3}, {10})).pooled);
   CHECK(empirical_bayes(Gamma{1, Rate{1}}, events_of({4, 8, 6}, {1, 2, 1.5})).pooled);
@@ -119,18 +141,25 @@ TEST_CASE("Empirical Bayes says when the optimum is a limit") {
 
   const auto apart = empirical_bayes(Beta{1, 1}, trials_of({0, 9, 0}, {5, 9, 7}));
   CHECK((!apart.pooled && !apart.converged));
-  CHECK_THAT(apart.log_evidence, close_to(std::log(4.0 / 27), 1e-10));
-  const auto none = empirical_bayes(Beta{1, 1}, trials_of({0, 0}, {5, 9}));
-  CHECK((!none.converged && none.prior.mean() < 1e-12 && none.log_evidence == 0));
-  CHECK(empirical_bayes(Gamma{1, Rate{1}}, events_of({0, 0}, {1, 2})).prior.mean() < 1e-12);
+  CHECK_THAT(apart.log_evidence, close_to(std::log(4.0 / 27) - 0.5, 1e-10));
+
+  // What has never been seen is rare, but not impossible: Jeffreys' prior gives it a half.
+  const auto blanks = trials_of(std::vector(50, 0.0), std::vector(50, 100.0));
+  const auto none = empirical_bayes(Beta{1, 1}, blanks);
+  CHECK(!none.converged);
+  CHECK_THAT(none.prior.mean(), close_to(0.5 / 5000, 0.02));
+  CHECK_THAT(none.log_evidence, close_to(total_evidence(none.prior, blanks)));
+  CHECK_THAT(empirical_bayes(Gamma{1, Rate{1}}, events_of({0, 0}, {1, 2})).prior.mean(),
+             close_to(0.5 / 3));
 
   CHECK_THROWS_WITH(empirical_bayes(Beta{1, 1}, std::vector<Trials>{}), says("some data"));
   CHECK_THROWS_WITH(empirical_bayes(Beta{1, 1}, trials_of({1, 7}, {5, 6})), says("group 1"));
 }
 
-TEST_CASE("No prior on a grid has more evidence than the fit") {
+TEST_CASE("No prior on a grid has more evidence than a fit that has converged") {
   std::mt19937_64 rng{13};
   std::uniform_real_distribution<double> unit;
+  int maxima = 0;
   for (int round = 0; round < 60; ++round) {
     const double size = std::exp(8 * unit(rng) - 1);
     const Beta truth{size, size * std::exp(4 * unit(rng) - 2)};
@@ -152,9 +181,15 @@ TEST_CASE("No prior on a grid has more evidence than the fit") {
                              total_evidence(Gamma{s, Rate{s * 20 / j}}, events_of(counts, sizes)));
       }
     }
-    CHECK(total_evidence(shares.prior, trials_of(counts, sizes)) >= best_share);
-    CHECK(total_evidence(rates.prior, events_of(counts, sizes)) >= best_rate);
+    if (shares.converged) {
+      CHECK(total_evidence(shares.prior, trials_of(counts, sizes)) >= best_share);
+    }
+    if (rates.converged) {
+      CHECK(total_evidence(rates.prior, events_of(counts, sizes)) >= best_rate);
+    }
+    maxima += (shares.converged ? 1 : 0) + (rates.converged ? 1 : 0);
   }
+  CHECK(maxima > 40);
 }
 
 TEST_CASE("Empirical Bayes finds the two precisions of a regression") {
@@ -172,9 +207,30 @@ TEST_CASE("Empirical Bayes finds the two precisions of a regression") {
   const Eigen::MatrixXd twice = x.replicate(1, 2) / std::numbers::sqrt2;
   CHECK_THAT(empirical_bayes(Ridge{}, RegressionData{twice, y}).coefficient_precision,
              close_to(0.80523999963451738));
-  CHECK(
-      empirical_bayes(Ridge{}, RegressionData{x, std::vector<double>{0, 0, 0, 0.1, 3, 3}}).pooled);
+  // X′X has the trace 28, of which one direction holds more than half.
+  const auto noise =
+      empirical_bayes(Ridge{}, RegressionData{x, std::vector<double>{0, 0, 0, 0.1, 3, 3}});
+  CHECK(noise.pooled);
+  CHECK_THAT(noise.coefficient_precision / noise.noise_precision, close_to(14));
   CHECK(refuses([&] { return empirical_bayes(Ridge{}, RegressionData{x, std::vector(6, 0.0)}); }));
+}
+
+TEST_CASE("More columns than rows do not pass for an absence of noise") {
+  std::mt19937_64 rng{3};
+  const auto draw = [&] { return Normal{0, StdDev{1}}.sample(rng); };
+  for (int round = 0; round < 12; ++round) {
+    Eigen::MatrixXd table = Eigen::MatrixXd::Map(repeat(12 * 31, draw).data(), 12, 31);
+    table.col(30) += table.col(0);
+    if (round % 2 == 0) {
+      table.rowwise() -= table.colwise().mean().eval();
+    }
+    const Eigen::MatrixXd x = table.leftCols(30);
+    const Eigen::VectorXd y = table.col(30);
+    const auto fit = empirical_bayes(Ridge{}, RegressionData{x, y});
+    CHECK(fit.noise_precision < 30);  // it is 1
+    CHECK_THAT(log_evidence(fit.prior, fit.likelihood, RegressionData{x, y}),
+               close_to(fit.log_evidence, 1e-10));
+  }
 }
 
 TEST_CASE("Empirical Bayes matches the published data sets", "[data]") {

@@ -70,6 +70,13 @@ struct SizeRange {
   }
 };
 
+/// The size of a prior that is as precise as all the data, and the part due to the largest group.
+template <std::floating_point Real>
+struct DataSize {
+  Real total;
+  Real largest;
+};
+
 /// A profile has `range()`, and `slope(u)` and `height(u)` at a log size u.
 template <class Profile, std::floating_point Real = typename Profile::real_type>
 BestSize<Real> best_size(Profile& profile) {
@@ -104,6 +111,33 @@ BestSize<Real> best_size(Profile& profile) {
     }
   }
   return best;
+}
+
+/// `best_size`, kept from the two limits, in which a prior claims more than any data can show. The
+/// result is continuous in the place of the peak. A profile also has `data_size(u)`, an optional,
+/// and `may_level_off`: whether a peak may be barely above the height at size 0.
+template <class Profile, std::floating_point Real = typename Profile::real_type>
+BestSize<Real> supported_size(Profile& profile) {
+  BestSize<Real> best = best_size(profile);
+  if (best.kind == Optimum::apart || (Profile::may_level_off && best.kind == Optimum::inside)) {
+    // A fall of ½ in the log evidence is one standard error.
+    const std::vector<Real> nodes = profile.range().nodes();
+    const Compensated<Real> peak = profile.height(best.log_size);
+    if (const Real fall = Real{0.5} - (peak - profile.height(nodes.front())).value(); fall > 0) {
+      const auto excess = [&](Real u) -> Real { return (peak - profile.height(u)).value() - fall; };
+      best = {RootFinder<Real>{excess, 64}.between(best.log_size, nodes.back()).place(),
+              Optimum::apart};
+    }
+  }
+  const std::optional<DataSize<Real>> data = profile.data_size(best.log_size);
+  if (!data || (best.kind != Optimum::pooled && best.log_size <= std::log(data->total))) {
+    return best;
+  }
+  // Towards the limit it leaves room for a group's own data, which its posterior adds again.
+  const Real pooling =
+      best.kind == Optimum::pooled ? 1 : -std::expm1(std::log(data->total) - best.log_size);
+  return {std::log(data->total - pooling * std::min(data->largest, data->total / 2)),
+          Optimum::pooled};
 }
 
 }  // namespace conjugate::detail

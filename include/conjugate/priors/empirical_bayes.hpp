@@ -23,13 +23,14 @@ namespace conjugate {
 template <class Prior>
 struct PriorFit {
   Prior prior;
-  detail::RealOf<Prior> log_evidence;
+  detail::RealOf<Prior> log_evidence;  ///< Of all the groups, under `prior`.
 
-  /// Whether the evidence has its maximum at `prior`. If not, it rises towards a limit that is no
-  /// distribution, and `prior` stands in for that limit.
+  /// Whether the evidence has its maximum at `prior`. If not, the maximum claims more than the data
+  /// can show, or is a limit that is no distribution.
   bool converged;
 
-  /// Whether that limit is complete pooling: the groups differ by no more than chance.
+  /// Whether the groups differ by no more than chance. `prior` is then about as precise as all of
+  /// them together, and no more.
   bool pooled;
 };
 
@@ -188,10 +189,10 @@ class PriorFitter {
     if (profile.is_empty()) {
       Status{"there must be a group with some data"}.require(fit_context);
     }
-    const auto [log_size, kind] = best_size(profile);
+    const auto [log_size, kind] = supported_size(profile);
     return {Groups<Prior>::member(profile, log_size),
             static_cast<RealOf<Prior>>(is_finite(log_constant_.high)
-                                           ? (log_constant_ + profile.height(log_size)).high
+                                           ? (log_constant_ + profile.fitted_height(log_size)).high
                                            : log_constant_.high),
             kind == Optimum::inside && !profile.lacks_events(), kind == Optimum::pooled};
   }

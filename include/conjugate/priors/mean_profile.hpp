@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@ template <std::floating_point Real>
 class MeanProfile {
  public:
   using real_type = Real;
+  static constexpr bool may_level_off = false;
 
   struct Group {
     Real mean;
@@ -35,6 +37,16 @@ class MeanProfile {
     const Real widest =
         require_finite<Real>("empirical_bayes", "the squared range of the means", spread * spread);
     return {-std::log(std::max(widest, finest)), -std::log(finest), std::ssize(groups_)};
+  }
+
+  /// Σ 1/v.
+  [[nodiscard]] std::optional<DataSize<Real>> data_size(Real /*log_size*/) const {
+    DataSize<Real> size{0, 0};
+    for (const Group& group : groups_) {
+      size.total += 1 / group.variance;
+      size.largest = std::max(size.largest, 1 / group.variance);
+    }
+    return size;
   }
 
   /// ½ τ² Σ w − w² (x − μ)², where w = 1/(τ² + v).
@@ -60,6 +72,8 @@ class MeanProfile {
     }
     return sum;
   }
+
+  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) const { return height(log_size); }
 
   [[nodiscard]] Normal<Real> prior(Real log_size) const {
     const Real between = std::exp(-log_size);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@ class RateProfile {
  public:
   using real_type = Real;
   using Group = GammaFactor<Real>;
+  static constexpr bool may_level_off = false;
 
   explicit RateProfile(std::vector<Group> groups)
       : groups_{std::move(groups)}, counts_{counts_of(groups_)} {
@@ -32,6 +34,13 @@ class RateProfile {
 
   [[nodiscard]] SizeRange<Real> range() const {
     return {0, std::log(std::max(counts_.greatest(), Real{1})), std::ssize(groups_)};
+  }
+
+  /// The shape is at most Σ k, and the rate at most Σ t.
+  [[nodiscard]] std::optional<DataSize<Real>> data_size(Real log_size) {
+    const Real total = std::min(events(), fit_mean(std::exp(log_size)) * exposure_);
+    const Real longest = std::ranges::max(groups_, {}, &Group::exposure).exposure;
+    return DataSize<Real>{total, total * (longest / exposure_)};
   }
 
   /// a Σ ψ(a + k) − ψ(a) − log(1 + mt/a) − (k − mt)/(a + mt), for the prior mean m.
@@ -61,10 +70,11 @@ class RateProfile {
     return sum;
   }
 
-  /// Without events, the mean is too small to change the evidence.
+  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) { return height(log_size); }
+
   [[nodiscard]] Gamma<Real> prior(Real log_size) {
     const Real a = std::exp(log_size);
-    return {a, Rate{a / (lacks_events() ? Real{1e-12} / exposure_ : fit_mean(a))}};
+    return {a, Rate{a / fit_mean(a)}};
   }
 
  private:
@@ -78,9 +88,17 @@ class RateProfile {
     return counts;
   }
 
+  /// No event at all counts as half of one, as under Jeffreys' prior.
+  [[nodiscard]] Real events() const noexcept {
+    return lacks_events() ? Real{0.5} : counts_.total();
+  }
+
   /// The root of Σ (mt − k)/(a + mt).
   Real fit_mean(Real a) {
-    const Real pooled = counts_.total() / exposure_;
+    const Real pooled = events() / exposure_;
+    if (lacks_events()) {
+      return pooled;
+    }
     const auto excess = [&](Real log_ratio) -> Real {
       const Real mean = pooled * std::exp(log_ratio);
       Compensated<Real> sum;

@@ -26,8 +26,8 @@ struct Ridge {
   std::optional<Gamma<>> coefficient_precision{};
 };
 
-/// `update(fit.prior, fit.likelihood, data)` is the posterior of the coefficients. Pooling is the
-/// limit in which they are all 0.
+/// `update(fit.prior, fit.likelihood, data)` is the posterior of the coefficients. They are
+/// `pooled` if they differ from 0 by no more than chance.
 template <std::floating_point Real = double>
 struct RidgeFit : PriorFit<MultivariateNormal<Real, Eigen::Dynamic>> {
   conjugate::likelihood::LinearKnownVariance<> likelihood;
@@ -43,6 +43,7 @@ template <std::floating_point Real>
 class RidgeProfile {
  public:
   using real_type = Real;
+  static constexpr bool may_level_off = true;  // with no more rows than columns
 
   template <class Sums>
   RidgeProfile(const Ridge& ridge, const Sums& sums)
@@ -70,6 +71,7 @@ class RidgeProfile {
     if (residual_ + parts_.sum() == 0) {
       Status{"the outcomes are all 0, so there is no noise to estimate"}.require(fit_context);
     }
+    discount_centring();
   }
 
   [[nodiscard]] SizeRange<Real> range() const {
@@ -83,8 +85,17 @@ class RidgeProfile {
             std::log(std::max(greatest, drawn))};
   }
 
+  /// Σ σ². A prior that the user has put on λ is information too, so then there is no bound.
+  [[nodiscard]] std::optional<DataSize<Real>> data_size(Real /*log_size*/) const {
+    if (weights_.rate > 0) {
+      return std::nullopt;
+    }
+    return squares_.maxCoeff() > 0 ? DataSize<Real>{squares_.sum() / 2, squares_.maxCoeff()}
+                                   : DataSize<Real>{1, 1};
+  }
+
   [[nodiscard]] Real noise_precision(Real r) const {
-    return (count_ + 2 * noise_.shape + 2 * weights_.shape) /
+    return (dof_ + 2 * noise_.shape + 2 * weights_.shape) /
            (residual_ + (parts_ * r / (r + squares_)).sum() + 2 * weights_.rate * r);
   }
 
@@ -101,7 +112,7 @@ class RidgeProfile {
   /// Less a constant.
   [[nodiscard]] Compensated<Real> height(Real log_size) const {
     const Real r = std::exp(log_size);
-    return (count_ / 2 + noise_.shape + weights_.shape) * std::log(noise_precision(r)) +
+    return (dof_ / 2 + noise_.shape + weights_.shape) * std::log(noise_precision(r)) +
            weights_.shape * log_size - (squares_ / r).log1p().sum() / 4;
   }
 
@@ -123,7 +134,23 @@ class RidgeProfile {
         : shape{prior ? prior->shape() : 0}, rate{prior ? prior->rate() : 0} {}
   };
 
+  /// Centring takes one dimension from the data. If the columns fit all the others, that one would
+  /// pass for an error of exactly 0, and the evidence would rise for ever with α.
+  void discount_centring() {
+    constexpr Real rounding = 1e-20;
+    const Eigen::Array<bool, Eigen::Dynamic, 1> spanned = squares_ > rounding * squares_.maxCoeff();
+    const Real rank = static_cast<Real>(spanned.count()) / 2;
+    const Real fitted = spanned.select(parts_, 0).sum();
+    if (count_ == rank + 1 && residual_ + (!spanned).select(parts_, 0).sum() <= rounding * fitted) {
+      dof_ = rank;
+      residual_ = 0;
+      squares_ = spanned.select(squares_, 0);
+      parts_ = spanned.select(parts_, 0);
+    }
+  }
+
   Real count_;
+  Real dof_ = count_;
   Penalty noise_;
   Penalty weights_;
   Array squares_;      // σ²
@@ -137,7 +164,7 @@ template <int Size, std::floating_point Real, std::floating_point Wide = detail:
 [[nodiscard]] RidgeFit<Wide> empirical_bayes(const Ridge& family,
                                              const Summary<likelihood::Linear<Size>, Real>& data) {
   const detail::RidgeProfile<Wide> profile{family, data.kernel()};
-  const auto [log_ratio, kind] = detail::best_size(profile);
+  const auto [log_ratio, kind] = detail::supported_size(profile);
   const Wide ratio = std::exp(log_ratio);
   const Wide noise = profile.noise_precision(ratio);
   const std::int64_t size = data.kernel().inputs();

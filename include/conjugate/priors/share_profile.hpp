@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -47,7 +48,7 @@ struct GroupedCounts {
   }
 
   [[nodiscard]] std::span<const Cell> group(std::size_t g) const {
-    return std::span{cells}.subspan(ends[g], ends[g + 1] - ends[g]);
+    return std::span(cells).subspan(ends[g], ends[g + 1] - ends[g]);
   }
 };
 
@@ -55,6 +56,7 @@ template <std::floating_point Real>
 class ShareProfile {
  public:
   using real_type = Real;
+  static constexpr bool may_level_off = false;
 
   explicit ShareProfile(GroupedCounts<Real> data) : data_{std::move(data)}, trials_{data_.trials} {
     std::vector<std::vector<Real>> columns(data_.categories);
@@ -76,6 +78,10 @@ class ShareProfile {
 
   [[nodiscard]] SizeRange<Real> range() const {
     return {0, std::log(std::max(trials_.greatest(), Real{1})), std::ssize(data_.trials)};
+  }
+
+  [[nodiscard]] std::optional<DataSize<Real>> data_size(Real /*log_size*/) const {
+    return DataSize<Real>{trials_.total(), trials_.greatest()};
   }
 
   /// Σⱼ αⱼ (ψ(αⱼ + kⱼ) − ψ(αⱼ)) − s (ψ(s + n) − ψ(s)) over the groups. The logs within the ψs add
@@ -106,11 +112,44 @@ class ShareProfile {
   }
 
   [[nodiscard]] Compensated<Real> height(Real log_size) {
-    const Extended size = fit_shares(std::exp(log_size));
+    return log_evidence(fit_shares(std::exp(log_size)), 0);
+  }
+
+  /// Under `alpha(log_size)`.
+  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) {
+    const auto [seen, lacking] = fit_all(std::exp(log_size));
+    return log_evidence(seen, lacking);
+  }
+
+  [[nodiscard]] std::vector<Real> alpha(Real log_size) {
+    const Real lacking = fit_all(std::exp(log_size)).second;
+    std::vector<Real> alpha = alpha_;
+    if (lacks_events()) {
+      std::ranges::replace(alpha, Real{0},
+                           lacking / static_cast<Real>(alpha_.size() - seen_.size()));
+    }
+    return alpha;
+  }
+
+ private:
+  using Extended = Compensated<Real>;
+
+  /// Returns Σ αⱼ over the categories that occur, and over those that never do. One that occurs
+  /// once gets α = 1/Σ (ψ(s + n) − ψ(s)), and those that never do share half of that.
+  std::pair<Extended, Real> fit_all(Real size) {
+    const Extended seen = fit_shares(size);
+    if (!lacks_events()) {
+      return {seen, 0};
+    }
+    const Real odds = 1 / (2 * size * trials_.digamma_step(size));
+    return {scale_to(size / (1 + odds)), size * odds / (1 + odds)};
+  }
+
+  [[nodiscard]] Extended log_evidence(Extended seen, Real lacking) const {
     Extended sum;
     std::vector<PolyaCell<Real>> cells;
     for (std::size_t g = 0; g < data_.trials.size(); ++g) {
-      cells.assign(1, {unseen_by(g, size), {}});
+      cells.assign(1, {unseen_by(g, seen) + lacking, {}});
       for (const auto [category, count] : data_.group(g)) {
         cells.push_back({alpha_[category], count});
       }
@@ -118,20 +157,6 @@ class ShareProfile {
     }
     return sum;
   }
-
-  /// A category that never occurs gets a share too small to change the evidence.
-  [[nodiscard]] std::vector<Real> alpha(Real log_size) {
-    const Real size = fit_shares(std::exp(log_size)).high;
-    const auto lacking = static_cast<Real>(alpha_.size() - seen_.size());
-    std::vector<Real> alpha = alpha_;
-    if (lacking > 0) {
-      std::ranges::replace(alpha, Real{0}, size * Real{1e-12} / (1 + trials_.total()) / lacking);
-    }
-    return alpha;
-  }
-
- private:
-  using Extended = Compensated<Real>;
 
   /// The sum of α over the categories that a group lacks.
   [[nodiscard]] Extended unseen_by(std::size_t g, Extended size) const {
