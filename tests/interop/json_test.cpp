@@ -1,3 +1,4 @@
+#include <cmath>
 #include <functional>
 #include <random>
 #include <sstream>
@@ -23,7 +24,11 @@ struct Outcome {
   double figure;
 };
 
-using Resume = std::function<Outcome(const json&)>;
+/// Each loads an object of one type. `reload` saves it at once, and `resume` puts it to use.
+struct Loader {
+  std::function<json(const json&)> reload;
+  std::function<Outcome(const json&)> resume;
+};
 
 /// Each line of version_1.jsonl is [key, state, figure]. Lines are added, and never changed.
 json version_1(const std::string& key) {
@@ -33,8 +38,59 @@ json version_1(const std::string& key) {
   return line == lines.end() ? json{} : json::parse(*line);
 }
 
-/// Any one value may be wrong or missing. That is refused, or else it leaves an object that works.
-void damage(const json& saved, const Resume& resume) {
+/// Whether an error of loading points at the value, or at an object that holds it. The pointer to
+/// the outermost is empty, so then the message must start with a field or a type, or name a field.
+bool names_place(const std::string& message, const std::string& path) {
+  const std::string start = "from_json: ";
+  if (!message.starts_with(start)) {
+    return false;
+  }
+  const std::string rest = message.substr(start.size());
+  if (rest.starts_with("at /")) {
+    const std::string place = rest.substr(3, rest.find(": ") - 3) + '/';
+    return (path + '/').starts_with(place) || place == path + "/0/";
+  }
+  const std::string field = path.substr(1, path.find('/', 1) - 1);
+  return rest.starts_with('"') || rest.find(": ") < rest.find(' ') ||
+         rest.find(field) != std::string::npos;
+}
+
+/// The example's own prior checks nothing, and an infinite `log_constant` is not held against the
+/// kernel.
+bool is_unchecked(const json& broken, const std::string& path) {
+  const json::json_pointer place{path};
+  const json& parent = broken[place.parent_pointer()];
+  return (parent.contains("type") && parent["type"] == "Ceiling") ||
+         (path.ends_with("/log_constant/0") && broken[place] == "inf");
+}
+
+/// A damaged save is refused by its place, or else it gives an object that works.
+void check_damaged(const json& broken, const std::string& path, const Loader& loader) {
+  json saved;
+  try {
+    saved = loader.reload(broken);
+  } catch (const std::domain_error& error) {
+    const std::string message = error.what();
+    CAPTURE(message);
+    CHECK(names_place(message, path));
+    return;
+  }
+  CHECK(loader.reload(saved) == saved);
+  if (is_unchecked(broken, path)) {
+    return;
+  }
+  try {
+    const Outcome outcome = loader.resume(broken);
+    CHECK(!std::isnan(outcome.figure));
+    CHECK(loader.reload(outcome.continued) == outcome.continued);
+  } catch (const std::logic_error& error) {
+    // The changed object may refuse the test's data, but what it has become must save and load.
+    CHECK_THAT(error.what(), !says("_json"));
+  }
+}
+
+/// Any one value may be wrong or missing.
+void damage(const json& saved, const Loader& loader) {
   const json leaves = saved.flatten();
   std::size_t index = 0;
   for (const auto& [path, value] : leaves.items()) {
@@ -46,32 +102,56 @@ void damage(const json& saved, const Resume& resume) {
     json broken = saved;
     for (const json& wrong : {json(-1), json(0), json(7), json("inf"), json(), json::array({1})}) {
       broken[place] = wrong;
-      try {
-        resume(broken);
-      } catch (const std::logic_error& error) {
-        CHECK(std::string_view{error.what()}.size() > 10);
-      }
+      CAPTURE(wrong);
+      check_damaged(broken, path, loader);
     }
     if (json& parent = broken[place.parent_pointer()]; parent.is_object()) {
       parent.erase(place.back());
-      CHECK_THROWS_WITH(resume(broken), says('"' + place.back() + "\" is missing"));
+      CHECK_THROWS_WITH(loader.reload(broken), says('"' + place.back() + "\" is missing"));
     }
   }
 }
 
-void check_outcomes(const std::string& key, const Outcome& original, const Resume& resume) {
+/// A restored server numbers its session afresh, and that alone may differ.
+json without_sessions(json saved) {
+  if (saved["type"] == "Bandit") {
+    for (json& ledger : saved["ledgers"]) {
+      ledger.erase("parts");
+    }
+  }
+  return saved;
+}
+
+/// Version 1 merged other runs at the cap, so its figure is another approximation. Its state loads
+/// whole, and goes on at least as near to the figure that it has with no cap.
+void check_old_detector(const json& old, const Loader& loader) {
+  const json loaded = loader.reload(old[1]).flatten();
+  const json leaves = old[1].flatten();
+  for (const auto& [path, value] : leaves.items()) {
+    CHECK((path.ends_with("/version") || loaded.at(path) == value));
+  }
+  json uncapped = old[1];
+  uncapped["max_runs"] = 100;
+  const double exact = loader.resume(uncapped).figure;
+  CHECK_THAT(loader.resume(old[1]).figure,
+             WithinAbs(exact, std::abs(old[2].get<double>() - exact)));
+}
+
+void check_outcomes(const std::string& key, const Outcome& original, const Loader& loader) {
   CAPTURE(key);
-  const Outcome restored = resume(json::parse(original.saved.dump()));
+  const Outcome restored = loader.resume(json::parse(original.saved.dump()));
   CHECK(restored.saved == original.saved);
-  CHECK(restored.continued == original.continued);
+  CHECK(without_sessions(restored.continued) == without_sessions(original.continued));
   CHECK(restored.figure == original.figure);
-  damage(original.saved, resume);
+  damage(original.saved, loader);
 
   const json old = version_1(key);
   if (old.is_null()) {
     FAIL_CHECK("Add to version_1.jsonl:\n" << json{key, original.saved, original.figure});
+  } else if (old[1]["type"] == "ChangePoints") {
+    check_old_detector(old, loader);
   } else {
-    CHECK_THAT(resume(old[1]).figure, close_to(old[2].get<double>(), 1e-9));
+    CHECK_THAT(loader.resume(old[1]).figure, close_to(old[2].get<double>(), 1e-9));
   }
 }
 
@@ -87,7 +167,9 @@ void check(const std::string& key, const T& object, Use use) {
   if (!(json(object).get<T>() == object)) {
     throw std::runtime_error(key + " is not equal to its copy");
   }
-  check_outcomes(key, run(object), [run](const json& saved) { return run(saved.get<T>()); });
+  check_outcomes(key, run(object),
+                 {.reload = [](const json& saved) { return json(saved.get<T>()); },
+                  .resume = [run](const json& saved) { return run(saved.get<T>()); }});
 }
 
 template <class... Laws>
@@ -129,6 +211,21 @@ struct Tally {
     return {label, rate, days};
   }
 };
+
+using NamedBandit = Bandit<Beta<>, likelihood::Bernoulli, std::string>;
+
+/// The bandit in version_1.jsonl is east's. It has seen one success of "blue", has heard of 2 in 3
+/// for "red" from west, and has removed "grey". This is west, as version 1 would have saved it.
+json west_of_version_1() {
+  json west = version_1("Bandit")[1];
+  west["server"] = "west";
+  west["arms"][1] = "grey";
+  west["retired"] = json::array();
+  json& red = west["ledgers"][0];
+  red["own"] = red["heard"][0]["part"];
+  red["heard"] = json::array();
+  return west;
+}
 
 template <class T>
 std::string refusal(json saved, const char* place, const json& value) {
@@ -269,8 +366,7 @@ TEST_CASE("A restored vector model continues bit for bit") {
 TEST_CASE("A restored bandit makes the same choices, and still counts a server once") {
   const Model start{Beta{1, 1}, likelihood::Bernoulli{}};
   Bandit east{start, std::vector{"red", "blue", "grey"}, Server{"east"}};
-  Bandit west{start, std::vector{"red", "grey"}, Server{"west"}};
-  west.observe("red", std::vector{1, 1, 0});
+  const auto west = saving::west_of_version_1().get<saving::NamedBandit>();
   east.observe("blue", true);
   east.merge(west);
   east.remove_arm("grey");
@@ -282,6 +378,52 @@ TEST_CASE("A restored bandit makes the same choices, and still counts a server o
     }
     return own.model("red").summary().count() + own.model("blue").summary().count();
   });
+}
+
+TEST_CASE("Each restart of a server counts its rewards once") {
+  const Model start{Beta{1, 1}, likelihood::Bernoulli{}};
+  Bandit east{start, 1, Server{"east"}};
+  Bandit west{start, 1, Server{"west"}};
+  east.observe(0, std::vector(10, true));
+  const json saved = east;
+  east.observe(0, std::vector(100, true));
+  west.merge(east);
+  for (const int restart : {1, 2, 3}) {
+    east = restart < 3 ? saved.get<decltype(east)>() : Bandit{start, 1, Server{"east"}};
+    east.observe(0, std::vector(50, false));
+    west.merge(json(east).get<decltype(east)>());
+    east.merge(west);
+    CHECK(east.posterior(0) == Beta{111, 1 + 50 * restart});
+    CHECK(west.posterior(0) == east.posterior(0));
+  }
+
+  east.decay(0.5);
+  east.remove_arm(east.add_arm());
+  east.forget(0, true, Weight{0.5});
+  west.add_arm();
+  west.merge(json(east).get<decltype(east)>());
+  CHECK((west.size() == 1 && west.posterior(0) == Beta{55.5, 76}));
+}
+
+TEST_CASE("Servers of version 1 go on merging") {
+  using Named = saving::NamedBandit;
+  const json old_east = saving::version_1("Bandit")[1];
+  const json old_west = saving::west_of_version_1();
+  auto east = old_east.get<Named>();
+  auto west = old_west.get<Named>();
+  west.forget("red", false);
+  west.observe("red", true);
+  east.observe("blue", false);
+  east.merge(west);
+  east.merge(old_west.get<Named>());
+  west.merge(old_east.get<Named>());
+  west.merge(east);
+  for (const Named& each : {east, west}) {
+    CHECK(each.arms() == std::vector<std::string>{"red", "blue"});
+    CHECK((each.posterior("red") == Beta{4, 1} && each.posterior("blue") == Beta{2, 2}));
+  }
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers/0/heard", 7), says("at /ledgers/0/"));
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers", 7), says("at /ledgers"));
 }
 
 TEST_CASE("A restored change-point detector continues bit for bit") {

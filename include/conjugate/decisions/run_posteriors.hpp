@@ -44,6 +44,13 @@ void require_possible(std::span<const Real> log_densities) {
     Status{"the observation is impossible under the prior, or too far out for its real type"}
         .require("ChangePoints");
   }
+  for (const Real value : log_densities) {
+    if (is_nan(value) || (!is_finite(value) && value > 0)) {
+      Status{value, "it must be a number below infinity"}
+          .in("a segment's log predictive density")
+          .require("ChangePoints");
+    }
+  }
 }
 
 /// For any pair: a `Model` for each run.
