@@ -94,3 +94,16 @@ TEST_CASE("The fitted prior moves smoothly from pooled groups to distinct ones")
   }
   CHECK((pooled.front() && !pooled.back()));
 }
+
+TEST_CASE("The fitted prior moves smoothly from one peak of the evidence to another") {
+  // The precise group keeps a peak at complete pooling, which a second overtakes.
+  std::vector<double> spreads;
+  for (int step = 0; step < 400; ++step) {
+    const double gap = 1 + step * 0.005;
+    const std::vector<Measurement> groups{
+        {0, StdDev{0.05}}, {gap, StdDev{1}}, {-gap, StdDev{1}}, {gap, StdDev{1}}};
+    spreads.push_back(empirical_bayes(Normal{0, StdDev{1}}, groups).prior.stddev());
+    REQUIRE_THAT(spreads.back(), close_to(spreads[spreads.size() - (step == 0 ? 1 : 2)], 0.15));
+  }
+  CHECK((spreads.front() < 0.1 && spreads.back() > 1));
+}

@@ -205,7 +205,7 @@ class Bandit {
     if (!fits(key) || places_.contains(Arm(key))) {
       fail_for(key, fits(key) ? " is there already" : " is outside the range of the arms' type");
     }
-    Arm arm(key);
+    auto arm = Arm(key);
     const auto removed = retired_.find(arm);
     append(std::move(arm), removed == retired_.end() ? 0 : removed->second + 1);
   }

@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/compensated.hpp>
@@ -40,8 +43,9 @@ class Slope {
   Real absolute_ = 0;
 };
 
-/// Whether the best size is finite, tends to infinity, or tends to 0.
-enum class Optimum : std::uint8_t { inside, pooled, apart };
+/// Whether a size is a maximum, or stands for one towards infinity or towards 0, or lies between
+/// two.
+enum class Optimum : std::uint8_t { inside, pooled, apart, between };
 
 template <std::floating_point Real>
 struct BestSize {
@@ -77,21 +81,34 @@ struct DataSize {
   Real largest;
 };
 
-/// A profile has `range()`, and `slope(u)` and `height(u)` at a log size u.
+/// The peaks in rising order of size, and the log size of the valley after each but the last.
+template <std::floating_point Real>
+struct Peaks {
+  std::vector<BestSize<Real>> places;
+  std::vector<Real> valleys;
+};
+
 template <class Profile, std::floating_point Real = typename Profile::real_type>
-BestSize<Real> best_size(Profile& profile) {
+Peaks<Real> find_peaks(Profile& profile) {
   const std::vector<Real> nodes = profile.range().nodes();
-  const auto fall = [&](Real u) -> Real { return -profile.slope(u).value(); };
-  std::vector<BestSize<Real>> peaks;
+  Peaks<Real> peaks;
   int last_sign = 0;
   Real last_node = 0;
   for (const Real u : nodes) {
     const int sign = profile.slope(u).sign();
     if (sign < 0 && last_sign == 0) {
-      peaks.push_back({nodes.front(), Optimum::apart});
-    } else if (sign < 0 && last_sign > 0) {
+      peaks.places.push_back({nodes.front(), Optimum::apart});
+    } else if (sign * last_sign < 0) {
+      const auto rising = [&](Real v) -> Real {
+        return static_cast<Real>(sign) * profile.slope(v).value();
+      };
       // The root is not wanted to its last digits, which rounding hides anyway.
-      peaks.push_back({RootFinder<Real>{fall, 64}.between(last_node, u).place(), Optimum::inside});
+      const Real root = RootFinder<Real>{rising, 64}.between(last_node, u).place();
+      if (sign < 0) {
+        peaks.places.push_back({root, Optimum::inside});
+      } else {
+        peaks.valleys.push_back(root);
+      }
     }
     if (sign != 0) {
       last_sign = sign;
@@ -99,45 +116,68 @@ BestSize<Real> best_size(Profile& profile) {
     }
   }
   if (last_sign >= 0) {
-    peaks.push_back({nodes.back(), Optimum::pooled});
+    peaks.places.push_back({nodes.back(), Optimum::pooled});
   }
-  BestSize<Real> best = peaks.back();
-  peaks.pop_back();
-  Real best_height = peaks.empty() ? 0 : profile.height(best.log_size).value();
-  for (const BestSize<Real>& peak : peaks) {
-    if (const Real height = profile.height(peak.log_size).value(); height > best_height) {
-      best = peak;
-      best_height = height;
-    }
-  }
-  return best;
+  return peaks;
 }
 
-/// `best_size`, kept from the two limits, in which a prior claims more than any data can show. The
-/// result is continuous in the place of the peak. A profile also has `data_size(u)`, an optional,
-/// and `may_level_off`: whether a peak may be barely above the height at size 0.
-template <class Profile, std::floating_point Real = typename Profile::real_type>
-BestSize<Real> supported_size(Profile& profile) {
-  BestSize<Real> best = best_size(profile);
-  if (best.kind == Optimum::apart || (Profile::may_level_off && best.kind == Optimum::inside)) {
+/// A peak, kept from the two limits, in which a prior claims more than any data can show. The
+/// result is continuous in the place of the peak.
+template <class Profile, std::floating_point Real>
+BestSize<Real> supported(Profile& profile, BestSize<Real> peak) {
+  if (peak.kind == Optimum::apart || (Profile::may_level_off && peak.kind == Optimum::inside)) {
     // A fall of ½ in the log evidence is one standard error.
     const std::vector<Real> nodes = profile.range().nodes();
-    const Compensated<Real> peak = profile.height(best.log_size);
-    if (const Real fall = Real{0.5} - (peak - profile.height(nodes.front())).value(); fall > 0) {
-      const auto excess = [&](Real u) -> Real { return (peak - profile.height(u)).value() - fall; };
-      best = {RootFinder<Real>{excess, 64}.between(best.log_size, nodes.back()).place(),
+    const Compensated<Real> top = profile.height(peak.log_size);
+    if (const Real fall = Real{0.5} - (top - profile.height(nodes.front())).value(); fall > 0) {
+      const auto excess = [&](Real u) -> Real { return (top - profile.height(u)).value() - fall; };
+      peak = {RootFinder<Real>{excess, 64}.between(peak.log_size, nodes.back()).place(),
               Optimum::apart};
     }
   }
-  const std::optional<DataSize<Real>> data = profile.data_size(best.log_size);
-  if (!data || (best.kind != Optimum::pooled && best.log_size <= std::log(data->total))) {
-    return best;
+  const std::optional<DataSize<Real>> data = profile.data_size(peak.log_size);
+  if (!data || (peak.kind != Optimum::pooled && peak.log_size <= std::log(data->total))) {
+    return peak;
   }
   // Towards the limit it leaves room for a group's own data, which its posterior adds again.
   const Real pooling =
-      best.kind == Optimum::pooled ? 1 : -std::expm1(std::log(data->total) - best.log_size);
+      peak.kind == Optimum::pooled ? 1 : -std::expm1(std::log(data->total) - peak.log_size);
   return {std::log(data->total - pooling * std::min(data->largest, data->total / 2)),
           Optimum::pooled};
+}
+
+/// The highest peak. So that the result does not jump when another overtakes it, the two are
+/// averaged by how far each rises above the valley between them, or above 1 below the top.
+///
+/// A profile has `range()`; `slope(u)`, `height(u)` and the optional `data_size(u)` at a log size
+/// u; and `may_level_off`, which says whether a peak may be barely above the height at size 0.
+template <class Profile, std::floating_point Real = typename Profile::real_type>
+BestSize<Real> best_size(Profile& profile) {
+  const Peaks<Real> peaks = find_peaks(profile);
+  if (peaks.places.size() == 1) {
+    return supported(profile, peaks.places[0]);
+  }
+  std::vector<std::pair<Real, std::size_t>> ranked;  // the height of each peak, and its index
+  for (const BestSize<Real>& peak : peaks.places) {
+    ranked.emplace_back(profile.height(peak.log_size).value(), ranked.size());
+  }
+  std::ranges::sort(ranked, std::greater{});
+  const auto [top, first] = ranked[0];
+  const auto [rival, second] = ranked[1];
+  Real valley = rival;
+  for (std::size_t i = std::min(first, second); i < std::max(first, second); ++i) {
+    valley = std::min(valley, profile.height(peaks.valleys[i]).value());
+  }
+  const Real level = std::max(valley, top - 1);
+  const BestSize<Real> best = supported(profile, peaks.places[first]);
+  if (rival <= level) {
+    return best;
+  }
+  const BestSize<Real> other = supported(profile, peaks.places[second]);
+  const Real share = (rival - level) / ((rival - level) + (top - level));
+  const bool pooled = best.kind == Optimum::pooled || other.kind == Optimum::pooled;
+  return {std::lerp(best.log_size, other.log_size, share),
+          pooled ? Optimum::pooled : Optimum::between};
 }
 
 }  // namespace conjugate::detail

@@ -26,7 +26,7 @@ struct PriorFit {
   detail::RealOf<Prior> log_evidence;  ///< Of all the groups, under `prior`.
 
   /// Whether the evidence has its maximum at `prior`. If not, the maximum claims more than the data
-  /// can show, or is a limit that is no distribution.
+  /// can show, is a limit that is no distribution, or has a rival that is nearly as high.
   bool converged;
 
   /// Whether the groups differ by no more than chance. `prior` is then about as precise as all of
@@ -189,7 +189,7 @@ class PriorFitter {
     if (profile.is_empty()) {
       Status{"there must be a group with some data"}.require(fit_context);
     }
-    const auto [log_size, kind] = supported_size(profile);
+    const auto [log_size, kind] = best_size(profile);
     return {Groups<Prior>::member(profile, log_size),
             static_cast<RealOf<Prior>>(is_finite(log_constant_.high)
                                            ? (log_constant_ + profile.fitted_height(log_size)).high

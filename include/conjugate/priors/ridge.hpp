@@ -164,7 +164,7 @@ template <int Size, std::floating_point Real, std::floating_point Wide = detail:
 [[nodiscard]] RidgeFit<Wide> empirical_bayes(const Ridge& family,
                                              const Summary<likelihood::Linear<Size>, Real>& data) {
   const detail::RidgeProfile<Wide> profile{family, data.kernel()};
-  const auto [log_ratio, kind] = detail::supported_size(profile);
+  const auto [log_ratio, kind] = detail::best_size(profile);
   const Wide ratio = std::exp(log_ratio);
   const Wide noise = profile.noise_precision(ratio);
   const std::int64_t size = data.kernel().inputs();
