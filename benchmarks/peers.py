@@ -43,9 +43,11 @@ def distributions(rng: np.random.Generator) -> Iterator[Workload]:
 
 
 def filter_changes(values: list[float], hazard: float) -> float:
-    """The log evidence of the library's normal filter, pruned alike, over all runs at once.
+    """The log evidence of the library's normal filter, over all runs at once.
 
-    It keeps no segmentation. The prior is NormalInverseGamma(0, 0.1, InverseGamma(1, 1)).
+    It drops each run that is improbable now, which is cheaper than the library's bound on its
+    future, and it keeps no segmentation.
+    The prior is NormalInverseGamma(0, 0.1, InverseGamma(1, 1)).
     """
     lengths = np.arange(len(values) + 1)
     kappas, shapes = 0.1 + lengths, 1 + lengths / 2

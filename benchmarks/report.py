@@ -70,7 +70,7 @@ GOALS = [
     Goal("gamma_quantile", "Gamma quantile, shapes 100 to 500", "boost", None),
     Goal("prob_greater_1000", "`prob_greater`, 1e3 trials an arm", "monte_carlo", 2000),
     Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
-    Goal("changes", "`ChangePoints`, a change every 200", "numpy", 20),
+    Goal("changes", "`ChangePoints`, a change every 200", "numpy", 10),
     Goal("compile", "Compiling one model with an interval", "boost", 0.8),
 ]
 
