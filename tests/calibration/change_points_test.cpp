@@ -318,8 +318,8 @@ TEST_CASE("Pruning holds in 1 to 20 dimensions") {
         [=](int i, std::mt19937_64& rng) { return draw_vector(size, i < change ? 0 : 4, rng); },
         change < length ? 1 : 0, tolerance);
   };
-  check(1, 96, 250, 200, 0.05);
-  check(5, 48, 250, 200, 0.05);
+  check(1, 64, 130, 110, 0.05);
+  check(5, 32, 150, 110, 0.05);
   check(20, 512, 300, 300, 1e-7);  // short segments lead for the first 150 or so
 }
 

@@ -142,9 +142,11 @@ class RunPosteriors {
   /// A kernel with a count for each category is dear to copy, and allocates only for its first.
   template <class T>
   [[nodiscard]] std::size_t runs_updated_in_place([[maybe_unused]] const T& x) const {
+    // NOLINTNEXTLINE(readability-static-accessed-through-instance): it need not be static
+    using Factor = decltype(fresh_.likelihood().factor(x));
     std::size_t count = 0;
     if constexpr (is_long_kernel<typename Summary::kernel_type> &&
-                  std::is_trivially_destructible_v<decltype(fresh_.likelihood().factor(x))>) {
+                  std::is_trivially_destructible_v<Factor>) {
       count = runs_.size();
       while (count > 0 &&
              same_value(runs_[count - 1].summary().kernel(), fresh_.summary().kernel())) {

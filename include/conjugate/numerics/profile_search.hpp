@@ -158,6 +158,7 @@ BestSize<Real> best_size(Profile& profile) {
     return supported(profile, peaks.places[0]);
   }
   std::vector<std::pair<Real, std::size_t>> ranked;  // the height of each peak, and its index
+  ranked.reserve(peaks.places.size());
   for (const BestSize<Real>& peak : peaks.places) {
     ranked.emplace_back(profile.height(peak.log_size).value(), ranked.size());
   }
