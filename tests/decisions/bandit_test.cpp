@@ -101,6 +101,18 @@ TEST_CASE("A contextual bandit chooses by the fitted reward") {
   }
   CHECK(share_of_first(bandit, std::vector{1, 1}) > 0.99);
   CHECK(share_of_first(bandit, std::vector{1, -1}) < 0.01);
+  // What is left has fewer rows than columns.
+  const auto before = known.posterior(0);
+  known.observe(0, RegressionData{x, 0.7});
+  known.forget(0, RegressionData{x, 0.7});
+  CHECK_THAT(known.posterior(0).mean()[1], close_to(before.mean()[1]));
+  bandit.add_arm("flat");
+  bandit.observe("flat", RegressionData{std::vector{1.0, 0.3}, 1.1});
+  const double scale = bandit.posterior("flat").variance_marginal().scale();
+  bandit.observe("flat", RegressionData{x, 0.7});
+  bandit.forget("flat", RegressionData{x, 0.7});
+  CHECK_THAT(bandit.posterior("flat").variance_marginal().scale(), close_to(scale));
+
   CHECK_THROWS_AS(bandit.choose(std::vector{1, 2, 3}, rng), std::invalid_argument);
   CHECK_THROWS_WITH(bandit.choose(std::vector{1.0, inf}, rng), says("predictor 1 is inf"));
 }
@@ -209,15 +221,15 @@ TEST_CASE("A server withdraws an outlier, also from before its restart") {
   Bandit east{level, 1, Server{"east"}};
   Bandit west{level, 1, Server{"west"}};
   east.observe(0, values);
-  east.observe(0, 1e6);
+  east.observe(0, 2147483647.0);
   Bandit restarted = east;
   east.observe(0, 20.0);
-  restarted.forget(0, 1e6);
+  restarted.forget(0, 2147483647.0);
   west.merge(east);
   west.merge(restarted);
   CHECK_THAT(west.posterior(0).scale(),
              close_to(update(level.prior(), std::vector{20.1, 20.4, 19.8, 20.0}).scale(), 1e-9));
-  east.forget(0, 1e6);  // the same withdrawal, from the other history
+  east.forget(0, 2147483647.0);  // the same withdrawal, from the other history
   west.merge(east);
   CHECK_THAT(west.posterior(0).mean()[0], WithinAbs(20.06, 0.1));
 }

@@ -178,12 +178,11 @@ class Bandit {
     const std::size_t place = place_of(arm);
     Summary own = ledgers_[place].own();
     Summary gone = empty();
-    if (server_.empty()) {
-      own.remove(rewards, weight...);
-    } else {
-      gone.add(rewards, weight...);
-      detail::SummaryAccess::subtract(own, gone).require(L::name);
-    }
+    gone.add(rewards, weight...);
+    const auto is_precise = [this](const typename Summary::kernel_type& left) -> bool {
+      return detail::is_precise(left, start_.prior());
+    };
+    detail::SummaryAccess::subtract(own, gone, is_precise).require(L::name);
     set_own(place, std::move(own), [&](Part& part) -> void { part.withdraw(gone); });
   }
 

@@ -19,6 +19,13 @@
 
 namespace conjugate::detail {
 
+/// For a withdrawal whose rounding its server has already judged, beside all of the arm's rewards.
+template <class Summary>
+Status subtract_withdrawal(Summary& rewards, const Summary& part) {
+  return SummaryAccess::subtract(
+      rewards, part, [](const typename Summary::kernel_type& /*left*/) -> bool { return true; });
+}
+
 template <class Summary>
 struct SessionRewards {
   std::string server;
@@ -28,7 +35,7 @@ struct SessionRewards {
   std::optional<Summary> withdrawn;  // from the server's other sessions
 
   void withdraw(const Summary& part) {
-    if (!SummaryAccess::subtract(rewards, part)) {
+    if (!subtract_withdrawal(rewards, part)) {
       withdrawn = withdrawn ? *withdrawn + part : part;
     }
   }
@@ -194,7 +201,7 @@ class Ledger {
     if constexpr (Removable<typename Summary::likelihood_type>) {
       for (const Part& part : parts) {
         if (part.withdrawn) {
-          static_cast<void>(SummaryAccess::subtract(sum, *part.withdrawn));
+          static_cast<void>(subtract_withdrawal(sum, *part.withdrawn));
         }
       }
     }
