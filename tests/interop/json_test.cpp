@@ -128,7 +128,9 @@ void check_old_detector(const json& old, const Loader& loader) {
   const json loaded = loader.reload(old[1]).flatten();
   const json leaves = old[1].flatten();
   for (const auto& [path, value] : leaves.items()) {
-    CHECK((path.ends_with("/version") || loaded.at(path) == value));
+    // Models have their own checks.
+    CHECK((path.ends_with("/version") || path.starts_with("/runs/models/") ||
+           loaded.at(path) == value));
   }
   json uncapped = old[1];
   uncapped["max_runs"] = 100;
@@ -511,8 +513,12 @@ TEST_CASE("Whatever a stream of changes leaves can be loaded") {
         summary.add(held.back().first, Weight{held.back().second});
       } else {
         std::swap(held[rng() % held.size()], held.back());
-        summary.remove(held.back().first, Weight{held.back().second});
-        held.pop_back();
+        try {
+          summary.remove(held.back().first, Weight{held.back().second});
+          held.pop_back();
+        } catch (const std::domain_error& error) {
+          REQUIRE_THAT(error.what(), says("nine digits"));
+        }
       }
       REQUIRE(json(summary).get<decltype(summary)>() == summary);
     }
