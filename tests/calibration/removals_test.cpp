@@ -313,6 +313,8 @@ TEST_CASE("A removal that would lose the other data is refused") {
   refused(summarize(likelihood::Normal{}, values).scaled(0.9).scaled(0.7), 1e18, 0.9 * 0.7);
   refused(summarize(likelihood::Exponential{}, values).scaled(0.9).scaled(0.7), 1e18, 0.9 * 0.7);
 
+  refused(summarize(likelihood::Gamma{}, values).scaled(0.9).scaled(0.7), 1e18, 0.9 * 0.7);
+
   Eigen::MatrixXd table = removals::normal_table(50, 2);
   table(0, 1) = GENERATE(1e15, 3.4e38);
   refused(summarize(likelihood::MultivariateNormal{}, table), Eigen::MatrixXd{table.row(0)}, 1);

@@ -116,6 +116,16 @@ TEST_CASE("A few observations change a long kernel all at once, or not at all") 
   CHECK_THROWS_WITH(documents.remove(SparseCounts{{1, 2}}), says("cannot be removed"));
 }
 
+TEST_CASE("A result that rounding would decide is refused") {
+  const std::vector close{1e9, 1e9 + 1e-4, 1e9 + 3e-4};
+  CHECK_THROWS_WITH(mle(likelihood::LogNormal{}, close), says("under six digits"));
+  CHECK_THROWS_WITH(update(Jeffreys{}, likelihood::LogNormal{}, close), says("under six digits"));
+  const DirichletMultinomial counts{10, std::vector{2.0, 3.0}};
+  CHECK_THROWS_WITH(kl_divergence(counts, DirichletMultinomial{10, std::vector{2.0, 3.000001}}),
+                    says("would lack six digits"));
+  CHECK(kl_divergence(counts, counts) == 0);
+}
+
 TEST_CASE("An accessor of a temporary returns a value") {
   double total = 0;
   for (const double p : predictive(Dirichlet{1, 3}).probabilities()) {

@@ -133,6 +133,21 @@ TEST_CASE("Bad matrices and sizes are refused") {
   CHECK(Wishart{5, Scale{spread()}}.pdf(-spread()) == 0);
 }
 
+TEST_CASE("An ill-conditioned covariance keeps its digits") {
+  // 27720 times Hilbert's matrix of order 6 is whole, and has a condition number of 1.5e7. The
+  // second has Fibonacci numbers, so its determinant is exactly 1, and its condition number 2e14.
+  const MatrixXd hilbert = MatrixXd::NullaryExpr(
+      6, 6, [](auto i, auto j) { return 27720.0 / static_cast<double>(i + j + 1); });
+  const auto log_determinant = [](const MatrixXd& covariance) {
+    const VectorXd zero = VectorXd::Zero(covariance.rows());
+    return -2 * MultivariateNormal{zero, Covariance{covariance}}.log_pdf(zero) -
+           static_cast<double>(zero.size()) * std::log(2 * std::numbers::pi);
+  };
+  CHECK_THAT(log_determinant(hilbert),
+             log_close_to(6 * std::log(27720) - std::log(186313420339200000.0)));
+  CHECK_THAT(log_determinant(MatrixXd{{9227465, 5702887}, {5702887, 3524578}}), log_close_to(0));
+}
+
 TEST_CASE("A named matrix is evaluated and owned, and prints by rows") {
   const Covariance owned{2 * VectorXd{{1, 2}}.asDiagonal()};
   STATIC_REQUIRE(std::same_as<decltype(owned), const Covariance<MatrixXd>>);

@@ -285,3 +285,13 @@ TEST_CASE("Empirical Bayes matches Bayesian ridge on the diabetes data", "[data]
   CHECK_THAT(scaled.noise_precision, close_to(0.00034101950714786));
   CHECK_THAT(scaled.coefficient_precision, close_to(1.1462296185518e-5));
 }
+
+TEST_CASE("Groups of one trial say nothing of their spread") {
+  std::vector tosses(400, 0);
+  std::fill_n(tosses.begin(), 100, 1);
+  const auto fit = empirical_bayes(Beta{1, 1}, tosses);
+  CHECK((!fit.converged && !fit.pooled));
+  CHECK_THAT(fit.prior.alpha(), close_to(0.5, 1e-9));
+  CHECK_THAT(fit.prior.beta(), close_to(1.5, 1e-9));
+  CHECK_THAT(fit.log_evidence, close_to(100 * std::log(0.25) + 300 * std::log(0.75)));
+}

@@ -80,16 +80,16 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
       scalar.add(likelihood, x).require("scalar");
     }
     for (const InstructionSet set : available_sets()) {
-      const auto accepts = [&](Tally& tally, detail::Constants constants) {
-        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, constants, tally, set);
+      const auto accepts = [&](Tally& tally, detail::Purpose purpose) {
+        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, purpose, tally, set);
       };
       Tally tally{likelihood};
-      faults.expect(accepts(tally, detail::Constants::keep) && tally.count == scalar.count &&
+      faults.expect(accepts(tally, detail::Purpose::evidence) && tally.count == scalar.count &&
                         agree(evidence(tally), evidence(scalar)),
                     "a different summary", set, size);
       // For removals, only counts that are spread far too widely may go one at a time.
       Tally exact{likelihood};
-      faults.expect(accepts(exact, detail::Constants::exact)
+      faults.expect(accepts(exact, detail::Purpose::removal)
                         ? exact.kernel == scalar.kernel && agree(evidence(exact), evidence(scalar))
                         : top > 1000,
                     "different exact sums", set, size);
@@ -98,9 +98,9 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
         for (const T wrong : bad) {
           const T right = std::exchange(place, wrong);
           Tally spoilt{likelihood};
-          const auto constants =
-              lane % 2 == size % 2 ? detail::Constants::keep : detail::Constants::exact;
-          faults.expect(!accepts(spoilt, constants), "a bad value let through", set, size);
+          const auto purpose =
+              lane % 2 == size % 2 ? detail::Purpose::evidence : detail::Purpose::removal;
+          faults.expect(!accepts(spoilt, purpose), "a bad value let through", set, size);
           place = right;
         }
       }
@@ -230,16 +230,15 @@ inline std::string check_tables() {
     const Eigen::VectorXd y = x.col(0).reverse();
     const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(columns, columns);
     const auto check = [&](const auto& prior, const auto& likelihood, const auto& data) {
-      const auto evidence = [&](InstructionSet set, detail::Constants constants) {
+      const auto evidence = [&](InstructionSet set, detail::Purpose purpose) {
         auto kernel = likelihood.template kernel<double>();
-        kernel.multiply(likelihood.factor(data), constants, set).require("table");
+        kernel.multiply(likelihood.factor(data), purpose, set).require("table");
         return kernel.log_evidence(prior);
       };
       for (const InstructionSet set : available_sets()) {
-        for (const auto constants : {detail::Constants::keep, detail::Constants::exact}) {
-          faults.expect(
-              agree(evidence(set, constants), evidence(InstructionSet::scalar, constants)),
-              likelihood.name, set, static_cast<std::size_t>(columns));
+        for (const auto purpose : {detail::Purpose::evidence, detail::Purpose::removal}) {
+          faults.expect(agree(evidence(set, purpose), evidence(InstructionSet::scalar, purpose)),
+                        likelihood.name, set, static_cast<std::size_t>(columns));
         }
       }
     };

@@ -15,7 +15,7 @@ inline std::atomic<int>& countdown() {
   return left;
 }
 
-inline bool is_due() { return countdown() >= 0 && countdown()-- == 0; }
+inline bool is_due() { return countdown() >= 0 && countdown().fetch_sub(1) == 0; }
 
 void* real_malloc(std::size_t size) asm("__real_malloc");
 void* real_new(std::size_t size) asm("__real__Znwm");

@@ -48,8 +48,8 @@ class Batches {
  public:
   using Result = Tallied<L, Real>;
 
-  constexpr Batches(const L& likelihood, Constants constants) noexcept
-      : likelihood_{&likelihood}, constants_{constants} {}
+  constexpr Batches(const L& likelihood, Purpose purpose) noexcept
+      : likelihood_{&likelihood}, purpose_{purpose} {}
 
   /// `run(count, work, gather)` must pass `work(0)`, `work(1)` and so on to `gather`, in that
   /// order, until it returns false.
@@ -78,7 +78,7 @@ class Batches {
   [[nodiscard]] constexpr Result of(Rows& rows, Run run) const {
     return in_segments(rows.count(), run, [&](std::int64_t first, std::int64_t last) -> Result {
       Result result = empty();
-      result.status = result.tally.add_rows(rows.slice(first, last - first), constants_);
+      result.status = result.tally.add_rows(rows.slice(first, last - first), purpose_);
       return result;
     });
   }
@@ -99,7 +99,7 @@ class Batches {
   template <class T>
   static constexpr bool has_bulk =
       requires(const L& likelihood, std::span<const T> values, Tally<L, Real>& tally) {
-        Bulk<L>::add(likelihood, values, Constants::keep, tally);
+        Bulk<L>::add(likelihood, values, Purpose::evidence, tally);
       };
 
   [[nodiscard]] constexpr Result empty() const { return {Tally<L, Real>{*likelihood_}}; }
@@ -165,7 +165,7 @@ class Batches {
       worthwhile = worthwhile && std::ssize(values) >= 4 * result.tally.kernel.size();
     }
     if (worthwhile) {
-      if (Result part = empty(); Bulk<L>::add(*likelihood_, values, constants_, part.tally)) {
+      if (Result part = empty(); Bulk<L>::add(*likelihood_, values, purpose_, part.tally)) {
         return result.merge(std::move(part));
       }
     }
@@ -176,7 +176,7 @@ class Batches {
   constexpr bool add_each(Range& data, std::int64_t index, Result& result) const {
     for (auto&& x : data) {
       if (const Status status =
-              result.tally.template add<Element<Range>>(*likelihood_, x, constants_);
+              result.tally.template add<Element<Range>>(*likelihood_, x, purpose_);
           !status) [[unlikely]] {
         result.status = status.for_observation(index);
         return false;
@@ -187,7 +187,7 @@ class Batches {
   }
 
   const L* likelihood_;
-  Constants constants_;
+  Purpose purpose_;
 };
 
 /// The status of the first bad observation.

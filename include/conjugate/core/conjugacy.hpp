@@ -167,16 +167,16 @@ template <class Prior, PicksLikelihood<Prior> Data>
 using PickedLikelihood = decltype(DefaultFor<Prior, Data>::of(std::declval<const Prior&>()));
 
 template <class Prior, Likelihood L, DataOf<L> Data>
-constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Constants constants) {
+constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Purpose purpose) {
   return SummaryAccess::summarize<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood),
-                                                       data, constants);
+                                                       data, purpose);
 }
 
 /// The summary that a posterior needs.
 template <class Prior, Likelihood L, DataOf<L> Data>
 constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data) {
   constexpr bool skip = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone>;
-  return summary_for<Prior>(likelihood, data, skip ? Constants::skip : Constants::keep);
+  return summary_for<Prior>(likelihood, data, skip ? Purpose::posterior : Purpose::evidence);
 }
 
 /// The evidence of the data once `seen` has updated the prior, where a pair can give it without

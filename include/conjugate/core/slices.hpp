@@ -9,7 +9,6 @@
 #include <vector>
 
 #include <conjugate/core/likelihood.hpp>
-#include <conjugate/core/regression_data.hpp>
 
 namespace conjugate::detail {
 

@@ -152,7 +152,7 @@ class Summary {
       result.status = result.tally.template set<detail::Observed<Data>>(likelihood_, data, weight);
       return result;
     } else {
-      auto result = detail::Batches<L, Wide>{likelihood_, detail::Constants::exact}.of(data);
+      auto result = detail::Batches<L, Wide>{likelihood_, detail::Purpose::removal}.of(data);
       if (result.status && weight != 1) {
         result.status = result.tally.raise(weight);
       }
@@ -238,11 +238,11 @@ struct SummaryAccess {
 
   /// `run`, if there is one, spreads the work over threads.
   template <std::floating_point Real, class L, class Data, class... Run>
-  static constexpr Summary<L, Real> summarize(const L& likelihood, Data& data, Constants constants,
+  static constexpr Summary<L, Real> summarize(const L& likelihood, Data& data, Purpose purpose,
                                               Run... run) {
     Summary<L, Real> summary{likelihood};
     const auto take = [&](auto& batch) -> void {
-      auto result = Batches<L, Wide<Real>>{likelihood, constants}.of(batch, run...);
+      auto result = Batches<L, Wide<Real>>{likelihood, purpose}.of(batch, run...);
       result.status.require(L::name);
       summary.tally_ = std::move(result.tally);
     };
@@ -255,7 +255,7 @@ struct SummaryAccess {
       const auto rows = likelihood.factor(data);
       take(rows);
     } else {
-      summary.tally_.template add<Observed<Data>>(likelihood, data, constants)
+      summary.tally_.template add<Observed<Data>>(likelihood, data, purpose)
           .for_observation(0)
           .require(L::name);
     }
@@ -278,7 +278,7 @@ constexpr Summary<L, Real> summarize(const L& likelihood) {
 
 template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
 constexpr Summary<L, Real> summarize(const L& likelihood, Data&& data) {
-  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::exact);
+  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Purpose::removal);
 }
 
 }  // namespace conjugate

@@ -21,7 +21,7 @@ namespace conjugate::detail {
 
 /// What a tally is for, which decides the work. A posterior needs only the kernel, and an evidence
 /// the constants too. For later removals a batch must give the sums that its values would singly.
-enum class Constants : std::uint8_t { skip, keep, exact };
+enum class Purpose : std::uint8_t { posterior, evidence, removal };
 
 /// A kernel that is a long table of counts, so that it is changed in place and at the cost of the
 /// cells alone. It has `size()`, `total()`, `cells_of(factor)`, `multiply(cells, weight)` and
@@ -82,7 +82,7 @@ struct Tally {
 
   template <class T>
   [[gnu::always_inline]] constexpr Status add(const L& likelihood, const T& x,
-                                              Constants constants = Constants::keep) {
+                                              Purpose purpose = Purpose::evidence) {
     if (const Status status = likelihood.check(x); !status) [[unlikely]] {
       return status;
     }
@@ -96,7 +96,7 @@ struct Tally {
       count += count_of(x);
     }
     if constexpr (has_log_constant<L, T>()) {
-      if (constants != Constants::skip) {
+      if (purpose != Purpose::posterior) {
         const Compensated<Real> term = log_constant_of<Real>(likelihood, x);
         log_constant.accumulate(term.high, term.low);
       }
@@ -106,8 +106,8 @@ struct Tally {
 
   /// The likelihoods of tables keep their constants in the kernel.
   template <ManyRows Rows>
-  Status add_rows(const Rows& rows, Constants constants = Constants::exact) {
-    const Status status = kernel.multiply(rows, constants);
+  Status add_rows(const Rows& rows, Purpose purpose = Purpose::removal) {
+    const Status status = kernel.multiply(rows, purpose);
     count += status ? rows.count() : 0;
     return status;
   }

@@ -121,7 +121,7 @@ Summary<L, Real> summarize(const L& likelihood, Data&& data, Threads threads) {
   const auto run = [threads](std::int64_t segments, auto work, auto gather) -> void {
     detail::run_on_threads(threads.count(), segments, work, gather);
   };
-  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Constants::exact, run);
+  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Purpose::removal, run);
 }
 
 }  // namespace conjugate

@@ -52,7 +52,8 @@ template <class Prior, Likelihood L, DataOf<L> Data>
       return *result;
     }
   }
-  return log_evidence(prior, detail::summary_for<Prior>(likelihood, data, detail::Constants::keep));
+  return log_evidence(prior,
+                      detail::summary_for<Prior>(likelihood, data, detail::Purpose::evidence));
 }
 
 template <class Prior, detail::PicksLikelihood<Prior> Data>

@@ -15,8 +15,8 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/model.hpp>
-#include <conjugate/decisions/all_or_nothing.hpp>
 #include <conjugate/decisions/decay_clock.hpp>
 #include <conjugate/decisions/ledger.hpp>
 #include <conjugate/decisions/rewards.hpp>

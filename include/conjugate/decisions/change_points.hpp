@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/core/slices.hpp>
-#include <conjugate/decisions/all_or_nothing.hpp>
 #include <conjugate/decisions/run_filter.hpp>
 #include <conjugate/distributions/sparse_categorical.hpp>
 #include <conjugate/priors/mixture.hpp>

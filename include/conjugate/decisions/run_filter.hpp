@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/decisions/all_or_nothing.hpp>
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/decisions/run_merging.hpp>
 #include <conjugate/decisions/run_posteriors.hpp>
 #include <conjugate/decisions/segment_tree.hpp>

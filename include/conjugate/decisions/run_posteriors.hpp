@@ -19,8 +19,8 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/model.hpp>
-#include <conjugate/decisions/all_or_nothing.hpp>
 #include <conjugate/decisions/run_columns.hpp>
 
 namespace conjugate::detail {
@@ -194,7 +194,7 @@ class RunPosteriors<Prior, L> {
 
   template <class T>
   void step(const T& x, bool starts_run, std::span<double> out, simd::InstructionSet set) {
-    const auto summary = summary_for<Posterior>(likelihood_, x, Constants::keep);
+    const auto summary = summary_for<Posterior>(likelihood_, x, Purpose::evidence);
     const std::size_t count = columns_[0].size() + (starts_run ? 1 : 0);
     const double centre = summary.count() > 0 ? Form::centre(summary.kernel()) : centre_;
     Row fresh = fresh_;

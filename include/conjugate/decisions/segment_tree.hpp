@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/restoring.hpp>
-#include <conjugate/decisions/all_or_nothing.hpp>
 
 namespace conjugate::detail {
 

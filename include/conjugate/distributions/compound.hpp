@@ -187,7 +187,7 @@ class Compound
       return log_average(x, [x](const Law& law) -> Wide { return law.log_pdf(x); });
     }
     return conjugacy<Posterior, L>::log_evidence(
-        posterior_, detail::summary_for<Posterior>(likelihood_, x, detail::Constants::keep));
+        posterior_, detail::summary_for<Posterior>(likelihood_, x, detail::Purpose::evidence));
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }

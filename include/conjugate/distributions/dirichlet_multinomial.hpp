@@ -85,7 +85,12 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
     if (trials_ != q.trials_ || trials_ == 0) {
       return trials_ == q.trials_ ? 0 : detail::plus_infinity<Real>();
     }
-    return static_cast<Real>(std::max(this->mean_log_pdf(*this) - this->mean_log_pdf(q), Wide{0}));
+    const Wide divergence = this->mean_log_pdf(*this) - this->mean_log_pdf(q);
+    if (divergence < Wide{1e-8} && alpha() != q.alpha()) {  // each term is off by about 1e-14
+      Status{"the two are so nearly equal that the result, under 1e-8, would lack six digits"}
+          .require("kl_divergence");
+    }
+    return static_cast<Real>(divergence);
   }
 
   /// Any rate would do. This one centres the total on the trials, which keeps the terms small.

@@ -129,12 +129,18 @@ std::optional<Square> read_symmetric(std::string_view context, const Given& give
   return a;
 }
 
-/// The index of the first pivot that is no more than rounding error, or else the size.
+/// The index of the first pivot that is no more than rounding error, or else the size. If a pivot
+/// has lost two digits, the work is done again with twice the digits.
 template <class Square>
 std::int64_t factorize(Square& a) {
   using Real = typename Square::Scalar;
-  return factorize(
-      a, (a.diagonal().cwiseAbs() * (static_cast<Real>(a.rows()) * epsilon<Real>)).eval());
+  const Square given = a;
+  const auto floors = given.diagonal().cwiseAbs();
+  if (factorize(a, floors / 128) == a.rows()) {
+    return a.rows();
+  }
+  a = given;
+  return factorize_precisely(a, floors * (static_cast<Real>(a.rows()) * epsilon<Real>));
 }
 
 /// A matrix at which a density is wanted: nothing unless it is symmetric and positive definite.

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <vector>
 
 #include <conjugate/core/compensated.hpp>
 #include <conjugate/core/expansion.hpp>
@@ -109,6 +110,12 @@ class SummaryFromVersion1 {
       result["scalings"] = total.scalings;
     } else if (old.contains("first_two")) {
       migrate_centred_sums<Real>(result);
+    } else if (old.size() == 2 && old.contains("totals") && old.contains("count") &&
+               old["count"].contains("slack")) {
+      result["totals"] = Json::array();
+      for (const auto total : read<std::vector<Compensated<double>>>("totals")) {
+        result["totals"].push_back(written(Expansion<double>{total.high, total.low}));
+      }
     } else if (old.size() == 2 && old.contains("count") && old.contains("exposure") &&
                old["exposure"].contains("slack")) {
       old["exposure"]["slack"].is_string() ? mark_exposure<long double>(result)

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <conjugate/core/expansion.hpp>
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/core/total.hpp>
 #include <conjugate/distributions/conjugate_prior.hpp>
@@ -25,7 +26,7 @@ template <NaturalFamily F>
 class NaturalKernel {
   using Point = detail::NaturalPoint<F>;
   static constexpr std::size_t size = detail::natural_size<F>;
-  using Totals = std::array<detail::Compensated<double>, size>;
+  using Totals = std::array<detail::Expansion<double>, size>;
 
  public:
   explicit NaturalKernel(F family) : family_{std::move(family)} {}
@@ -37,7 +38,7 @@ class NaturalKernel {
     NaturalKernel result = *this;
     result.count_ += true;
     for (std::size_t i = 0; i < size; ++i) {
-      result.totals_[i] += detail::part_of(factor.statistic, i);
+      result.totals_[i].accumulate(detail::part_of(factor.statistic, i));
     }
     return become(result);
   }
@@ -54,7 +55,9 @@ class NaturalKernel {
   Status divide(const NaturalKernel& other) {
     NaturalKernel result = *this;
     for (std::size_t i = 0; i < size; ++i) {
-      result.totals_[i] -= other.totals_[i];
+      result.totals_[i] = totals_[i] - other.totals_[i];
+      result.totals_[i].error_bound +=
+          count_.weight_error(other.count_) * detail::magnitude(other.totals_[i].value());
     }
     return result.count_.subtract(other.count_) ? become(result) : detail::impossible_removal;
   }
@@ -62,10 +65,16 @@ class NaturalKernel {
   Status raise(double power) {
     NaturalKernel result = *this;
     result.count_ = count_.times(power);
-    for (detail::Compensated<double>& total : result.totals_) {
+    for (detail::Expansion<double>& total : result.totals_) {
       total = total * power;
     }
     return become(result);
+  }
+
+  /// Whether removals have left nine digits: of the sums, or of the posterior under a prior.
+  [[nodiscard]] bool is_precise() const noexcept { return is_precise_beside(0, {}); }
+  [[nodiscard]] bool is_precise(const ConjugatePrior<F>& prior) const {
+    return is_precise_beside(prior.count(), prior.totals());
   }
 
   Status check_fits(const ConjugatePrior<F>& prior) const {
@@ -122,14 +131,25 @@ class NaturalKernel {
 
   void resume(const detail::Total<double>& count, const Totals& totals) {
     count_ = count;
-    totals_ = detail::saved_finite("totals", totals);
+    totals_ = totals;
   }
 
   [[nodiscard]] Point totals_from(Point start) const noexcept {
     for (std::size_t i = 0; i < size; ++i) {
-      detail::part_of(start, i) = (totals_[i] + detail::part_of(start, i)).high;
+      detail::part_of(start, i) = (totals_[i].rounded() + detail::part_of(start, i)).high;
     }
     return start;
+  }
+
+  /// A total of either sign may be near 0 by chance, so it is compared with the count too.
+  [[nodiscard]] bool is_precise_beside(double prior_count, Point prior_totals) const noexcept {
+    bool precise = count_.is_precise(prior_count);
+    for (std::size_t i = 0; i < size; ++i) {
+      const double scale = detail::magnitude(totals_[i].value()) +
+                           detail::magnitude(detail::part_of(prior_totals, i)) + count() / 1024;
+      precise = precise && totals_[i].error_bound <= detail::removal_tolerance<double> * scale;
+    }
+    return precise;
   }
 
   Status become(const NaturalKernel& result) {

@@ -77,9 +77,9 @@ class RowSums : public AnyRowSums {
   [[nodiscard]] std::int64_t outputs() const noexcept { return outputs_; }
 
   template <ManyRows Table>
-  Status multiply(const Table& table, Constants constants = Constants::exact,
+  Status multiply(const Table& table, Purpose purpose = Purpose::removal,
                   simd::InstructionSet set = simd::best_instruction_set()) {
-    return add_rows(table.slice(0, table.count()), constants, set);
+    return add_rows(table.slice(0, table.count()), purpose, set);
   }
 
   template <int OtherInputs, int OtherOutputs>
@@ -293,7 +293,7 @@ class RowSums : public AnyRowSums {
   }
 
   template <Number X, Number Y>
-  Status add_rows(const RowSlice<X, Y>& rows, [[maybe_unused]] Constants constants,
+  Status add_rows(const RowSlice<X, Y>& rows, [[maybe_unused]] Purpose purpose,
                   [[maybe_unused]] simd::InstructionSet set) {
     if (rows.count() == 0) {
       return {};
@@ -318,7 +318,7 @@ class RowSums : public AnyRowSums {
     if constexpr (std::same_as<Real, double> && simd::Vectorizable<X> && simd::Vectorizable<Y>) {
       done = set != simd::InstructionSet::scalar &&
              rows.count() >= std::max<std::int64_t>(simd::block_rows, rows.columns()) &&
-             part.set_from_blocks(rows, constants, set);
+             part.set_from_blocks(rows, purpose, set);
     }
     for (std::int64_t i = rows.first; !done && i < rows.last; ++i) {
       if (const Status status = part.add_row(rows, i); !status) {
@@ -333,12 +333,12 @@ class RowSums : public AnyRowSums {
   }
 
   template <Number X, Number Y>
-  bool set_from_blocks(const RowSlice<X, Y>& rows, Constants constants, simd::InstructionSet set) {
+  bool set_from_blocks(const RowSlice<X, Y>& rows, Purpose purpose, simd::InstructionSet set) {
     RowBlocks<size_if_fixed, X, Y> blocks{rows, set};
     RemovalError<Real, size_if_fixed> errors = removal_error_;
     std::optional<Factor> factor;
     if constexpr (Kind == RowKind::vectors) {
-      factor = constants == Constants::exact ? std::nullopt : blocks.by_scatter();
+      factor = purpose == Purpose::removal ? std::nullopt : blocks.by_scatter();
     }
     const Real error = factor ? batch_error : 256 * ProductMatrix::relative_error;
     if (!factor) {

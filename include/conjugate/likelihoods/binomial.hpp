@@ -125,7 +125,7 @@ struct detail::Bulk<likelihood::Binomial> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Binomial& binomial, std::span<const T> successes,
-                  Constants constants, Tally<likelihood::Binomial, Real>& tally,
+                  Purpose purpose, Tally<likelihood::Binomial, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto counts = scan_counts(successes, set);
     if (!counts || !binomial.check(counts->greatest) ||
@@ -133,15 +133,15 @@ struct detail::Bulk<likelihood::Binomial> {
       return false;
     }
     const std::int64_t trials = binomial.trials() * std::ssize(successes);
-    if (constants != Constants::skip && counts->greatest < small_counts) {
+    if (purpose != Purpose::posterior && counts->greatest < small_counts) {
       tally.log_constant = sum_small_constants(binomial, successes, counts->greatest, set);
-    } else if (constants != Constants::skip) {
+    } else if (purpose != Purpose::posterior) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       using Extended = Compensated<double>;
       const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials),
                                 1 - epsilon<double>);
       const Extended fit = sum_log_pdf(binomial.distribution(p), successes, set);
-      if (!is_small_enough(fit, successes.size(), constants)) {
+      if (!is_small_enough(fit, successes.size(), purpose)) {
         return false;
       }
       tally.log_constant =

@@ -192,9 +192,9 @@ std::optional<PowerSums<double>> exact_power_sums(std::span<const T> values,
 }
 
 template <simd::Vectorizable T>
-std::optional<PowerSums<double>> power_sums(std::span<const T> values, Constants constants,
+std::optional<PowerSums<double>> power_sums(std::span<const T> values, Purpose purpose,
                                             simd::InstructionSet set) {
-  if (constants == Constants::exact) {
+  if (purpose == Purpose::removal) {
     return exact_power_sums<true>(values, set);
   }
   const std::optional<CentredTotals> totals = centred_totals(values, std::nullopt, set);
@@ -206,8 +206,8 @@ std::optional<PowerSums<double>> power_sums(std::span<const T> values, Constants
 /// Whether a log likelihood that a vector loop has summed may stand in for the counts' constants.
 /// It is rounded by its own size, which an outlier would leave behind when it is removed.
 inline bool is_small_enough(Compensated<double> log_likelihood, std::size_t size,
-                            Constants constants) noexcept {
-  return constants != Constants::exact || log_likelihood.high > -64 * static_cast<double>(size);
+                            Purpose purpose) noexcept {
+  return purpose != Purpose::removal || log_likelihood.high > -64 * static_cast<double>(size);
 }
 
 }  // namespace conjugate::detail

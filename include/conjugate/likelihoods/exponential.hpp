@@ -70,7 +70,7 @@ template <>
 struct detail::BlockSums<likelihood::Exponential> {
   template <class T>
   static std::optional<RateSums> of(const likelihood::Exponential& /*likelihood*/,
-                                    std::span<const T> times, Constants /*constants*/,
+                                    std::span<const T> times, Purpose /*purpose*/,
                                     simd::InstructionSet set) {
     const simd::Scan seen = scan_block(times, set);
     return is_finite(seen.sum) && seen.least >= 0 ? std::optional{RateSums{1, seen.sum}}

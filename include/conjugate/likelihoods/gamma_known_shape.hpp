@@ -58,11 +58,11 @@ struct detail::BlockSums<likelihood::GammaKnownShape> {
   /// A large shape would magnify the sums' rounding in the evidence.
   template <class T>
   static std::optional<RateSums> of(const likelihood::GammaKnownShape& gamma,
-                                    std::span<const T> values, Constants constants,
+                                    std::span<const T> values, Purpose purpose,
                                     simd::InstructionSet set) {
     const auto shape = static_cast<double>(gamma.shape());
     const std::optional<LogScan> logs = scan_logs(values, set);
-    if (!logs || (constants != Constants::skip && shape > 100)) {
+    if (!logs || (purpose != Purpose::posterior && shape > 100)) {
       return std::nullopt;
     }
     return RateSums{shape, scan_block(values, set).sum,

@@ -61,7 +61,7 @@ template <>
 struct detail::BlockSums<likelihood::HalfNormal> {
   template <class T>
   static std::optional<RateSums> of(const likelihood::HalfNormal& /*likelihood*/,
-                                    std::span<const T> values, Constants /*constants*/,
+                                    std::span<const T> values, Purpose /*purpose*/,
                                     simd::InstructionSet set) {
     const double log_constant = likelihood::HalfNormal::log_constant<double>(0).high;
     return scan_block(values, set).least >= 0 ? square_sums(values, 0, log_constant, set)

@@ -75,6 +75,17 @@ class OfLogs {
     }
   }
 
+  /// With no prior to set the spread, the rounding of the logs must be small beside their own.
+  template <std::floating_point Real>
+  static constexpr Status check_estimable(const NormalKernel<Real>& kernel) noexcept {
+    const Real least = Real{1e6} * epsilon<Real> * kernel.mean();
+    return kernel.squares() == 0 || kernel.squares() > kernel.count() * least * least
+               ? Status{}
+               : Status{
+                     "the values are so nearly equal that their logs keep under six digits of "
+                     "the spread; divide them by a value near their mean"};
+  }
+
   template <class Parameter>
   [[nodiscard]] constexpr auto distribution(const Parameter& parameter) const
       -> decltype(exponentiated(logarithm().distribution(parameter))) {
@@ -106,7 +117,7 @@ template <class L>
 struct Bulk<L> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const L& likelihood, std::span<const T> values, Constants constants,
+  static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
     std::array<double, buffer_size> logs;
     return all_blocks(values, logs.size(), [&](std::span<const T> block) -> bool {
@@ -116,7 +127,7 @@ struct Bulk<L> {
       }
       // A vector log may differ from a scalar one by an ulp. That would outlast a removal, and it
       // must be small beside the spread.
-      if (constants != Constants::exact &&
+      if (purpose != Purpose::removal &&
           std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256) {
         simd::dispatch<void>(set,
                              [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
@@ -127,7 +138,7 @@ struct Bulk<L> {
       Tally<InnerOf<L>, Real> part{likelihood.logarithm()};
       tally.log_constant -= seen->sum;
       return Bulk<InnerOf<L>>::add(likelihood.logarithm(),
-                                   std::span<const double>(logs.data(), block.size()), constants,
+                                   std::span<const double>(logs.data(), block.size()), purpose,
                                    part, set) &&
              tally.merge(part);
     });

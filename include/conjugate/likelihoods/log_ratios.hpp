@@ -45,7 +45,7 @@ template <std::derived_from<LogRatioLikelihood> L>
 struct BlockSums<L> {
   template <class T>
   static std::optional<RateSums> of(const LogRatioLikelihood& likelihood, std::span<const T> values,
-                                    Constants /*constants*/, simd::InstructionSet set) {
+                                    Purpose /*purpose*/, simd::InstructionSet set) {
     const std::optional<LogScan> logs = scan_logs(values, set);
     if (!logs || (likelihood.side_ == Side::upper ? logs->least < likelihood.bound_
                                                   : logs->greatest > likelihood.bound_)) {

@@ -88,13 +88,13 @@ template <std::derived_from<likelihood::NegativeBinomial> L>
 struct Bulk<L> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const L& waiting, std::span<const T> failures, Constants constants,
+  static bool add(const L& waiting, std::span<const T> failures, Purpose purpose,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
     const auto counts = scan_counts(failures, set);
     if (!counts) {
       return false;
     }
-    if (constants != Constants::skip && waiting.successes() != 1) {
+    if (purpose != Purpose::posterior && waiting.successes() != 1) {
       if (counts->greatest >= small_counts) {
         return false;
       }

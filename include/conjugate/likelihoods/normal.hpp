@@ -93,10 +93,10 @@ struct detail::Bulk<likelihood::Normal> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values,
-                  Constants constants, Tally<likelihood::Normal, Real>& tally,
+                  Purpose purpose, Tally<likelihood::Normal, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    const std::optional<PowerSums<double>> sums = power_sums(values, constants, set);
+    const std::optional<PowerSums<double>> sums = power_sums(values, purpose, set);
     return sums && tally.kernel.multiply(*sums);
   }
 };

@@ -82,7 +82,7 @@ template <>
 struct detail::BlockSums<likelihood::NormalKnownMean> {
   template <class T>
   static std::optional<RateSums> of(const likelihood::NormalKnownMean& normal,
-                                    std::span<const T> values, Constants /*constants*/,
+                                    std::span<const T> values, Purpose /*purpose*/,
                                     simd::InstructionSet set) {
     return square_sums(values, static_cast<double>(normal.mean()), -log_two_pi<double> / 2, set);
   }

@@ -142,12 +142,12 @@ struct detail::Bulk<likelihood::NormalKnownVariance> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
-                  Constants constants, Tally<likelihood::NormalKnownVariance, Real>& tally,
+                  Purpose purpose, Tally<likelihood::NormalKnownVariance, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto precision = static_cast<double>(normal.factor(0).precision);
     tally.count += std::ssize(values);
     tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
-    const std::optional<PowerSums<double>> sums = power_sums(values, constants, set);
+    const std::optional<PowerSums<double>> sums = power_sums(values, purpose, set);
     return normal.check(0) && sums && tally.kernel.multiply(*sums, precision);
   }
 };

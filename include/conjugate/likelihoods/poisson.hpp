@@ -112,8 +112,8 @@ template <>
 struct detail::Bulk<likelihood::Poisson> {
   template <class T, class Real>
     requires BulkOf<T, Real>
-  static bool add(const likelihood::Poisson& poisson, std::span<const T> events,
-                  Constants constants, Tally<likelihood::Poisson, Real>& tally,
+  static bool add(const likelihood::Poisson& poisson, std::span<const T> events, Purpose purpose,
+                  Tally<likelihood::Poisson, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     using Extended = Compensated<double>;
     const auto counts = scan_counts(events, set);
@@ -122,14 +122,14 @@ struct detail::Bulk<likelihood::Poisson> {
     }
     const auto size = static_cast<double>(events.size());
     const auto exposure = static_cast<double>(poisson.exposure());
-    if (constants != Constants::skip && counts->greatest < small_counts) {
+    if (purpose != Purpose::posterior && counts->greatest < small_counts) {
       tally.log_constant = sum_small_constants(poisson, events, counts->greatest, set);
-    } else if (constants != Constants::skip) {
+    } else if (purpose != Purpose::posterior) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
       const Extended total = Extended::from_count(counts->total);
       const double mean = total.high / size;
       const Extended fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
-      if (!is_small_enough(fit, events.size(), constants)) {
+      if (!is_small_enough(fit, events.size(), purpose)) {
         return false;
       }
       tally.log_constant = fit + Extended::product(size, mean) + x_log_y<double>(total, exposure) -

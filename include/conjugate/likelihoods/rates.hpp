@@ -69,15 +69,15 @@ template <std::derived_from<RateLikelihood> L>
 struct Bulk<L> {
   template <class T, class Real>
     requires BulkOf<T, Real> && requires(const L& likelihood, std::span<const T> block) {
-      BlockSums<L>::of(likelihood, block, Constants::keep, simd::InstructionSet::scalar);
+      BlockSums<L>::of(likelihood, block, Purpose::evidence, simd::InstructionSet::scalar);
     }
-  static bool add(const L& likelihood, std::span<const T> values, Constants constants,
+  static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
     Total<double> count;
     Total<double> exposure;
     const auto add_block = [&](std::span<const T> block) -> bool {
-      const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, constants, set);
+      const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, purpose, set);
       if (!sums) {
         return false;
       }
@@ -88,7 +88,7 @@ struct Bulk<L> {
         count.rest.accumulate(
             Compensated<double>::product(sums->count_each, static_cast<double>(block.size())));
       }
-      if (constants == Constants::exact) {
+      if (purpose == Purpose::removal) {
         add_exposures(likelihood, block, exposure, set);
       } else {
         exposure += sums->exposure;

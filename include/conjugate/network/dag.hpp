@@ -136,7 +136,7 @@ class Dag {
         parents, variables_[parent], {},
         [this](std::size_t i) -> const std::string& { return variables_[i]; });
     if (place == parents.end() || *place != parent) {
-      detail::make_room(children_[parent]);
+      detail::make_room(children_[parent], children_[parent].size() + 1);
       parents.insert(place, parent);
       children_[parent].push_back(child);
     }

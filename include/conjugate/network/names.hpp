@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 
@@ -69,14 +70,6 @@ template <class... Parts>
   refuse(ErrorKind::domain, context, parts...);
 }
 
-/// After this, one `push_back` allocates nothing.
-template <class T>
-void make_room(std::vector<T>& values) {
-  if (values.size() == values.capacity()) {
-    values.reserve(2 * values.size() + 1);
-  }
-}
-
 /// Distinct names, numbered in the order in which they came.
 class Names {
   using Places = std::map<std::string, std::size_t, std::less<>>;
@@ -111,7 +104,7 @@ class Names {
 
   /// For a name that is new.
   [[nodiscard]] Entry prepare(std::string_view name) {
-    make_room(list_);
+    make_room(list_, size() + 1);
     Places one;
     return {std::string{name}, one.extract(one.emplace(name, size()).first)};
   }

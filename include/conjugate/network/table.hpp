@@ -95,7 +95,7 @@ class Table {
                      " values, but there are ", detail::count_text(columns_.size()), " columns");
     }
     for (detail::Column& column : columns_) {
-      detail::make_room(column.codes);
+      detail::make_room(column.codes, column.codes.size() + 1);
     }
     for (auto& [i, state] : unseen) {
       columns_[i].states.add(std::move(state));

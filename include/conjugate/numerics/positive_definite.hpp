@@ -32,6 +32,31 @@ std::int64_t factorize(Square& a, const Floors& floors) noexcept {
   return a.rows();
 }
 
+/// The same with twice the usual digits, so that only the result is rounded.
+template <class Square, class Floors>
+std::int64_t factorize_precisely(Square& a, const Floors& floors) {
+  using Extended = Compensated<typename Square::Scalar>;
+  Square low = Square::Zero(a.rows(), a.rows());
+  const auto entry = [&](std::int64_t j, std::int64_t k) -> Extended {
+    return {a(j, k), low(j, k)};
+  };
+  for (std::int64_t j = 0; j < a.rows(); ++j) {
+    if (!(a(j, j) > floors[j])) {
+      return j;
+    }
+    for (std::int64_t k = j + 1; k < a.rows(); ++k) {
+      const Extended multiple = entry(j, k) / entry(j, j);
+      for (std::int64_t i = k; i < a.rows(); ++i) {
+        const Extended left = entry(k, i) - multiple * entry(j, i);
+        a(k, i) = left.high;
+        low(k, i) = left.low;
+      }
+      a(j, k) = multiple.high;
+    }
+  }
+  return a.rows();
+}
+
 template <std::floating_point Real, int Size>
 class PositiveDefinite {
  public:

@@ -153,6 +153,11 @@ BestSize<Real> supported(Profile& profile, BestSize<Real> peak) {
 /// u; and `may_level_off`, which says whether a peak may be barely above the height at size 0.
 template <class Profile, std::floating_point Real = typename Profile::real_type>
 BestSize<Real> best_size(Profile& profile) {
+  if constexpr (requires { profile.log_size_if_level(); }) {
+    if (const std::optional<Real> log_size = profile.log_size_if_level()) {
+      return {*log_size, Optimum::between};
+    }
+  }
   const Peaks<Real> peaks = find_peaks(profile);
   if (peaks.places.size() == 1) {
     return supported(profile, peaks.places[0]);

@@ -47,7 +47,7 @@ void plug_in(const Posterior&, const L&)
 template <Likelihood L, std::floating_point Real>
 [[nodiscard]] constexpr auto mle(const Summary<L, Real>& summary)
     -> decltype(summary.likelihood().distribution(summary.kernel().peak("mle"))) {
-  return summary.likelihood().distribution(summary.kernel().peak("mle"));
+  return summary.likelihood().distribution(detail::estimable_kernel("mle", summary).peak("mle"));
 }
 
 template <Likelihood L, DataOf<L> Data>

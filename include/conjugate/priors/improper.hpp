@@ -24,12 +24,26 @@ struct Jeffreys {
   [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
 };
 
+namespace detail {
+
+/// The kernel, for a result that rests on the data alone. A likelihood may refuse that.
+template <Likelihood L, std::floating_point Real>
+constexpr const typename Summary<L, Real>::kernel_type& estimable_kernel(
+    std::string_view context, const Summary<L, Real>& summary) {
+  if constexpr (requires { summary.likelihood().check_estimable(summary.kernel()); }) {
+    summary.likelihood().check_estimable(summary.kernel()).require(context);
+  }
+  return summary.kernel();
+}
+
+}  // namespace detail
+
 template <Likelihood L>
 struct conjugacy<Flat, L> : detail::ReadsKernelAlone {
   template <std::floating_point Real>
   static constexpr auto posterior(Flat /*prior*/, const Summary<L, Real>& summary)
       -> decltype(summary.kernel().normalized(Flat::name)) {
-    return summary.kernel().normalized(Flat::name);
+    return detail::estimable_kernel(Flat::name, summary).normalized(Flat::name);
   }
 };
 
@@ -38,7 +52,8 @@ struct conjugacy<Jeffreys, L> : detail::ReadsKernelAlone {
   template <std::floating_point Real>
   static constexpr auto posterior(Jeffreys /*prior*/, const Summary<L, Real>& summary)
       -> decltype(summary.kernel().normalized(Jeffreys::name, summary.likelihood().jeffreys)) {
-    return summary.kernel().normalized(Jeffreys::name, summary.likelihood().jeffreys);
+    return detail::estimable_kernel(Jeffreys::name, summary)
+        .normalized(Jeffreys::name, summary.likelihood().jeffreys);
   }
 };
 

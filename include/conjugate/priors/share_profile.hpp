@@ -76,6 +76,13 @@ class ShareProfile {
   /// Whether the best mean is on the boundary, because some category never occurs.
   [[nodiscard]] bool lacks_events() const noexcept { return seen_.size() < alpha_.size(); }
 
+  /// Groups of one trial have the same evidence at every size. The size to give them is then that
+  /// of the flat prior, or less if the data is less.
+  [[nodiscard]] std::optional<Real> log_size_if_level() const {
+    const Real size = std::min(static_cast<Real>(alpha_.size()), trials_.total() / 2);
+    return trials_.greatest() <= 1 ? std::optional{std::log(size)} : std::nullopt;
+  }
+
   [[nodiscard]] SizeRange<Real> range() const {
     return {0, std::log(std::max(trials_.greatest(), Real{1})), std::ssize(data_.trials)};
   }
