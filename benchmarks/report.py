@@ -42,6 +42,7 @@ BASELINES = {
 GOALS = [
     Goal("normal", "Normal update, 32k doubles", "welford", 50),
     Goal("normal", "The same", "eigen", 3),
+    Goal("normal", "The same, as a `Summary`", "welford", None, "summary"),
     Goal("normal_100m", "Normal update, 1e8 doubles", "sum", 0.8),
     Goal("add", "Normal `add`, one at a time", "welford", 0.8),
     Goal("add_known", "The same, with known variance", "welford", None),
@@ -55,6 +56,7 @@ GOALS = [
     Goal("log_normal", "Log-normal update", "welford", None),
     Goal("scatter_8", "Scatter matrix, d = 8, for each row", "rank_update", 4),
     Goal("scatter_64", "Scatter matrix, d = 64", "rank_update", 5),
+    Goal("scatter_64", "The same, as a `Summary`", "rank_update", None, "summary"),
     Goal("regression_8", "Regression, 8 columns", "qr", None),
     Goal("regression_50", "Regression, 50 columns", "qr", None),
     Goal("student_t", "Batch `log_pdf`, StudentT", "loop", 5),

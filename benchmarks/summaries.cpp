@@ -203,6 +203,11 @@ void streams() {
     return shapes.first / (shapes.first + shapes.second);
   });
 
+  contend("normal/summary", draws<double>(std::normal_distribution{5.0, 2.0}),
+          [](const Doubles& values) -> Summary<likelihood::Normal> {
+            return summarize(likelihood::Normal{}, values);
+          });
+
   contend("add_known/conjugate", draws<double>(std::normal_distribution{5.0, 2.0}),
           [summary = summarize(likelihood::NormalKnownVariance{Variance{4}})](
               const Doubles& values) mutable -> double {

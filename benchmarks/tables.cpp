@@ -48,6 +48,12 @@ void scatter(std::size_t columns, std::size_t rows) {
       },
       columns);
   contend(
+      name + "/summary", data,
+      [=](const Doubles& values) -> double {
+        return summarize(likelihood::MultivariateNormal{}, as_table(values, columns)).count();
+      },
+      columns);
+  contend(
       name + "/rank_update", data,
       [=, centred = MatrixXd{}](const Doubles& values) mutable -> MatrixXd {
         const Table x = as_table(values, columns);

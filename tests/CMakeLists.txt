@@ -95,8 +95,8 @@ target_include_directories(measure PRIVATE .)
 target_compile_options(measure PRIVATE $<$<CONFIG:>:-O2>)
 
 if(NOT MSVC)
+  add_subdirectory(interop) # first, as it takes the longer
   add_subdirectory(builds)
-  add_subdirectory(interop)
 endif()
 
 # The consumers find Boost and Eigen as this build did.

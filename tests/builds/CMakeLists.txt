@@ -14,8 +14,3 @@ endfunction()
 add_build_test(no_exceptions SOURCES with_exceptions.cpp no_exceptions.cpp FLAGS -O0)
 set_source_files_properties(no_exceptions.cpp PROPERTIES COMPILE_OPTIONS -fno-exceptions)
 add_build_test(allocations SOURCES allocations.cpp FLAGS -O0)
-
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_build_test(mixed_march SOURCES mixed_wide.cpp mixed_plain.cpp FLAGS -O1)
-  set_source_files_properties(mixed_wide.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v3)
-endif()

@@ -61,8 +61,7 @@ TEST_CASE("Both kinds of allocation can be made to fail") {
   CHECK(fail_each_allocation(
             std::vector<int>{}, [](auto& values) { values.resize(9); }, untouched) == 1);
   CHECK(fail_each_allocation(
-            Eigen::VectorXd{}, [](auto& values) { values = Eigen::VectorXd::Zero(9).eval(); },
-            untouched) == 1);
+            Eigen::VectorXd{}, [](auto& values) { values = Eigen::VectorXd(9); }, untouched) == 1);
 }
 
 TEST_CASE("A model survives a failed allocation") {

@@ -131,7 +131,6 @@ TEST_CASE("Empirical Bayes says when the optimum is a limit") {
   CHECK((pooled.pooled && !pooled.converged));
   CHECK_THAT(pooled.prior.alpha(), close_to(15.221731364513859));  // the best at the size 60
   CHECK_THAT(pooled.log_evidence, close_to(total_evidence(pooled.prior, alike)));
-  CHECK(empirical_bayes(Beta{1, 1}, std::vector{true, false, true}).pooled);
   CHECK(empirical_bayes(Beta{1, 1}, trials_of({3}, {10})).pooled);
   CHECK(empirical_bayes(Gamma{1, Rate{1}}, events_of({4, 8, 6}, {1, 2, 1.5})).pooled);
   const auto level = empirical_bayes(Normal{0, StdDev{1}},

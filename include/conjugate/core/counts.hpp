@@ -12,34 +12,13 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/cells.hpp>
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
 
 namespace conjugate {
 namespace detail {
-
-struct CategoryCount {
-  std::int64_t category;
-  std::int64_t count;
-
-  friend bool operator==(CategoryCount, CategoryCount) = default;
-};
-
-/// A user's own likelihood may have got the cells of its factor wrong.
-[[gnu::always_inline]] inline Status check_cells(std::span<const CategoryCount> cells,
-                                                 std::int64_t categories) noexcept {
-  for (const auto [category, count] : cells) {
-    if (category < 0 || category >= categories) [[unlikely]] {
-      return Status{category, "it must be from 0 to {}", categories - 1}.in(
-          "a category of its factor");
-    }
-    if (count < 0) [[unlikely]] {
-      return check_count(count).in("a count of its factor");
-    }
-  }
-  return {};
-}
 
 /// Counts in the order of their categories.
 class CategoryCounts {

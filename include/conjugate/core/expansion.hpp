@@ -23,12 +23,10 @@ struct Expansion {
   Real low = 0;
   Real error_bound = 0;
 
-  /// Adds a term and its own rounding error. The parts are stored one by one, as in
-  /// `Compensated::accumulate`.
+  /// Adds a term and its own rounding error.
   [[gnu::always_inline]] constexpr void accumulate(Compensated<Real> term) noexcept {
-    const Real carry = carry_from(high, term.high);
-    const Real first = carry_from(middle, term.low);
-    add_to_low(first + carry_from(middle, carry));
+    const auto carry = Compensated<Real>::sum(carry_from(high, term.high), term.low);
+    add_to_low(carry.low + carry_from(middle, carry.high));
   }
 
   /// The same, for a term whose rounding error has two parts itself.
@@ -40,7 +38,9 @@ struct Expansion {
   }
 
   [[gnu::always_inline]] constexpr void accumulate(Real term) noexcept {
-    add_to_low(carry_from(middle, carry_from(high, term)));
+    if (const Real carry = carry_from(middle, carry_from(high, term)); carry != 0) [[unlikely]] {
+      add_to_low(carry);
+    }
   }
 
   /// The same number, with parts that do not overlap.
@@ -67,7 +67,8 @@ struct Expansion {
   constexpr Expansion operator-() const noexcept { return {-high, -middle, -low, error_bound}; }
 
   /// Like parts are added first, so that what cancels does so exactly.
-  friend constexpr Expansion operator+(const Expansion& a, const Expansion& b) noexcept {
+  [[gnu::noinline]] friend constexpr Expansion operator+(const Expansion& a,
+                                                         const Expansion& b) noexcept {
     const auto highs = Compensated<Real>::sum(a.high, b.high);
     const auto middles = Compensated<Real>::sum(a.middle, b.middle);
     const auto lows = Compensated<Real>::sum(a.low, b.low);
@@ -84,7 +85,7 @@ struct Expansion {
     return a + -b;
   }
 
-  friend constexpr Expansion operator*(const Expansion& a, Real factor) noexcept {
+  [[gnu::noinline]] friend constexpr Expansion operator*(const Expansion& a, Real factor) noexcept {
     const auto first = Compensated<Real>::product(a.high, factor);
     const auto second = Compensated<Real>::product(a.middle, factor);
     const auto third = Compensated<Real>::product(a.low, factor);
@@ -107,7 +108,8 @@ struct Expansion {
   }
 
  private:
-  /// Adds to a part, and returns the rounding error.
+  /// Adds to a part, and returns the rounding error. Each part is stored by itself, as in
+  /// `Compensated::accumulate`.
   [[gnu::always_inline]] static constexpr Real carry_from(Real& part, Real term) noexcept {
     const auto sum = Compensated<Real>::sum(part, term);
     part = sum.high;

@@ -9,7 +9,7 @@
 #include <ranges>
 #include <span>
 
-#include <conjugate/core/counts.hpp>
+#include <conjugate/core/cells.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/ranges.hpp>
@@ -65,7 +65,7 @@ std::optional<Status> with_sparse_tally(const L& likelihood, const KernelOf<L, R
     if (!is_shorter_than(kernel.size(), data)) {
       return std::nullopt;
     }
-    CategoryCounts all;
+    typename KernelOf<L, Real>::CellList all;
     bool fits = true;
     for (const Element<Data>& x : data) {
       const Status status = read(x, [&](Cells cells) -> Status {

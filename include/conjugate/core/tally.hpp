@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <conjugate/core/cells.hpp>
 #include <conjugate/core/compensated.hpp>
-#include <conjugate/core/counts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/observations.hpp>
@@ -25,7 +25,7 @@ enum class Purpose : std::uint8_t { posterior, evidence, removal };
 
 /// A kernel that is a long table of counts, so that it is changed in place and at the cost of the
 /// cells alone. It has `size()`, `total()`, `cells_of(factor)`, `multiply(cells, weight)` and
-/// `divide(cells, weight)`.
+/// `divide(cells, weight)`, and a type `CellList` that gathers cells.
 template <class K>
 inline constexpr bool is_long_kernel = false;
 

@@ -157,7 +157,9 @@ class DirichletKernel {
     return true;
   }
 
-  // The next five serve a summary, which changes the kernel in place.
+  // The next members serve a summary, which changes the kernel in place.
+
+  using CellList = detail::CategoryCounts;
 
   [[nodiscard]] const Total& total() const noexcept { return sum_; }
 

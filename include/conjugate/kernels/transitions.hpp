@@ -74,7 +74,9 @@ class TransitionKernel {
                        [](Row& own) -> bool { return own.clear_if_negligible(); });
   }
 
-  // The next four serve a summary, which changes the kernel in place. Cells go row by row.
+  // The next members serve a summary, which changes the kernel in place. Cells go row by row.
+
+  using CellList = detail::CategoryCounts;
 
   [[nodiscard]] detail::Total<Real> total() const noexcept {
     detail::Total<Real> sum;

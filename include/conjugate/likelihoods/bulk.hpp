@@ -11,12 +11,10 @@
 #include <numbers>
 #include <optional>
 #include <span>
-#include <type_traits>
 
 #include <conjugate/core/batches.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/core/tally.hpp>
-#include <conjugate/kernels/centred_sums.hpp>
 #include <conjugate/simd/loops.hpp>
 
 namespace conjugate::detail {
@@ -140,67 +138,6 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
   const double mantissa = std::frexp(all.mantissa, &exponent);
   return LogScan{log_two * static_cast<double>(all.exponent + exponent) + std::log(mantissa),
                  all.least, all.greatest};
-}
-
-/// Σ(x − centre) and Σ(x − centre)², each rounded about once.
-struct CentredTotals {
-  double centre = 0;
-  Compensated<double> deviations;
-  Compensated<double> squares;
-};
-
-/// About `centre` if there is one, and else about the mean of the first block.
-template <simd::Vectorizable T>
-std::optional<CentredTotals> centred_totals(std::span<const T> values, std::optional<double> centre,
-                                            simd::InstructionSet set) {
-  CentredTotals totals;
-  const auto add = [&](std::span<const T> block) -> bool {
-    const auto sums = simd::dispatch<simd::CentredSums>(
-        set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
-    centre = totals.centre = centre.value_or(sums.centre);
-    // With d between the centres, the sums gain n d and d (2 Σ(x − c) + n d).
-    const auto distance = Compensated<double>::sum(sums.centre, -totals.centre);
-    const auto deviations = distance * static_cast<double>(block.size()) + sums.deviations;
-    totals.deviations += deviations;
-    totals.squares += distance * (deviations + sums.deviations) + sums.squares;
-    return is_finite(totals.squares.high);
-  };
-  return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add)
-             ? std::optional{totals}
-             : std::nullopt;
-}
-
-/// The sums that the values would give one at a time. Without `WithSquares`, the squares are 0.
-template <bool WithSquares, simd::Vectorizable T>
-std::optional<PowerSums<double>> exact_power_sums(std::span<const T> values,
-                                                  simd::InstructionSet set) {
-  PowerSums<double> totals{std::ssize(values), {}, {}};
-  const auto add = [&](std::span<const T> block) -> bool {
-    const auto sums = simd::dispatch<simd::ExactSums>(set, [&](auto loops) -> simd::ExactSums {
-      return exact_sums(loops, std::bool_constant<WithSquares>{}, block);
-    });
-    for (const double part : sums.sum) {
-      totals.sum.accumulate(part);
-    }
-    for (const double part : sums.squares) {
-      totals.squares.accumulate(part);
-    }
-    totals.squares.error_bound += sums.squares_error;
-    return sums.is_valid;
-  };
-  return all_blocks(values, bulk_block, add) ? std::optional{totals} : std::nullopt;
-}
-
-template <simd::Vectorizable T>
-std::optional<PowerSums<double>> power_sums(std::span<const T> values, Purpose purpose,
-                                            simd::InstructionSet set) {
-  if (purpose == Purpose::removal) {
-    return exact_power_sums<true>(values, set);
-  }
-  const std::optional<CentredTotals> totals = centred_totals(values, std::nullopt, set);
-  return totals ? std::optional{PowerSums<double>::about(totals->centre, std::ssize(values),
-                                                         totals->deviations, totals->squares)}
-                : std::nullopt;
 }
 
 /// Whether a log likelihood that a vector loop has summed may stand in for the counts' constants.

@@ -119,7 +119,7 @@ struct Bulk<L> {
     requires BulkOf<T, Real>
   static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
-    std::array<double, buffer_size> logs;
+    std::array<Real, buffer_size> logs;
     return all_blocks(values, logs.size(), [&](std::span<const T> block) -> bool {
       const std::optional<LogScan> seen = scan_logs(block, set);
       if (!seen) {

@@ -101,10 +101,9 @@ struct Bulk<L> {
       tally.log_constant = sum_small_constants(waiting, failures, counts->greatest, set);
     }
     tally.count += std::ssize(failures);
-    const Expansion<double> each{
-        static_cast<double>(waiting.template factor_in<Real>(0).successes)};
+    const Expansion<Real> each{static_cast<double>(waiting.template factor_in<Real>(0).successes)};
     return static_cast<bool>(tally.kernel.multiply(
-        TwoTotals<double>{{0, each * static_cast<double>(failures.size())}, {counts->total}}));
+        TwoTotals<Real>{{0, each * static_cast<double>(failures.size())}, {counts->total}}));
   }
 };
 

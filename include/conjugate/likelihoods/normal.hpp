@@ -20,6 +20,7 @@
 #include <conjugate/core/observations.hpp>
 #include <conjugate/kernels/normal.hpp>
 #include <conjugate/likelihoods/bulk.hpp>
+#include <conjugate/likelihoods/power_sums.hpp>
 
 namespace conjugate {
 namespace likelihood {
@@ -96,7 +97,7 @@ struct detail::Bulk<likelihood::Normal> {
                   Purpose purpose, Tally<likelihood::Normal, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    const std::optional<PowerSums<double>> sums = power_sums(values, purpose, set);
+    const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);
     return sums && tally.kernel.multiply(*sums);
   }
 };

@@ -18,6 +18,7 @@
 #include <conjugate/core/restoring.hpp>
 #include <conjugate/kernels/normal_mean.hpp>
 #include <conjugate/likelihoods/bulk.hpp>
+#include <conjugate/likelihoods/power_sums.hpp>
 #include <conjugate/numerics/stirling.hpp>
 
 namespace conjugate {
@@ -147,7 +148,7 @@ struct detail::Bulk<likelihood::NormalKnownVariance> {
     const auto precision = static_cast<double>(normal.factor(0).precision);
     tally.count += std::ssize(values);
     tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
-    const std::optional<PowerSums<double>> sums = power_sums(values, purpose, set);
+    const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);
     return normal.check(0) && sums && tally.kernel.multiply(*sums, precision);
   }
 };

@@ -137,7 +137,7 @@ struct detail::Bulk<likelihood::Poisson> {
     }
     tally.count += std::ssize(events);
     return static_cast<bool>(tally.kernel.multiply(
-        TwoTotals<double>{{counts->total}, {0, Expansion<double>{exposure} * size}}));
+        TwoTotals<Real>{{counts->total}, {0, Expansion<Real>{exposure} * size}}));
   }
 };
 

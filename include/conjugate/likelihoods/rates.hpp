@@ -14,6 +14,7 @@
 #include <conjugate/kernels/gamma.hpp>
 #include <conjugate/kernels/reciprocal.hpp>
 #include <conjugate/likelihoods/bulk.hpp>
+#include <conjugate/likelihoods/power_sums.hpp>
 #include <conjugate/numerics/extended_log.hpp>
 
 namespace conjugate::detail {
@@ -74,8 +75,8 @@ struct Bulk<L> {
   static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
                   Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    Total<double> count;
-    Total<double> exposure;
+    Total<Real> count;
+    Total<Real> exposure;
     const auto add_block = [&](std::span<const T> block) -> bool {
       const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, purpose, set);
       if (!sums) {
@@ -96,21 +97,21 @@ struct Bulk<L> {
       return true;
     };
     return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add_block) &&
-           tally.kernel.multiply(TwoTotals<double>{count, exposure});
+           tally.kernel.multiply(TwoTotals<Real>{count, exposure});
   }
 
  private:
   /// Adds the very numbers that single values give, so that each can later be removed.
-  template <class T>
-  static void add_exposures(const L& likelihood, std::span<const T> block, Total<double>& total,
+  template <class T, class Real>
+  static void add_exposures(const L& likelihood, std::span<const T> block, Total<Real>& total,
                             simd::InstructionSet set) {
-    std::array<double, bulk_block> buffer;
-    const std::span<double> exposures = std::span{buffer}.first(block.size());
+    std::array<Real, bulk_block> buffer;
+    const std::span<Real> exposures = std::span{buffer}.first(block.size());
     std::ranges::transform(block, exposures.begin(), [&](T x) -> double {
       return static_cast<double>(factor_of<double>(likelihood, x).exposure);
     });
-    if (const auto sums = exact_power_sums<false, double>(exposures, set)) {
-      total += Total<double>{0, sums->sum};
+    if (const auto sums = exact_power_sums<false, Real, Real>(exposures, set)) {
+      total += Total<Real>{0, sums->sum};
     } else {
       std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
     }
@@ -121,7 +122,7 @@ struct Bulk<L> {
 template <simd::Vectorizable T>
 std::optional<RateSums> square_sums(std::span<const T> block, double centre,
                                     double log_constant_each, simd::InstructionSet set) {
-  const std::optional<CentredTotals> totals = centred_totals(block, centre, set);
+  const auto totals = centred_totals<double>(block, centre, set);
   const auto size = static_cast<double>(block.size());
   return totals ? std::optional{RateSums{0.5, totals->squares.value() / 2,
                                          Compensated<double>::product(log_constant_each, size)}}
