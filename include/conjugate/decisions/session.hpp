@@ -60,8 +60,6 @@ class Session {
   /// between processes. Its 48 bits survive a tool that holds doubles.
   static std::int64_t new_number() noexcept {
     static std::atomic<std::uint64_t> started{0};
-    std::timespec now{};
-    static_cast<void>(std::timespec_get(&now, TIME_UTC));
     std::uint64_t hash = 0;
     const auto mix = [&hash](std::uint64_t word) -> void {  // the finaliser of SplitMix64
       hash += word;
@@ -69,8 +67,13 @@ class Session {
       hash = (hash ^ hash >> 27U) * 0x94D0'49BB'1331'11EB;
       hash ^= hash >> 31U;
     };
-    mix(static_cast<std::uint64_t>(now.tv_sec));
+    mix(static_cast<std::uint64_t>(std::time(nullptr)));
+    mix(static_cast<std::uint64_t>(std::clock()));
+#if defined(TIME_UTC)  // MinGW lacks it
+    std::timespec now{};
+    static_cast<void>(std::timespec_get(&now, TIME_UTC));
     mix(static_cast<std::uint64_t>(now.tv_nsec));
+#endif
     mix(++started);
     mix(reinterpret_cast<std::uintptr_t>(&started));
     return static_cast<std::int64_t>(hash >> 16U);

@@ -2,6 +2,7 @@
 /// The policy with which Boost.Math is called.
 #pragma once
 
+#include <limits>
 #include <type_traits>
 
 #include <boost/math/policies/policy.hpp>
@@ -32,6 +33,13 @@ inline constexpr bool boost_has_defaults =
     policies::underflow_error<>::value == policies::ignore_error &&
     policies::denorm_error<>::value == policies::ignore_error &&
     policies::indeterminate_result_error<>::value == policies::ignore_error;
+
+/// Boost's constants follow the program's default, whatever the policy, and its incomplete gamma
+/// and beta functions use them.
+template <class Real>
+inline constexpr bool boost_has_all_digits =
+    BOOST_MATH_DIGITS10_POLICY == 0 ||
+    BOOST_MATH_DIGITS10_POLICY > std::numeric_limits<Real>::digits10;
 
 using BoostPolicy = std::conditional_t<
     boost_has_defaults, PolicyWith<>,

@@ -16,6 +16,7 @@
 #include <string_view>
 
 #include <conjugate/core/error.hpp>
+#include <conjugate/numerics/boost_policy.hpp>
 #include <conjugate/numerics/deviance.hpp>
 #include <conjugate/numerics/tail.hpp>
 
@@ -121,7 +122,9 @@ class Tails {
     }
     if (law_.greatest_shape() <= large_shape ||
         (law_.least_shape() < 1 && magnitude(point.deviation) < 8)) {
-      if (const std::optional<Tail<Real>> tail = by_boost(point, side)) {
+      if constexpr (!boost_has_all_digits<Real>) {
+        return by_nearer_fraction(point, side);
+      } else if (const std::optional<Tail<Real>> tail = by_boost(point, side)) {
         return *tail;
       }
     }
@@ -175,6 +178,21 @@ class Tails {
     }
     return log_shrinkage == 0 ? tail
                               : Tail<Real>::from_log(side, tail.log_mass(side) + log_shrinkage);
+  }
+
+  /// In place of Boost. Close to the end at which a small shape has its mass, only the fraction for
+  /// the tail at that end converges quickly. The other tail is then its complement.
+  [[nodiscard]] Tail<Real> by_nearer_fraction(const Point& point, Side side) {
+    const bool is_close = law_.least_shape() < 1 && law_.curvature(point) < Real{0.1};
+    const Side nearer = is_close ? law_.nearer_end(point) : side;
+    const Tail<Real> tail = nearer == side ? by_density(point)
+                                           : Tail<Real>{nearer, 1 / fraction(point, nearer),
+                                                        log_peak() - law_.drop(point)};
+    if (tail.log_mass(tail.side) > Real{-1e-9}) {
+      Status{"a shape this small needs BOOST_MATH_DIGITS10_POLICY to be left alone"}.require(
+          "conjugate");
+    }
+    return tail;
   }
 
   /// density/tail, summed by Steed's method. It takes under 100 terms wherever it is used.

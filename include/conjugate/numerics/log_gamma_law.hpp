@@ -93,6 +93,8 @@ struct LogGammaLaw {
             n + n * share + (a() + n) / (a() + 2 * n + 1) * (point.deviation + 2 * n + 1)};
   }
 
+  [[nodiscard]] static Side nearer_end(const Point& /*point*/) noexcept { return Side::lower; }
+
   [[nodiscard]] Real boost_tail(const Point& point, Side side) const {
     return side == Side::lower ? boost::math::gamma_p(a(), point.x, BoostPolicy{})
                                : boost::math::gamma_q(a(), point.x, BoostPolicy{});

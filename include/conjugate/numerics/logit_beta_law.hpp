@@ -112,6 +112,10 @@ struct LogitBetaLaw {
                 (own + n) / (own + 2 * n + 1) * (from.deviation + 1 + n * (1 + from.y))};
   }
 
+  [[nodiscard]] static Side nearer_end(const Point& point) noexcept {
+    return point.x <= point.y ? Side::lower : Side::upper;
+  }
+
   /// Boost takes x alone, so it is given the smaller of x and y.
   [[nodiscard]] Real boost_tail(const Point& point, Side side) const {
     const bool mirror = point.y < point.x;
