@@ -13,6 +13,7 @@
 using namespace conjugate;
 
 namespace allocation_failures {
+namespace {
 
 /// `state(object)` is all that can be seen of it. The change must also work after each failure. It
 /// is made in the end, and the number of failures is returned.
@@ -54,6 +55,7 @@ void check_model(M model, const One& one, const Many& many) {
   CHECK(failures > 0);
 }
 
+}  // namespace
 }  // namespace allocation_failures
 
 TEST_CASE("Both kinds of allocation can be made to fail") {

@@ -17,6 +17,7 @@
 using namespace conjugate;
 
 namespace removals {
+namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -72,7 +73,7 @@ struct Stream {
 template <class M, class Read>
 class Sequence {
  public:
-  Sequence(M empty, Read read, Stream stream, unsigned seed)
+  Sequence(const M& empty, Read read, Stream stream, unsigned seed)
       : empty_{empty}, model_{empty}, read_{read}, stream_{stream}, rng_{seed} {}
 
   /// Returns how many removals were refused.
@@ -204,6 +205,7 @@ MatrixXd normal_table(Eigen::Index rows, Eigen::Index columns) {
   return MatrixXd::NullaryExpr(rows, columns, [&] { return Normal{0, StdDev{1}}.sample(rng); });
 }
 
+}  // namespace
 }  // namespace removals
 
 TEST_CASE("Random sequences of changes leave what a fresh model would hold") {

@@ -9,6 +9,7 @@
 #include "support/catch.hpp"
 
 namespace elsewhere {
+namespace {
 
 struct Form {
   static constexpr std::string_view name = "Form";
@@ -32,11 +33,12 @@ struct Gauge {
   }
 };
 
-inline void to_json(nlohmann::json& json, const Form& form) { json = form.labels; }
-inline void from_json(const nlohmann::json& json, Form& form) { json.get_to(form.labels); }
-inline void to_json(nlohmann::json& json, const Record& record) { json = record.name; }
-inline void to_json(nlohmann::json& json, const Gauge& gauge) { json = gauge.level; }
+void to_json(nlohmann::json& json, const Form& form) { json = form.labels; }
+void from_json(const nlohmann::json& json, Form& form) { json.get_to(form.labels); }
+void to_json(nlohmann::json& json, const Record& record) { json = record.name; }
+void to_json(nlohmann::json& json, const Gauge& gauge) { json = gauge.level; }
 
+}  // namespace
 }  // namespace elsewhere
 
 TEST_CASE("A type with a name and fields() keeps its own to_json") {

@@ -105,7 +105,8 @@ class JsonWriter {
 template <class Json>
 class JsonReader {
  public:
-  explicit JsonReader(const Json& root) : here_{&root} {}
+  explicit JsonReader(const Json& root, std::string path = {})
+      : here_{&root}, path_{std::move(path)} {}
 
   [[noreturn]] void fail(std::string_view rule) const {
     detail::fail(ErrorKind::domain,
@@ -205,9 +206,8 @@ class JsonReader {
   /// Goes on in a copy of the object, if its fields have changed since version 1.
   void migrate(const std::string& type) {
     std::optional<Json> migrated =
-        type == "Summary"
-            ? SummaryFromVersion1<Json, JsonReader, JsonWriter<Json>>{*this}.migrated(*here_)
-            : migrated_from_version_1(type, *here_);
+        type == "Summary" ? summary_from_version_1<JsonReader, JsonWriter<Json>>(*here_, path_)
+                          : migrated_from_version_1(type, *here_);
     if (migrated) {
       here_ = &migrated_.emplace_front(std::move(*migrated));
     }

@@ -81,7 +81,7 @@ class DirichletKernel {
     if (const Status status = detail::check_cells(cells, size_); !status) [[unlikely]] {
       return status;
     }
-    std::uint64_t trials = static_cast<std::uint64_t>(sum_.whole);
+    auto trials = static_cast<std::uint64_t>(sum_.whole);
     for (const auto cell : cells) {
       trials = trials >> 61U == 0 ? trials + static_cast<std::uint64_t>(cell.count) : trials;
     }
@@ -102,7 +102,8 @@ class DirichletKernel {
 
   Status multiply(const DirichletKernel& other) {
     Total sum = sum_;
-    if ((sum += other.sum_).overflowed()) {
+    sum += other.sum_;
+    if (sum.overflowed()) {
       return detail::summary_overflow;
     }
     if (!other.wholes_.empty()) {
@@ -171,7 +172,8 @@ class DirichletKernel {
 
   Status multiply(Cells cells, Real weight) {
     Total sum = sum_;
-    if ((sum += detail::total_of(cells, weight)).overflowed()) {
+    sum += detail::total_of(cells, weight);
+    if (sum.overflowed()) {
       return detail::summary_overflow;
     }
     reserve(sum.is_whole());

@@ -27,12 +27,14 @@ using PolicyWith =
                      policies::promote_float<false>, policies::promote_double<false>, More...>;
 
 /// Whether the program has left alone those of Boost's defaults that the list does not name.
+// NOLINTBEGIN(misc-redundant-expression): the terms are alike only by default
 inline constexpr bool boost_has_defaults =
     BOOST_MATH_DIGITS10_POLICY == 0 && BOOST_MATH_MAX_SERIES_ITERATION_POLICY >= 1'000'000 &&
     BOOST_MATH_MAX_ROOT_ITERATION_POLICY >= 200 &&
     policies::underflow_error<>::value == policies::ignore_error &&
     policies::denorm_error<>::value == policies::ignore_error &&
     policies::indeterminate_result_error<>::value == policies::ignore_error;
+// NOLINTEND(misc-redundant-expression)
 
 /// Boost's constants follow the program's default, whatever the policy, and its incomplete gamma
 /// and beta functions use them.
