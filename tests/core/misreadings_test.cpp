@@ -126,6 +126,17 @@ TEST_CASE("A result that rounding would decide is refused") {
   CHECK(kl_divergence(counts, counts) == 0);
 }
 
+TEST_CASE("A model whose counts have been moved out refuses to go on") {
+  std::vector models(2, Model{Dirichlet{1, 1}, likelihood::Categorical{2}});
+  models[0].observe(1);
+  models[1] = std::move(models[0]);
+  CHECK_THROWS_WITH(models[0].observe(1), says("moved from"));
+  CHECK_THROWS_WITH(models[0].posterior(), says("moved from"));
+  CHECK_THROWS_WITH(models[1].merge(models[0].summary()), says("moved from"));
+  models[0] = models[1];
+  CHECK(models[0].posterior() == Dirichlet{1, 2});
+}
+
 TEST_CASE("An accessor of a temporary returns a value") {
   double total = 0;
   for (const double p : predictive(Dirichlet{1, 3}).probabilities()) {

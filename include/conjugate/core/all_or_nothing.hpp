@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <conjugate/core/error.hpp>
@@ -42,5 +43,13 @@ class MoveMark {
  private:
   bool moved_ = false;
 };
+
+struct NoMoveMark {
+  static constexpr void require_unmoved(std::string_view /*owner*/) noexcept {}
+};
+
+/// A mark for the owner of a `T`, unless moving that only copies it.
+template <class T>
+using MoveMarkFor = std::conditional_t<std::is_trivially_copyable_v<T>, NoMoveMark, MoveMark>;
 
 }  // namespace conjugate::detail

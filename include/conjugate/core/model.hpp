@@ -131,7 +131,7 @@ class Model {
 
   [[nodiscard]] constexpr const Prior& prior() const& noexcept { return prior_; }
   [[nodiscard]] constexpr Prior prior() const&& { return prior(); }
-  [[nodiscard]] constexpr const likelihood_type& likelihood() const& noexcept {
+  [[nodiscard]] constexpr const likelihood_type& likelihood() const& {
     return summary_.likelihood();
   }
   [[nodiscard]] constexpr likelihood_type likelihood() const&& { return likelihood(); }

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <conjugate/core/all_or_nothing.hpp>
 #include <conjugate/core/batches.hpp>
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/likelihood.hpp>
@@ -47,7 +48,7 @@ class Summary {
   template <DataOf<L> Data>
   [[gnu::always_inline]] constexpr Status try_add(Data&& data) {
     if constexpr (ObservationOf<Data, L>) {
-      return tally_.template add<detail::Observed<Data>>(likelihood_, data).for_observation(0);
+      return tally_.template add<detail::Observed<Data>>(likelihood(), data).for_observation(0);
     } else {
       return add_part(data, 1);
     }
@@ -91,7 +92,7 @@ class Summary {
 
   /// Merges the data of two summaries. It throws if their likelihoods differ.
   constexpr Summary& operator+=(const Summary& other) {
-    detail::check_same(likelihood_, other.likelihood_).require(L::name);
+    detail::check_same(likelihood(), other.likelihood()).require(L::name);
     tally_.merge(other.tally_).require(L::name);
     return *this;
   }
@@ -105,6 +106,7 @@ class Summary {
   template <Number T>
     requires Weighable<L>
   [[nodiscard]] constexpr Summary scaled(T factor) const {
+    mark_.require_unmoved(name);
     Summary result = *this;
     result.tally_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor))
         .require(L::name);
@@ -115,17 +117,23 @@ class Summary {
   [[nodiscard]] constexpr Wide count() const noexcept { return tally_.count.value(); }
 
   /// The likelihood of the data is `kernel()` × exp(`log_constant()`).
-  [[nodiscard]] constexpr const kernel_type& kernel() const& noexcept { return tally_.kernel; }
+  [[nodiscard]] constexpr const kernel_type& kernel() const& {
+    mark_.require_unmoved(name);
+    return tally_.kernel;
+  }
   [[nodiscard]] constexpr kernel_type kernel() const&& { return kernel(); }
   [[nodiscard]] constexpr Wide log_constant() const noexcept { return tally_.log_constant.value(); }
-  [[nodiscard]] constexpr const L& likelihood() const& noexcept { return likelihood_; }
+  [[nodiscard]] constexpr const L& likelihood() const& {
+    mark_.require_unmoved(name);
+    return likelihood_;
+  }
   [[nodiscard]] constexpr L likelihood() const&& { return likelihood(); }
 
   [[nodiscard]] constexpr Fields<Field<"likelihood", L>, Field<"count", detail::Total<Wide>>,
                                  Field<"kernel", kernel_type>,
                                  Field<"log_constant", detail::Compensated<Wide>>>
   fields() const {
-    return {likelihood_, tally_.count, tally_.kernel, tally_.log_constant};
+    return {likelihood(), tally_.count, tally_.kernel, tally_.log_constant};
   }
 
  private:
@@ -147,6 +155,7 @@ class Summary {
   /// The data by itself.
   template <class Data>
   [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Data& data, Wide weight) const {
+    mark_.require_unmoved(name);
     if constexpr (ObservationOf<Data, L>) {
       detail::Tallied<L, Wide> result{Tally{likelihood_}};
       result.status = result.tally.template set<detail::Observed<Data>>(likelihood_, data, weight);
@@ -198,6 +207,7 @@ class Summary {
 
   [[no_unique_address]] L likelihood_;
   Tally tally_;
+  [[no_unique_address]] detail::MoveMarkFor<kernel_type> mark_;
 };
 
 namespace detail {
@@ -211,7 +221,7 @@ struct SummaryAccess {
   /// `+=`, for a summary whose likelihood may differ in which sizes are fixed.
   template <class L, class Other, class Real>
   static constexpr Status merge(Summary<L, Real>& summary, const Summary<Other, Real>& other) {
-    const Status status = check_same(summary.likelihood_, L{other.likelihood_});
+    const Status status = check_same(summary.likelihood(), L{other.likelihood()});
     return status ? summary.tally_.merge(other.tally_) : status;
   }
 
