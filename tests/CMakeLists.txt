@@ -106,6 +106,7 @@ if(UNIX AND TARGET Boost::headers AND TARGET Eigen3::Eigen)
       "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
       "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
     set_tests_properties(packaging.${route} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:"
+      LABELS packaging
       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Boost_DIR=${Boost_DIR};Eigen3_DIR=${Eigen3_DIR}")
   endforeach()
 endif()

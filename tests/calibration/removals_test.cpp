@@ -132,7 +132,7 @@ class Sequence {
 
   void forget_outliers_and(std::size_t others) {
     std::ranges::shuffle(kept_, rng_);
-    std::ranges::stable_sort(kept_, {}, [](const Kept& kept) { return kept.row.maxCoeff() > 99; });
+    std::ranges::partition(kept_, [](const Kept& kept) { return kept.row.maxCoeff() <= 99; });
     while (!kept_.empty() && (kept_.back().row.maxCoeff() > 99 || others-- > 0)) {
       const M before = model_;
       if (refuses([&] { model_.forget(read_(kept_.back().row), Weight{kept_.back().weight}); })) {
