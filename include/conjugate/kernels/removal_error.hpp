@@ -71,6 +71,14 @@ struct RemovalError {
         }
       }
       residual = is_fitted ? residual : centred;
+      // Another outlier that is still there inflates the coefficients, and so this residual, along
+      // with its own pivot. What they add is negligible now, and will go when that outlier does.
+      for (std::int64_t j = 0; j < size; ++j) {
+        const Real error = weight * (weight_error + rounding) * residual[j] * residual[j];
+        if (error < Real{1e-13} * left.pivot(j).high) {
+          residual[j] = std::min(magnitude(residual[j]), centred[j]);
+        }
+      }
       estimate += weight * ((weight_error + rounding) * residual.cwiseAbs2())
                                .cwiseMax(rounding * centred.cwiseProduct(row.cwiseAbs()));
     }
