@@ -1,4 +1,4 @@
-// Linked with no_exceptions.cpp. Each file keeps its own way out of the same functions.
+// Linked with no_exceptions.cpp. That comes first, yet this file still catches its errors.
 
 #include <stdexcept>
 

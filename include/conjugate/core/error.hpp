@@ -34,14 +34,30 @@ inline std::atomic<ErrorHandler> error_handler{print_error};
 /// `domain` is thrown as `std::domain_error`, and `size` as `std::invalid_argument`.
 enum class ErrorKind : std::uint8_t { domain, size };
 
-/// The one way out for every error.
-[[noreturn, gnu::cold]] inline void fail(ErrorKind kind, const std::string& message) {
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+// clang does not keep files without exceptions apart (linkage.hpp), so the linker may take their
+// `fail` for the whole program. That then throws through this function, if any file defines it.
+#if defined(__clang__) && defined(__ELF__) && !defined(__cpp_exceptions)
+[[noreturn, gnu::weak]] void throw_error(ErrorKind kind, const std::string& message);
+#elif defined(__cpp_exceptions) || defined(_CPPUNWIND)
+[[noreturn, gnu::cold, gnu::used]] inline void throw_error(ErrorKind kind,
+                                                           const std::string& message) {
   if (kind == ErrorKind::size) {
     throw std::invalid_argument(message);
   }
   throw std::domain_error(message);
+}
+#endif
+
+/// The one way out for every error.
+[[noreturn, gnu::cold]] inline void fail(ErrorKind kind, const std::string& message) {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+  throw_error(kind, message);
 #else
+#if defined(__clang__) && defined(__ELF__)
+  if (&throw_error != nullptr) {
+    throw_error(kind, message);
+  }
+#endif
   static_cast<void>(kind);
   error_handler.load()(message.c_str());
   std::abort();
