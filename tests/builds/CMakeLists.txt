@@ -13,6 +13,4 @@ endfunction()
 
 add_build_test(no_exceptions SOURCES no_exceptions.cpp with_exceptions.cpp FLAGS -O0)
 set_source_files_properties(no_exceptions.cpp PROPERTIES COMPILE_OPTIONS -fno-exceptions)
-# With clang the error passes through functions built without exceptions, which leak its message.
-set_tests_properties(builds.no_exceptions PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 add_build_test(allocations SOURCES allocations.cpp FLAGS -O0)

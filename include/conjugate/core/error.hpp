@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/floating_point.hpp>
@@ -36,11 +37,12 @@ enum class ErrorKind : std::uint8_t { domain, size };
 
 // clang does not keep files without exceptions apart (linkage.hpp), so the linker may take their
 // `fail` for the whole program. That then throws through this function, if any file defines it.
+// It takes the message over, since such a caller destroys nothing as the stack unwinds.
 #if defined(__clang__) && defined(__ELF__) && !defined(__cpp_exceptions)
-[[noreturn, gnu::weak]] void throw_error(ErrorKind kind, const std::string& message);
+[[noreturn, gnu::weak]] void throw_error(ErrorKind kind, std::string& text);
 #elif defined(__cpp_exceptions) || defined(_CPPUNWIND)
-[[noreturn, gnu::cold, gnu::used]] inline void throw_error(ErrorKind kind,
-                                                           const std::string& message) {
+[[noreturn, gnu::cold, gnu::used]] inline void throw_error(ErrorKind kind, std::string& text) {
+  const std::string message = std::move(text);
   if (kind == ErrorKind::size) {
     throw std::invalid_argument(message);
   }
@@ -49,7 +51,7 @@ enum class ErrorKind : std::uint8_t { domain, size };
 #endif
 
 /// The one way out for every error.
-[[noreturn, gnu::cold]] inline void fail(ErrorKind kind, const std::string& message) {
+[[noreturn, gnu::cold]] inline void fail(ErrorKind kind, std::string message) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
   throw_error(kind, message);
 #else
@@ -156,7 +158,8 @@ class [[nodiscard]] Status {
   [[noreturn, gnu::cold, gnu::noinline]] static void raise(std::string_view context,
                                                            detail::ErrorKind kind,
                                                            Members... members) {
-    detail::fail(kind, std::string{context}.append(": ").append(describe(members...)));
+    std::string text = describe(members...);
+    detail::fail(kind, std::move(text.insert(0, ": ").insert(0, context)));
   }
 
   [[gnu::cold]] static std::string describe(std::string_view rule, const char* field,
