@@ -2,7 +2,7 @@
 /// Discrete Bayesian networks, without the rest of the catalogue. They need Boost.Math and Eigen.
 #pragma once
 
-#include <conjugate/distributions/intervals.hpp>
+#include <conjugate/distributions/algorithms/intervals.hpp>
 #include <conjugate/network/distance.hpp>
 #include <conjugate/network/learn_structure.hpp>
 #include <conjugate/network/read_bif.hpp>

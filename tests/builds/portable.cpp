@@ -9,9 +9,9 @@
 
 #include <conjugate/conjugate.hpp>
 
+#include "detail/instruction_sets.hpp"
 #include "expect.hpp"
 #include "reference/evaluate.hpp"
-#include "simd/instruction_sets.hpp"
 
 using namespace conjugate;
 

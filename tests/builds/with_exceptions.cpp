@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include <conjugate/core/model.hpp>
-#include <conjugate/likelihoods/poisson.hpp>
+#include <conjugate/likelihoods/discrete/poisson.hpp>
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): no_exceptions.cpp calls it
 bool catches_bad_count() {

@@ -1,4 +1,4 @@
 // error: say Covariance or Precision
-#include <conjugate/distributions/multivariate_normal.hpp>
+#include <conjugate/distributions/multivariate/multivariate_normal.hpp>
 
 const conjugate::MultivariateNormal law{Eigen::Vector2d::Zero(), Eigen::Matrix2d::Identity()};

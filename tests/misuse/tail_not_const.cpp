@@ -1,5 +1,5 @@
 // error: with any argument by value
-#include <conjugate/decisions/prob_greater.hpp>
+#include <conjugate/comparisons/prob_greater.hpp>
 
 using namespace conjugate;
 

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <conjugate/core/compensated.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/summary.hpp>
+#include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate {
 namespace detail {

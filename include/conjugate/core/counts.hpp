@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/cells.hpp>
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/detail/cells.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
 

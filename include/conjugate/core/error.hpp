@@ -13,8 +13,8 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/core/concepts.hpp>
-#include <conjugate/core/floating_point.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
+#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 

@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <conjugate/core/words.hpp>
+#include <conjugate/detail/support/fixed_string.hpp>
 
 namespace conjugate {
 

@@ -8,10 +8,10 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/core/refusal.hpp>
+#include <conjugate/core/detail/tracking.hpp>
 #include <conjugate/core/summary.hpp>
-#include <conjugate/core/tracking.hpp>
 #include <conjugate/core/update.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 
 namespace conjugate {
 

@@ -7,9 +7,9 @@
 #include <limits>
 
 #include <conjugate/core/checks.hpp>
-#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/parameters.hpp>
-#include <conjugate/core/refusal.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
+#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <conjugate/core/concepts.hpp>
+#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 

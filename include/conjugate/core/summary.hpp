@@ -8,14 +8,14 @@
 #include <type_traits>
 #include <utility>
 
-#include <conjugate/core/all_or_nothing.hpp>
-#include <conjugate/core/batches.hpp>
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/detail/all_or_nothing.hpp>
+#include <conjugate/core/detail/batches.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/detail/sparse_statistic.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/parameters.hpp>
-#include <conjugate/core/restoring.hpp>
-#include <conjugate/core/sparse_tallies.hpp>
-#include <conjugate/core/tally.hpp>
+#include <conjugate/core/sufficient_statistic.hpp>
 
 namespace conjugate {
 namespace detail {

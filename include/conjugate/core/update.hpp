@@ -7,8 +7,8 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/likelihood.hpp>
-#include <conjugate/core/refusal.hpp>
 #include <conjugate/core/summary.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 
 namespace conjugate {
 

@@ -6,9 +6,9 @@
 #include <concepts>
 
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/distributions/access.hpp>
+#include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/distributions/concepts.hpp>
-#include <conjugate/numerics/tail.hpp>
+#include <conjugate/distributions/detail/access.hpp>
 
 namespace conjugate {
 

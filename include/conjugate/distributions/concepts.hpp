@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include <conjugate/core/fields.hpp>
-#include <conjugate/core/floating_point.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate {
 

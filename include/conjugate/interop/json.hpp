@@ -23,10 +23,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <conjugate/core/real_reader.hpp>
-#include <conjugate/interop/archive.hpp>
-#include <conjugate/interop/version_1.hpp>
-#include <conjugate/interop/version_1_summary.hpp>
+#include <conjugate/detail/support/real_reader.hpp>
+#include <conjugate/interop/detail/archive.hpp>
+#include <conjugate/interop/detail/version_1.hpp>
+#include <conjugate/interop/detail/version_1_summary.hpp>
 
 namespace conjugate {
 

@@ -19,7 +19,7 @@
 #include <mpi.h>
 
 #include <conjugate/core/summary.hpp>
-#include <conjugate/interop/bytes.hpp>
+#include <conjugate/interop/detail/bytes.hpp>
 
 namespace conjugate::mpi {
 

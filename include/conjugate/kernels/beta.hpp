@@ -6,9 +6,9 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/distributions/beta.hpp>
-#include <conjugate/kernels/exponents.hpp>
-#include <conjugate/numerics/mixing.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/kernels/detail/exponents.hpp>
 
 namespace conjugate {
 

@@ -14,11 +14,11 @@
 #include <vector>
 
 #include <conjugate/core/counts.hpp>
-#include <conjugate/core/restoring.hpp>
-#include <conjugate/core/tally.hpp>
-#include <conjugate/core/total.hpp>
-#include <conjugate/distributions/dirichlet.hpp>
-#include <conjugate/numerics/mixing.hpp>
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/sufficient_statistic.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/multivariate/dirichlet.hpp>
 
 namespace conjugate {
 namespace detail {

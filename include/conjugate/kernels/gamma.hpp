@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/distributions/gamma.hpp>
-#include <conjugate/distributions/inverse_gamma.hpp>
-#include <conjugate/kernels/exponents.hpp>
-#include <conjugate/numerics/extended_log.hpp>
-#include <conjugate/numerics/mixing.hpp>
+#include <conjugate/detail/numerics/special/double_double_log.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/continuous/gamma.hpp>
+#include <conjugate/distributions/continuous/inverse_gamma.hpp>
+#include <conjugate/kernels/detail/exponents.hpp>
 
 namespace conjugate {
 

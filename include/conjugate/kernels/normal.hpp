@@ -10,9 +10,9 @@
 #include <string_view>
 
 #include <conjugate/core/observations.hpp>
-#include <conjugate/distributions/normal_gamma.hpp>
-#include <conjugate/kernels/centred_sums.hpp>
-#include <conjugate/numerics/mixing.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/multivariate/normal_gamma.hpp>
+#include <conjugate/kernels/detail/normal_statistic.hpp>
 
 namespace conjugate {
 

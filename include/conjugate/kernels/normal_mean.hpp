@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/distributions/normal.hpp>
-#include <conjugate/kernels/centred_sums.hpp>
-#include <conjugate/numerics/deviance.hpp>
+#include <conjugate/detail/numerics/special/deviance.hpp>
+#include <conjugate/distributions/continuous/normal.hpp>
+#include <conjugate/kernels/detail/normal_statistic.hpp>
 
 namespace conjugate {
 namespace detail {

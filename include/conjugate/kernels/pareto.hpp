@@ -8,9 +8,9 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/restoring.hpp>
-#include <conjugate/core/total.hpp>
-#include <conjugate/distributions/pareto.hpp>
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/distributions/continuous/pareto.hpp>
 
 namespace conjugate {
 

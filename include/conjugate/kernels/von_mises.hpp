@@ -7,9 +7,9 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/restoring.hpp>
-#include <conjugate/core/total.hpp>
-#include <conjugate/distributions/von_mises.hpp>
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/distributions/continuous/von_mises.hpp>
 
 namespace conjugate {
 

@@ -10,8 +10,8 @@
 #include <type_traits>
 
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/distributions/conjugate_predictive.hpp>
-#include <conjugate/kernels/natural.hpp>
+#include <conjugate/distributions/derived/conjugate_predictive.hpp>
+#include <conjugate/kernels/detail/natural.hpp>
 
 namespace conjugate {
 

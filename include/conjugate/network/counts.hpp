@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/layout.hpp>
+#include <conjugate/network/detail/layout.hpp>
 #include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/graph.hpp>
+#include <conjugate/network/detail/graph.hpp>
 #include <conjugate/network/names.hpp>
 
 namespace conjugate::network {

@@ -11,7 +11,7 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/network/dag.hpp>
-#include <conjugate/network/graph.hpp>
+#include <conjugate/network/detail/graph.hpp>
 
 namespace conjugate::network {
 namespace detail {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <conjugate/network/exact_search.hpp>
-#include <conjugate/network/hill_climb.hpp>
-#include <conjugate/network/order_search.hpp>
+#include <conjugate/network/detail/exact_search.hpp>
+#include <conjugate/network/detail/hill_climb.hpp>
+#include <conjugate/network/detail/order_search.hpp>
 #include <conjugate/network/search.hpp>
 
 namespace conjugate::network {

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/all_or_nothing.hpp>
+#include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 

@@ -14,11 +14,11 @@
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
-#include <conjugate/network/elimination.hpp>
+#include <conjugate/detail/numerics/random/variates.hpp>
+#include <conjugate/network/detail/elimination.hpp>
 #include <conjugate/network/evidence.hpp>
 #include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>
-#include <conjugate/numerics/variates.hpp>
 
 namespace conjugate::network {
 namespace detail {

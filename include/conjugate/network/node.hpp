@@ -13,8 +13,8 @@
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
-#include <conjugate/core/compensated.hpp>
-#include <conjugate/network/layout.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/network/detail/layout.hpp>
 
 namespace conjugate::network {
 

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/distributions/dirichlet.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/multivariate/dirichlet.hpp>
 #include <conjugate/network/counts.hpp>
 #include <conjugate/network/priors.hpp>
-#include <conjugate/numerics/mixing.hpp>
 
 namespace conjugate::network {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/bif_syntax.hpp>
+#include <conjugate/network/detail/bif_syntax.hpp>
 #include <conjugate/network/network.hpp>
 
 namespace conjugate::network {

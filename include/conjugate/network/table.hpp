@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/distributions/points.hpp>
-#include <conjugate/network/column.hpp>
-#include <conjugate/network/limits.hpp>
+#include <conjugate/distributions/detail/points.hpp>
+#include <conjugate/network/detail/column.hpp>
+#include <conjugate/network/detail/limits.hpp>
 #include <conjugate/network/names.hpp>
 
 namespace conjugate::network {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <conjugate/core/update.hpp>
-#include <conjugate/network/grouping.hpp>
+#include <conjugate/network/detail/grouping.hpp>
 #include <conjugate/network/posterior.hpp>
 
 namespace conjugate {

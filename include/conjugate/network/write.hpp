@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/network/bif_tokens.hpp>
+#include <conjugate/network/detail/bif_tokens.hpp>
 #include <conjugate/network/network.hpp>
 
 namespace conjugate::network {

@@ -10,14 +10,14 @@
 #include <string_view>
 
 #include <conjugate/core/update.hpp>
-#include <conjugate/distributions/beta_binomial.hpp>
-#include <conjugate/distributions/beta_prime.hpp>
-#include <conjugate/distributions/mixture.hpp>
-#include <conjugate/likelihoods/bernoulli.hpp>
-#include <conjugate/likelihoods/binomial.hpp>
-#include <conjugate/likelihoods/negative_binomial.hpp>
-#include <conjugate/likelihoods/normal.hpp>
-#include <conjugate/priors/unit_information.hpp>
+#include <conjugate/distributions/continuous/beta_prime.hpp>
+#include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/distributions/discrete/beta_binomial.hpp>
+#include <conjugate/likelihoods/continuous/normal.hpp>
+#include <conjugate/likelihoods/discrete/bernoulli.hpp>
+#include <conjugate/likelihoods/discrete/binomial.hpp>
+#include <conjugate/likelihoods/discrete/negative_binomial.hpp>
+#include <conjugate/priors/detail/unit_information.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/distributions/beta.hpp>
-#include <conjugate/distributions/mixture.hpp>
-#include <conjugate/priors/unit_information.hpp>
+#include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/priors/detail/unit_information.hpp>
 
 namespace conjugate {
 namespace detail {

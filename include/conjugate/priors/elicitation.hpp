@@ -12,9 +12,9 @@
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/distributions/categorical.hpp>
-#include <conjugate/priors/families.hpp>
-#include <conjugate/priors/unit_information.hpp>
+#include <conjugate/distributions/discrete/categorical.hpp>
+#include <conjugate/priors/detail/fitted_families.hpp>
+#include <conjugate/priors/detail/unit_information.hpp>
 
 namespace conjugate {
 

@@ -14,8 +14,8 @@
 
 #include <Eigen/Cholesky>
 
-#include <conjugate/core/eigen.hpp>
-#include <conjugate/distributions/categorical.hpp>
+#include <conjugate/detail/support/eigen.hpp>
+#include <conjugate/distributions/discrete/categorical.hpp>
 
 namespace conjugate {
 

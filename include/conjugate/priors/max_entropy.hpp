@@ -10,10 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include <conjugate/distributions/truncated.hpp>
-#include <conjugate/numerics/peak.hpp>
+#include <conjugate/detail/numerics/solvers/maximum.hpp>
+#include <conjugate/distributions/derived/truncated.hpp>
+#include <conjugate/priors/detail/fitted_families.hpp>
 #include <conjugate/priors/elicitation.hpp>
-#include <conjugate/priors/families.hpp>
 
 namespace conjugate {
 namespace detail {

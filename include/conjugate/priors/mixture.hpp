@@ -13,8 +13,8 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/update.hpp>
-#include <conjugate/distributions/mixture.hpp>
-#include <conjugate/priors/composite.hpp>
+#include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/priors/detail/composite.hpp>
 
 namespace conjugate {
 

@@ -10,10 +10,10 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/update.hpp>
-#include <conjugate/distributions/bernoulli.hpp>
-#include <conjugate/distributions/compound.hpp>
-#include <conjugate/distributions/truncated.hpp>
-#include <conjugate/priors/composite.hpp>
+#include <conjugate/distributions/derived/compound.hpp>
+#include <conjugate/distributions/derived/truncated.hpp>
+#include <conjugate/distributions/discrete/bernoulli.hpp>
+#include <conjugate/priors/detail/composite.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -1,0 +1,100 @@
+/// \file
+/// E[max(other − chosen, 0)]: what is lost on average by a choice, if more is better.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+
+#include <conjugate/comparisons/prob_greater.hpp>
+
+namespace conjugate {
+namespace detail {
+
+/// ∫ x(1 − x) f(x) g(x) dx = B(a + a′, b + b′)/(B(a, b) B(a′, b′)). On the logit scale the product
+/// of the two densities is this much of Beta(a + a′, b + b′), at any point.
+template <std::floating_point Real>
+Real overlap(const LogitBetaLaw<Real>& f, const LogitBetaLaw<Real>& g) {
+  const LogitBetaLaw<Real> pooled{f.alpha + g.alpha, f.beta + g.beta};
+  const auto height = [&](const LogitBetaLaw<Real>& law) -> Real {
+    return law.log_peak() - law.drop(law.at_odds(pooled.alpha, pooled.beta));
+  };
+  return std::exp(height(f) + height(g) - pooled.log_peak());
+}
+
+/// The density of log X − log Y at 0, for Gammas with these shapes and rates.
+template <std::floating_point Real>
+Real overlap(Real shape, Real rate, Real other_shape, Real other_rate) {
+  const LogitBetaLaw<Real> law{shape, other_shape};
+  return std::exp(law.log_peak() - law.drop(law.at_odds(rate, other_rate)));
+}
+
+template <std::floating_point Real, Comparable A, Comparable B>
+Real loss_by_quadrature(const A& chosen, const B& other) {
+  const Outline<Real> gained{other};
+  const Outline<Real> kept{chosen};
+  return std::exp(Pairing<Real>{Operation::difference, gained, kept, 0}.log_excess());
+}
+
+/// For the families below, E[(X − mean) 1(X > x)] is a simple multiple of the density at x. So the
+/// loss is the gap between the means times P(other > chosen), plus a multiple of their overlap.
+/// Where the two terms cancel, quadrature takes over.
+template <std::floating_point Real, Comparable D>
+Real loss_from(const D& chosen, const D& other, Real gap, Real overlap_term) {
+  const Real loss = gap * prob_greater(other, chosen) + overlap_term;
+  return loss >= overlap_term / 256 ? loss : loss_by_quadrature<Real>(chosen, other);
+}
+
+}  // namespace detail
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> expected_loss(const Beta<A>& chosen, const Beta<B>& other) {
+  using Real = detail::Wide<std::common_type_t<A, B>>;
+  const detail::LogitBetaLaw<Real> f{chosen.alpha(), chosen.beta()};
+  const detail::LogitBetaLaw<Real> g{other.alpha(), other.beta()};
+  const Real gap =
+      detail::cross_difference(g.alpha, f.beta, f.alpha, g.beta, f.a() + f.b()) / (g.a() + g.b());
+  const Real term = detail::overlap(f, g) * (1 / (f.a() + f.b()) + 1 / (g.a() + g.b()));
+  return static_cast<std::common_type_t<A, B>>(
+      detail::loss_from(Beta<Real>{chosen}, Beta<Real>{other}, gap, term));
+}
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> expected_loss(const Gamma<A>& chosen,
+                                                     const Gamma<B>& other) {
+  using Real = detail::Wide<std::common_type_t<A, B>>;
+  const Gamma<Real> f{chosen};
+  const Gamma<Real> g{other};
+  const Real gap =
+      detail::cross_difference<Real>(g.shape(), f.rate(), f.shape(), g.rate(), f.rate()) / g.rate();
+  const Real term =
+      detail::overlap(f.shape(), f.rate(), g.shape(), g.rate()) * (f.scale() + g.scale());
+  return static_cast<std::common_type_t<A, B>>(detail::loss_from(f, g, gap, term));
+}
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> expected_loss(const Normal<A>& chosen,
+                                                     const Normal<B>& other) {
+  using Real = detail::Wide<std::common_type_t<A, B>>;
+  const Normal<Real> f{chosen};
+  const Normal<Real> g{other};
+  const Normal<Real> gap = difference(g, f);
+  return static_cast<std::common_type_t<A, B>>(
+      detail::loss_from(f, g, gap.mean(), gap.variance() * gap.pdf(0)));
+}
+
+/// For any two continuous laws. It is +∞ if the other's mean is.
+template <Comparable A, Comparable B>
+[[nodiscard]] detail::CommonReal<A, B> expected_loss(const A& chosen, const B& other) {
+  using Real = detail::Wide<detail::CommonReal<A, B>>;
+  if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
+    return detail::average_over_pairs(
+        chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
+  } else {
+    return static_cast<detail::CommonReal<A, B>>(
+        detail::has_infinite_mean<B, detail::RealOf<B>>(other)
+            ? detail::plus_infinity<Real>()
+            : detail::loss_by_quadrature<Real>(chosen, other));
+  }
+}
+
+}  // namespace conjugate

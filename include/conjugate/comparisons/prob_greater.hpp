@@ -1,0 +1,81 @@
+/// \file
+/// P(A > B) for independent posteriors, with no Monte Carlo noise. A small probability keeps its
+/// relative accuracy.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include <conjugate/comparisons/combinations.hpp>
+#include <conjugate/detail/numerics/special/beta_comparison.hpp>
+#include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/distributions/continuous/gamma.hpp>
+
+namespace conjugate {
+namespace detail {
+
+/// The mean of f over the components of one of two laws, of which at least one is a mixture.
+template <class A, class B, class Function, std::floating_point Real = Wide<CommonReal<A, B>>>
+CommonReal<A, B> average_over_pairs(const A& a, const B& b, Function f) {
+  Real sum = 0;
+  Real total = 0;
+  const auto add = [&](Real weight, Real value) -> void {
+    sum += is_finite(value) ? weight * value : value;
+    total += weight;
+  };
+  if constexpr (Mixed<A>) {
+    for_each_component(
+        a, [&](const auto& d, Real weight, Real /*log*/) -> void { add(weight, f(d, b)); });
+  } else {
+    for_each_component(
+        b, [&](const auto& d, Real weight, Real /*log*/) -> void { add(weight, f(a, d)); });
+  }
+  return static_cast<CommonReal<A, B>>(sum / total);
+}
+
+}  // namespace detail
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> prob_greater(const Beta<A>& a, const Beta<B>& b) {
+  using Real = std::common_type_t<A, B>;
+  return static_cast<Real>(detail::compare_betas<detail::Wide<Real>>(
+                               "prob_greater", {a.alpha(), a.beta()}, {b.alpha(), b.beta()})
+                               .mass(detail::Side::upper));
+}
+
+/// With unit rates, X/(X + Y) is a Beta; A > B when its odds exceed the ratio of the rates.
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> prob_greater(const Gamma<A>& a, const Gamma<B>& b) {
+  using Real = std::common_type_t<A, B>;
+  const detail::LogitBetaLaw<detail::Wide<Real>> law{a.shape(), b.shape()};
+  return static_cast<Real>(detail::Tails{"prob_greater", law}
+                               .at(law.at_odds(a.rate(), b.rate()))
+                               .mass(detail::Side::upper));
+}
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> prob_greater(const InverseGamma<A>& a,
+                                                    const InverseGamma<B>& b) {
+  return prob_greater(Gamma<B>{b.shape(), Rate{b.scale()}}, Gamma<A>{a.shape(), Rate{a.scale()}});
+}
+
+template <std::floating_point A, std::floating_point B>
+[[nodiscard]] std::common_type_t<A, B> prob_greater(const Normal<A>& a, const Normal<B>& b) {
+  using Real = std::common_type_t<A, B>;
+  using Law = Normal<detail::Wide<Real>>;
+  return static_cast<Real>(difference(Law{a}, Law{b}).sf(0));
+}
+
+/// For any two continuous laws.
+template <Comparable A, Comparable B>
+[[nodiscard]] detail::CommonReal<A, B> prob_greater(const A& a, const B& b) {
+  using Real = detail::Wide<detail::CommonReal<A, B>>;
+  if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
+    return detail::average_over_pairs(
+        a, b, [](const auto& x, const auto& y) -> Real { return prob_greater(x, y); });
+  } else {
+    return Difference<A, B>{a, b}.sf(0);
+  }
+}
+
+}  // namespace conjugate

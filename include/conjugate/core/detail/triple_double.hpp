@@ -1,0 +1,128 @@
+/// \file
+/// A sum with three times the usual digits: a floating-point expansion (Priest 1991) of three
+/// parts, with a running bound on its error.
+#pragma once
+
+#include <array>
+#include <concepts>
+
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
+
+namespace conjugate::detail {
+
+/// The number `high + middle + low`. Each part gathers the rounding errors of the one before, so
+/// only `low` is ever rounded. A huge term, or its exact square, fills the first two and leaves the
+/// other terms whole in the third.
+template <std::floating_point Real>
+struct Expansion {
+  Real high = 0;
+  Real middle = 0;
+  Real low = 0;
+  Real error_bound = 0;
+
+  /// Adds a term and its own rounding error.
+  [[gnu::always_inline]] constexpr void accumulate(Compensated<Real> term) noexcept {
+    const auto carry = Compensated<Real>::sum(carry_from(high, term.high), term.low);
+    add_to_low(carry.low + carry_from(middle, carry.high));
+  }
+
+  /// The same, for a term whose rounding error has two parts itself.
+  [[gnu::always_inline]] constexpr void accumulate(Compensated<Real> term,
+                                                   Compensated<Real> more) noexcept {
+    const auto small = Compensated<Real>::sum(term.low, more.high);
+    accumulate({term.high, small.high});
+    add_to_low(small.low + more.low);
+  }
+
+  [[gnu::always_inline]] constexpr void accumulate(Real term) noexcept {
+    if (const Real carry = carry_from(middle, carry_from(high, term)); carry != 0) [[unlikely]] {
+      add_to_low(carry);
+    }
+  }
+
+  /// The same number, with parts that do not overlap.
+  [[nodiscard]] constexpr Expansion normalized() const noexcept {
+    const auto tail = Compensated<Real>::sum(middle, low);
+    const auto head = Compensated<Real>::sum(high, tail.high);
+    const auto rest = Compensated<Real>::sum(head.low, tail.low);
+    const auto first = Compensated<Real>::sum(head.high, rest.high);
+    const auto second = Compensated<Real>::sum(first.low, rest.low);
+    return {first.high, second.high, second.low, error_bound};
+  }
+
+  [[nodiscard]] constexpr Compensated<Real> rounded() const noexcept {
+    const auto head = Compensated<Real>::sum(high, middle);
+    return Compensated<Real>::sum(head.high, as_rounded(head.low + low));
+  }
+
+  [[nodiscard]] constexpr Real value() const noexcept { return rounded().high; }
+
+  [[nodiscard]] constexpr bool is_zero() const noexcept {
+    return high == 0 && middle == 0 && low == 0;
+  }
+
+  constexpr Expansion operator-() const noexcept { return {-high, -middle, -low, error_bound}; }
+
+  /// Like parts are added first, so that what cancels does so exactly.
+  [[gnu::noinline]] friend constexpr Expansion operator+(const Expansion& a,
+                                                         const Expansion& b) noexcept {
+    const auto highs = Compensated<Real>::sum(a.high, b.high);
+    const auto middles = Compensated<Real>::sum(a.middle, b.middle);
+    const auto lows = Compensated<Real>::sum(a.low, b.low);
+    const auto carried = Compensated<Real>::sum(middles.high, highs.low);
+    const auto carries = Compensated<Real>::sum(middles.low, carried.low);
+    const auto last = Compensated<Real>::sum(lows.high, carries.high);
+    const Expansion sum = Expansion{highs.high, carried.high, last.high}.normalized();
+    const auto end =
+        Compensated<Real>::sum(sum.low, as_rounded(as_rounded(lows.low + carries.low) + last.low));
+    return {sum.high, sum.middle, end.high, a.error_bound + b.error_bound + magnitude(end.low)};
+  }
+
+  friend constexpr Expansion operator-(const Expansion& a, const Expansion& b) noexcept {
+    return a + -b;
+  }
+
+  [[gnu::noinline]] friend constexpr Expansion operator*(const Expansion& a, Real factor) noexcept {
+    const auto first = Compensated<Real>::product(a.high, factor);
+    const auto second = Compensated<Real>::product(a.middle, factor);
+    const auto third = Compensated<Real>::product(a.low, factor);
+    const auto carried = Compensated<Real>::sum(first.low, second.high);
+    const auto carries = Compensated<Real>::sum(second.low, carried.low);
+    const auto last = Compensated<Real>::sum(third.high, carries.high);
+    return {first.high, carried.high, last.high,
+            a.error_bound * magnitude(factor) + magnitude(third.low + carries.low + last.low)};
+  }
+
+  [[nodiscard]] Fields<ComputedField<"parts", std::array<Real, 3>>, Field<"error_bound", Real>>
+  fields() const {
+    return {std::array{high, middle, low}, error_bound};
+  }
+
+  static Expansion from_fields(std::array<Real, 3> parts, Real bound) {
+    const Expansion sum{parts[0], parts[1], parts[2], saved_nonnegative("error_bound", bound)};
+    require_saved(is_all_finite(parts) && is_finite(sum.value()), "parts", "be finite");
+    return sum;
+  }
+
+ private:
+  /// Adds to a part, and returns the rounding error. Each part is stored by itself, as in
+  /// `Compensated::accumulate`.
+  [[gnu::always_inline]] static constexpr Real carry_from(Real& part, Real term) noexcept {
+    const auto sum = Compensated<Real>::sum(part, term);
+    part = sum.high;
+    if (!std::is_constant_evaluated()) {
+      store_now(part);
+    }
+    return sum.low;
+  }
+
+  [[gnu::always_inline]] constexpr void add_to_low(Real term) noexcept {
+    low += term;
+    error_bound += epsilon<Real> / 2 * magnitude(low);
+  }
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,247 @@
+/// \file
+/// A positive definite matrix A, held as the triangular factor U′DU of itself or of its inverse. So
+/// inverting it costs nothing and loses nothing, and every use is a triangular product or solve.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <iosfwd>
+#include <limits>
+#include <utility>
+
+#include <conjugate/core/fields.hpp>
+#include <conjugate/detail/numerics/linear_algebra/updatable_ldlt.hpp>
+
+namespace conjugate::detail {
+
+/// Turns the upper triangle of a symmetric matrix into D on the diagonal and U above it. It stops
+/// at the first pivot that is not above its `floor`, and returns that index, or else the size.
+template <class Square, class Floors>
+std::int64_t factorize(Square& a, const Floors& floors) noexcept {
+  for (std::int64_t j = 0; j < a.rows(); ++j) {
+    if (!(a(j, j) > floors[j])) {
+      return j;
+    }
+    for (std::int64_t k = j + 1; k < a.rows(); ++k) {
+      const auto multiple = a(j, k) / a(j, j);
+      a.row(k).tail(a.rows() - k) -= multiple * a.row(j).tail(a.rows() - k);
+      a(j, k) = multiple;
+    }
+  }
+  return a.rows();
+}
+
+/// The same with twice the usual digits, so that only the result is rounded.
+template <class Square, class Floors>
+std::int64_t factorize_precisely(Square& a, const Floors& floors) {
+  using Extended = Compensated<typename Square::Scalar>;
+  Square low = Square::Zero(a.rows(), a.rows());
+  const auto entry = [&](std::int64_t j, std::int64_t k) -> Extended {
+    return {a(j, k), low(j, k)};
+  };
+  for (std::int64_t j = 0; j < a.rows(); ++j) {
+    if (!(a(j, j) > floors[j])) {
+      return j;
+    }
+    for (std::int64_t k = j + 1; k < a.rows(); ++k) {
+      const Extended multiple = entry(j, k) / entry(j, j);
+      for (std::int64_t i = k; i < a.rows(); ++i) {
+        const Extended left = entry(k, i) - multiple * entry(j, i);
+        a(k, i) = left.high;
+        low(k, i) = left.low;
+      }
+      a(j, k) = multiple.high;
+    }
+  }
+  return a.rows();
+}
+
+template <std::floating_point Real, int Size>
+class PositiveDefinite {
+ public:
+  using Column = Vector<Real, Size>;
+  using Square = SquareByRows<Real, Size>;
+
+  /// From what `factorize` leaves.
+  explicit PositiveDefinite(const Square& factor, bool inverted = false)
+      : factor_{factor.template triangularView<Eigen::Upper>()}, inverted_{inverted} {}
+
+  /// From the square block of a factor that starts at `first`.
+  template <int Other>
+  PositiveDefinite(const RowFactor<Real, Other>& rows, std::int64_t first, std::int64_t size)
+      : factor_{Square::Zero(size, size)} {
+    for (std::int64_t j = 0; j < size; ++j) {
+      for (std::int64_t k = j; k < size; ++k) {
+        factor_(j, k) = (j == k ? rows.pivot(first + j) : rows.entry(first + j, first + k)).value();
+      }
+    }
+  }
+
+  template <std::floating_point OtherReal, int Other>
+  explicit PositiveDefinite(const PositiveDefinite<OtherReal, Other>& other)
+      : factor_{other.factor().template cast<Real>()}, inverted_{other.is_inverted()} {}
+
+  [[nodiscard]] std::int64_t size() const noexcept { return factor_.rows(); }
+  [[nodiscard]] const Square& factor() const noexcept { return factor_; }
+  [[nodiscard]] bool is_inverted() const noexcept { return inverted_; }
+  [[nodiscard]] Real pivot(std::int64_t j) const noexcept { return factor_(j, j); }
+
+  /// False if arithmetic has made it singular or infinite.
+  [[nodiscard]] bool is_regular() const noexcept {
+    return is_finite(factor_.cwiseAbs().sum()) &&
+           factor_.diagonal().minCoeff() >= std::numeric_limits<Real>::min();
+  }
+
+  [[nodiscard]] PositiveDefinite inverse() const { return PositiveDefinite{factor_, !inverted_}; }
+
+  [[nodiscard]] PositiveDefinite scaled(Real multiple) const {
+    PositiveDefinite result = *this;
+    for (std::int64_t j = 0; j < size(); ++j) {
+      result.factor_(j, j) = inverted_ ? pivot(j) / multiple : pivot(j) * multiple;
+    }
+    return result;
+  }
+
+  [[nodiscard]] Real log_determinant() const noexcept {
+    Real sum = 0;
+    for (std::int64_t j = 0; j < size(); ++j) {
+      sum += std::log(pivot(j));
+    }
+    return inverted_ ? -sum : sum;
+  }
+
+  /// Rx, for a root with R′R = A.
+  [[nodiscard]] Column root_times(const Column& x) const { return root_times(x, inverted_); }
+
+  /// R′⁻¹x, which has unit covariance if x has covariance A.
+  [[nodiscard]] Column whiten(const Column& x) const { return root_times(x, !inverted_); }
+
+  /// R′z, which has covariance A if z has unit covariance.
+  [[nodiscard]] Column colour(Column z) const {
+    for (std::int64_t j = 0; j < size(); ++j) {
+      z[j] = inverted_ ? z[j] / std::sqrt(pivot(j)) : z[j] * std::sqrt(pivot(j));
+    }
+    return combine(z);
+  }
+
+  /// x′Ax.
+  [[nodiscard]] Real quadratic(const Column& x) const { return root_times(x).squaredNorm(); }
+
+  /// Calls `visit(v, w)` for vectors and weights whose Σ w v v′ is A.
+  template <class Visit>
+  void for_each_term(Visit visit) const {
+    for (std::int64_t j = size() - 1; j >= 0; --j) {
+      visit(combine(Column::Unit(size(), j)), inverted_ ? 1 / pivot(j) : pivot(j));
+    }
+  }
+
+  [[nodiscard]] Matrix<Real, Size> matrix() const {
+    Matrix<Real, Size> sum = Matrix<Real, Size>::Zero(size(), size());
+    for_each_term([&](const Column& v, Real weight) -> void {
+      sum += (weight * v).lazyProduct(v.transpose());
+    });
+    return sum.template selfadjointView<Eigen::Upper>();
+  }
+
+  [[nodiscard]] Real diagonal(std::int64_t i) const {
+    const Column parts = separate(Column::Unit(size(), i), inverted_).cwiseAbs2();
+    return inverted_ ? parts.cwiseQuotient(factor_.diagonal()).sum()
+                     : parts.dot(factor_.diagonal());
+  }
+
+  /// Adds A to the sum of the rows of a factor.
+  void add_to(RowFactor<Real, Size>& rows) const {
+    for_each_term([&](const Column& v, Real weight) -> void {
+      ExtendedVector<Real, Size> row{size()};
+      row.high = v;
+      rows.add(row, weight);
+    });
+  }
+
+  /// The same matrix, by a factor of itself.
+  [[nodiscard]] PositiveDefinite upright() const {
+    if (!inverted_) {
+      return *this;
+    }
+    RowFactor<Real, Size> rows{size()};
+    // The factor has a floor, so the matrix is brought near 1 by a power of 2.
+    const Real unit = std::scalbn(Real{1}, std::ilogb(factor_.diagonal().maxCoeff()));
+    const Real safe = unit > Real{1e100} ? unit : 1;
+    scaled(safe).add_to(rows);
+    return PositiveDefinite{rows, 0, size()}.scaled(1 / safe);
+  }
+
+  /// tr(B⁻¹A) − Σ Aⱼ/Bⱼ, where both are `upright` and Aⱼ and Bⱼ are their pivots.
+  [[nodiscard]] Real shear_from(const PositiveDefinite& b) const {
+    Real sum = 0;
+    for (std::int64_t j = 0; j < size(); ++j) {
+      Column gap = (factor_.row(j) - b.factor_.row(j)).transpose();
+      gap[j] = 0;
+      sum += pivot(j) * b.whiten(gap).squaredNorm();
+    }
+    return sum;
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                                      const PositiveDefinite& a) {
+    print_value(stream, a.matrix());
+    return stream;
+  }
+
+  [[nodiscard]] Fields<Field<"factor", Square>, Field<"inverted", bool>> fields() const {
+    return {factor_, inverted_};
+  }
+
+  static PositiveDefinite from_fields(const Square& factor, bool inverted) {
+    require_saved(factor.rows() > 0 && factor.rows() == factor.cols(), "factor", "be square");
+    PositiveDefinite result{factor, inverted};
+    require_saved(result.factor_ == factor && result.is_regular(), "factor",
+                  "be finite and upper triangular, with a positive diagonal");
+    return result;
+  }
+
+ private:
+  [[nodiscard]] auto above(std::int64_t j) const noexcept
+      -> decltype(std::declval<const Square&>().row(j).tail(j).transpose()) {
+    return factor_.row(j).tail(size() - j - 1).transpose();
+  }
+
+  /// Ux, or U′⁻¹x.
+  [[nodiscard]] Column separate(Column x, bool solve) const {
+    for (std::int64_t j = 0; j + 1 < size(); ++j) {
+      if (solve) {
+        x.tail(size() - j - 1) -= x[j] * above(j);
+      } else {
+        x[j] += x.tail(size() - j - 1).dot(above(j));
+      }
+    }
+    return x;
+  }
+
+  /// U′z, or U⁻¹z if the factor is that of the inverse.
+  [[nodiscard]] Column combine(Column z) const {
+    for (std::int64_t j = size() - 2; j >= 0; --j) {
+      if (inverted_) {
+        z[j] -= z.tail(size() - j - 1).dot(above(j));
+      } else {
+        z.tail(size() - j - 1) += z[j] * above(j);
+      }
+    }
+    return z;
+  }
+
+  [[nodiscard]] Column root_times(const Column& x, bool solve) const {
+    Column z = separate(x, solve);
+    for (std::int64_t j = 0; j < size(); ++j) {
+      z[j] = solve ? z[j] / std::sqrt(pivot(j)) : z[j] * std::sqrt(pivot(j));
+    }
+    return z;
+  }
+
+  Square factor_;
+  bool inverted_ = false;
+};
+
+}  // namespace conjugate::detail

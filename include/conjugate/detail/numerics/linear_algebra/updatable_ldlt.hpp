@@ -1,0 +1,243 @@
+/// \file
+/// The triangular factor of some rows: U′DU = Σ w x x′, with U unit upper triangular and D
+/// diagonal.
+///
+/// Rows come and go by Givens rotations without square roots (Gentleman 1973), each at a cost of
+/// O(d²). The factor has twice the usual digits, so a removal restores what was there before, and
+/// an ill-conditioned table loses nothing to the arithmetic.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/detail/simd/loops.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/eigen.hpp>
+
+namespace conjugate::detail {
+
+template <std::floating_point Real, int Size>
+struct ExtendedVector {
+  Vector<Real, Size> high;
+  Vector<Real, Size> low;
+
+  explicit ExtendedVector(std::int64_t size) : high{Vector<Real, Size>::Zero(size)}, low{high} {}
+
+  [[nodiscard]] Compensated<Real> operator[](std::int64_t i) const noexcept {
+    return {high[i], low[i]};
+  }
+
+  void set(std::int64_t i, Compensated<Real> value) noexcept {
+    high[i] = value.high;
+    low[i] = value.low;
+  }
+};
+
+template <std::floating_point Real>
+void rotate_rows(const simd::Rotation<Real>& by, simd::SplitRow<Real> u, simd::SplitRow<Real> x,
+                 std::size_t first, std::size_t size) noexcept {
+  if constexpr (std::same_as<Real, double>) {
+    if (const simd::InstructionSet set = simd::best_instruction_set();
+        set != simd::InstructionSet::scalar && size >= 8) {
+      size = simd::dispatch<std::size_t>(
+          set, [&](auto loops) -> std::size_t { return rotate(loops, by, u, x, first, size); });
+    }
+  }
+  for (std::size_t k = first; k < size; ++k) {
+    const Compensated<Real> old_u{u.high[k], u.low[k]};
+    const Compensated<Real> old_x{x.high[k], x.low[k]};
+    const Compensated<Real> new_x = old_x - by.lead * old_u;
+    const Compensated<Real> new_u =
+        by.outweighs ? by.cosine * old_u + by.sine * old_x : old_u + by.sine * new_x;
+    x.high[k] = new_x.high;
+    x.low[k] = new_x.low;
+    u.high[k] = new_u.high;
+    u.low[k] = new_u.low;
+  }
+}
+
+template <std::floating_point Real, int Size>
+class RowFactor {
+  using Extended = Compensated<Real>;
+  using Square = SquareByRows<Real, Size>;
+
+ public:
+  using Row = ExtendedVector<Real, Size>;
+
+  /// A pivot under this counts as 0, so that no entry of U can overflow.
+  static constexpr Real least_pivot = static_cast<Real>(1e-190);
+
+  explicit RowFactor(std::int64_t size)
+      : pivots_{size}, high_{Square::Zero(size, size)}, low_{high_} {}
+
+  [[nodiscard]] std::int64_t size() const noexcept { return high_.rows(); }
+  [[nodiscard]] Extended pivot(std::int64_t j) const noexcept { return pivots_[j]; }
+
+  /// An entry of U above its diagonal.
+  [[nodiscard]] Extended entry(std::int64_t j, std::int64_t k) const noexcept {
+    return {high_(j, k), low_(j, k)};
+  }
+
+  void set_pivot(std::int64_t j, Extended value) noexcept { pivots_.set(j, value); }
+
+  void set_entry(std::int64_t j, std::int64_t k, Extended value) noexcept {
+    high_(j, k) = value.high;
+    low_(j, k) = value.low;
+  }
+
+  /// Adds weight × x x′, and uses x up. A negative weight removes the row; that is false, and
+  /// leaves nonsense, unless every pivot that it meets stays positive.
+  bool add(Row& x, Extended weight) noexcept {
+    for (std::int64_t j = 0; j < size() && weight.high != 0; ++j) {
+      const Extended lead = x[j];
+      x.set(j, 0);
+      const Extended before = pivot(j);
+      const Extended pull = weight * lead;
+      const Extended after = before + pull * lead;
+      if (lead.high == 0 || (before.high == 0 && magnitude(after.high) < least_pivot)) {
+        continue;
+      }
+      if (!(after.high > 0)) {
+        return false;
+      }
+      const Real rough = 1 / after.high;
+      const Extended inverse{rough,
+                             rough * (fused(-rough, after.high, Real{1}) - rough * after.low)};
+      const Extended cosine = before * inverse;
+      rotate_rows<Real>({lead, cosine, pull * inverse, cosine.high < Real{0.25}},
+                        {&high_(j, 0), &low_(j, 0)}, {x.high.data(), x.low.data()},
+                        static_cast<std::size_t>(j + 1), static_cast<std::size_t>(size()));
+      set_pivot(j, after);
+      weight = weight * cosine;
+      rebalance(x, weight);
+    }
+    return true;
+  }
+
+  /// Adds `weight` times the rows of another factor of this size, as `add` does one.
+  template <int Other>
+  bool add(const RowFactor<Real, Other>& other, Extended weight) {
+    Row x{size()};
+    // From the last row up, so that each meets only the pivots that were here before.
+    for (std::int64_t j = size() - 1; j >= 0; --j) {
+      if (other.pivot(j).high > 0) {
+        for (std::int64_t k = 0; k < size(); ++k) {
+          x.set(k, k == j ? 1 : other.entry(j, k));
+        }
+        if (!add(x, other.pivot(j) * weight)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /// Adds `weight` times a diagonal matrix, as `add` does a row.
+  template <int Other>
+  bool add_diagonal(const Vector<Real, Other>& diagonal, Extended weight) {
+    for (std::int64_t j = size() - 1; j >= 0; --j) {
+      Row unit{size()};
+      unit.set(j, 1);
+      if (!add(unit, weight * diagonal[j])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void scale(Real factor) noexcept {
+    for (std::int64_t j = 0; j < size(); ++j) {
+      const Extended scaled = (pivot(j) * factor).normalized();
+      set_pivot(j, scaled.high < least_pivot ? 0 : scaled);
+    }
+  }
+
+  /// The coefficients that best predict one column from the first `inputs`, by back substitution.
+  [[nodiscard]] Row coefficients(std::int64_t inputs, std::int64_t column) const {
+    Row result{size()};
+    for (std::int64_t j = inputs - 1; j >= 0; --j) {
+      Extended sum = entry(j, column);
+      for (std::int64_t k = j + 1; k < inputs; ++k) {
+        sum += -(entry(j, k) * result[k]);
+      }
+      result.set(j, sum.normalized());
+    }
+    return result;
+  }
+
+  /// Takes from the later entries of x what entry j predicts.
+  void eliminate(std::int64_t j, Vector<Real, Size>& x) const noexcept {
+    const Real lead = x[j];
+    const std::int64_t rest = size() - j - 1;
+    x.tail(rest) -= lead * high_.row(j).tail(rest).transpose();
+    x.tail(rest) -= lead * low_.row(j).tail(rest).transpose();
+  }
+
+  /// Turns x into U′⁻¹x: each entry less what those before it predict.
+  void innovate(Vector<Real, Size>& x) const noexcept {
+    for (std::int64_t j = 0; j + 1 < size(); ++j) {
+      eliminate(j, x);
+    }
+  }
+
+  /// A row of U, rounded.
+  [[nodiscard]] Vector<Real, Size> row(std::int64_t j) const {
+    Vector<Real, Size> result = high_.row(j).transpose();
+    result[j] = 1;
+    return result;
+  }
+
+  /// The diagonal of U′DU.
+  [[nodiscard]] Vector<Real, Size> column_squares() const {
+    Vector<Real, Size> sums = pivots_.high;
+    for (std::int64_t j = 0; j < size(); ++j) {
+      for (std::int64_t k = j + 1; pivots_.high[j] > 0 && k < size(); ++k) {
+        sums[k] += pivots_.high[j] * high_(j, k) * high_(j, k);
+      }
+    }
+    return sums;
+  }
+
+  [[nodiscard]] Fields<Field<"pivots", Vector<Real, Size>>,
+                       HiddenField<"pivots_low", Vector<Real, Size>>, Field<"upper", Square>,
+                       HiddenField<"upper_low", Square>>
+  fields() const {
+    return {pivots_.high, pivots_.low, high_, low_};
+  }
+
+  static RowFactor from_fields(const Vector<Real, Size>& pivots,
+                               const Vector<Real, Size>& pivots_low, const Square& upper,
+                               const Square& upper_low) {
+    const std::int64_t size = pivots.size();
+    require_saved((pivots.array() >= 0).all(), "pivots", "not be negative");
+    require_saved(pivots_low.size() == size && upper.rows() == size && upper.cols() == size &&
+                      upper_low.rows() == size && upper_low.cols() == size,
+                  "pivots", "be as many as the rows and the columns of the other fields");
+    RowFactor result{size};
+    result.pivots_.high = saved_finite("pivots", pivots);
+    result.pivots_.low = saved_finite("pivots_low", pivots_low);
+    result.high_ = saved_finite("upper", upper);
+    result.low_ = saved_finite("upper_low", upper_low);
+    return result;
+  }
+
+ private:
+  /// A row that outweighs its pivots loses weight as its entries grow. Powers of 2 move that back.
+  static void rebalance(Row& x, Extended& weight) noexcept {
+    if (weight.high != 0 && magnitude(weight.high) < Real{0x1p-64}) [[unlikely]] {
+      const Real shrink = std::scalbn(Real{1}, std::ilogb(weight.high) / 2);
+      x.high *= shrink;
+      x.low *= shrink;
+      weight = {weight.high / shrink / shrink, weight.low / shrink / shrink};
+    }
+  }
+
+  Row pivots_;
+  Square high_;  // U less its diagonal
+  Square low_;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,122 @@
+/// \file
+/// The peak of a function that has only one, wherever it lies in a range and however narrow it is.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <utility>
+
+#include <conjugate/detail/support/floating_point.hpp>
+
+namespace conjugate::detail {
+
+/// Maps the line onto the range between two ends, of which either may be infinite.
+template <std::floating_point Real>
+struct Stretch {
+  Real lower;
+  Real upper;
+
+  /// Beyond this, either way, the points leave the range of `double`.
+  [[nodiscard]] Real reach() const noexcept {
+    return is_finite(lower) || is_finite(upper) ? 700 : Real{1e150};
+  }
+
+  [[nodiscard]] Real point(Real u) const noexcept {
+    if (is_finite(lower) && is_finite(upper)) {
+      const Real inset = (upper - lower) / (1 + std::exp(magnitude(u)));
+      return u < 0 ? lower + inset : upper - inset;
+    }
+    if (is_finite(lower) || is_finite(upper)) {
+      return is_finite(lower) ? lower + std::exp(u) : upper - std::exp(-u);
+    }
+    return u;
+  }
+
+  [[nodiscard]] Real log_slope(Real u) const noexcept {
+    if (is_finite(lower) && is_finite(upper)) {
+      return std::log(upper - lower) - magnitude(u) - 2 * std::log1p(std::exp(-magnitude(u)));
+    }
+    if (is_finite(lower) || is_finite(upper)) {
+      return is_finite(lower) ? u : -u;
+    }
+    return 0;
+  }
+};
+
+template <std::floating_point Real>
+struct Peak {
+  Real place;
+  Real height;
+  Real width;     // of a bracket around it
+  bool is_found;  // false if the function was still rising at the limit of the search
+};
+
+/// Strides from 0 until the function falls, and then narrows that bracket by golden sections until
+/// both its ends are within `flatness` of the top. The function may be −∞, but not NaN.
+template <std::floating_point Real, std::invocable<Real> Function>
+Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
+  struct Probe {
+    Real place;
+    Real height;
+  };
+  const auto probe = [&](Real u) -> Probe { return {u, f(u)}; };
+  Probe behind = probe(0);
+  Probe top = probe(1);
+  for (Real u = -1; !is_finite(behind.height) && !is_finite(top.height) && magnitude(u) < reach;
+       u *= -2) {
+    top = probe(u);
+  }
+  if (top.height < behind.height) {
+    std::swap(top, behind);
+  }
+  Probe ahead = top;
+  while (true) {
+    if (magnitude(top.place) >= reach || !is_finite(top.height)) {
+      return {top.place, top.height, 0, false};
+    }
+    ahead = probe(std::clamp(top.place + 2 * (top.place - behind.place), -reach, reach));
+    if (ahead.height < top.height) {
+      break;
+    }
+    behind = std::exchange(top, ahead);
+  }
+  for (int round = 0; round < 1000 && std::min(behind.height, ahead.height) < top.height - flatness;
+       ++round) {
+    if (magnitude(behind.place - top.place) > magnitude(ahead.place - top.place)) {
+      std::swap(behind, ahead);
+    }
+    const Probe inner = probe(top.place + Real{0.382} * (ahead.place - top.place));
+    if (inner.place == top.place) {
+      break;
+    }
+    if (inner.height > top.height) {
+      behind = std::exchange(top, inner);
+    } else {
+      ahead = inner;
+    }
+  }
+  return {top.place, top.height, magnitude(ahead.place - behind.place), true};
+}
+
+/// Where a smooth function is highest, which may be at an end of the range. Comparing heights finds
+/// only half the digits, so three Newton steps from five points follow.
+template <std::floating_point Real, std::invocable<Real> Function>
+Real highest_point(Function f, Stretch<Real> range) {
+  const auto stretched = [&](Real u) -> Real { return f(range.point(u)); };
+  const Peak<Real> peak = find_peak(stretched, range.reach(), Real{1e-6});
+  Real u = peak.place;
+  const Real h = std::min(peak.width, Real{1e-3} * std::max(Real{1}, magnitude(u)));
+  for (int step = 0; step < 3; ++step) {
+    const Real before = stretched(u - h);
+    const Real after = stretched(u + h);
+    const Real slope = (8 * (after - before) - (stretched(u + 2 * h) - stretched(u - 2 * h))) / 12;
+    const Real bend = 2 * stretched(u) - before - after;
+    u += is_finite(slope) && h * magnitude(slope) < std::max(8 * h, peak.width) * bend
+             ? h * slope / bend
+             : 0;
+  }
+  return range.point(u);
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,53 @@
+/// \file
+/// Angles, and the sums of directions from which von Mises laws are built.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <numbers>
+
+#include <conjugate/detail/numerics/special/bessel.hpp>
+#include <conjugate/detail/numerics/special/stirling.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+
+namespace conjugate::detail {
+
+/// 1 − cos(a − b), with all its digits, however many turns lie between the two.
+template <std::floating_point Real>
+Real versine(Real a, Real b = 0) noexcept {
+  const auto half = Compensated<Real>::sum(a / 2, -b / 2);
+  const Real sine = std::sin(half.high) + (half.low == 0 ? 0 : std::cos(half.high) * half.low);
+  return 2 * sine * sine;
+}
+
+/// The log density of a von Mises law at its peak.
+template <std::floating_point Real>
+Real log_von_mises_peak(Real concentration) noexcept {
+  return -log_two_pi<Real> - log_scaled_bessel(concentration);
+}
+
+/// log E[exp(b (cos(θ − x) − 1))] for θ von Mises with concentration a, where x is at an angle from
+/// its location whose versine is given. With R the length of the sum of the two directions, it is
+/// log(I₀(R)/I₀(a)) − b.
+template <std::floating_point Real>
+Real log_von_mises_mixing(Real a, Real b, Real versine_between, Real resultant) noexcept {
+  const Real shortfall = a + b > 0 ? 2 * (a / (a + b + resultant)) * b * versine_between : 0;
+  return log_scaled_bessel(resultant) - log_scaled_bessel(a) - shortfall;
+}
+
+/// An angle from −π to π whose density is proportional to exp(κ cos x). Since 1 − cos x is at least
+/// 2x²/π² there, a normal covers it, and about half the trials or more succeed.
+template <class Source>
+double von_mises_variate(Source& source, double concentration) {
+  using std::numbers::pi;
+  while (true) {
+    const double z = concentration > 0.5 ? source.normal() : 0;
+    const double x = concentration > 0.5 ? z * pi / (2 * std::sqrt(concentration))
+                                         : pi * (2 * source.uniform() - 1);
+    if (magnitude(x) < pi && source.exponential() > concentration * versine(x) - z * z / 2) {
+      return x;
+    }
+  }
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,51 @@
+/// \file
+/// The log masses of the laws on counts, in forms that do not cancel. A count may be any real
+/// number from 0 up, which lets a long sum be taken as an integral.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <concepts>
+
+#include <conjugate/detail/numerics/special/deviance.hpp>
+#include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/detail/numerics/special/stirling.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+
+namespace conjugate::detail {
+
+/// log(e^−μ μᵏ/k!).
+template <std::floating_point Real>
+Real poisson_log_mass(Compensated<Real> k, Exactly<Compensated<Real>> mean) {
+  return 0 - factorial_remainder(k.high) - deviance(k.high, mean.value(), (k - mean).high);
+}
+
+/// Two Poisson counts, given their sum.
+template <std::floating_point Real>
+Real binomial_log_mass(Compensated<Real> successes, Compensated<Real> failures, Real p) {
+  if (successes.high == 0) {
+    return failures.high == 0 ? 0 : failures.high * std::log1p(-p);
+  }
+  if (failures.high == 0) {
+    return successes.high * std::log(p);
+  }
+  const Compensated<Real> trials = successes + failures;
+  return factorial_remainder(trials.high) + poisson_log_mass(successes, trials * p) +
+         poisson_log_mass(failures, trials * Compensated<Real>::sum(1, -p));
+}
+
+template <std::floating_point Real>
+Real gamma_poisson_log_mass(Compensated<Real> k, Real shape, Real rate) {
+  return log_gamma_mixing_below_peak(shape, rate, k, 1) - factorial_remainder(k.high);
+}
+
+template <std::floating_point Real>
+Real beta_binomial_log_mass(Compensated<Real> successes, Compensated<Real> failures, Real alpha,
+                            Real beta) {
+  const Real ways = factorial_remainder(successes.high + failures.high) -
+                    factorial_remainder(successes.high) - factorial_remainder(failures.high);
+  return ways + log_polya_below_peak(
+                    std::array{PolyaCell<Real>{alpha, successes}, PolyaCell<Real>{beta, failures}});
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,106 @@
+/// \file
+/// The log densities that have a vector loop, each as the constants which that loop needs. Below,
+/// D(x, m) = x log(x/m) − (x − m), and S is the remainder of Stirling's series. A loop takes the
+/// logs of its point from those in D, relative to the mean, so the constants take in the log of the
+/// mean.
+#pragma once
+
+#include <optional>
+
+#include <conjugate/detail/support/linkage.hpp>
+
+namespace conjugate::detail::simd {
+
+/// Parameters and points of this size can be multiplied and divided without leaving `double`'s
+/// range. Anything else goes to scalar code.
+inline constexpr double least_moderate = 1e-60;
+inline constexpr double greatest_moderate = 1e60;
+
+template <class... Reals>
+constexpr bool are_moderate(Reals... values) noexcept {
+  return ((values >= least_moderate && values <= greatest_moderate) && ...);
+}
+
+template <class Form, class... Reals>
+constexpr std::optional<Form> form_if(bool usable, Reals... constants) noexcept {
+  return usable ? std::optional{Form{static_cast<double>(constants)...}} : std::nullopt;
+}
+
+/// constant − ((x − location) × inverse_width)².
+struct NormalForm {
+  double constant;
+  double location;
+  double inverse_width;
+};
+
+/// constant − power × log(1 + ((x − location) × inverse_width)²).
+struct StudentForm {
+  double constant;
+  double location;
+  double inverse_width;
+  double power;
+};
+
+/// constant − rate × x.
+struct ExponentialForm {
+  double constant;
+  double rate;
+};
+
+/// constant − power × log(1 + rate × x).
+struct LomaxForm {
+  double constant;
+  double rate;
+  double power;
+};
+
+/// constant − D(shape, rate × x) − log(x/mean).
+struct GammaForm {
+  double constant;
+  double shape;
+  double rate;
+};
+
+/// constant − D(shape, scale/x) − log(x shape/scale).
+struct InverseGammaForm {
+  double constant;
+  double shape;
+  double scale;
+};
+
+/// constant − D(α, (α + β) x) − D(β, (α + β)(1 − x)) − log(x (1 − x)/(mean (1 − mean))).
+struct BetaForm {
+  double constant;
+  double alpha;
+  double beta;
+};
+
+/// constant − S(k) − D(k, mean) − ½ log(k/mean).
+struct PoissonForm {
+  double constant;
+  double mean;
+};
+
+/// The same terms for the successes and for the failures.
+struct BinomialForm {
+  double constant;
+  double trials;
+  double probability;
+};
+
+/// The same terms for the count, with the posterior mean as its mean, and those of the prior.
+struct GammaPoissonForm {
+  double constant;
+  double shape;
+  double rate;
+};
+
+/// The same for the successes and for the failures.
+struct BetaBinomialForm {
+  double constant;
+  double trials;
+  double alpha;
+  double beta;
+};
+
+}  // namespace conjugate::detail::simd

@@ -1,0 +1,97 @@
+/// \file
+/// The law of exp(μ + σ²/2), the mean of a log-normal, where (μ, σ²) is normal–inverse-gamma. Given
+/// σ² its log is normal. Its upper tail is so heavy that its own mean is infinite.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/detail/numerics/quadrature/log_integral.hpp>
+#include <conjugate/detail/numerics/solvers/tail_root.hpp>
+#include <conjugate/distributions/continuous/normal.hpp>
+#include <conjugate/distributions/detail/continuous.hpp>
+#include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
+
+namespace conjugate {
+
+template <std::floating_point Real = double>
+class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
+ public:
+  static constexpr std::string_view name = "LogNormalMean";
+
+  explicit LogNormalMean(const NormalInverseGamma<Real>& parameters) noexcept
+      : parameters_{parameters} {}
+
+  [[nodiscard]] const NormalInverseGamma<Real>& parameters() const& noexcept { return parameters_; }
+  [[nodiscard]] NormalInverseGamma<Real> parameters() const&& { return parameters_; }
+  [[nodiscard]] Fields<Field<"parameters", NormalInverseGamma<Real>>> fields() const {
+    return {parameters_};
+  }
+
+  [[nodiscard]] Interval<Real> support() const noexcept {
+    return {0, detail::plus_infinity<Real>()};
+  }
+  [[nodiscard]] Real mean() const noexcept { return detail::plus_infinity<Real>(); }
+  [[nodiscard]] Real variance() const noexcept { return detail::plus_infinity<Real>(); }
+
+ private:
+  friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles = true;
+  using Wide = detail::Wide<Real>;
+  using Side = detail::Side;
+
+  /// log E[exp(log_f(z, σ/√κ))] over σ², where z is the standard score of log x.
+  template <class Function>
+  [[nodiscard]] Wide log_average(Wide x, Function log_f) const {
+    const InverseGamma<Wide> law{parameters_.variance_marginal()};
+    const Wide gap = std::log(x) - parameters_.location();
+    const auto term = [&](Wide variance) -> Wide {
+      const Wide width = std::sqrt(variance) / std::sqrt(Wide{parameters_.kappa()});
+      return law.log_pdf(variance) + log_f((gap - variance / 2) / width, width);
+    };
+    return detail::log_integral(term, detail::Stretch<Wide>{0, detail::plus_infinity<Wide>()});
+  }
+
+  [[nodiscard]] Wide log_density(Wide x) const {
+    const auto normal = [](Wide z, Wide width) -> Wide {
+      return -(detail::log_two_pi<Wide> + z * z) / 2 - std::log(width);
+    };
+    return x == 0 ? -detail::plus_infinity<Wide>() : log_average(x, normal) - std::log(x);
+  }
+
+  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
+
+  /// The upper tail fades too slowly in σ² to be integrated if the shape is tiny.
+  [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
+    const Normal<Wide> unit{0, Variance{1}};
+    const Wide below =
+        log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_cdf(z); });
+    if (below < Wide{-0.01}) {
+      return {Side::lower, 1, below};
+    }
+    return {Side::upper, 1,
+            log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_sf(z); })};
+  }
+
+  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+    return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
+                              detail::Stretch<Wide>{0, detail::plus_infinity<Wide>()}, level);
+  }
+
+  template <class Source>
+  Wide draw(Source& source) const {
+    const Wide root = std::sqrt(source.gamma(gamma_shapes()[0]).into(Wide{parameters_.scale()}));
+    return std::exp(parameters_.location() +
+                    root * (root / 2 + source.normal() / std::sqrt(Wide{parameters_.kappa()})));
+  }
+
+  [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {
+    return {static_cast<double>(parameters_.shape())};
+  }
+
+  NormalInverseGamma<Real> parameters_;
+};
+
+}  // namespace conjugate

@@ -1,0 +1,215 @@
+/// \file
+/// Truncated(base, lower, upper): the base's density on a range, scaled to add up to 1.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <numbers>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <conjugate/detail/numerics/quadrature/adaptive.hpp>
+#include <conjugate/detail/numerics/solvers/tail_root.hpp>
+#include <conjugate/distributions/algorithms/expectation.hpp>
+#include <conjugate/distributions/algorithms/regions.hpp>
+#include <conjugate/distributions/detail/breakpoints.hpp>
+#include <conjugate/distributions/detail/continuous.hpp>
+
+namespace conjugate {
+namespace detail {
+
+/// A law with a density on the line, and not on a circle.
+template <class D>
+concept Truncatable = ContinuousDistribution<D> && !requires { D::period; };
+
+/// log P(lower < X < upper), as a difference of the smaller tails. Where those nearly cancel, the
+/// range is short, and the density is integrated instead.
+template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
+Real log_mass_between(const D& d, Exactly<Real> lower, Exactly<Real> upper) {
+  const Real up_to = d.log_cdf(upper);
+  const Real from = d.log_sf(lower);
+  const Real whole = std::min(up_to, from);
+  if (!is_finite(whole) || lower >= upper) {
+    return -plus_infinity<Real>();
+  }
+  const Real share = -std::expm1((up_to < from ? d.log_cdf(lower) : d.log_sf(upper)) - whole);
+  if (share < Real{1} / 64 && is_finite(upper - lower)) {
+    const Real height = std::max(d.log_pdf(lower), d.log_pdf(upper));
+    const Real noise = 32 * epsilon<Real> * (1 + magnitude(height));
+    const auto relative = [&](Real u) -> Real {
+      return std::exp(d.log_pdf(std::lerp(lower, upper, u)) - height);
+    };
+    const Integral<Real> mean = integrate<Real>(relative, std::array<Real, 2>{0, 1}, noise);
+    if (is_finite(mean.value) && mean.error * share <= noise * mean.value) {
+      return height + std::log(mean.value) + std::log(upper - lower);
+    }
+  }
+  return whole + std::log(std::max(share, Real{0}));
+}
+
+/// A truncated density is a ratio to the mass in the range. If that is e^(−m), both logs carry an
+/// error of m × epsilon, which a difference of tails magnifies up to 64 times.
+template <std::floating_point Real>
+Real require_usable_mass(Real log_mass) {
+  if (log_mass < Real{-1e8}) {
+    Status{log_mass, "a range so far in a tail leaves under six digits: the limit is -1e8"}
+        .in("the log of the mass in the range")
+        .require("Truncated");
+  }
+  return log_mass;
+}
+
+template <std::floating_point Real, Number A, Number B>
+Interval<Real> require_range(std::string_view context, A lower, B upper) {
+  check_point(lower).in("lower").require(context);
+  check_point(upper).in("upper").require(context);
+  const Interval<Real> range{static_cast<Real>(lower), static_cast<Real>(upper)};
+  if (range.lower >= range.upper) {
+    Status{upper, "it must be above the lower end, {}", lower}.in("upper").require(context);
+  }
+  return range;
+}
+
+}  // namespace detail
+
+/// For a continuous law, or for `Flat`.
+template <class D>
+class Truncated;
+
+template <detail::Truncatable D>
+class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_type> {
+  using Real = typename D::real_type;
+
+ public:
+  static constexpr std::string_view name = "Truncated";
+
+  /// Either end may be infinite. It throws if the base has no mass between them.
+  template <Number A, Number B>
+  Truncated(D base, A lower, B upper)
+      : base_{std::move(base)},
+        range_{detail::require_range<Real>(name, lower, upper)},
+        log_mass_{log_mass_between(range_.lower, range_.upper)} {
+    if (!detail::is_finite(log_mass_)) {
+      Status{lower, "the distribution has no mass from there to {}", upper}.in("lower").require(
+          name);
+    }
+  }
+
+  [[nodiscard]] const D& base() const& noexcept { return base_; }
+  [[nodiscard]] D base() const&& { return base_; }
+  [[nodiscard]] Real lower() const noexcept { return range_.lower; }
+  [[nodiscard]] Real upper() const noexcept { return range_.upper; }
+  [[nodiscard]] Fields<Field<"base", D>, Field<"lower", Real>, Field<"upper", Real>> fields()
+      const {
+    return {base_, range_.lower, range_.upper};
+  }
+
+  [[nodiscard]] Interval<Real> support() const {
+    return {std::max(lower(), base_.support().lower), std::min(upper(), base_.support().upper)};
+  }
+
+  [[nodiscard]] Real mean() const {
+    return !detail::is_finite(upper()) && detail::has_infinite_mean(base_)
+               ? detail::plus_infinity<Real>()
+               : detail::numerical_mean(*this);
+  }
+
+  [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
+
+  /// The first of the highest points.
+  [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }
+  [[nodiscard]] Real entropy() const { return detail::numerical_entropy(*this); }
+
+ private:
+  friend detail::DistributionAccess;
+  static constexpr bool costly_quantiles =
+      detail::ListsLandmarks<D> || detail::DistributionAccess::has_costly_quantiles<D>();
+  using Wide = detail::Wide<Real>;
+  using Side = detail::Side;
+  using Law = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;
+  using Point = typename Law::real_type;
+
+  [[nodiscard]] Wide log_mass_between(Wide from, Wide to) const {
+    return detail::log_mass_between(detail::widened(base_), static_cast<Point>(from),
+                                    static_cast<Point>(to));
+  }
+
+  [[nodiscard]] Wide log_mass() const { return detail::require_usable_mass(log_mass_); }
+
+  [[nodiscard]] Wide log_density(Wide x) const {
+    return detail::widened(base_).log_pdf(static_cast<Point>(x)) - log_mass();
+  }
+
+  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
+
+  [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
+    const Wide below = log_mass_between(lower(), x) - log_mass();
+    if (below < -std::numbers::ln2_v<Wide>) {
+      return {Side::lower, 1, below};
+    }
+    return {Side::upper, 1, log_mass_between(x, upper()) - log_mass()};
+  }
+
+  /// By the base's quantile, unless the step from the end of the range is lost in its tail.
+  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+    const Law& law = detail::widened(base_);
+    const auto [first, last] = support();
+    const bool from_lower = level.side == Side::lower;
+    const Wide step = level.mass * std::exp(log_mass());
+    const Wide below = from_lower ? law.cdf(first) + step : law.cdf(last) - step;
+    const Wide above = from_lower ? law.sf(first) - step : law.sf(last) + step;
+    if (step > std::min(below, above) / 1024 && step > Wide{1e-290}) {
+      return std::clamp<Wide>(below < above ? law.quantile(static_cast<Point>(below))
+                                            : law.upper_quantile(static_cast<Point>(above)),
+                              first, last);
+    }
+    return inverse_from_end(level);
+  }
+
+  /// The density changes little over such a step, so Newton's method nearly always does.
+  [[nodiscard]] Wide inverse_from_end(detail::Level<Wide> level) const {
+    const auto [first, last] = support();
+    const bool from_lower = level.side == Side::lower;
+    Wide x = from_lower ? first : last;
+    for (int round = 0; round < 8 && detail::is_finite(x) && x >= first && x <= last; ++round) {
+      const Wide log_covered = from_lower ? log_mass_between(first, x) : log_mass_between(x, last);
+      const Wide lacking = level.mass - std::exp(log_covered - log_mass());
+      const Wide height = std::exp(log_density(x));
+      if (!detail::in_normal_range(height)) {
+        break;
+      }
+      const Wide before = std::exchange(x, x + (from_lower ? lacking : -lacking) / height);
+      if (detail::magnitude(lacking) <= Wide{1e-8} * level.mass ||
+          detail::magnitude(x - before) <= 2 * detail::epsilon<Point> * detail::magnitude(x)) {
+        return std::clamp<Wide>(x, first, last);
+      }
+    }
+    return detail::solve_tail([this](Wide at) -> detail::Tail<Wide> { return tail(at); },
+                              detail::Stretch<Wide>{first, last}, level);
+  }
+
+  template <class Source>
+  Wide draw(Source& source) const {
+    return inverse(detail::Level<Wide>{Side::lower, source.uniform()}.smaller());
+  }
+
+  [[nodiscard]] std::vector<Real> landmarks() const
+    requires detail::ListsLandmarks<D>
+  {
+    return detail::merge_landmarks<Real>(
+        {detail::landmarks_of(base_), detail::quantile_grid(*this)});
+  }
+
+  D base_;
+  Interval<Real> range_;
+  Wide log_mass_;
+};
+
+template <class D, Number A, Number B>
+Truncated(D, A, B) -> Truncated<D>;
+
+}  // namespace conjugate

@@ -1,0 +1,138 @@
+/// \file
+/// The private members through which a distribution supplies its mathematics to the shared code.
+/// They work in the wider of its real type and `double`, on arguments that are already checked.
+#pragma once
+
+#include <concepts>
+
+#include <conjugate/detail/numerics/random/variates.hpp>
+
+namespace conjugate::detail {
+
+struct DistributionAccess {
+  /// A transform of another law hands all these members over to its `transform()`.
+  template <class D>
+  static auto supplier(const D& d, int /*first choice*/) -> decltype(d.transform()) {
+    return d.transform();
+  }
+
+  template <class D>
+  static const D& supplier(const D& d, long /*second choice*/) noexcept {
+    return d;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
+  }
+
+  /// At a finite point of the support.
+  template <class D, class Point>
+  static auto log_density(const D& d, const Point& x) -> decltype(supplier(d, 0).log_density(x)) {
+    return supplier(d, 0).log_density(x);
+  }
+
+  /// The `Tail` at a point that has some of the support on each side.
+  template <class D, class Point>
+  static auto tail(const D& d, const Point& x) -> decltype(supplier(d, 0).tail(x)) {
+    return supplier(d, 0).tail(x);
+  }
+
+  /// The point that leaves a `Level` above 0 and at most ½. Continuous laws only.
+  template <class D, class Level>
+  static auto inverse(const D& d, const Level& level) -> decltype(supplier(d, 0).inverse(level)) {
+    return supplier(d, 0).inverse(level);
+  }
+
+  /// The `Grid` on which the tails are worked out near x. Continuous laws only.
+  template <class D, class Point>
+  static auto grid(const D& d, const Point& x) -> decltype(supplier(d, 0).grid(x)) {
+    return supplier(d, 0).grid(x);
+  }
+
+  /// A draw, from a source with the members of `Variates`.
+  template <class D, class Source>
+  static auto draw(const D& d, Source& source) -> decltype(supplier(d, 0).draw(source)) {
+    return supplier(d, 0).draw(source);
+  }
+
+  /// Optional: the shapes of the Gamma variates that `draw` asks for, in order.
+  template <class D>
+  static auto gamma_shapes(const D& d) -> decltype(supplier(d, 0).gamma_shapes()) {
+    return supplier(d, 0).gamma_shapes();
+  }
+
+  /// Optional: the form of the log density that has a vector loop, if the parameters allow it.
+  template <class D>
+  static auto vector_form(const D& d) -> decltype(d.vector_form()) {
+    return d.vector_form();
+  }
+
+  /// Optional: log_pdf(mode) − log_pdf(x), for a law that rises to a mode inside its support.
+  template <class D, class Point>
+  static auto drop_from_mode(const D& d, const Point& x) -> decltype(d.drop_from_mode(x)) {
+    return d.drop_from_mode(x);
+  }
+
+  /// Optional: `tail` and `inverse` for the distance from the centre of a symmetric law.
+  template <class D, class Point>
+  static auto folded_tail(const D& d, const Point& x) -> decltype(d.folded_tail(x)) {
+    return d.folded_tail(x);
+  }
+
+  template <class D, class Level>
+  static auto folded_inverse(const D& d, const Level& level) -> decltype(d.folded_inverse(level)) {
+    return d.folded_inverse(level);
+  }
+
+  /// Optional: a centre and a width for a sum over counts whose mean or variance may be infinite.
+  template <class D>
+  static auto bulk(const D& d) -> decltype(d.bulk()) {
+    return d.bulk();
+  }
+
+  /// Optional: the law of the distance from the upper end of the support, which has more digits.
+  template <class D>
+  static auto mirrored(const D& d) -> decltype(d.mirrored()) {
+    return d.mirrored();
+  }
+
+  /// Optional: the landmarks of a continuous law that may have several peaks.
+  template <class D>
+  static auto landmarks(const D& d) -> decltype(d.landmarks()) {
+    return d.landmarks();
+  }
+
+  /// Optional: true if a quantile takes a root search, so that a quadrature had better interpolate.
+  template <class D>
+  static constexpr bool has_costly_quantiles() noexcept {
+    return requires { requires D::costly_quantiles; };
+  }
+
+  /// The `PositiveDefinite` matrix of a law on vectors or matrices.
+  template <class D>
+  static auto factor(const D& d) -> decltype(d.factor()) {
+    return d.factor();
+  }
+
+  /// The `MatrixNormalInverseWishart` of which a law is a special case.
+  template <class D>
+  static auto general(const D& d) -> decltype(d.general()) {
+    return d.general();
+  }
+
+  /// A ConjugatePrior's `NaturalLaw`.
+  template <class D>
+  static auto natural_law(const D& d) -> decltype(d.law()) {
+    return d.law();
+  }
+
+  /// A Dirichlet's Σ αᵢ, with twice the usual digits.
+  template <class D>
+  static auto exact_concentration(const D& d) -> decltype(d.exact_concentration()) {
+    return d.exact_concentration();
+  }
+};
+
+template <class D, RandomGenerator Generator>
+typename D::value_type draw_one(const D& d, Generator& generator) {
+  Variates<Generator> source{generator};
+  return static_cast<typename D::value_type>(DistributionAccess::draw(d, source));
+}
+
+}  // namespace conjugate::detail

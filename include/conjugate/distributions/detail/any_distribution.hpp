@@ -1,0 +1,294 @@
+/// \file
+/// A `Comparable` law of any type, as the quadratures see it: where it lives, and its density and
+/// tails at any `Place`.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/detail/numerics/quadrature/rays.hpp>
+#include <conjugate/detail/numerics/special/log_sum.hpp>
+#include <conjugate/distributions/comparable.hpp>
+#include <conjugate/distributions/detail/breakpoints.hpp>
+
+namespace conjugate::detail {
+
+enum class Reading : std::uint8_t { density, lower_tail, upper_tail };
+
+constexpr Reading tail_on(Side side) noexcept {
+  return side == Side::lower ? Reading::lower_tail : Reading::upper_tail;
+}
+
+/// The median of a distribution, and the width of its peak.
+template <std::floating_point Real>
+struct Core {
+  Real centre;
+  Real width;
+
+  /// `bulk` holds nearly all the mass. Heavy tails make it far wider than the peak, so the density
+  /// at the median also bounds the width.
+  template <Comparable D>
+  static Core of(const D& d, Real median, Interval<Real> bulk) {
+    const auto log_height = static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(median)));
+    const Real width = bulk.upper - bulk.lower;
+    return {median, is_finite(log_height) ? std::min(width, 3 * std::exp(-log_height)) : width};
+  }
+
+  [[nodiscard]] bool is_narrower(Real share) const noexcept {
+    return is_finite(centre) && width < share * magnitude(centre);
+  }
+};
+
+/// A distribution that is no mixture. Near an end of its support a tail is a power of the distance,
+/// which carries a reading from the nearest number to the place itself.
+template <std::floating_point Real>
+class PlainOutline {
+ public:
+  template <Comparable D>
+  PlainOutline(const D& d, Interval<Real> support, Core<Real> core)
+      : support_{support},
+        is_narrow_{std::same_as<RealOf<D>, Real> && core.is_narrower(Real{1e-5})},
+        is_resolved_{!is_narrow_ || !core.is_narrower(4096 * epsilon<Real>)},
+        read_{[d](Real x, Reading reading) -> Real {
+          if (reading == Reading::density) {
+            return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
+          }
+          return log_tail(d, x, reading == Reading::lower_tail ? Side::lower : Side::upper);
+        }} {}
+
+  [[nodiscard]] bool is_narrow() const noexcept { return is_narrow_; }
+
+  /// Whether the mass is spread over enough numbers for interpolation to give six digits.
+  [[nodiscard]] bool is_resolved() const noexcept { return is_resolved_; }
+
+  /// The log of the reading.
+  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+    if (place.is_far()) {
+      return far_out(place, reading);
+    }
+    const Real x = place.above(0).high;
+    const Side side = x - support_.lower <= support_.upper - x ? Side::lower : Side::upper;
+    const Real end = end_on(side);
+    if (is_narrow_) {
+      if (const std::optional<Real> value = interpolated(place.above(0), end, reading)) {
+        return *value;
+      }
+    }
+    if (!is_finite(end)) {
+      return read_(x, reading);
+    }
+    const Real inward = side == Side::lower ? 1 : -1;
+    const bool from_end = place.anchor == end;
+    const Real gap = inward * place.above(end).high;
+    if (gap > std::max(magnitude(end) / 1024, 1 / Place<Real>::edge)) {
+      return read_(x, reading);
+    }
+    const Distance<Real> distance = from_end ? place.distance : Distance<Real>::of(gap);
+    if (!is_finite(distance.log) && reading == Reading::density) {
+      return read_(end, reading);
+    }
+    if (!is_finite(distance.log) || (from_end ? place.sign != inward : gap < 0)) {
+      return outside(side, reading);
+    }
+    const Real rounded = end + inward * std::max(gap, 1 / Place<Real>::edge);
+    const Real nearest = rounded != end ? rounded : std::nextafter(end, end_on(opposite(side)));
+    return carried(nearest, Distance<Real>::of(nearest - end), distance, side, reading);
+  }
+
+ private:
+  /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
+  /// interpolated between the numbers on each side, in the log of the distance from a finite end.
+  [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end,
+                                                 Reading reading) const {
+    const Real other = std::nextafter(x.high, std::copysign(plus_infinity<Real>(), x.low));
+    if (x.low == 0 || std::min(x.high, other) <= support_.lower ||
+        std::max(x.high, other) >= support_.upper) {
+      return std::nullopt;
+    }
+    const Real step = other - x.high;
+    const Real gap = x.high - end;
+    const Real share = magnitude(step) > epsilon<Real> * magnitude(gap)
+                           ? std::log1p(x.low / gap) / std::log1p(step / gap)
+                           : x.low / step;
+    const Real from = read_(x.high, reading);
+    const Real rise = read_(other, reading) - from;
+    return is_finite(rise) ? from + share * rise : from;
+  }
+
+  [[nodiscard]] Real end_on(Side side) const noexcept {
+    return side == Side::lower ? support_.lower : support_.upper;
+  }
+
+  static Real outside(Side side, Reading reading) noexcept {
+    return reading == tail_on(opposite(side)) ? 0 : -plus_infinity<Real>();
+  }
+
+  [[nodiscard]] Real far_out(const Place<Real>& place, Reading reading) const {
+    const Side side = place.sign > 0 ? Side::upper : Side::lower;
+    if (is_finite(end_on(side))) {
+      return outside(side, reading);
+    }
+    constexpr Real edge = Place<Real>::edge;
+    return carried(place.sign * edge, Distance<Real>::of(edge), place.distance, side, reading);
+  }
+
+  /// From x, which is `own` from the end on `side`, or from 0 if that end is infinite.
+  [[nodiscard]] Real carried(Real x, const Distance<Real>& own, const Distance<Real>& wanted,
+                             Side side, Reading reading) const {
+    const Real step = own.log_span_to(wanted);
+    const Real tail = read_(x, tail_on(side));
+    const Real density = read_(x, Reading::density);
+    if (!is_finite(tail) || !is_finite(density) || (tail < -1e6 && magnitude(step) > 1e-6)) {
+      return outside(side, reading);
+    }
+    const Real power = std::exp(own.log + density - tail) * (is_finite(end_on(side)) ? 1 : -1);
+    if (reading != tail_on(opposite(side))) {
+      return reading == Reading::density ? density + (power - 1) * step : tail + power * step;
+    }
+    const Real rest = read_(x, reading);
+    const Real change =
+        rest > -30 ? -std::exp(tail - rest) * std::expm1(std::min(power * step, Real{1})) : 0;
+    return rest + std::log1p(std::max(change, Real{-1}));
+  }
+
+  Interval<Real> support_;
+  bool is_narrow_;
+  bool is_resolved_;
+  std::function<Real(Real, Reading)> read_;
+};
+
+template <std::floating_point Real>
+class Outline {
+ public:
+  /// The tails at normal scores of 3.5 and 8, and the ends of the support.
+  static constexpr std::array<double, 3> tails{2.3e-4, 6e-16, 0};
+
+  template <class D>
+    requires(!std::same_as<D, Outline>)
+  explicit Outline(const D& d) {
+    std::vector<std::vector<Real>> lists;
+    add(d, 0, lists);
+    marks_ = merge_landmarks(lists);
+  }
+
+  /// The log of the reading.
+  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+    if (parts_.size() == 1) {
+      return parts_[0].at(place, reading);
+    }
+    LogSum<Real> sum;
+    for (const Part& part : parts_) {
+      sum.add(part.log_weight + part.at(place, reading));
+    }
+    return sum.value();
+  }
+
+  /// Throws, in the name of `context`, unless readings have about six digits.
+  void require_resolved(std::string_view context) const {
+    if (parts_.empty()) {
+      Status{"a distribution has been moved from, so assign to it before using it"}.require(
+          context);
+    }
+    if (!is_resolved_) {
+      Status{
+          "a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 "
+          "of that distance, so shift the data"}
+          .require(context);
+    }
+  }
+
+  /// One for each component.
+  [[nodiscard]] const std::vector<Core<Real>>& cores() const noexcept { return cores_; }
+
+  /// An interval that leaves at most this much in each tail.
+  [[nodiscard]] Interval<Real> within(Real tail) const noexcept {
+    return spans_[(tail < tails[0] ? 1U : 0U) + (tail < tails[1] ? 1U : 0U)];
+  }
+
+  [[nodiscard]] Interval<Real> support() const noexcept { return spans_.back(); }
+
+  /// A median, or one of a component.
+  [[nodiscard]] Real centre() const noexcept { return centre_; }
+
+  /// A few points that frame each peak, in rising order.
+  [[nodiscard]] const std::vector<Real>& marks() const noexcept { return marks_; }
+
+ private:
+  struct Part {
+    Real log_weight;
+    PlainOutline<Real> outline;
+    std::optional<PlainOutline<Real>> mirror{};
+    Real upper = 0;
+
+    [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+      if (!mirror || place.is_far() || place.above(upper).high < -upper / 2) {
+        return outline.at(place, reading);
+      }
+      const Reading other =
+          reading == Reading::lower_tail ? Reading::upper_tail : Reading::lower_tail;
+      return mirror->at({upper - place.anchor, -place.sign, place.distance},
+                        reading == Reading::density ? reading : other);
+    }
+  };
+
+  template <Mixed D>
+  void add(const D& d, Real log_weight, std::vector<std::vector<Real>>& lists) {
+    for_each_component(d, [&](const auto& component, Real /*weight*/, Real own) -> void {
+      this->add(component, log_weight + own, lists);
+    });
+  }
+
+  template <class D>
+  void add(const D& given, Real log_weight, std::vector<std::vector<Real>>& lists) {
+    const auto& d = widened(given);
+    centre_ = point_leaving<Real>(d, {Side::lower, Real{0.5}});
+    std::vector<Real> marks{centre_};
+    Interval<Real> own{};
+    Interval<Real> bulk{};
+    for (std::size_t i = 0; i < tails.size(); ++i) {
+      own = central_interval<Real>(d, tails[i]);
+      bulk = i == 0 ? own : bulk;
+      marks.insert(marks.end(), {own.lower, own.upper});
+      spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
+    }
+    if constexpr (ListsLandmarks<D>) {
+      for (const RealOf<D> x : landmarks_of(given)) {
+        marks.push_back(x);
+      }
+    }
+    sort_distinct(marks);
+    lists.push_back(std::move(marks));
+    const Core<Real> core = cores_.emplace_back(Core<Real>::of(d, centre_, bulk));
+    Part& part = parts_.emplace_back(Part{log_weight, {d, own, core}});
+    bool is_resolved = part.outline.is_resolved();
+    if constexpr (requires { DistributionAccess::mirrored(d); }) {
+      const auto image = DistributionAccess::mirrored(d);
+      // Near the upper end a narrow distribution may have a wide mirror image.
+      const bool needs_image = part.outline.is_narrow() && centre_ > own.upper / 2;
+      part.mirror.emplace(
+          image, Interval<Real>{0, own.upper - own.lower},
+          needs_image ? Core<Real>::of(image, point_leaving<Real>(image, {Side::lower, Real{0.5}}),
+                                       central_interval<Real>(image, tails[0]))
+                      : core);
+      part.upper = own.upper;
+      is_resolved = part.mirror->is_resolved();
+    }
+    is_resolved_ = is_resolved_ && is_resolved;
+  }
+
+  std::vector<Part> parts_;
+  std::vector<Real> marks_;
+  std::array<Interval<Real>, tails.size()> spans_{};
+  std::vector<Core<Real>> cores_;
+  Real centre_ = 0;
+  bool is_resolved_ = true;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,44 @@
+/// \file
+/// Points so close together that a law's density does nothing unseen between them.
+#pragma once
+
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include <conjugate/detail/numerics/quadrature/breakpoints.hpp>
+#include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/detail/access.hpp>
+
+namespace conjugate::detail {
+
+/// A law that may have several peaks, and so lists its own landmarks.
+template <class D>
+concept ListsLandmarks = requires(const D& d) { DistributionAccess::landmarks(d); };
+
+/// The quantiles at normal scores from −8 to 8, and both sides of each end of the support.
+template <ContinuousDistribution D, class Real = typename D::real_type>
+std::vector<Real> quantile_grid(const D& d) {
+  const auto [first, last] = d.support();
+  std::vector<Real> points{std::nextafter(first, -plus_infinity<Real>()), first,
+                           d.quantile(Real{0.5}), last,
+                           std::nextafter(last, plus_infinity<Real>())};
+  for (int quarters = 1; quarters <= 32; quarters += quarters < 12 ? 1 : 2) {
+    const auto mass = static_cast<Real>(std::erfc(quarters / (4 * std::numbers::sqrt2)) / 2);
+    points.insert(points.end(), {d.quantile(mass), d.upper_quantile(mass)});
+  }
+  sort_distinct(points);
+  return points;
+}
+
+/// In rising order.
+template <ContinuousDistribution D>
+std::vector<typename D::real_type> landmarks_of(const D& d) {
+  if constexpr (ListsLandmarks<D>) {
+    return DistributionAccess::landmarks(d);
+  } else {
+    return quantile_grid(d);
+  }
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,93 @@
+/// \file
+/// The base of the laws on vectors whose density depends on (x − μ)′ A⁻¹ (x − μ) alone.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+
+#include <conjugate/detail/numerics/special/stirling.hpp>
+#include <conjugate/distributions/detail/matrices.hpp>
+
+namespace conjugate::detail {
+
+/// `Derived` has `marginal(i)` and `log_density_at(squared distance)`.
+template <class Derived, std::floating_point Real, int Size>
+class Elliptical {
+ public:
+  using real_type = Real;
+  using value_type = Eigen::Vector<Real, Size>;
+  static constexpr int size_at_compile_time = Size;
+
+  [[nodiscard]] std::int64_t size() const noexcept { return centre_.size(); }
+  [[nodiscard]] value_type mode() const { return centre_; }
+
+  template <VectorLike Point = std::initializer_list<Real>>
+  [[nodiscard]] Real log_pdf(Point&& point) const {
+    const Column gap = read_vector<Wide, Size>(Derived::name, point, size()) - centre();
+    const Wide distance = factor_.whiten(gap).squaredNorm();
+    if (!is_finite(distance)) {
+      return -plus_infinity<Real>();
+    }
+    return static_cast<Real>(self().log_density_at(distance) + log_normal_peak());
+  }
+
+  template <VectorLike Point = std::initializer_list<Real>>
+  [[nodiscard]] Real pdf(Point&& point) const {
+    return std::exp(log_pdf(point));
+  }
+
+  [[nodiscard]] value_type variance() const {
+    value_type result = centre_;
+    for (std::int64_t i = 0; i < size(); ++i) {
+      result[i] = self().marginal(i).variance();
+    }
+    return result;
+  }
+
+  [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
+
+ private:
+  friend Derived;
+  friend DistributionAccess;
+  using Wide = detail::Wide<Real>;
+  using Column = Vector<Wide, Size>;
+  using Factor = PositiveDefinite<Wide, Size>;
+
+  template <VectorLike Centre, class Named>
+  Elliptical(const char* field, Centre& centre, const Named& spread)
+      : centre_{require_vector<Real, Size>(Derived::name, field, centre)},
+        factor_{factor_of(spread)} {}
+
+  template <class Named>
+  [[nodiscard]] Factor factor_of(const Named& spread) const {
+    return require_positive_definite<Wide, Size>(Derived::name, spread, size());
+  }
+
+  template <std::floating_point OtherReal, int Other>
+  [[nodiscard]] Factor factor_of(const PositiveDefinite<OtherReal, Other>& spread) const {
+    return require_regular(Derived::name, Factor{spread});
+  }
+
+  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
+  [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
+  [[nodiscard]] Column centre() const { return centre_.template cast<Wide>(); }
+  [[nodiscard]] Wide dimension() const noexcept { return static_cast<Wide>(size()); }
+
+  /// −½ log det 2πA.
+  [[nodiscard]] Wide log_normal_peak() const noexcept {
+    return -(dimension() * log_two_pi<Wide> + factor_.log_determinant()) / 2;
+  }
+
+  template <class Source>
+  value_type normal_draw(Source& source, Wide stretch) const {
+    return (centre() + stretch * factor_.colour(normal_variates<Wide, Size>(source, size())))
+        .template cast<Real>();
+  }
+
+  Vector<Real, Size> centre_;
+  Factor factor_;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,241 @@
+/// \file
+/// Exponential families, and the density proportional to exp(η · totals − count × A(η)) on their
+/// one or two natural parameters η. Its integrals come from quadrature, which for two parameters is
+/// nested.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/detail/numerics/quadrature/log_integral.hpp>
+#include <conjugate/distributions/concepts.hpp>
+
+namespace conjugate {
+
+namespace detail {
+
+template <class T>
+concept OneOrTwoReals = std::same_as<T, double> || std::same_as<T, std::array<double, 2>>;
+
+}  // namespace detail
+
+/// Laws with the density h(x) exp(η · T(x) − A(η)), where T and η are both a `double` or both a
+/// `std::array<double, 2>`. A family may add
+/// - `domain()`, an `Interval` for each parameter, if that is not the whole line;
+/// - `check(x)`, a `Status`, if not every finite x is possible;
+/// - `distribution(η)`, for `plug_in`, `mle`, and the predictive's tails and draws.
+///
+/// One that holds anything compares with `==`.
+template <class F>
+concept NaturalFamily = detail::Copyable<F> && requires(const F& family, double x) {
+  { F::name } -> std::convertible_to<std::string_view>;
+  { family.statistic(x) } -> detail::OneOrTwoReals;
+  { family.log_partition(family.statistic(x)) } -> std::convertible_to<double>;
+  { family.log_base_measure(x) } -> std::convertible_to<double>;
+};
+
+namespace detail {
+
+template <NaturalFamily F>
+using NaturalPoint = decltype(std::declval<const F&>().statistic(0.0));
+
+template <NaturalFamily F>
+inline constexpr std::size_t natural_size = std::same_as<NaturalPoint<F>, double> ? 1 : 2;
+
+/// Element i of an array, or a lone value itself.
+template <class T>
+constexpr T& part_of(T& lone, std::size_t /*i*/) noexcept {
+  return lone;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
+}
+
+template <class T>
+constexpr T& part_of(std::array<T, 2>& pair, std::size_t i) noexcept {
+  return pair[i];
+}
+
+template <class T>
+constexpr const T& part_of(const std::array<T, 2>& pair, std::size_t i) noexcept {
+  return pair[i];
+}
+
+/// An optional member that is declared wrongly would be ignored in silence.
+template <NaturalFamily F>
+constexpr void check_family_members() noexcept {
+  static_assert(
+      requires(const F& family, double x) { family.check(x); } ||
+          !(
+              requires { &F::check; } || requires(F& family, double x) { family.check(x); }),
+      "declare a family's check as: Status check(double x) const, or make it static");
+  static_assert(
+      requires(const F& family) { family.domain(); } ||
+          !(
+              requires { &F::domain; } || requires(F& family) { family.domain(); }),
+      "declare a family's domain as: Interval<double> domain() const, or make it static");
+  static_assert(
+      requires(const F& family, const NaturalPoint<F>& eta) { family.distribution(eta); } ||
+          !(
+              requires { &F::distribution; } ||
+              requires(F& family, NaturalPoint<F>& eta) { family.distribution(eta); }),
+      "declare a family's distribution const or static, with the parameters by value");
+}
+
+template <NaturalFamily F>
+Status check_observation(const F& family, double x) {
+  check_family_members<F>();
+  if constexpr (requires { family.check(x); }) {
+    return is_finite(x) ? family.check(x) : check_finite(x);
+  } else {
+    return check_finite(x);
+  }
+}
+
+/// The density before it is normalised.
+template <NaturalFamily F>
+struct NaturalDensity {
+  using Point = NaturalPoint<F>;
+  static constexpr std::size_t size = natural_size<F>;
+
+  F family;
+  double count;
+  Point totals;
+  double noise = 0;  // the rounding error of the log density, near its peak
+
+  [[nodiscard]] Stretch<double> range(std::size_t i) const {
+    check_family_members<F>();
+    if constexpr (requires { family.domain(); }) {
+      const auto domain = family.domain();
+      return {part_of(domain, i).lower, part_of(domain, i).upper};
+    } else {
+      return {-plus_infinity<double>(), plus_infinity<double>()};
+    }
+  }
+
+  [[nodiscard]] bool holds(std::size_t i, double x) const {
+    return is_finite(x) && x >= range(i).lower && x <= range(i).upper;
+  }
+
+  [[nodiscard]] double operator()(const Point& point) const {
+    double sum = count == 0 ? 0 : -count * family.log_partition(point);
+    for (std::size_t i = 0; i < size; ++i) {
+      sum += part_of(point, i) * part_of(totals, i);
+    }
+    return is_nan(sum) ? -plus_infinity<double>() : sum;
+  }
+
+  [[nodiscard]] double noise_at(const Point& point) const {
+    double sum = count * (1 + magnitude<double>(family.log_partition(point)));
+    for (std::size_t i = 0; i < size; ++i) {
+      sum += magnitude(part_of(point, i) * part_of(totals, i));
+    }
+    return 4 * epsilon<double> * sum;
+  }
+
+  /// The point whose parameter i is x, and whose other parameter, if there is one, is y.
+  static Point at(std::size_t i, double x, double y = 0) noexcept {
+    Point point{};
+    part_of(point, 1 - i) = y;
+    part_of(point, i) = x;
+    return point;
+  }
+
+  /// log ∫ exp(log_f) over the other parameter, where parameter i is x.
+  template <class Function>
+  [[nodiscard]] double log_slice(const Function& log_f, std::size_t i, double x) const {
+    if constexpr (size == 1) {
+      return log_f(x);
+    } else {
+      return log_integral<double>([&](double y) -> double { return log_f(at(i, x, y)); },
+                                  range(1 - i), noise);
+    }
+  }
+
+  /// log ∫ exp(log_f), with parameter i kept to `within`.
+  template <class Function>
+  [[nodiscard]] double log_mass(const Function& log_f, std::size_t i,
+                                Stretch<double> within) const {
+    return log_integral<double>([&](double x) -> double { return log_slice(log_f, i, x); }, within,
+                                noise);
+  }
+
+  /// Over the whole domain.
+  template <class Function>
+  [[nodiscard]] double log_mass(const Function& log_f) const {
+    return log_mass(log_f, outer(), range(outer()));
+  }
+
+  /// Calls `visit(point, share)` at each node of the quadrature.
+  template <std::invocable<Point, double> Visit>
+  void for_each(Visit visit) const {
+    const std::size_t i = outer();
+    const auto marginal = [&](double x) -> double { return log_slice(*this, i, x); };
+    PeakRule{marginal, range(i), noise}.for_each([&](double x, double share) -> void {
+      if constexpr (size == 1) {
+        visit(x, share);
+      } else {
+        const auto given = [&](double y) -> double { return (*this)(at(i, x, y)); };
+        PeakRule{given, range(1 - i), noise}.for_each(
+            [&](double y, double part) -> void { visit(at(i, x, y), share * part); });
+      }
+    });
+  }
+
+  /// The parameter of the outer integral. One that ranges over the whole line goes inside, because
+  /// its marginal may have a cusp, as a normal's mean/variance has at 0.
+  [[nodiscard]] std::size_t outer() const {
+    return is_finite(range(0).lower) || is_finite(range(0).upper) ? 0 : size - 1;
+  }
+
+  /// The highest point at which the first parameter is x.
+  [[nodiscard]] Point best_at(double x) const {
+    if constexpr (size == 1) {
+      return x;
+    } else {
+      return {x,
+              highest_point<double>([&](double y) -> double { return (*this)({x, y}); }, range(1))};
+    }
+  }
+
+  /// Nothing if the density rises without end, or if rounding hides where it stops.
+  [[nodiscard]] std::optional<Point> mode() const {
+    const Point point = best_at(
+        highest_point<double>([&](double x) -> double { return (*this)(best_at(x)); }, range(0)));
+    return noise_at(point) < 0.01 ? std::optional{point} : std::nullopt;
+  }
+
+  /// The mode to about six digits, or a throw in the name of `context`. It depends only on the mean
+  /// of the statistics, and a large count would magnify the rounding.
+  [[nodiscard]] Point precise_mode(std::string_view context) const {
+    const double divisor = std::max(count, 1.0);
+    NaturalDensity unit{family, count / divisor, totals};
+    for (std::size_t i = 0; i < size; ++i) {
+      part_of(unit.totals, i) /= divisor;
+    }
+    const std::optional<Point> found = count > 0 ? unit.mode() : std::nullopt;
+    if (!found) {
+      Status{"there is no estimate until there are observations that differ"}.require(context);
+    }
+    // A Newton step from points h apart errs by h × the noise over the second difference.
+    const Point peak = found.value_or(Point{});
+    const double x = part_of(peak, 0);
+    const double scale = std::max(magnitude(x), 1.0);
+    const double h = std::min({scale, x - range(0).lower, range(0).upper - x}) / 100;
+    const double bend = 2 * unit(peak) - unit(unit.best_at(x - h)) - unit(unit.best_at(x + h));
+    const double rounding = unit.noise_at(peak);
+    if (h * rounding > 5e-7 * scale * std::max(bend, rounding)) {
+      Status{
+          "rounding leaves the estimate under six digits: it needs observations that differ more"}
+          .require(context);
+    }
+    return peak;
+  }
+};
+
+}  // namespace detail
+
+}  // namespace conjugate

@@ -1,0 +1,125 @@
+/// \file
+/// The members that every law on numbers has, whether continuous or discrete.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/error.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/detail/numerics/random/variates.hpp>
+#include <conjugate/detail/numerics/special/tail.hpp>
+#include <conjugate/detail/support/real_types.hpp>
+#include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/detail/access.hpp>
+
+namespace conjugate::detail {
+
+template <Number T>
+constexpr Status check_point(T x) noexcept {
+  return is_nan(x) ? Status{x, "it must be a number"} : Status{};
+}
+
+/// Throws for a moment or a mode that the law does not have.
+[[noreturn, gnu::cold]] inline void fail_undefined(std::string_view context, const char* reason) {
+  fail(ErrorKind::domain, std::string{context} + ": " + reason);
+}
+
+/// `Kind` is `Continuous` or `Discrete`, and supplies `log_pdf`, `measure` and `invert`.
+template <class Derived, class Kind, std::floating_point Real, Number Value>
+class Univariate {
+ public:
+  using real_type = Real;
+  using value_type = Value;
+
+  /// The density or the mass, which is 0 outside the support.
+  template <Number T>
+  [[nodiscard]] Real pdf(T x) const {
+    return static_cast<Real>(std::exp(kind().wide_log_pdf(require_point(x))));
+  }
+
+  template <Number T>
+  [[nodiscard]] Real log_pdf(T x) const {
+    return static_cast<Real>(kind().wide_log_pdf(require_point(x)));
+  }
+
+  /// P(X ≤ x).
+  template <Number T>
+  [[nodiscard]] Real cdf(T x) const {
+    return static_cast<Real>(kind().measure(require_point(x), Side::lower, &WideTail::mass));
+  }
+
+  /// P(X > x), to its own last digits however small it is.
+  template <Number T>
+  [[nodiscard]] Real sf(T x) const {
+    return static_cast<Real>(kind().measure(require_point(x), Side::upper, &WideTail::mass));
+  }
+
+  /// log P(X ≤ x), also where the probability underflows.
+  template <Number T>
+  [[nodiscard]] Real log_cdf(T x) const {
+    return static_cast<Real>(kind().measure(require_point(x), Side::lower, &WideTail::log_mass));
+  }
+
+  /// log P(X > x), also where the probability underflows.
+  template <Number T>
+  [[nodiscard]] Real log_sf(T x) const {
+    return static_cast<Real>(kind().measure(require_point(x), Side::upper, &WideTail::log_mass));
+  }
+
+  /// The least x with cdf(x) ≥ p. The ends of the support answer 0 and 1.
+  template <Number T>
+  [[nodiscard]] Value quantile(T p) const {
+    return at_level(Side::lower, p);
+  }
+
+  /// The least x with sf(x) ≤ p. Unlike `quantile(1 - p)`, it keeps the digits of a tiny p.
+  template <Number T>
+  [[nodiscard]] Value upper_quantile(T p) const {
+    return at_level(Side::upper, p);
+  }
+
+  [[nodiscard]] Real stddev() const { return std::sqrt(self().variance()); }
+
+  template <RandomGenerator Generator>
+  Value sample(Generator& generator) const {
+    return draw_one(self(), generator);
+  }
+
+ protected:
+  using Wide = detail::Wide<Real>;
+  using WideTail = Tail<Wide>;
+
+  /// `mass` or `log_mass`.
+  using Measure = Wide (WideTail::*)(Side) const noexcept;
+
+  [[nodiscard]] constexpr const Derived& self() const noexcept {
+    return static_cast<const Derived&>(*this);
+  }
+
+  template <Number T>
+  static constexpr T require_point(T x) {
+    check_point(x).in("x").require(Derived::name);
+    return x;
+  }
+
+ private:
+  friend Derived;
+  friend Kind;
+  constexpr Univariate() = default;
+
+  [[nodiscard]] const Kind& kind() const noexcept { return static_cast<const Kind&>(*this); }
+
+  template <Number T>
+  [[nodiscard]] Value at_level(Side side, T p) const {
+    const Level<Wide> level{side, require_probability<Wide>(Derived::name, "p", p)};
+    if (const Level<Wide> smaller = level.smaller(); smaller.mass == 0) {
+      return smaller.side == Side::lower ? self().support().lower : self().support().upper;
+    }
+    return kind().invert(level);
+  }
+};
+
+}  // namespace conjugate::detail

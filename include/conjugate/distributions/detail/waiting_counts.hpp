@@ -1,0 +1,87 @@
+/// \file
+/// The base of the laws on how often each other category comes before category 0 has come r times.
+/// So of K categories, the counts are those of categories 1 to K − 1, and count i is of category i
+/// + 1.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+
+#include <conjugate/detail/support/eigen.hpp>
+#include <conjugate/distributions/detail/discrete.hpp>
+#include <conjugate/distributions/detail/points.hpp>
+
+namespace conjugate::detail {
+
+/// `Derived` has `size()`, `marginal(i)`, `total()` and `log_mass_of_trials(counts)`. Given
+/// their total, the counts have a mass of Π wᵢ(kᵢ)/w(Σ kᵢ); `log_weight(i, k)` gives log wᵢ, and
+/// log w for an i of −1.
+template <class Derived, std::floating_point Real>
+class WaitingCounts {
+ public:
+  using real_type = Real;
+  using value_type = Eigen::VectorX<std::int64_t>;
+
+  /// It is −∞ unless the point holds counts.
+  template <NumberRange Point = std::initializer_list<std::int64_t>>
+  [[nodiscard]] Real log_pdf(Point&& point) const {
+    Vector<Element<Point>> given(self().size());
+    read_point(Derived::name, point, given);
+    Vector<Wide<Real>> counts(given.size() + 1);
+    counts[0] = self().successes();
+    for (std::int64_t i = 0; i < given.size(); ++i) {
+      if (!is_count(given[i])) {
+        return -plus_infinity<Real>();
+      }
+      counts[i + 1] = static_cast<Wide<Real>>(given[i]);
+    }
+    // It is the mass of so many trials, whose last must be one of the r.
+    return static_cast<Real>(self().log_mass_of_trials(counts) -
+                             log1p_ratio(counts.tail(given.size()).sum(), counts[0]));
+  }
+
+  template <NumberRange Point = std::initializer_list<std::int64_t>>
+  [[nodiscard]] Real pdf(Point&& point) const {
+    return std::exp(log_pdf(point));
+  }
+
+  [[nodiscard]] Eigen::VectorX<Real> variance() const { return self().covariance().diagonal(); }
+  [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
+
+  [[nodiscard]] Real entropy() const {
+    const auto mean_log_weight = [this]<class Law>(const Law& law, std::int64_t i) -> Wide<Real> {
+      return smooth_average(Derived::name, law,
+                            [&](Wide<Real> /*log_mass*/, Compensated<Wide<Real>> k) -> Wide<Real> {
+                              return self().log_weight(i, k);
+                            });
+    };
+    Wide<Real> sum = self().total().entropy() + mean_log_weight(self().total(), -1);
+    for (std::int64_t i = 0; i < self().size(); ++i) {
+      sum -= mean_log_weight(widened(self().marginal(i)), i);
+    }
+    return static_cast<Real>(sum);
+  }
+
+ private:
+  friend Derived;
+
+  WaitingCounts() = default;
+
+  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
+
+  /// Poisson counts over the time that category 0 takes, given the logs of the probabilities.
+  template <RandomGenerator Generator>
+  value_type wait(const Vector<Real>& log_shares, Generator& generator) const {
+    Variates source{generator};
+    const double log_time = source.gamma(static_cast<double>(self().successes())).log() -
+                            static_cast<double>(log_shares[0]);
+    return tabulate<std::int64_t>(self().size(), [&](std::int64_t i) -> std::int64_t {
+      return poisson_variate(Derived::name, source,
+                             std::exp(log_time + static_cast<double>(log_shares[i + 1])));
+    });
+  }
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,205 @@
+/// \file
+/// Dirichlet(α₀, …, α_{K−1}): the density Π xᵢ^(αᵢ − 1)/B(α) on shares xᵢ that add up to 1.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <iterator>
+#include <ranges>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/ranges.hpp>
+#include <conjugate/detail/numerics/special/dirichlet.hpp>
+#include <conjugate/detail/support/eigen.hpp>
+#include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/distributions/detail/points.hpp>
+
+namespace conjugate {
+
+template <std::floating_point Real = double>
+class Dirichlet {
+ public:
+  static constexpr std::string_view name = "Dirichlet";
+  using real_type = Real;
+  using value_type = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
+
+  /// From two or more pseudo-counts. It takes over the vector's storage.
+  explicit Dirichlet(detail::Vector<Real>&& alpha) : alpha_{std::move(alpha)} {
+    if (size() < 2) {
+      Status{size(), "it must be at least 2"}.in("the number of categories").require(name);
+    }
+    // Four sums, so that the additions need not wait for one another.
+    std::array<detail::Compensated<Wide>, 4> sums{};
+    for (std::int64_t i = 0; i < size(); ++i) {
+      if (!check_positive(alpha_[i])) [[unlikely]] {
+        check_positive(alpha_[i]).in("alpha").at(i).require(name);
+      }
+      sums[static_cast<std::size_t>(i) % 4].accumulate(alpha_[i]);
+    }
+    detail::require_within_limit(name, "the sum of alpha",
+                                 sums[0].high + sums[1].high + sums[2].high + sums[3].high);
+    total_ = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+
+  template <NumberRange Range>
+  explicit Dirichlet(Range&& alpha) : Dirichlet{to_vector(alpha)} {}
+
+  template <Number... Alphas>
+    requires(sizeof...(Alphas) >= 2)
+  Dirichlet(Alphas... alpha) : Dirichlet{std::array{static_cast<Real>(alpha)...}} {}
+
+  template <std::floating_point Other>
+  explicit Dirichlet(const Dirichlet<Other>& other) : Dirichlet{other.alpha()} {}
+
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return alpha_; }
+  [[nodiscard]] value_type alpha() const&& { return alpha_; }
+  [[nodiscard]] std::int64_t size() const noexcept { return alpha_.size(); }
+  [[nodiscard]] Fields<Field<"alpha", detail::Vector<Real>>> fields() const { return {alpha_}; }
+
+  /// Σ αᵢ.
+  [[nodiscard]] Real concentration() const noexcept { return static_cast<Real>(total_.high); }
+
+  /// The law of one share.
+  template <std::integral Index>
+  [[nodiscard]] Beta<Real> marginal(Index index) const {
+    const std::int64_t i = detail::require_index(name, index, size());
+    return {alpha_[i], others(i)};
+  }
+
+  /// It is −∞ unless the shares add up to 1, but for rounding.
+  template <NumberRange Point = std::initializer_list<Real>>
+  [[nodiscard]] Real log_pdf(Point&& point) const {
+    detail::Vector<Wide> shares(size());
+    detail::read_point(name, point, shares);
+    if (shares.minCoeff() < 0 || !detail::is_one<Real, detail::Element<Point>>(shares.sum())) {
+      return -detail::plus_infinity<Real>();
+    }
+    return static_cast<Real>(detail::dirichlet_log_density<Wide>(alpha_, shares));
+  }
+
+  template <NumberRange Point = std::initializer_list<Real>>
+  [[nodiscard]] Real pdf(Point&& point) const {
+    return std::exp(log_pdf(point));
+  }
+
+  [[nodiscard]] value_type mean() const {
+    return each([this](std::int64_t i) -> Wide { return alpha_[i] / total_.high; });
+  }
+
+  [[nodiscard]] value_type variance() const {
+    return each([this](std::int64_t i) -> Real { return marginal(i).variance(); });
+  }
+
+  [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
+
+  [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
+    return detail::share_covariance<Real>(mean(), 1 / (concentration() + 1), variance());
+  }
+
+  /// A share whose α is at most 1 is 0 there. It throws if that is so of all.
+  [[nodiscard]] value_type mode() const {
+    const value_type excess = (alpha_.array() - 1).max(0);
+    if (excess.sum() == 0) {
+      detail::fail_undefined(name, "there is no single mode unless some alpha exceeds 1");
+    }
+    return excess / excess.sum();
+  }
+
+  [[nodiscard]] Real entropy() const {
+    return static_cast<Real>(detail::dirichlet_entropy<Wide>(alpha_));
+  }
+
+  template <RandomGenerator Generator>
+  value_type sample(Generator& generator) const {
+    const std::vector<detail::GammaVariate> draws = gamma_draws(generator);
+    const detail::Vector<double> sizes = detail::tabulate<double>(
+        size(),
+        [&](std::int64_t i) -> double { return draws[static_cast<std::size_t>(i)].over(1.0); });
+    return (sizes / sizes.sum()).template cast<Real>();
+  }
+
+  /// The logs of the shares of one draw, which stay finite where tiny α round the shares to 0.
+  template <RandomGenerator Generator>
+  value_type sample_log(Generator& generator) const {
+    const std::vector<detail::GammaVariate> draws = gamma_draws(generator);
+    detail::Vector<double> logs = detail::tabulate<double>(
+        size(), [&](std::int64_t i) -> double { return draws[static_cast<std::size_t>(i)].log(); });
+    Eigen::Index largest = 0;
+    logs.array() -= logs.maxCoeff(&largest);
+    double rest = 0;
+    for (std::int64_t i = 0; i < size(); ++i) {
+      rest += i == largest ? 0 : std::exp(logs[i]);
+    }
+    return (logs.array() - std::log1p(rest)).template cast<Real>();
+  }
+
+ private:
+  friend detail::DistributionAccess;
+  using Wide = detail::Wide<Real>;
+
+  template <NumberRange Range>
+  static detail::Vector<Real> to_vector(Range& range) {
+    std::vector<Real> values;
+    std::ranges::transform(
+        range, std::back_inserter(values),
+        [](detail::Element<Range> value) -> Real { return static_cast<Real>(value); });
+    return Eigen::Map<const value_type>(values.data(), std::ssize(values));
+  }
+
+  template <std::invocable<std::int64_t> Function>
+  [[nodiscard]] value_type each(Function f) const {
+    return detail::tabulate<Real>(size(), f);
+  }
+
+  [[nodiscard]] detail::Compensated<Wide> exact_concentration() const noexcept { return total_; }
+
+  /// The sum of every α but one. At most one is so large that the rest must be added afresh.
+  [[nodiscard]] Wide others(std::int64_t i) const {
+    if (alpha_[i] < total_.high * Wide{0.75}) {
+      return (total_ - Wide{alpha_[i]}).high;
+    }
+    return (detail::compensated_sum<Wide>(alpha_.head(i)) +
+            detail::compensated_sum<Wide>(alpha_.tail(size() - i - 1)))
+        .high;
+  }
+
+  /// Independent Gamma draws, scaled together so that they cannot all underflow.
+  template <RandomGenerator Generator>
+  std::vector<detail::GammaVariate> gamma_draws(Generator& generator) const {
+    detail::Variates source{generator};
+    std::vector<detail::GammaVariate> draws;
+    draws.reserve(static_cast<std::size_t>(size()));
+    for (const Real shape : alpha_) {
+      draws.push_back(source.gamma(static_cast<double>(shape)));
+    }
+    const double greatest =
+        std::ranges::max(draws, {}, &detail::GammaVariate::log_factor).log_factor;
+    for (detail::GammaVariate& draw : draws) {
+      draw.log_factor -= greatest;
+    }
+    return draws;
+  }
+
+  detail::Vector<Real> alpha_;
+  detail::Compensated<Wide> total_;
+};
+
+template <NumberRange Range>
+Dirichlet(Range&&) -> Dirichlet<detail::DeducedReal<detail::Element<Range>>>;
+
+template <Number... Alphas>
+Dirichlet(Alphas...) -> Dirichlet<detail::DeducedReal<Alphas...>>;
+
+/// KL(p ‖ q), over the same categories.
+template <std::floating_point Real>
+Real kl_divergence(const Dirichlet<Real>& p, const Dirichlet<Real>& q) {
+  detail::require_same_size("kl_divergence", q.size(), p.size());
+  return static_cast<Real>(detail::dirichlet_divergence<detail::Wide<Real>>(p.alpha(), q.alpha()));
+}
+
+}  // namespace conjugate

@@ -1,0 +1,231 @@
+/// \file
+/// Wishart(ν, scale S): the law of the scatter of ν draws from MultivariateNormal(0, S), with mean
+/// νS. It is the prior of a precision matrix. InverseWishart(ν, scale Ψ) is the law of its inverse,
+/// for Ψ = S⁻¹, and the prior of a covariance. Both need ν > d − 1.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+
+#include <conjugate/detail/numerics/linear_algebra/bartlett.hpp>
+#include <conjugate/distributions/continuous/gamma.hpp>
+#include <conjugate/distributions/continuous/inverse_gamma.hpp>
+#include <conjugate/distributions/detail/matrices.hpp>
+
+namespace conjugate {
+
+namespace detail {
+
+/// What the two share. The `Wishart` law of the matrix or of its inverse carries the mathematics.
+template <class Derived, std::floating_point Real, int Size, bool Inverted>
+class WishartBase {
+ public:
+  using real_type = Real;
+  using value_type = Eigen::Matrix<Real, Size, Size>;
+  static constexpr int size_at_compile_time = Size;
+
+  [[nodiscard]] std::int64_t size() const noexcept { return scale_.size(); }
+  [[nodiscard]] Real dof() const noexcept { return dof_; }
+  [[nodiscard]] value_type scale() const { return scale_times(1); }
+  [[nodiscard]] Fields<Field<"dof", Real>, Field<"scale", PositiveDefinite<Wide<Real>, Size>>>
+  fields() const {
+    return {dof_, scale_};
+  }
+
+  /// It is −∞ unless the matrix is symmetric and positive definite.
+  template <MatrixLike Point>
+  [[nodiscard]] Real log_pdf(const Point& point) const {
+    const auto x = read_positive_definite<Wider, Size>(Derived::name, point, size());
+    return x ? static_cast<Real>(log_density(*x)) : -plus_infinity<Real>();
+  }
+
+  template <MatrixLike Point>
+  [[nodiscard]] Real pdf(const Point& point) const {
+    return std::exp(log_pdf(point));
+  }
+
+  [[nodiscard]] Real entropy() const {
+    return static_cast<Real>(law().entropy() -
+                             (Inverted ? (dimension() + 1) * law().mean_log_determinant() : 0));
+  }
+
+  template <RandomGenerator Generator>
+  value_type sample(Generator& generator) const {
+    Variates source{generator};
+    return draw(source).matrix().template cast<Real>();
+  }
+
+  /// KL(p ‖ q), which inverting does not change.
+  friend Real kl_divergence(const Derived& p, const Derived& q) {
+    require_same_size("kl_divergence", q.size(), p.size());
+    return static_cast<Real>(p.law().divergence_to(q.law()));
+  }
+
+ private:
+  friend Derived;
+  friend DistributionAccess;
+  using Wider = Wide<Real>;
+  using Factor = PositiveDefinite<Wider, Size>;
+
+  template <Number N>
+  WishartBase(N dof, const Factor& scale)
+      : dof_{require_shape<Real>(Derived::name, "dof", dof)},
+        scale_{require_regular(Derived::name, scale)} {
+    require_dof_above(dimension() - 1, "it must be above the size less 1, {}");
+  }
+
+  static Factor flipped(const Factor& a) { return Inverted ? a.inverse() : a; }
+
+  [[nodiscard]] const Factor& factor() const noexcept { return scale_; }
+  [[nodiscard]] Wider dimension() const noexcept { return static_cast<Wider>(size()); }
+  [[nodiscard]] WishartLaw<Wider, Size> law() const { return {dof_, flipped(scale_)}; }
+  [[nodiscard]] value_type scale_times(Wider multiple) const {
+    return (scale_.matrix() * multiple).template cast<Real>();
+  }
+
+  [[nodiscard]] Wider log_density(const Factor& x) const {
+    return law().log_density(flipped(x)) - (Inverted ? (dimension() + 1) * x.log_determinant() : 0);
+  }
+
+  template <class Source>
+  Factor draw(Source& source) const {
+    return flipped(law().draw(source));
+  }
+
+  /// The matrix of a Sⱼₖ² + b SⱼⱼSₖₖ.
+  [[nodiscard]] value_type squares(Wider a, Wider b) const {
+    const Matrix<Wider, Size> s = scale_.matrix();
+    return (a * s.cwiseAbs2() + b * s.diagonal().lazyProduct(s.diagonal().transpose()))
+        .template cast<Real>();
+  }
+
+  void require_dof_above(Wider least, const char* rule) const {
+    if (dof_ <= least) {
+      Status{dof_, rule, least}.in("dof").require(Derived::name);
+    }
+  }
+
+  Real dof_;
+  Factor scale_;
+};
+
+}  // namespace detail
+
+template <std::floating_point Real, int Size>
+class InverseWishart;
+
+template <std::floating_point Real = double, int Size = Eigen::Dynamic>
+class Wishart : public detail::WishartBase<Wishart<Real, Size>, Real, Size, false> {
+  using Base = detail::WishartBase<Wishart, Real, Size, false>;
+  using Wide = detail::Wide<Real>;
+  using Factor = detail::PositiveDefinite<Wide, Size>;
+
+ public:
+  static constexpr std::string_view name = "Wishart";
+  using typename Base::value_type;
+
+  template <Number N, detail::MatrixLike S>
+  Wishart(N dof, const Scale<S>& scale)
+      : Base{dof, detail::require_positive_definite<Wide, Size>(name, scale)} {}
+
+  template <Number N, detail::MatrixLike S>
+  Wishart(N, const S&) CONJUGATE_DETAIL_REFUSED("say Scale, as in Wishart{dof, Scale{matrix}}");
+
+  Wishart(Wide dof, const Factor& scale) : Base{dof, scale} {}
+
+  template <std::floating_point OtherReal, int Other>
+  explicit Wishart(const Wishart<OtherReal, Other>& other)
+      : Base{other.dof(),
+             detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
+
+  /// The law of the inverse matrix.
+  [[nodiscard]] InverseWishart<Real, Size> inverse() const {
+    return {this->dof_, this->scale_.inverse()};
+  }
+
+  /// The law of one entry of the diagonal.
+  template <std::integral Index>
+  [[nodiscard]] Gamma<Real> marginal(Index index) const {
+    return {this->dof_ / 2,
+            Scale{2 * this->scale_.diagonal(detail::require_index(name, index, this->size()))}};
+  }
+
+  [[nodiscard]] value_type mean() const { return this->scale_times(this->dof_); }
+
+  /// Of each entry.
+  [[nodiscard]] value_type variance() const { return this->squares(this->dof_, this->dof_); }
+
+  /// Throws unless dof > d + 1.
+  [[nodiscard]] value_type mode() const {
+    this->require_dof_above(this->dimension() + 1,
+                            "there is a positive definite mode only above {}");
+    return this->scale_times(this->dof_ - this->dimension() - 1);
+  }
+};
+
+template <std::floating_point Real = double, int Size = Eigen::Dynamic>
+class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Real, Size, true> {
+  using Base = detail::WishartBase<InverseWishart, Real, Size, true>;
+  using Wide = detail::Wide<Real>;
+  using Factor = detail::PositiveDefinite<Wide, Size>;
+
+ public:
+  static constexpr std::string_view name = "InverseWishart";
+  using typename Base::value_type;
+
+  template <Number N, detail::MatrixLike S>
+  InverseWishart(N dof, const Scale<S>& scale)
+      : Base{dof, detail::require_positive_definite<Wide, Size>(name, scale)} {}
+
+  template <Number N, detail::MatrixLike S>
+  InverseWishart(N, const S&)
+      CONJUGATE_DETAIL_REFUSED("say Scale, as in InverseWishart{dof, Scale{matrix}}");
+
+  InverseWishart(Wide dof, const Factor& scale) : Base{dof, scale} {}
+
+  template <std::floating_point OtherReal, int Other>
+  explicit InverseWishart(const InverseWishart<OtherReal, Other>& other)
+      : Base{other.dof(),
+             detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
+
+  /// The law of the inverse matrix.
+  [[nodiscard]] Wishart<Real, Size> inverse() const { return {this->dof_, this->scale_.inverse()}; }
+
+  /// The law of one entry of the diagonal.
+  template <std::integral Index>
+  [[nodiscard]] InverseGamma<Real> marginal(Index index) const {
+    return {(excess() + 1) / 2,
+            Scale{this->scale_.diagonal(detail::require_index(name, index, this->size())) / 2}};
+  }
+
+  /// Throws unless dof > d + 1.
+  [[nodiscard]] value_type mean() const {
+    this->require_dof_above(this->dimension() + 1, "the mean is defined only above {}");
+    return this->scale_times(1 / (excess() - 1));
+  }
+
+  /// Of each entry. It throws unless dof > d + 3.
+  [[nodiscard]] value_type variance() const {
+    this->require_dof_above(this->dimension() + 3, "the variance is defined only above {}");
+    const Wide divisor = excess() * (excess() - 1) * (excess() - 1) * (excess() - 3);
+    return this->squares((excess() + 1) / divisor, (excess() - 1) / divisor);
+  }
+
+  [[nodiscard]] value_type mode() const {
+    return this->scale_times(1 / (this->dof_ + this->dimension() + 1));
+  }
+
+ private:
+  [[nodiscard]] Wide excess() const noexcept { return this->dof_ - this->dimension(); }
+};
+
+template <Number N, detail::MatrixLike S>
+Wishart(N, Scale<S>) -> Wishart<detail::DeducedReal<N, detail::EntryOf<S>>, detail::size_of<S>>;
+
+template <Number N, detail::MatrixLike S>
+InverseWishart(N, Scale<S>)
+    -> InverseWishart<detail::DeducedReal<N, detail::EntryOf<S>>, detail::size_of<S>>;
+
+}  // namespace conjugate

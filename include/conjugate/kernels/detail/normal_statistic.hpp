@@ -1,0 +1,325 @@
+/// \file
+/// The weight, the mean and the centred sum of squares of some numbers: the base of the normal
+/// kernels.
+///
+/// It keeps Σw, Σwx and Σwx² with three times the usual digits. Centring cancels at most two of
+/// the three, so an offset costs nothing, and an outlier can be taken out again.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/detail/triple_double.hpp>
+#include <conjugate/core/error.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
+#include <conjugate/kernels/detail/moment_error.hpp>
+
+namespace conjugate::detail {
+
+/// The count, Σx and Σx² of some numbers.
+template <std::floating_point Real>
+struct PowerSums {
+  std::int64_t count;
+  Expansion<Real> sum;
+  Expansion<Real> squares;
+
+  /// From Σ(x − centre) and Σ(x − centre)².
+  static constexpr PowerSums about(Real centre, std::int64_t count, Compensated<Real> deviations,
+                                   Compensated<Real> squares) noexcept {
+    const Expansion<Real> shift{deviations.high, deviations.low};
+    const Expansion<Real> sum = Total<Real>{count}.expanded() * centre + shift;
+    return {count, sum, (sum + shift) * centre + Expansion<Real>{squares.high, squares.low}};
+  }
+};
+
+template <class Derived, std::floating_point Real>
+class CentredSums {
+  using Extended = Compensated<Real>;
+
+ public:
+  [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
+
+  /// Σ w (x − mean)².
+  [[nodiscard]] constexpr Real squares() const noexcept {
+    // Twice the digits are enough, unless the mean is a million times the spread.
+    const Real rough = (squares_.rounded() - exact_mean() * sum_.rounded()).high;
+    if (rough > Real{0x1p-40} * squares_.high) {
+      return rough;
+    }
+    const Expansion<Real> centred = signed_squares();
+    return centred.high > 2 * centred.error_bound ? centred.high : 0;
+  }
+
+  constexpr Status multiply(const Derived& other) noexcept {
+    CentredSums result = *this;
+    result.weight_ += other.weight_;
+    result.sum_ = sum_ + other.sum_;
+    result.squares_ = squares_ + other.squares_;
+    result.values_ = std::min(values_ + other.values_, most_values);
+    result.slack_ += other.slack_;
+    result.aggregate_error_ += other.aggregate_error_;
+    result.weight_error_ = weight_error_.merged(other.weight_error_);
+    return become(result);
+  }
+
+  constexpr Status divide(const Derived& other) noexcept {
+    if (other.weight_.value() == 0) {
+      return {};
+    }
+    CentredSums result = *this;
+    if (!result.weight_.subtract(other.weight_, 0)) {
+      return impossible_removal;
+    }
+    result.sum_ = sum_ - other.sum_;
+    result.squares_ = squares_ - other.squares_;
+    result.values_ = std::max<std::int64_t>(values_ - other.values_, 0);
+    result.slack_ += other.slack_;
+    // An aggregate that is removed whole takes its rounding error with it.
+    result.aggregate_error_ = magnitude(aggregate_error_ - other.aggregate_error_);
+    if (const Real error = weight_.weight_error(other.weight_); error > 0) {
+      result.weight_error_ = weight_error_.merged(other.moments().times(error));
+    }
+    return result.settle(other) ? become(result) : impossible_removal;
+  }
+
+  constexpr Status raise(Real power) noexcept {
+    CentredSums result;
+    result.weight_ = weight_.times(power);
+    if (result.weight_.value() > 0) {
+      result.sum_ = sum_ * power;
+      result.squares_ = squares_ * power;
+      result.values_ = values_;
+      result.aggregate_error_ = aggregate_error_ * power;
+      result.weight_error_ = weight_error_.times(power);
+    }
+    result.slack_ = slack_ * power;
+    return become(result);
+  }
+
+  /// Becomes 1 if it is that but for rounding.
+  constexpr bool clear_if_negligible() noexcept {
+    if (!weight_.is_negligible() || values_ > 0) {
+      return false;
+    }
+    weight_.clear();
+    sum_ = squares_ = {};
+    aggregate_error_ = 0;
+    weight_error_ = {};
+    return true;
+  }
+
+  friend constexpr bool operator==(const CentredSums& a, const CentredSums& b) noexcept {
+    return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
+  }
+
+  [[nodiscard]] Fields<Field<"weight", Total<Real>>, Field<"sum", Expansion<Real>>,
+                       Field<"sum_of_squares", Expansion<Real>>,
+                       HiddenField<"values", std::int64_t>, HiddenField<"slack", Real>,
+                       HiddenField<"aggregate_error", Real>,
+                       HiddenField<"weight_error", MomentError<Real>>>
+  fields() const {
+    return {weight_, sum_, squares_, values_, slack_, aggregate_error_, weight_error_};
+  }
+
+ private:
+  friend Derived;
+  friend Restorer;
+
+  static constexpr std::int64_t most_values = INT64_MAX / 4;
+
+  constexpr CentredSums() noexcept = default;
+
+  void resume(const Total<Real>& weight, Expansion<Real> sum, Expansion<Real> squares,
+              std::int64_t values, Real slack, Real aggregate_error,
+              MomentError<Real> weight_error) {
+    require_saved(values >= 0 && values <= 2 * most_values, "values", "be a count below 2^62");
+    weight_ = weight;
+    sum_ = sum;
+    squares_ = squares;
+    values_ = std::min(values, most_values);
+    slack_ = saved_nonnegative("slack", slack);
+    aggregate_error_ = saved_nonnegative("aggregate_error", aggregate_error);
+    weight_error_ = weight_error;
+    const Expansion<Real> centred = signed_squares();
+    require_saved(weight.is_negligible() ||
+                      (is_finite(centred.high) &&
+                       centred.high >= -16 * (slack + centred.error_bound + squares_error())),
+                  "sum_of_squares", "be at least the square of the sum over the weight");
+  }
+
+  /// One number, whose weight is `true` for 1, or else any positive number.
+  template <Number W = bool>
+  [[gnu::always_inline]] constexpr Status add(Real x, W weight = true) noexcept {
+    if constexpr (std::same_as<W, bool>) {
+      const Extended square = Extended::product(x, x);
+      if (!is_finite(squares_.high + square.high)) [[unlikely]] {
+        return summary_overflow;
+      }
+      sum_.accumulate(x);
+      squares_.accumulate(square);
+    } else {
+      const Extended weighted = Extended::product(weight, x);
+      const Extended square = Extended::product(weighted.high, x);
+      if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
+        return summary_overflow;
+      }
+      sum_.accumulate(weighted);
+      squares_.accumulate(square, Extended::product(weighted.low, x));
+    }
+    weight_ += weight;
+    ++values_;
+    return {};
+  }
+
+  /// Numbers that each have the weight `each`.
+  constexpr Status add_group(const PowerSums<Real>& sums, Real each = 1) noexcept {
+    return multiply(group_of(sums, each));
+  }
+
+  /// A database has rounded the mean and the squares, which matters if the group is removed value
+  /// by value.
+  constexpr Status add_aggregate(std::int64_t count, Real centre, Real squares,
+                                 Real each = 1) noexcept {
+    Derived group = group_of(PowerSums<Real>::about(centre, count, 0, squares), each);
+    if (squares > 0) {
+      group.aggregate_error_ = epsilon<Real> * squares * each;
+      group.slack_ =
+          rounding_allowance<Real> * (squares + std::sqrt(squares) * magnitude(centre)) * each;
+    }
+    return count == 0 ? Status{} : multiply(group);
+  }
+
+  static constexpr Derived group_of(const PowerSums<Real>& sums, Real each) noexcept {
+    Derived group;
+    group.weight_ += sums.count;
+    group.sum_ = sums.sum;
+    group.squares_ = sums.squares;
+    if constexpr (!Derived::weights_are_counts) {
+      group.weight_ = {0, group.weight_.expanded() * each};
+      group.sum_ = sums.sum * each;
+      group.squares_ = sums.squares * each;
+    }
+    group.values_ = std::min(sums.count, most_values);
+    return group;
+  }
+
+  [[nodiscard]] constexpr MomentError<Real> moments() const noexcept {
+    return {weight_.value(), mean(), squares()};
+  }
+
+  /// After `removed` has gone: makes a sum of squares that is 0 but for rounding exactly 0, and is
+  /// false if no data could give what is left.
+  constexpr bool settle(const CentredSums& removed) noexcept {
+    const Real weight = weight_.value();
+    const Real centre = weight_.is_negligible() ? removed.mean() : mean();
+    if (weight_.slack > 0) {
+      slack_ += rounding_allowance<Real> * removed.moments().about(centre);
+    }
+    if (weight_.is_negligible()) {
+      const Expansion<Real> left = squares_about(centre).squares;
+      const bool nothing =
+          magnitude(left.high) <= slack_ + 2 * (left.error_bound + weight_error_.about(centre));
+      values_ = nothing ? 0 : std::max<std::int64_t>(values_, 1);
+      if (nothing || weight == 0) {
+        return nothing;
+      }
+    }
+    const bool single = Derived::weights_are_counts && weight_.is_whole() && weight_.whole == 1;
+    if (!single && squares() > 2 * squares_error()) {
+      return true;
+    }
+    // The error of the mean is magnified as the weight left shrinks.
+    const Expansion<Real> left = signed_squares();
+    const Real allowance = (slack_ + 2 * (left.error_bound + squares_error())) *
+                           (1 + removed.weight_.value() / weight);
+    squares_ = squares_ - Expansion<Real>{left.high, left.middle, left.low};
+    return magnitude(left.high) <= allowance;
+  }
+
+  /// A bound on the error of `squares()`.
+  [[nodiscard]] constexpr Real squares_error() const noexcept {
+    const Real size = magnitude(mean());
+    return squares_.error_bound + size * (2 * sum_.error_bound + size * weight_.rest.error_bound) +
+           weight_error_.about(mean()) + aggregate_error_;
+  }
+
+  /// Whether the errors are small beside the sums, with what a prior adds to them.
+  [[nodiscard]] constexpr bool is_precise_beside(Real prior_weight,
+                                                 Real prior_squares) const noexcept {
+    constexpr Real tolerance = removal_tolerance<Real>;
+    const Real error = squares_error();
+    if (!weight_.is_precise(prior_weight, weight_error_.weight)) {
+      return false;
+    }
+    if (error <= tolerance * (squares() + prior_squares)) {
+      return true;
+    }
+    // Squares of 0 have no digits to compare with. They are right if one value is left, if the
+    // values agree to ten digits, or if they add up to exactly 0.
+    const Real sum_error =
+        sum_.error_bound + std::sqrt(weight_error_.weight) * std::sqrt(weight_error_.about(mean()));
+    return squares() == 0 && sum_error <= tolerance * magnitude(sum_.value()) &&
+           (values_ == 1 || error <= Real{1e-20} * squares_.high || sum_.is_zero());
+  }
+
+  [[nodiscard]] constexpr Extended exact_mean() const noexcept {
+    return weight_.value() == 0 ? Extended{} : sum_.rounded() / weight_.exact();
+  }
+
+  /// Σ w (x − centre) and Σ w (x − centre)².
+  [[nodiscard]] constexpr PowerSums<Real> squares_about(Real centre) const noexcept {
+    const Expansion<Real> deviations = sum_ - weight_.expanded() * centre;
+    return {values_, deviations, squares_ - (sum_ + deviations) * centre};
+  }
+
+  /// Rounding may leave it just below 0.
+  [[nodiscard]] constexpr Expansion<Real> signed_squares() const noexcept {
+    if (weight_.value() == 0) {
+      return {};
+    }
+    const PowerSums<Real> sums = squares_about(mean());
+    const Extended excess = sums.sum.rounded() / weight_.exact() * sums.sum.rounded();
+    return sums.squares - Expansion<Real>{excess.high, excess.low, 0,
+                                          4 * epsilon<Real> * epsilon<Real> * excess.high};
+  }
+
+  /// The mean less `location`, with its own last digits.
+  [[nodiscard]] constexpr Real gap_from(Real location) const noexcept {
+    const Extended centre = exact_mean();
+    return as_rounded(centre.high - location) + centre.low;
+  }
+
+  /// The average of `location` and the mean, in the ratio `prior_share` to `data_share`, which add
+  /// up to 1. It starts from the heavier, which a distant lighter one then cannot blur.
+  [[nodiscard]] constexpr Real blend(Real location, Real prior_share,
+                                     Real data_share) const noexcept {
+    const Extended centre = exact_mean();
+    return prior_share >= data_share
+               ? location + data_share * gap_from(location)
+               : centre.high + (centre.low - prior_share * gap_from(location));
+  }
+
+  constexpr Status become(const CentredSums& result) noexcept {
+    if (result.weight_.overflowed() || !is_finite(result.squares_.value())) {
+      return summary_overflow;
+    }
+    *this = result;
+    return {};
+  }
+
+  Total<Real> weight_;
+  Expansion<Real> sum_;       // Σ w x
+  Expansion<Real> squares_;   // Σ w x²
+  std::int64_t values_ = 0;   // how many there are, whatever their weights
+  Real slack_ = 0;            // by how much a removal may overshoot the centred squares
+  Real aggregate_error_ = 0;  // the rounding of the squares that came as `Moments`
+  MomentError<Real> weight_error_;
+};
+
+}  // namespace conjugate::detail

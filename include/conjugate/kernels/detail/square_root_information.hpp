@@ -1,0 +1,351 @@
+/// \file
+/// Bayes' rule for every normal model of vectors and regressions, written once.
+///
+/// A prior is a triangular factor too, that of imagined rows:
+///
+///     ( Λ     ΛM       )    Λ is the precision of the coefficients and M their mean,
+///     ( M′Λ   M′ΛM + Ψ )    and Ψ is the scale of the noise, or 0 if the noise is known.
+///
+/// Adding the data's rows gives the same matrix for the posterior, and the evidence follows from
+/// how much each pivot has grown.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include <conjugate/core/detail/tracking.hpp>
+#include <conjugate/distributions/multivariate/matrix_normal_inverse_wishart.hpp>
+#include <conjugate/distributions/multivariate/multivariate_normal.hpp>
+#include <conjugate/kernels/detail/regression_statistic.hpp>
+
+namespace conjugate::detail {
+
+template <std::floating_point Real, int Inputs, int Outputs>
+class LinearBelief {
+  static constexpr int size_if_fixed = size_sum(Inputs, Outputs);
+  using Extended = Compensated<Real>;
+
+ public:
+  using Factor = RowFactor<Real, size_if_fixed>;
+
+  /// With no prior: a kernel's rows alone.
+  template <std::derived_from<AnyRowSums> Sums>
+  LinearBelief(const Sums& sums, Real dof)
+      : factor_{sums.factor().size()}, inputs_{sums.inputs()}, dof_{dof} {
+    factor_.add(sums.factor(), 1);
+    take_off(sums.cushion(), 1);
+  }
+
+  /// For noise of a known variance.
+  template <std::floating_point P>
+  LinearBelief(const MultivariateNormal<P, Inputs>& prior, Real variance)
+      : factor_{prior.size() + 1}, inputs_{prior.size()}, known_variance_{variance} {
+    set_coefficients(DistributionAccess::factor(prior), prior.mean());
+  }
+
+  template <std::floating_point P>
+  explicit LinearBelief(const InverseWishart<P, Outputs>& prior)
+      : factor_{prior.size()}, inputs_{0}, dof_{prior.dof()} {
+    set_block(0, DistributionAccess::factor(prior));
+  }
+
+  template <std::floating_point P, int Same = Inputs>
+  explicit LinearBelief(const MatrixNormalInverseWishart<P, Same, Outputs>& prior)
+      : factor_{prior.inputs() + prior.outputs()},
+        inputs_{prior.inputs()},
+        dof_{prior.covariance_marginal().dof()} {
+    set_coefficients(DistributionAccess::factor(prior), prior.location());
+    set_block(inputs_, DistributionAccess::factor(prior.covariance_marginal()));
+  }
+
+  [[nodiscard]] std::int64_t outputs() const noexcept { return factor_.size() - inputs_; }
+
+  /// Whether a kernel's rows have the prior's columns.
+  template <std::derived_from<AnyRowSums> Sums>
+  Status check(const Sums& sums) const noexcept {
+    return check_columns(sums.inputs(), sums.outputs(), inputs_, outputs(), Sums::kind);
+  }
+
+  /// Adds a kernel's rows, or with a sign of −1 removes them, which may fail as `RowFactor::add`
+  /// does.
+  template <std::derived_from<AnyRowSums> Sums>
+  bool add(const Sums& sums, Real sign = 1) {
+    dof_ += sign * sums.count();
+    count_ += sign * sums.count();
+    const Extended weight = precision() * sign;
+    if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
+      return sums.count() == 0;
+    }
+    take_off(sums.cushion(), weight);
+    return true;
+  }
+
+  /// A bad row is read in part, and the summary then refuses it.
+  template <Number X, Number Y>
+  [[nodiscard]] typename Factor::Row row_of(const RowSlice<X, Y>& rows) const {
+    typename Factor::Row row{factor_.size()};
+    if (rows.inputs.columns == inputs_ && rows.outputs.columns == outputs()) {
+      static_cast<void>(read_row(rows, rows.first, row));
+    }
+    return row;
+  }
+
+  void add_observation(typename Factor::Row& row) noexcept {
+    dof_ += 1;
+    count_ += 1;
+    factor_.add(row, precision());
+  }
+
+  /// Whether the pivots have nine digits, given the errors of a kernel's own. With known noise, the
+  /// last enters only the log evidence, so it is compared with 1.
+  template <class Errors>
+  [[nodiscard]] bool is_precise(const Errors& errors) const noexcept {
+    for (std::int64_t j = 0; j < errors.size(); ++j) {
+      const Real size = factor_.pivot(j).high + (known_variance_ > 0 && j == inputs_ ? 1 : 0);
+      if (!(errors[j] * precision().high <= removal_tolerance<Real> * size)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// One row of unit variance, which does not count as an observation.
+  void add(typename Factor::Row& row, Extended weight) noexcept { factor_.add(row, weight); }
+
+  template <std::derived_from<AnyRowSums> Sums>
+  [[nodiscard]] LinearBelief updated(std::string_view context, const Sums& sums) const {
+    check(sums).require(context);
+    LinearBelief result = *this;
+    result.add(sums);
+    return result;
+  }
+
+  /// The log evidence of the rows that have been added to `prior`.
+  [[nodiscard]] Real log_evidence_since(const LinearBelief& prior) const {
+    const Real count = count_.value();
+    const auto growth = [&](std::int64_t j) -> Real {
+      return std::max((factor_.pivot(j) - prior.factor_.pivot(j)).high, Real{0});
+    };
+    const auto log_growth = [&](std::int64_t j) -> Real {
+      return log1p_ratio(growth(j), prior.factor_.pivot(j).high);
+    };
+    Extended sum = -count * static_cast<Real>(outputs()) / 2 * log_two_pi<Real>;
+    for (std::int64_t j = 0; j < inputs_; ++j) {
+      sum += -static_cast<Real>(outputs()) / 2 * log_growth(j);
+    }
+    if (known_variance_ > 0) {
+      return sum.value() - (count * std::log(known_variance_) + growth(inputs_)) / 2;
+    }
+    // Each pivot of the noise's precision is a Gamma, whose shape is lower by ½ than the one
+    // before.
+    for (std::int64_t j = inputs_; j < factor_.size(); ++j) {
+      const Real lower = static_cast<Real>(j - inputs_) / 2;
+      sum += log_gamma_mixing<Real>(prior.dof_.value() / 2 - lower, prior.factor_.pivot(j).high / 2,
+                                    count / 2, growth(j) / 2) -
+             lower * log_growth(j);
+    }
+    return sum.value();
+  }
+
+  /// The same for one more row, at a cost of O(d²). It is nothing if the row is bad or extreme.
+  template <Number X, Number Y>
+  [[nodiscard]] std::optional<Real> log_predictive(const RowSlice<X, Y>& rows) const {
+    typename Factor::Row row{factor_.size()};
+    if (rows.count() != 1 || rows.inputs.columns != inputs_ || rows.outputs.columns != outputs() ||
+        !read_row(rows, rows.first, row)) {
+      return std::nullopt;
+    }
+    factor_.innovate(row.high);
+    Real spread = known_variance_ > 0 ? known_variance_ : 1;
+    Real distance = 0;
+    Real log_determinant = 0;
+    for (std::int64_t j = 0; j < (known_variance_ > 0 ? inputs_ : factor_.size()); ++j) {
+      (j < inputs_ ? spread : distance) += row.high[j] / factor_.pivot(j).high * row.high[j];
+      log_determinant += j < inputs_ ? 0 : std::log(factor_.pivot(j).high);
+    }
+    const auto q = static_cast<Real>(outputs());
+    const Real log_shape = known_variance_ > 0
+                               ? -row.high[inputs_] / spread * row.high[inputs_] / 2
+                               : log_gamma_mixing<Real>((dof_ - (q - 1)).high / 2, Real{0.5}, q / 2,
+                                                        distance / spread / 2);
+    const Real result =
+        log_shape - (q * (log_two_pi<Real> + std::log(spread)) + log_determinant) / 2;
+    return is_finite(result) ? std::optional{result} : std::nullopt;
+  }
+
+  /// M.
+  [[nodiscard]] Matrix<Real, Inputs, Outputs> coefficients() const {
+    Matrix<Real, Inputs, Outputs> result = Matrix<Real, Inputs, Outputs>::Zero(inputs_, outputs());
+    for (std::int64_t k = 0; k < outputs(); ++k) {
+      result.col(k) = factor_.coefficients(inputs_, inputs_ + k).high.head(inputs_);
+    }
+    return result;
+  }
+
+  /// Ψ.
+  [[nodiscard]] PositiveDefinite<Real, Outputs> scale() const {
+    return {factor_, inputs_, outputs()};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] MultivariateNormal<P, Inputs> as_normal() const {
+    return {coefficients(), coefficient_covariance()};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] InverseWishart<P, Outputs> as_inverse_wishart() const {
+    return {dof_.value(), scale()};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] MatrixNormalInverseWishart<P, Inputs, Outputs> as_matrix_normal() const {
+    return {coefficients(), coefficient_covariance(), as_inverse_wishart<P>()};
+  }
+
+  [[nodiscard]] Fields<Field<"factor", Factor>, Field<"dof", Extended>, Field<"count", Extended>>
+  fields() const {
+    return {factor_, dof_, count_};
+  }
+
+  void resume(Factor factor, Extended dof, Extended count) {
+    require_saved(factor.size() == factor_.size(), "factor", "have the prior's columns");
+    for (std::int64_t j = 0; j < (known_variance_ > 0 ? inputs_ : factor.size()); ++j) {
+      require_saved(factor.pivot(j).high > 0 || factor_.pivot(j).high == 0, "pivots",
+                    "be positive");
+    }
+    require_saved(known_variance_ > 0 || dof.value() > 0, "dof", "be positive");
+    factor_ = std::move(factor);
+    dof_ = saved_finite("dof", dof);
+    count_ = saved_finite("count", count);
+  }
+
+ private:
+  /// Once a prior or further rows keep the factor regular, any cushion that removals needed can
+  /// come off.
+  template <class Column>
+  void take_off(const Column& cushion, Extended weight) {
+    if (cushion.maxCoeff() > 0) {
+      if (Factor bare = factor_; bare.add_diagonal(cushion, -weight)) {
+        factor_ = std::move(bare);
+      }
+    }
+  }
+
+  /// The weight of a row.
+  [[nodiscard]] Extended precision() const noexcept {
+    return known_variance_ > 0 ? 1 / Extended{known_variance_} : 1;
+  }
+
+  [[nodiscard]] PositiveDefinite<Real, Inputs> coefficient_covariance() const {
+    return PositiveDefinite<Real, Inputs>{factor_, 0, inputs_}.inverse();
+  }
+
+  template <std::floating_point P, int Size>
+  void set_block(std::int64_t first, const PositiveDefinite<P, Size>& matrix) {
+    const PositiveDefinite<P, Size> upright = matrix.upright();
+    for (std::int64_t j = 0; j < upright.size(); ++j) {
+      factor_.set_pivot(first + j, static_cast<Real>(upright.pivot(j)));
+      for (std::int64_t k = j + 1; k < upright.size(); ++k) {
+        factor_.set_entry(first + j, first + k, static_cast<Real>(upright.factor()(j, k)));
+      }
+    }
+  }
+
+  template <std::floating_point P, class Mean>
+  void set_coefficients(const PositiveDefinite<P, Inputs>& covariance, const Mean& mean) {
+    set_block(0, covariance.inverse());
+    for (std::int64_t j = 0; j < inputs_; ++j) {
+      for (std::int64_t output = 0; output < outputs(); ++output) {
+        Extended sum = static_cast<Real>(mean(j, output));
+        for (std::int64_t k = j + 1; k < inputs_; ++k) {
+          sum += factor_.entry(j, k) * static_cast<Real>(mean(k, output));
+        }
+        factor_.set_entry(j, inputs_ + output, sum.normalized());
+      }
+    }
+  }
+
+  Factor factor_;
+  std::int64_t inputs_;
+  Extended dof_;
+  Extended count_;
+  Real known_variance_ = 0;
+};
+
+template <class Belief, std::derived_from<AnyRowSums> Sums>
+auto linear_evidence(const Belief& prior, const Sums& sums) -> decltype(sums.count()) {
+  const Belief posterior = prior.updated("log_evidence", sums);
+  return sums.count() == 0 ? 0 : posterior.log_evidence_since(prior);
+}
+
+/// A model keeps the posterior's factor, so that one row costs O(d²).
+template <class Prior, Likelihood L>
+  requires requires(const KernelOf<L, Wide<RealOf<Prior>>>& kernel, const Prior& prior) {
+    belief_of(kernel, prior);
+  }
+struct Tracker<Prior, L> {
+  using Real = Wide<RealOf<Prior>>;
+  using Sums = KernelOf<L, Real>;
+  using Belief = decltype(belief_of(std::declval<const Sums&>(), std::declval<const Prior&>()));
+
+  Belief before;
+  Belief after = before;
+
+  Tracker(const Prior& prior, const L& likelihood)
+      : before{belief_of(likelihood.template kernel<Real>(), prior)} {
+    before.check(likelihood.template kernel<Real>()).require(L::name);
+  }
+
+  [[nodiscard]] Fields<Field<"posterior", Belief>> fields() const { return {after}; }
+
+  template <class Saved>
+  void resume(Saved posterior) {
+    Restorer::resume(after, std::move(posterior));
+  }
+
+  template <class Part>
+  Status check(const Sums& /*kernel*/, const Part& part) const noexcept {
+    return before.check(part);
+  }
+
+  template <class Part>
+  void multiply(const Part& part) {
+    after.add(part);
+  }
+
+  template <ManyRows Table>
+  [[nodiscard]] typename Belief::Factor::Row read_row(const Table& table) const {
+    return after.row_of(table.slice(0, 1));
+  }
+
+  void multiply_row(typename Belief::Factor::Row& row) noexcept { after.add_observation(row); }
+
+  /// With the prior in it, the factor can fail only where rounding outweighs the prior.
+  void divide(const Sums& part, const Sums& kernel) {
+    if (kernel.count() == 0 || !after.add(part, -1)) {
+      restart(kernel);
+    }
+  }
+
+  [[nodiscard]] bool is_precise(const Sums& kernel) const noexcept {
+    return after.is_precise(kernel.removal_error());
+  }
+
+  void restart(const Sums& kernel) {
+    after = before;
+    after.add(kernel);
+  }
+
+  template <ManyRows Table>
+  [[nodiscard]] std::optional<Real> log_predictive(const Sums& /*kernel*/,
+                                                   const Table& table) const {
+    return after.log_predictive(table.slice(0, table.count()));
+  }
+};
+
+}  // namespace conjugate::detail

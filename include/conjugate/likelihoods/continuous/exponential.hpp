@@ -1,0 +1,81 @@
+/// \file
+/// Lifetimes with an unknown, constant hazard λ.
+///
+///     Gamma(a, rate b), k failures in time t  →  Gamma(a + k, rate b + t)  →  Lomax(a, scale b)
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/core/observations.hpp>
+#include <conjugate/distributions/continuous/exponential.hpp>
+#include <conjugate/distributions/continuous/lomax.hpp>
+#include <conjugate/likelihoods/detail/rates.hpp>
+
+namespace conjugate {
+namespace likelihood {
+
+/// An observation is a `Lifetime`, or a time to failure. A prior on the mean life, 1/λ, is an
+/// `InverseGamma`.
+struct Exponential : detail::HazardLikelihood {
+  static constexpr std::string_view name = "Exponential";
+
+  [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
+
+  static constexpr Status check(const Lifetime& x) noexcept { return check_ages(x); }
+
+  template <Number T>
+  static constexpr Status check(T time) noexcept {
+    return check_nonnegative(time);
+  }
+
+  /// Only the time under watch counts, and a censored unit gives no event.
+  [[nodiscard]] static constexpr GammaFactor<bool, long double> factor(const Lifetime& x) noexcept {
+    return {!x.censored, x.time.exact() - x.entry.exact()};
+  }
+
+  template <Number T>
+  [[nodiscard]] static constexpr GammaFactor<bool, detail::DeducedReal<T>> factor(T time) noexcept {
+    return {true, static_cast<detail::DeducedReal<T>>(time)};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr conjugate::Exponential<Real> distribution(Real rate) {
+    return conjugate::Exponential<Real>{Rate{rate}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr Lomax<Real> predictive(const conjugate::Gamma<Real>& posterior) {
+    return {posterior.shape(), Scale{posterior.rate()}};
+  }
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real>
+struct default_likelihood<Gamma<Real>, Lifetime> {
+  static constexpr likelihood::Exponential of(const Gamma<Real>& /*prior*/) { return {}; }
+};
+
+template <std::floating_point Real>
+struct default_likelihood<InverseGamma<Real>, Lifetime> {
+  static constexpr likelihood::Exponential of(const InverseGamma<Real>& /*prior*/) { return {}; }
+};
+
+template <>
+struct detail::BlockSums<likelihood::Exponential> {
+  template <class T>
+  static std::optional<RateSums> of(const likelihood::Exponential& /*likelihood*/,
+                                    std::span<const T> times, Purpose /*purpose*/,
+                                    simd::InstructionSet set) {
+    const simd::Scan seen = scan_block(times, set);
+    return is_finite(seen.sum) && seen.least >= 0 ? std::optional{RateSums{1, seen.sum}}
+                                                  : std::nullopt;
+  }
+};
+
+}  // namespace conjugate

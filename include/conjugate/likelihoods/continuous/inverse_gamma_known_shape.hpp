@@ -1,0 +1,53 @@
+/// \file
+/// Inverse gamma values of known shape k, with an unknown scale, which is the rate of their
+/// reciprocals.
+///
+///     Gamma(a, rate b), n values  →  Gamma(a + nk, rate b + Σ 1/x)  →  BetaPrime(a, k, scale 1/b)
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/distributions/continuous/beta_prime.hpp>
+#include <conjugate/likelihoods/detail/known_shape.hpp>
+
+namespace conjugate::likelihood {
+
+class InverseGammaKnownShape : public detail::RateLikelihood, public detail::KnownShape {
+ public:
+  static constexpr std::string_view name = "InverseGammaKnownShape";
+
+  template <Number K>
+  explicit InverseGammaKnownShape(K shape) : KnownShape{name, shape} {}
+
+  template <Number T>
+  static constexpr Status check(T x) noexcept {
+    return check_positive(x);
+  }
+
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] constexpr GammaFactor<Real> factor_in(T x) const noexcept {
+    return {static_cast<Real>(shape()), 1 / static_cast<Real>(x)};
+  }
+
+  /// It takes in the rounding of 1/x, which a large shape would magnify.
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] detail::Compensated<Real> log_constant(T x) const noexcept {
+    const Real reciprocal = factor_in<Real>(x).exposure;
+    return log_power_over_gamma(reciprocal) + 2 * std::log(reciprocal);
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr InverseGamma<Real> distribution(Real scale) const {
+    return {shape(), Scale{scale}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr BetaPrime<Real> predictive(
+      const conjugate::Gamma<Real>& posterior) const {
+    return {posterior.shape(), shape(), Scale{posterior.scale()}};
+  }
+};
+
+}  // namespace conjugate::likelihood

@@ -1,0 +1,156 @@
+/// \file
+/// Normal measurements of an unknown mean μ, with noise of known variance.
+///
+///     Normal(m, v), x with variance s  →  Normal(m + (x − m) v/(v + s), vs/(v + s))
+///                                      →  Normal(m, v + s)
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/core/observations.hpp>
+#include <conjugate/core/parameters.hpp>
+#include <conjugate/detail/numerics/special/stirling.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
+#include <conjugate/kernels/normal_mean.hpp>
+#include <conjugate/likelihoods/detail/batch.hpp>
+#include <conjugate/likelihoods/detail/power_sums.hpp>
+
+namespace conjugate {
+namespace likelihood {
+
+/// An observation is a `Measurement`, or a number or `Moments` with the likelihood's own variance.
+class NormalKnownVariance {
+ public:
+  static constexpr std::string_view name = "NormalKnownVariance";
+  static constexpr detail::NoExponents jeffreys{};
+
+  /// For observations that carry their own variance.
+  constexpr NormalKnownVariance() noexcept = default;
+
+  template <Spread V>
+  explicit NormalKnownVariance(V variance)
+      : variance_{detail::require_variance<long double>(name, variance)},
+        precision_{1 / variance_},
+        log_peak_{log_peak(variance_)} {
+    detail::require_variance<detail::Wide<detail::DeducedReal<typename V::value_type>>>(name,
+                                                                                        variance);
+  }
+
+  template <Number V>
+  explicit NormalKnownVariance(V)
+      CONJUGATE_DETAIL_REFUSED("say Variance, StdDev or Precision, as in Variance{0.02}");
+
+  /// Throws if none was given.
+  [[nodiscard]] constexpr long double variance() const {
+    check_has_variance().require(name);
+    return variance_;
+  }
+
+  [[nodiscard]] constexpr Fields<ComputedField<"variance", std::optional<long double>>> fields()
+      const {
+    return {variance_ > 0 ? std::optional{variance_} : std::nullopt};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr NormalMeanKernel<Real> kernel() noexcept {
+    return {};
+  }
+
+  static constexpr Status check(const Measurement& /*x*/) noexcept { return {}; }
+  constexpr Status check(const Moments& /*group*/) const noexcept { return check_has_variance(); }
+
+  template <Number T>
+  constexpr Status check(T x) const noexcept {
+    return variance_ > 0 ? check_finite(x) : check_has_variance();
+  }
+
+  [[nodiscard]] static constexpr NormalMeanFactor<long double> factor(
+      const Measurement& x) noexcept {
+    return {x.value(), 1 / x.variance()};
+  }
+
+  [[nodiscard]] constexpr NormalMeanFactor<long double> factor(
+      const Moments& group) const noexcept {
+    return {group.mean(), precision_, group.count(), group.squares()};
+  }
+
+  template <Number T>
+  [[nodiscard]] constexpr NormalMeanFactor<long double> factor(T x) const noexcept {
+    return {static_cast<long double>(x), precision_};
+  }
+
+  /// −½ log 2πs for each value.
+  template <std::floating_point Real, class T>
+  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const noexcept {
+    if constexpr (std::same_as<T, Measurement>) {
+      return log_peak(static_cast<Real>(x.variance()));
+    } else {
+      return static_cast<Real>(log_peak_) * static_cast<Real>(detail::count_of(x));
+    }
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr conjugate::Normal<Real> distribution(Real mean) const {
+    return {mean, Variance{variance()}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr conjugate::Normal<Real> predictive(
+      const conjugate::Normal<Real>& posterior) const {
+    return {posterior.mean(),
+            Variance{posterior.variance() + static_cast<detail::Wide<Real>>(variance())}};
+  }
+
+ private:
+  friend detail::Restorer;
+
+  static NormalKnownVariance from_fields(std::optional<long double> variance) {
+    return variance ? NormalKnownVariance{Variance{*variance}} : NormalKnownVariance{};
+  }
+
+  template <std::floating_point Real>
+  static Real log_peak(Real variance) noexcept {
+    return -(detail::log_two_pi<Real> + std::log(variance)) / 2;
+  }
+
+  constexpr Status check_has_variance() const noexcept {
+    return variance_ > 0
+               ? Status{}
+               : Status{
+                     "the variance is not known; say likelihood::NormalKnownVariance{Variance{v}}"};
+  }
+
+  long double variance_ = 0;
+  long double precision_ = 0;
+  long double log_peak_ = 0;
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real>
+struct default_likelihood<Normal<Real>, Measurement> {
+  static constexpr likelihood::NormalKnownVariance of(const Normal<Real>& /*prior*/) { return {}; }
+};
+
+template <>
+struct detail::Bulk<likelihood::NormalKnownVariance> {
+  template <class T, class Real>
+    requires BulkOf<T, Real>
+  static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
+                  Purpose purpose, Tally<likelihood::NormalKnownVariance, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
+    const auto precision = static_cast<double>(normal.factor(0).precision);
+    tally.count += std::ssize(values);
+    tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
+    const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);
+    return normal.check(0) && sums && tally.kernel.multiply(*sums, precision);
+  }
+};
+
+}  // namespace conjugate

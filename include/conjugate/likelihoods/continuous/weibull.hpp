@@ -1,0 +1,118 @@
+/// \file
+/// Weibull lifetimes of known shape k. The unknown is λ = scale^(−k), so that P(X > x) = exp(−λxᵏ).
+/// A prior on scaleᵏ is an `InverseGamma`; none on the scale itself is conjugate.
+///
+///     Gamma(a, rate b), r failures  →  Gamma(a + r, rate b + Σ (timeᵏ − entryᵏ))
+///                                   →  Burr(k, a, scale b^(1/k))
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/distributions/continuous/burr.hpp>
+#include <conjugate/distributions/continuous/weibull.hpp>
+#include <conjugate/likelihoods/detail/rates.hpp>
+
+namespace conjugate {
+
+namespace detail {
+
+/// Lifetimes with P(X > x) = exp(−λ xᵏ/divisor).
+class PowerHazard : public HazardLikelihood {
+ public:
+  constexpr PowerHazard(long double shape, int divisor) noexcept
+      : shape_{shape}, divisor_{divisor} {}
+
+  constexpr Status check(const Lifetime& x) const noexcept {
+    const Status status = check_ages(x);
+    return !status || x.censored ? status : check(x.time.exact()).in("time");
+  }
+
+  /// The density at 0 is 0 or infinite, unless k = 1.
+  template <Number T>
+  constexpr Status check(T time) const noexcept {
+    return shape_ == 1 ? check_nonnegative(time) : check_positive(time);
+  }
+
+  /// Only the hazard under watch counts, and a censored unit gives no event.
+  template <std::floating_point Real>
+  [[nodiscard]] GammaFactor<bool, Real> factor_in(const Lifetime& x) const noexcept {
+    const auto watched = static_cast<Real>(x.time.exact() - x.entry.exact());
+    const Real share = x.entry.exact() == 0
+                           ? 1
+                           : -std::expm1(-power<Real>() *
+                                         log1p_ratio(watched, static_cast<Real>(x.entry.exact())));
+    return {!x.censored, share * factor_in<Real>(x.time.exact()).exposure};
+  }
+
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] GammaFactor<bool, Real> factor_in(T time) const noexcept {
+    const auto x = static_cast<Real>(time);
+    return {true, (shape_ == 2 ? x * x : std::pow(x, power<Real>())) / static_cast<Real>(divisor_)};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] Compensated<Real> log_constant(const Lifetime& x) const noexcept {
+    return x.censored ? 0 : log_constant<Real>(x.time.exact());
+  }
+
+  /// log(k x^(k − 1)/divisor).
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] Compensated<Real> log_constant(T time) const noexcept {
+    return x_log_y<Real>(power<Real>() - 1, static_cast<Real>(time)) +
+           std::log(power<Real>() / static_cast<Real>(divisor_));
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Weibull<Real> distribution(Real rate) const {
+    return {
+        shape_,
+        Scale{scale_at<Wide<Real>>(1 / require_positive<Wide<Real>>("Weibull", "the rate", rate))}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] Burr<Real> predictive(const conjugate::Gamma<Real>& posterior) const {
+    return {shape_, posterior.shape(), Scale{scale_at<Wide<Real>>(posterior.rate())}};
+  }
+
+ protected:
+  [[nodiscard]] constexpr const long double& exponent() const noexcept { return shape_; }
+
+ private:
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr Real power() const noexcept {
+    return static_cast<Real>(shape_);
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] Real scale_at(Real exposure) const noexcept {
+    return static_cast<Real>(std::pow(static_cast<long double>(exposure) * divisor_, 1 / shape_));
+  }
+
+  long double shape_;
+  int divisor_;
+};
+
+}  // namespace detail
+
+namespace likelihood {
+
+/// An observation is a `Lifetime`, or a time to failure.
+struct Weibull : detail::PowerHazard {
+  static constexpr std::string_view name = "Weibull";
+
+  template <Number K>
+  constexpr explicit Weibull(K shape)
+      : PowerHazard{
+            detail::require_shape<detail::Wide<detail::DeducedReal<K>>>(name, "shape", shape), 1} {}
+
+  [[nodiscard]] constexpr long double shape() const noexcept { return exponent(); }
+  [[nodiscard]] constexpr Fields<Field<"shape", long double>> fields() const {
+    return {exponent()};
+  }
+};
+
+}  // namespace likelihood
+
+}  // namespace conjugate

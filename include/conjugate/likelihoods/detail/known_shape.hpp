@@ -1,0 +1,39 @@
+/// \file
+/// The known shape k of a gamma or inverse gamma likelihood.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/fields.hpp>
+#include <conjugate/likelihoods/detail/rates.hpp>
+
+namespace conjugate::detail {
+
+class KnownShape {
+ public:
+  template <Number K>
+  KnownShape(std::string_view context, K shape)
+      : shape_{require_shape<Wide<DeducedReal<K>>>(context, "shape", shape)},
+        log_gamma_{log_factorial_by_stirling<long double>(shape_) - std::log(shape_)} {}
+
+  [[nodiscard]] constexpr long double shape() const noexcept { return shape_; }
+  [[nodiscard]] constexpr Fields<Field<"shape", long double>> fields() const { return {shape_}; }
+
+ protected:
+  /// log(x^(k − 1)/Γ(k)), with the digits that a large shape needs.
+  template <std::floating_point Real>
+  [[nodiscard]] Compensated<Real> log_power_over_gamma(Real x) const noexcept {
+    const auto high = static_cast<Real>(log_gamma_.high);
+    const Compensated<Real> log_gamma{high,
+                                      static_cast<Real>(log_gamma_.high - high + log_gamma_.low)};
+    return x_log_y<Real>(Compensated<Real>::sum(static_cast<Real>(shape_), -1), x) - log_gamma;
+  }
+
+ private:
+  long double shape_;
+  Compensated<long double> log_gamma_;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,61 @@
+/// \file
+/// The base of the likelihoods whose values lie on one side of a known bound, with |log(x/bound)|
+/// exponential.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <span>
+
+#include <conjugate/distributions/detail/transforms.hpp>
+#include <conjugate/likelihoods/detail/rates.hpp>
+
+namespace conjugate::detail {
+
+class LogRatioLikelihood : public RateLikelihood {
+ public:
+  LogRatioLikelihood(long double bound, Side side) noexcept
+      : bound_{bound}, log_bound_{extended_log<double>(static_cast<double>(bound))}, side_{side} {}
+
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] GammaFactor<bool, Real> factor_in(T x) const noexcept {
+    return {true,
+            LogRatioMap<Real>{static_cast<Real>(bound_), side_}.forward(static_cast<Real>(x))};
+  }
+
+  template <std::floating_point Real, Number T>
+  [[nodiscard]] static Compensated<Real> log_constant(T x) noexcept {
+    return -std::log(static_cast<Real>(x));
+  }
+
+ protected:
+  [[nodiscard]] constexpr const long double& bound() const noexcept { return bound_; }
+
+ private:
+  template <class>
+  friend struct BlockSums;
+
+  long double bound_;
+  Compensated<double> log_bound_;
+  Side side_;
+};
+
+template <std::derived_from<LogRatioLikelihood> L>
+struct BlockSums<L> {
+  template <class T>
+  static std::optional<RateSums> of(const LogRatioLikelihood& likelihood, std::span<const T> values,
+                                    Purpose /*purpose*/, simd::InstructionSet set) {
+    const std::optional<LogScan> logs = scan_logs(values, set);
+    if (!logs || (likelihood.side_ == Side::upper ? logs->least < likelihood.bound_
+                                                  : logs->greatest > likelihood.bound_)) {
+      return std::nullopt;
+    }
+    const auto size = static_cast<double>(values.size());
+    const double exposure = magnitude((logs->sum - likelihood.log_bound_ * size).high);
+    // The sum is off by about √size ulps of 1, which is too much for values that hug the bound.
+    return exposure > size / 1024 ? std::optional{RateSums{1, exposure, -logs->sum}} : std::nullopt;
+  }
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,82 @@
+/// \file
+/// Σx and Σx² of a batch, by the vector loops: rounded about once, or exact for later removals.
+/// Each is nothing if a value is bad or extreme.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include <conjugate/core/sufficient_statistic.hpp>
+#include <conjugate/detail/simd/loops.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/kernels/detail/normal_statistic.hpp>
+#include <conjugate/likelihoods/detail/batch.hpp>
+
+namespace conjugate::detail {
+
+/// Σ(x − centre) and Σ(x − centre)², each rounded about once.
+template <std::floating_point Real>
+struct CentredTotals {
+  Real centre = 0;
+  Compensated<Real> deviations;
+  Compensated<Real> squares;
+};
+
+/// About `centre` if there is one, and else about the mean of the first block.
+template <std::floating_point Real, simd::Vectorizable T>
+std::optional<CentredTotals<Real>> centred_totals(std::span<const T> values,
+                                                  std::optional<double> centre,
+                                                  simd::InstructionSet set) {
+  CentredTotals<Real> totals;
+  const auto add = [&](std::span<const T> block) -> bool {
+    const auto sums = simd::dispatch<simd::CentredSums>(
+        set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
+    centre = totals.centre = centre.value_or(sums.centre);
+    // With d between the centres, the sums gain n d and d (2 Σ(x − c) + n d).
+    const auto distance = Compensated<Real>::sum(sums.centre, -totals.centre);
+    const auto deviations = distance * static_cast<double>(block.size()) + sums.deviations;
+    totals.deviations += deviations;
+    totals.squares += distance * (deviations + sums.deviations) + sums.squares;
+    return is_finite(totals.squares.high);
+  };
+  return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add)
+             ? std::optional{totals}
+             : std::nullopt;
+}
+
+/// The sums that the values would give one at a time. Without `WithSquares`, the squares are 0.
+template <bool WithSquares, std::floating_point Real, simd::Vectorizable T>
+std::optional<PowerSums<Real>> exact_power_sums(std::span<const T> values,
+                                                simd::InstructionSet set) {
+  PowerSums<Real> totals{std::ssize(values), {}, {}};
+  const auto add = [&](std::span<const T> block) -> bool {
+    const auto sums = simd::dispatch<simd::ExactSums>(set, [&](auto loops) -> simd::ExactSums {
+      return exact_sums(loops, std::bool_constant<WithSquares>{}, block);
+    });
+    for (const double part : sums.sum) {
+      totals.sum.accumulate(part);
+    }
+    for (const double part : sums.squares) {
+      totals.squares.accumulate(part);
+    }
+    totals.squares.error_bound += sums.squares_error;
+    return sums.is_valid;
+  };
+  return all_blocks(values, bulk_block, add) ? std::optional{totals} : std::nullopt;
+}
+
+template <std::floating_point Real, simd::Vectorizable T>
+std::optional<PowerSums<Real>> power_sums(std::span<const T> values, Purpose purpose,
+                                          simd::InstructionSet set) {
+  if (purpose == Purpose::removal) {
+    return exact_power_sums<true, Real>(values, set);
+  }
+  const std::optional<CentredTotals<Real>> totals = centred_totals<Real>(values, std::nullopt, set);
+  return totals ? std::optional{PowerSums<Real>::about(totals->centre, std::ssize(values),
+                                                       totals->deviations, totals->squares)}
+                : std::nullopt;
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,118 @@
+/// \file
+/// What the likelihoods of regressions share: how they read `RegressionData`, and the row of
+/// predictors at which they predict.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/detail/tables.hpp>
+#include <conjugate/core/regression_data.hpp>
+#include <conjugate/kernels/detail/linear_fit.hpp>
+#include <conjugate/likelihoods/detail/vectors.hpp>
+
+namespace conjugate::detail {
+
+/// With `OneOutput`, a vector y has an outcome for each observation. Otherwise two vectors are the
+/// inputs and the outputs of one observation.
+template <int Size, bool OneOutput>
+class Predictors {
+ public:
+  using row_type = Vector<long double, Size>;
+  static constexpr NoisePrior jeffreys = NoisePrior::jeffreys;
+
+  /// For observations that carry their own predictors.
+  Predictors() = default;
+
+  template <VectorLike Row>
+  Predictors(std::string_view context, Row& row)
+      : row_{require_vector<long double, Size>(context, "predictor", row)}, has_row_{true} {}
+
+  template <int Other>
+  Predictors(std::string_view context, const Predictors<Other, OneOutput>& other) {
+    if (other.has_row()) {
+      *this = Predictors{context, other.row()};
+    }
+  }
+
+  [[nodiscard]] bool has_row() const noexcept { return has_row_; }
+
+  /// Throws if none was given.
+  [[nodiscard]] const row_type& row() const& {
+    check_has_row().require("Linear");
+    return row_;
+  }
+  [[nodiscard]] row_type row() const&& { return row(); }
+
+  [[nodiscard]] Fields<ComputedField<"row", std::optional<row_type>>> fields() const {
+    return {has_row_ ? std::optional{row_} : std::nullopt};
+  }
+
+  /// The kernel checks the columns and the values as it reads them.
+  template <class X, class Y>
+  static Status check(const RegressionData<X, Y>& data) noexcept {
+    return check_size("the number of outcomes", shape_of(data.y(), output_lay<X, Y>).first,
+                      shape_of(data.x(), input_lay<X, Y>).first);
+  }
+
+  template <class X, class Y>
+  [[nodiscard]] static Rows<Held<Referred<X>>, Held<Referred<Y>>> factor(
+      const RegressionData<X, Y>& data) {
+    return {held(data.x(), input_lay<X, Y>), held(data.y(), output_lay<X, Y>), input_lay<X, Y>,
+            output_lay<X, Y>};
+  }
+
+  /// A bare outcome is taken at the likelihood's own row.
+  template <class Y>
+    requires(OneOutput ? Number<Y> : EigenVector<Y>)
+  Status check(const Y& /*outcome*/) const noexcept {
+    return check_has_row();
+  }
+
+  template <class Y>
+    requires(OneOutput ? Number<Y> : EigenVector<Y>)
+  [[nodiscard]] Rows<Strided<long double>, Held<Y>> factor(const Y& outcome) const {
+    return {strided(row_, Lay::as_row), held(outcome, Lay::as_row)};
+  }
+
+ protected:
+  /// The mean of the outputs at the row.
+  template <class Coefficients, class Real = typename Coefficients::Scalar>
+  [[nodiscard]] Vector<Real, Coefficients::ColsAtCompileTime> fitted(
+      const Coefficients& coefficients) const {
+    const auto x =
+        read_vector<Real, Coefficients::RowsAtCompileTime>("Linear", row(), coefficients.rows());
+    return coefficients.transpose().lazyProduct(x);
+  }
+
+ private:
+  template <class T>
+  static constexpr bool is_matrix = MatrixLike<T> && !EigenVector<T>;
+
+  template <class T>
+  static constexpr bool is_row = requires { requires T::RowsAtCompileTime == 1; };
+
+  template <class X, class Y>
+  static constexpr bool is_single =
+      Number<Referred<Y>> || (!OneOutput && !is_matrix<Referred<X>> && !is_matrix<Referred<Y>>);
+
+  template <class X, class Y>
+  static constexpr Lay input_lay =
+      is_single<X, Y> || is_row<Referred<X>> ? Lay::as_row : Lay::as_column;
+
+  template <class X, class Y>
+  static constexpr Lay output_lay = is_single<X, Y> ? Lay::as_row : Lay::as_column;
+
+  Status check_has_row() const noexcept {
+    return has_row_ ? Status{}
+                    : Status{
+                          "the predictors are not known; give the likelihood a row, as in "
+                          "likelihood::Linear{row}"};
+  }
+
+  row_type row_ = row_type::Zero(std::max(Size, 0));
+  bool has_row_ = false;
+};
+
+}  // namespace conjugate::detail

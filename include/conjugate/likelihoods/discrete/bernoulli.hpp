@@ -1,0 +1,87 @@
+/// \file
+/// Tosses that succeed with an unknown probability θ.
+///
+///     Beta(α, β), s successes and f failures  →  Beta(α + s, β + f)  →  Bernoulli(α/(α + β))
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/distributions/discrete/bernoulli.hpp>
+#include <conjugate/kernels/beta.hpp>
+#include <conjugate/likelihoods/detail/batch.hpp>
+
+namespace conjugate {
+namespace likelihood {
+
+/// An observation is a `bool`, or a number that is 0 or 1.
+struct Bernoulli {
+  static constexpr std::string_view name = "Bernoulli";
+  static constexpr BetaFactor<> jeffreys{-0.5, -0.5};
+
+  [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr BetaKernel<Real> kernel() noexcept {
+    return {};
+  }
+
+  template <Number T>
+  static constexpr Status check(T x) noexcept {
+    // No branch depends on which of the two it is, since that could not be predicted.
+    const bool valid = std::integral<T> ? static_cast<std::uint64_t>(x) <= 1
+                                        : !detail::is_nan(x) && (x == T{0}) != (x == T{1});
+    return valid ? Status{} : Status{x, "it must be 0 or 1"};
+  }
+
+  template <Number T>
+  [[nodiscard]] static constexpr BetaFactor<bool> factor(T x) noexcept {
+    return {x != T{0}, x == T{0}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr conjugate::Bernoulli<Real> distribution(Real probability) {
+    return conjugate::Bernoulli<Real>{probability};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr conjugate::Bernoulli<Real> predictive(
+      const conjugate::Beta<Real>& posterior) {
+    return conjugate::Bernoulli<Real>::from_odds(posterior.alpha(), posterior.beta());
+  }
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real, Number T>
+struct default_likelihood<Beta<Real>, T> {
+  static constexpr likelihood::Bernoulli of(const Beta<Real>& /*prior*/) { return {}; }
+};
+
+template <>
+struct detail::Bulk<likelihood::Bernoulli> {
+  template <class T, class Real>
+    requires simd::Vectorizable<T>
+  static bool add(const likelihood::Bernoulli& /*likelihood*/, std::span<const T> tosses,
+                  Purpose /*purpose*/, Tally<likelihood::Bernoulli, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
+    std::int64_t ones = -1;
+    if constexpr (std::integral<T>) {
+      if (set != simd::InstructionSet::scalar) {
+        ones = simd::dispatch<std::int64_t>(
+            set, [&](auto loops) -> std::int64_t { return count_ones(loops, tosses); });
+      }
+    } else if (const auto counts = scan_counts(tosses, set); counts && counts->greatest <= 1) {
+      ones = counts->total;
+    }
+    tally.count += std::ssize(tosses);
+    return ones >= 0 &&
+           tally.kernel.multiply(BetaFactor<std::int64_t>{ones, std::ssize(tosses) - ones});
+  }
+};
+
+}  // namespace conjugate

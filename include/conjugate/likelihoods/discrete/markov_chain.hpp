@@ -1,0 +1,176 @@
+/// \file
+/// The steps of a Markov chain on K states, with an unknown transition matrix. The first state of a
+/// path is taken as given.
+///
+///     DirichletRows(α), counts kᵢⱼ of steps from i to j  →  DirichletRows(α + k)
+///                                                        →  Categorical(row `from` of α,
+///                                                        normalised)
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <ranges>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/kernels/detail/transitions.hpp>
+#include <conjugate/likelihoods/discrete/categorical.hpp>
+
+namespace conjugate {
+
+/// The steps of a path of states, as a view.
+template <std::ranges::random_access_range Path>
+  requires NumberRange<Path> && std::ranges::sized_range<Path>
+[[nodiscard]] std::ranges::random_access_range auto transitions(Path&& path) {
+  using Index = std::ranges::range_difference_t<Path>;
+  const Index steps = std::max<Index>(std::ranges::distance(path), 1) - 1;
+  // A tuple refers to an lvalue, and owns an rvalue.
+  return std::views::iota(Index{0}, steps) |
+         std::views::transform(
+             [kept = std::tuple<Path>{std::forward<Path>(path)}](Index i) -> Transition {
+               const auto states = std::ranges::begin(std::get<0>(kept));
+               return {.from = static_cast<detail::Element<Path>>(states[i]),
+                       .to = static_cast<detail::Element<Path>>(states[i + 1])};
+             });
+}
+
+namespace likelihood {
+
+/// An observation is a `Transition`, or the state that follows the likelihood's own `from`.
+class MarkovChain {
+ public:
+  static constexpr std::string_view name = "MarkovChain";
+  /// The independence form: Jeffreys' prior of each row by itself.
+  static constexpr SharePower jeffreys{-0.5};
+  static constexpr std::int64_t most_states = 65'536;
+
+  template <Number T>
+  constexpr explicit MarkovChain(T states)
+      : states_{detail::require_count(name, "states", states)} {
+    if (states_ < 2 || states_ > most_states) {
+      Status{states_, "it must be from 2 to the limit of {}", most_states}.in("states").require(
+          name);
+    }
+  }
+
+  /// With the state from which to predict.
+  template <Number T, Number S>
+  constexpr MarkovChain(T states, S from) : MarkovChain{states} {
+    check_state(from).in("from").require(name);
+    from_ = static_cast<std::int64_t>(from);
+  }
+
+  [[nodiscard]] constexpr std::int64_t states() const noexcept { return states_; }
+
+  /// Throws if none was given.
+  [[nodiscard]] constexpr std::int64_t from() const {
+    check_has_from().require(name);
+    return from_;
+  }
+
+  [[nodiscard]] constexpr Fields<Field<"states", std::int64_t>,
+                                 ComputedField<"from", std::optional<std::int64_t>>>
+  fields() const {
+    return {states_, detail::if_known(from_)};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] TransitionKernel<Real> kernel() const {
+    return TransitionKernel<Real>{states_};
+  }
+
+  constexpr Status check(Transition x) const noexcept {
+    const Status status = check_state<std::int64_t>(x.from).in("from");
+    return status ? check_state<std::int64_t>(x.to).in("to") : status;
+  }
+
+  template <Number T>
+  constexpr Status check(T to) const noexcept {
+    return from_ < 0 ? check_has_from() : check_state(to);
+  }
+
+  [[nodiscard]] static constexpr Transition factor(Transition x) noexcept { return x; }
+
+  template <Number T>
+  [[nodiscard]] constexpr Transition factor(T to) const {
+    return {.from = from_, .to = to};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Categorical<Real> distribution(
+      const Eigen::MatrixX<Real>& matrix) const {
+    detail::check_size("the number of states", states_, matrix.rows()).require(name);
+    if (matrix.row(from()).sum() == 0) {
+      Status{from_, "there is no estimate without a step from that state"}.in("from").require(name);
+    }
+    return conjugate::Categorical<Real>{matrix.row(from_)};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Categorical<Real> plug_in(const DirichletRows<Real>& posterior) const {
+    return Categorical{states_}.distribution(posterior.row(from()).mode());
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Categorical<Real> predictive(
+      const DirichletRows<Real>& posterior) const {
+    return Categorical{states_}.predictive(posterior.row(from()));
+  }
+
+ private:
+  friend detail::Restorer;
+
+  static MarkovChain from_fields(std::int64_t states, std::optional<std::int64_t> from) {
+    return from ? MarkovChain{states, *from} : MarkovChain{states};
+  }
+
+  template <Number T>
+  constexpr Status check_state(T state) const noexcept {
+    return detail::is_count(state) && static_cast<std::int64_t>(state) < states_
+               ? Status{}
+               : Status{state, "a state must be a whole number from 0 to {}", states_ - 1};
+  }
+
+  constexpr Status check_has_from() const noexcept {
+    return from_ >= 0 ? Status{}
+                      : Status{
+                            "the state to step from is not known; say "
+                            "likelihood::MarkovChain{states, from}, or pass transitions(path)"};
+  }
+
+  std::int64_t states_;
+  std::int64_t from_ = -1;
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real>
+struct default_likelihood<DirichletRows<Real>, Transition> {
+  static likelihood::MarkovChain of(const DirichletRows<Real>& prior) {
+    return likelihood::MarkovChain{prior.size()};
+  }
+};
+
+/// The evidence of one step, at a cost that does not grow with the states.
+template <std::floating_point P>
+struct detail::SparseEvidence<DirichletRows<P>, likelihood::MarkovChain> {
+  template <std::floating_point Real, ObservationOf<likelihood::MarkovChain> T>
+  static std::optional<P> of(const DirichletRows<P>& prior,
+                             const Summary<likelihood::MarkovChain, Real>& seen, const T& x) {
+    seen.kernel().check_fits(prior).require("log_evidence");
+    seen.likelihood().check(x).for_observation(0).require(likelihood::MarkovChain::name);
+    const Transition step = seen.likelihood().factor(x);
+    const std::int64_t from = step.from;
+    return static_cast<P>(
+        seen.kernel()
+            .row(from)
+            .log_predictive(prior.row(from), likelihood::Categorical::factor<std::int64_t>(step.to))
+            .value());
+  }
+};
+
+}  // namespace conjugate

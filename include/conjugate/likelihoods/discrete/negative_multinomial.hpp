@@ -1,0 +1,92 @@
+/// \file
+/// Trials among K categories with unknown probabilities, which go on until category 0 has come r
+/// times.
+///
+///     Dirichlet(α), n runs with counts k  →  Dirichlet(α + (nr, Σk))  →
+///     DirichletNegativeMultinomial(r, α)
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <conjugate/detail/numerics/special/double_double_log.hpp>
+#include <conjugate/distributions/multivariate/dirichlet_negative_multinomial.hpp>
+#include <conjugate/distributions/multivariate/negative_multinomial.hpp>
+#include <conjugate/likelihoods/detail/categories.hpp>
+
+namespace conjugate::likelihood {
+
+/// An observation is the `Counts` or `SparseCounts` of the other K − 1 categories.
+class NegativeMultinomial {
+ public:
+  static constexpr std::string_view name = "NegativeMultinomial";
+
+  /// p₀^(−K/2) Π pᵢ^(−½).
+  SharePower jeffreys;
+
+  template <Number T, Number R>
+  constexpr NegativeMultinomial(T categories, R successes)
+      : jeffreys{-0.5, -static_cast<double>(categories) / 2},
+        categories_{detail::require_categories(name, categories)},
+        successes_{detail::require_count(name, "successes", successes)} {
+    check_positive(successes_).in("successes").require(name);
+  }
+
+  [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
+  [[nodiscard]] constexpr std::int64_t successes() const noexcept { return successes_; }
+  [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>,
+                                 Field<"successes", std::int64_t>>
+  fields() const {
+    return {categories_, successes_};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
+    return DirichletKernel<Real>{categories_};
+  }
+
+  template <detail::AnyCounts T>
+  Status check(const T& x) const noexcept {
+    return detail::check_counts(x, categories_ - 1);
+  }
+
+  template <detail::AnyCounts T>
+  [[nodiscard]] std::vector<detail::CategoryCount> factor(const T& x) const {
+    std::vector<detail::CategoryCount> cells;
+    cells.reserve(x.cells().size() + 1);
+    cells.push_back({0, successes_});
+    for (const auto [category, count] : x.cells()) {
+      cells.push_back({category + 1, count});
+    }
+    return cells;
+  }
+
+  /// The ways to place the other trials, and then to share them out.
+  template <std::floating_point Real, detail::AnyCounts T>
+  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const {
+    return detail::log_waiting_ways(static_cast<Real>(successes_), x.total()) +
+           detail::log_multinomial_ways<Real>(x);
+  }
+
+  template <std::floating_point Real, int Options>
+  [[nodiscard]] conjugate::NegativeMultinomial<Real> distribution(
+      const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
+    detail::check_categories(categories_, probabilities.size()).require(name);
+    return {successes_, probabilities};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] DirichletNegativeMultinomial<Real> predictive(
+      const Dirichlet<Real>& posterior) const {
+    detail::check_categories(categories_, posterior.size()).require(name);
+    return {successes_, posterior.alpha()};
+  }
+
+ private:
+  std::int64_t categories_;
+  std::int64_t successes_;
+};
+
+}  // namespace conjugate::likelihood

@@ -1,0 +1,144 @@
+/// \file
+/// Counts of events that occur at an unknown rate λ, over a known exposure.
+///
+///     Gamma(a, rate b), k events in exposure t  →  Gamma(a + k, rate b + t)  →  GammaPoisson(a,
+///     rate b/t)
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/fields.hpp>
+#include <conjugate/core/observations.hpp>
+#include <conjugate/core/parameters.hpp>
+#include <conjugate/detail/numerics/special/double_double_log.hpp>
+#include <conjugate/distributions/algorithms/batch_density.hpp>
+#include <conjugate/distributions/discrete/gamma_poisson.hpp>
+#include <conjugate/distributions/discrete/poisson.hpp>
+#include <conjugate/kernels/gamma.hpp>
+#include <conjugate/likelihoods/detail/batch.hpp>
+
+namespace conjugate {
+namespace likelihood {
+
+/// An observation is `Events`, or a count over the likelihood's own exposure.
+class Poisson {
+ public:
+  static constexpr std::string_view name = "Poisson";
+  static constexpr GammaFactor<> jeffreys{-0.5, 0};
+
+  constexpr Poisson() noexcept = default;
+
+  template <Number T>
+  constexpr explicit Poisson(Exposure<T> exposure)
+      : exposure_{static_cast<long double>(exposure.value)} {
+    check_positive(static_cast<double>(exposure.value)).in("exposure").require(name);
+  }
+
+  [[nodiscard]] constexpr long double exposure() const noexcept { return exposure_; }
+  [[nodiscard]] constexpr Fields<Field<"exposure", long double, Exposure>> fields() const {
+    return {exposure_};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr GammaKernel<Real> kernel() noexcept {
+    return {};
+  }
+
+  static constexpr Status check(const Events& x) noexcept {
+    return check_positive(double{x.exposure}).in("exposure");
+  }
+
+  template <Number T>
+  static constexpr Status check(T count) noexcept {
+    return check_count(count);
+  }
+
+  [[nodiscard]] constexpr GammaFactor<std::int64_t, long double> factor(
+      const Events& x) const noexcept {
+    return {x.count, x.exposure.given_or(exposure())};
+  }
+
+  template <Number T>
+  [[nodiscard]] constexpr GammaFactor<std::int64_t, long double> factor(T count) const noexcept {
+    return {static_cast<std::int64_t>(count), exposure()};
+  }
+
+  /// log(tᵏ/k!).
+  template <std::floating_point Real, class T>
+  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const {
+    using Extended = detail::Compensated<Real>;
+    const auto [count, exposure] = factor(x);
+    const auto time = static_cast<Real>(exposure);
+    Extended constant = -detail::log_factorial<Real>(count);
+    return time == 1 ? constant
+                     : constant += detail::x_log_y<Real>(Extended::from_count(count), time);
+  }
+
+  /// Every observation brings some exposure.
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left,
+                                             Real /*count*/) noexcept {
+    return left.exposure() > 0;
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr conjugate::Poisson<Real> distribution(Real rate) const {
+    return conjugate::Poisson<Real>{rate * static_cast<detail::Wide<Real>>(exposure())};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr GammaPoisson<Real> predictive(
+      const conjugate::Gamma<Real>& posterior) const {
+    return {posterior.shape(),
+            Rate{posterior.rate() / static_cast<detail::Wide<Real>>(exposure())}};
+  }
+
+ private:
+  long double exposure_ = 1;
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real>
+struct default_likelihood<Gamma<Real>, Events> {
+  static constexpr likelihood::Poisson of(const Gamma<Real>& /*prior*/) { return {}; }
+};
+
+template <>
+struct detail::Bulk<likelihood::Poisson> {
+  template <class T, class Real>
+    requires BulkOf<T, Real>
+  static bool add(const likelihood::Poisson& poisson, std::span<const T> events, Purpose purpose,
+                  Tally<likelihood::Poisson, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
+    using Extended = Compensated<double>;
+    const auto counts = scan_counts(events, set);
+    if (!counts) {
+      return false;
+    }
+    const auto size = static_cast<double>(events.size());
+    const auto exposure = static_cast<double>(poisson.exposure());
+    if (purpose != Purpose::posterior && counts->greatest < small_counts) {
+      tally.log_constant = sum_small_constants(poisson, events, counts->greatest, set);
+    } else if (purpose != Purpose::posterior) {
+      // The log likelihood near the peak is small and accurate; take the kernel there out of it.
+      const Extended total = Extended::from_count(counts->total);
+      const double mean = total.high / size;
+      const Extended fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
+      if (!is_small_enough(fit, events.size(), purpose)) {
+        return false;
+      }
+      tally.log_constant = fit + Extended::product(size, mean) + x_log_y<double>(total, exposure) -
+                           x_log_y<double>(total, mean);
+    }
+    tally.count += std::ssize(events);
+    return static_cast<bool>(tally.kernel.multiply(
+        TwoTotals<Real>{{counts->total}, {0, Expansion<Real>{exposure} * size}}));
+  }
+};
+
+}  // namespace conjugate

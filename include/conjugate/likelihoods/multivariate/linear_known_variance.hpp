@@ -1,0 +1,89 @@
+/// \file
+/// Linear regression, y = x′β + noise, where the noise has a known variance v.
+///
+///     MultivariateNormal(m, V), n rows  →  V′⁻¹ = V⁻¹ + X′X/v,  m′ = V′ (V⁻¹m + X′y/v)
+///                                       →  Normal(x′m, v + x′Vx)
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/regression_data.hpp>
+#include <conjugate/kernels/detail/coefficients.hpp>
+#include <conjugate/likelihoods/detail/predictors.hpp>
+
+namespace conjugate::likelihood {
+
+/// An observation is `RegressionData`. The size need not be given: a prior of a fixed size fixes
+/// it, and otherwise the data does.
+template <int Size = Eigen::Dynamic>
+class LinearKnownVariance : public detail::Predictors<Size, true> {
+  using Base = detail::Predictors<Size, true>;
+
+ public:
+  static constexpr std::string_view name = "LinearKnownVariance";
+
+  template <detail::OnVectors Prior>
+  using FittedTo = LinearKnownVariance<Prior::size_at_compile_time>;
+
+  template <Spread V>
+  explicit LinearKnownVariance(V variance) : variance_{require(variance)} {}
+
+  /// With the predictors at which to predict.
+  template <detail::VectorLike Row, Spread V>
+  LinearKnownVariance(Row&& row, V variance) : Base{name, row}, variance_{require(variance)} {}
+
+  template <int Other>
+  explicit LinearKnownVariance(const LinearKnownVariance<Other>& other)
+      : Base{name, other}, variance_{other.variance()} {}
+
+  [[nodiscard]] long double variance() const noexcept { return variance_; }
+
+  [[nodiscard]] Fields<ComputedField<"row", std::optional<typename Base::row_type>>,
+                       Field<"variance", long double>>
+  fields() const {
+    return {Base::fields().value, variance_};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] CoefficientKernel<Real, Size> kernel() const {
+    return CoefficientKernel<Real, Size>{static_cast<Real>(variance_)};
+  }
+
+  template <std::floating_point Real, int N, int Options>
+  [[nodiscard]] conjugate::Normal<Real> distribution(
+      const Eigen::Matrix<Real, N, 1, Options>& coefficients) const {
+    return {this->fitted(coefficients)[0], Variance{variance_}};
+  }
+
+  template <std::floating_point Real, int N>
+  [[nodiscard]] conjugate::Normal<Real> predictive(
+      const conjugate::MultivariateNormal<Real, N>& posterior) const {
+    const auto x = detail::read_vector<detail::Wide<Real>, N>(name, this->row(), posterior.size());
+    return {this->fitted(posterior.mean())[0],
+            Variance{variance_ + detail::DistributionAccess::factor(posterior).quadratic(x)}};
+  }
+
+ private:
+  friend detail::Restorer;
+
+  static LinearKnownVariance from_fields(const std::optional<typename Base::row_type>& row,
+                                         long double variance) {
+    return row ? LinearKnownVariance{*row, Variance{variance}}
+               : LinearKnownVariance{Variance{variance}};
+  }
+
+  template <Spread V>
+  static long double require(V variance) {
+    return detail::require_variance<detail::Wide<detail::DeducedReal<typename V::value_type>>>(
+        name, variance);
+  }
+
+  long double variance_;
+};
+
+template <detail::VectorLike Row, Spread V>
+LinearKnownVariance(Row&&, V) -> LinearKnownVariance<detail::size_of<Row>>;
+
+}  // namespace conjugate::likelihood

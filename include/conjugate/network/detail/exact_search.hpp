@@ -1,0 +1,161 @@
+/// \file
+/// The best graph of all, by dynamic programming over subsets (Silander and Myllymäki 2006).
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <conjugate/core/threads.hpp>
+#include <conjugate/network/detail/score_cache.hpp>
+#include <conjugate/network/search.hpp>
+
+namespace conjugate::network::detail {
+
+template <DirichletRule Prior>
+class ExactSearch {
+ public:
+  ExactSearch(const SearchData<Prior>& data, const Constraints& constraints)
+      : data_{&data}, constraints_{&constraints}, count_{data.rows.states.size()} {
+    for (const std::size_t states : data.rows.states) {
+      terms_.try_emplace(Terms<Prior>::pooling(states), bit(count_), ruled_out);
+    }
+    terms_.try_emplace(1, bit(count_), ruled_out);
+  }
+
+  /// Nothing, if `go_on()` turns false first.
+  template <std::predicate GoOn>
+  std::optional<Graph> run(std::size_t threads, GoOn go_on) {
+    constexpr std::size_t block = 64;
+    constexpr std::size_t round = 16 * block;
+    std::vector<Terms<Prior>> workers(std::min(threads, round / block), Terms<Prior>{*data_});
+    for (Set first = 0; first < bit(count_); first += round) {
+      if (!go_on()) {
+        return std::nullopt;
+      }
+      const Set last = std::min(first + round, bit(count_));
+      std::atomic<Set> next{first};
+      run_shares(workers.size(), [&](std::size_t share) -> void {
+        for (Set from = next.fetch_add(block); from < last; from = next.fetch_add(block)) {
+          score_sets(workers[share], from, std::min(from + block, last));
+        }
+      });
+    }
+    return best_graph();
+  }
+
+ private:
+  using Set = std::size_t;  // a bit for each variable
+
+  static Set bit(std::size_t variable) noexcept { return Set{1} << variable; }
+
+  /// The place of a set among those that lack `child`, and back.
+  static Set squeezed(Set set, std::size_t child) noexcept {
+    return (set & (bit(child) - 1)) | (set >> (child + 1) << child);
+  }
+  static Set spread(Set place, std::size_t child) noexcept {
+    return (place & (bit(child) - 1)) | (place >> child << (child + 1));
+  }
+
+  [[nodiscard]] Indices members(Set set) const {
+    Indices found;
+    for (std::size_t variable = 0; variable < count_; ++variable) {
+      if ((set & bit(variable)) != 0) {
+        found.push_back(variable);
+      }
+    }
+    return found;
+  }
+
+  /// Each set's rows are grouped by refining the groups of the set without its first member.
+  void score_sets(Terms<Prior>& terms, Set first, Set last) {
+    const DistinctRows& rows = data_->rows;
+    std::vector<std::pair<Set, Grouping>> stack(count_ + 1);  // by the size of the set
+    stack[0].second = Grouping{rows.weights.size()};
+    for (Set set = first; set < last; ++set) {
+      const Indices variables = members(set);
+      if (variables.size() > constraints_->most_parents() + 1) {
+        continue;
+      }
+      Set part = 0;
+      for (std::size_t size = 1; EvenRule<Prior> && size <= variables.size(); ++size) {
+        const std::size_t variable = variables[variables.size() - size];
+        if (part |= bit(variable); stack[size].first != part) {
+          stack[size].first = part;
+          rows.refine(stack[size].second = stack[size - 1].second, variable);
+        }
+      }
+      const std::vector<std::uint32_t> sizes =
+          rows.sizes(stack[EvenRule<Prior> ? variables.size() : 0].second);
+      for (auto& [pooled, table] : terms_) {
+        table[set] = terms.of(variables, pooled, sizes);
+      }
+    }
+  }
+
+  /// The best score of `child` with parents from each set.
+  [[nodiscard]] std::vector<Score> best_within(std::size_t child) const {
+    const std::vector<Score>& families = terms_.at(1);
+    const std::vector<Score>& parents = terms_.at(Terms<Prior>::pooling(data_->rows.states[child]));
+    Set required = 0;
+    Set forbidden = 0;
+    for (std::size_t parent = 0; parent < count_; ++parent) {
+      required |= constraints_->requires_arc(parent, child) ? bit(parent) : 0;
+      forbidden |= constraints_->allows(parent, child) ? 0 : bit(parent);
+    }
+    std::vector<Score> best(bit(count_ - 1), ruled_out);
+    for (Set place = 0; place < best.size(); ++place) {
+      if (const Set set = spread(place, child); (set & (required | forbidden)) == required) {
+        best[place] = family_score(families[set | bit(child)], parents[set]);
+      }
+      for (Set rest = place; rest != 0; rest &= rest - 1) {
+        best[place] = std::max(best[place], best[place ^ (rest & ~(rest - 1))]);
+      }
+    }
+    return best;
+  }
+
+  /// The best graph on a set has a sink, which takes its parents from the rest.
+  [[nodiscard]] Graph best_graph() const {
+    std::vector<std::vector<Score>> within;
+    within.reserve(count_);
+    for (std::size_t child = 0; child < count_; ++child) {
+      within.push_back(best_within(child));
+    }
+    std::vector<Score> best(bit(count_), ruled_out);
+    std::vector<std::uint8_t> sinks(best.size());
+    best[0] = 0;
+    for (Set set = 1; set < best.size(); ++set) {
+      for (Set left = set; left != 0; left &= left - 1) {
+        const auto sink = static_cast<std::size_t>(std::countr_zero(left));
+        const Score rest = best[set ^ bit(sink)];
+        const Score own = within[sink][squeezed(set, sink)];
+        if (rest != ruled_out && own != ruled_out && rest + own >= best[set]) {
+          best[set] = rest + own;
+          sinks[set] = static_cast<std::uint8_t>(sink);
+        }
+      }
+    }
+    Graph parents(count_);
+    for (Set set = best.size() - 1; set != 0; set ^= bit(sinks[set])) {
+      const std::size_t sink = sinks[set];
+      Set place = squeezed(set, sink);
+      for (std::size_t i = count_ - 1; i-- > 0;) {  // drops each candidate that is not needed
+        place &= within[sink][place & ~bit(i)] == within[sink][place] ? ~bit(i) : ~Set{0};
+      }
+      parents[sink] = members(spread(place, sink));
+    }
+    return parents;
+  }
+
+  const SearchData<Prior>* data_;
+  const Constraints* constraints_;
+  std::size_t count_;
+  std::map<std::size_t, std::vector<Score>> terms_;  // for each pooling, that of every set
+};
+
+}  // namespace conjugate::network::detail

@@ -1,0 +1,69 @@
+/// \file
+/// Greedy search over graphs (Heckerman, Geiger and Chickering 1995).
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include <conjugate/network/detail/family_scores.hpp>
+
+namespace conjugate::network::detail {
+
+/// Adds the arc from `parent` to `child`, or removes it, or reverses it.
+struct ArcMove {
+  Score gain = 0;
+  std::size_t parent = 0;
+  std::size_t child = 0;
+  bool reverses = false;
+};
+
+/// The best move that leaves no cycle. Of equal moves it takes the first, by the child's name.
+inline ArcMove best_move(const std::vector<Family*>& families, const Graph& parents) {
+  const Graph children = reversed(parents);
+  ArcMove best;
+  for (const Family* family : families) {
+    const std::size_t child = family->child;
+    std::vector<bool> below;
+    for (const std::size_t parent : family->gains) {
+      const Score gain = family->toggles[parent] - family->score;
+      if (gain <= best.gain) {
+        break;
+      }
+      if (below.empty()) {
+        below = ancestral_set(children, {child});
+      }
+      best = below[parent] ? best : ArcMove{gain, parent, child, false};
+    }
+    for (const std::size_t parent : family->parents) {
+      const Score without = family->toggles[parent];
+      const Score with = families[parent]->toggles[child];
+      if (without == ruled_out || with == ruled_out) {
+        continue;
+      }
+      const Score gain = (without - family->score) + (with - families[parent]->score);
+      if (gain > best.gain && !ancestral_set(parents, toggled(family->parents, parent))[parent]) {
+        best = {gain, parent, child, true};
+      }
+    }
+  }
+  return best;
+}
+
+template <DirichletRule Prior>
+Scored hill_climb(Families<Prior>& store, const Graph& start, Reporter& reporter) {
+  std::vector<Family*> families = store.get(start);
+  while (true) {
+    Scored current{families};
+    const ArcMove move = best_move(families, current.parents);
+    if (!reporter.report(current.score) || move.gain == 0) {
+      return current;
+    }
+    families[move.child] = store.toggle(families[move.child], move.parent);
+    if (move.reverses) {
+      families[move.parent] = store.toggle(families[move.parent], move.child);
+    }
+  }
+}
+
+}  // namespace conjugate::network::detail
