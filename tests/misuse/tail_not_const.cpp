@@ -3,7 +3,7 @@
 
 using namespace conjugate;
 
-struct Level {
+struct TailProbability {
   using real_type = double;
   double log_pdf(double /*x*/) const { return 0; }
   double cdf(double x) const { return x; }

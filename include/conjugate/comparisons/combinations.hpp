@@ -90,7 +90,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   /// Sums and products of numbers beyond this may overflow.
   static constexpr Wide farthest = 1e300;
 
-  static bool has_both_signs(const Outline<Wide>& outline) noexcept {
+  static bool has_both_signs(const AnyDistribution<Wide>& outline) noexcept {
     return outline.support().lower < 0 && outline.support().upper > 0;
   }
 
@@ -134,7 +134,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   [[nodiscard]] Wide log_density(Wide z) const {
     const auto at = [this](Wide point) -> Wide {
-      return Pairing<Wide>{operation, a_, b_, point}.log_density();
+      return ConvolutionIntegral<Wide>{operation, a_, b_, point}.log_density();
     };
     return magnitude(z) > farthest ? continued(at, z) : at(z);
   }
@@ -156,7 +156,8 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   static Wide normal_score(Tail<Wide> tail) {
     constexpr Wide least = std::numeric_limits<Wide>::min();
     const Wide mass = tail.mass(tail.side);
-    const Wide score = normal_quantile(Level<Wide>{tail.side, std::max(mass, least)}.smaller());
+    const Wide score =
+        normal_quantile(TailProbability<Wide>{tail.side, std::max(mass, least)}.smaller());
     return mass >= least
                ? score
                : score * std::sqrt(std::min(tail.log_mass(tail.side) / std::log(least), Wide{16}));
@@ -164,7 +165,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   /// With a quarter of the mass left in each of the four tails, the quantile is in the image of the
   /// rest. The search is on normal scores, which are nearly straight.
-  [[nodiscard]] Wide inverse(Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(TailProbability<Wide> level) const {
     const auto [first, last] = image(operation, a_.support(), b_.support());
     const auto [lower, upper] =
         image(operation, a_.within(level.mass / 4), b_.within(level.mass / 4));
@@ -179,16 +180,16 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     return solve_between(excess, is_nan(lower) ? first : lower, is_nan(upper) ? last : upper);
   }
 
-  [[nodiscard]] std::vector<Real> landmarks() const
-    requires ListsLandmarks<A> || ListsLandmarks<B>
+  [[nodiscard]] std::vector<Real> breakpoints() const
+    requires ListsBreakpoints<A> || ListsBreakpoints<B>
   {
     return quantile_grid(*this);
   }
 
   A first_;
   B second_;
-  Outline<Wide> a_;
-  Outline<Wide> b_;
+  AnyDistribution<Wide> a_;
+  AnyDistribution<Wide> b_;
 };
 
 }  // namespace detail

@@ -13,9 +13,9 @@ namespace detail {
 /// ∫ x(1 − x) f(x) g(x) dx = B(a + a′, b + b′)/(B(a, b) B(a′, b′)). On the logit scale the product
 /// of the two densities is this much of Beta(a + a′, b + b′), at any point.
 template <std::floating_point Real>
-Real overlap(const LogitBetaLaw<Real>& f, const LogitBetaLaw<Real>& g) {
-  const LogitBetaLaw<Real> pooled{f.alpha + g.alpha, f.beta + g.beta};
-  const auto height = [&](const LogitBetaLaw<Real>& law) -> Real {
+Real overlap(const LogitBetaDistribution<Real>& f, const LogitBetaDistribution<Real>& g) {
+  const LogitBetaDistribution<Real> pooled{f.alpha + g.alpha, f.beta + g.beta};
+  const auto height = [&](const LogitBetaDistribution<Real>& law) -> Real {
     return law.log_peak() - law.drop(law.at_odds(pooled.alpha, pooled.beta));
   };
   return std::exp(height(f) + height(g) - pooled.log_peak());
@@ -24,15 +24,15 @@ Real overlap(const LogitBetaLaw<Real>& f, const LogitBetaLaw<Real>& g) {
 /// The density of log X − log Y at 0, for Gammas with these shapes and rates.
 template <std::floating_point Real>
 Real overlap(Real shape, Real rate, Real other_shape, Real other_rate) {
-  const LogitBetaLaw<Real> law{shape, other_shape};
+  const LogitBetaDistribution<Real> law{shape, other_shape};
   return std::exp(law.log_peak() - law.drop(law.at_odds(rate, other_rate)));
 }
 
 template <std::floating_point Real, Comparable A, Comparable B>
 Real loss_by_quadrature(const A& chosen, const B& other) {
-  const Outline<Real> gained{other};
-  const Outline<Real> kept{chosen};
-  return std::exp(Pairing<Real>{Operation::difference, gained, kept, 0}.log_excess());
+  const AnyDistribution<Real> gained{other};
+  const AnyDistribution<Real> kept{chosen};
+  return std::exp(ConvolutionIntegral<Real>{Operation::difference, gained, kept, 0}.log_excess());
 }
 
 /// For the families below, E[(X − mean) 1(X > x)] is a simple multiple of the density at x. So the
@@ -49,8 +49,8 @@ Real loss_from(const D& chosen, const D& other, Real gap, Real overlap_term) {
 template <std::floating_point A, std::floating_point B>
 [[nodiscard]] std::common_type_t<A, B> expected_loss(const Beta<A>& chosen, const Beta<B>& other) {
   using Real = detail::Wide<std::common_type_t<A, B>>;
-  const detail::LogitBetaLaw<Real> f{chosen.alpha(), chosen.beta()};
-  const detail::LogitBetaLaw<Real> g{other.alpha(), other.beta()};
+  const detail::LogitBetaDistribution<Real> f{chosen.alpha(), chosen.beta()};
+  const detail::LogitBetaDistribution<Real> g{other.alpha(), other.beta()};
   const Real gap =
       detail::cross_difference(g.alpha, f.beta, f.alpha, g.beta, f.a() + f.b()) / (g.a() + g.b());
   const Real term = detail::overlap(f, g) * (1 / (f.a() + f.b()) + 1 / (g.a() + g.b()));

@@ -198,7 +198,7 @@ class MeanOutcome
 
   [[nodiscard]] Wide log_density(Wide mean) const {
     if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean); place && power_) {
-      return detail::Outline<Wide>{posterior_}.at(*place, detail::Reading::density) +
+      return detail::AnyDistribution<Wide>{posterior_}.at(*place, detail::Quantity::density) +
              place->distance.log - std::log(detail::magnitude(power_->power)) - std::log(mean);
     }
     const Wide parameter = backward(mean);
@@ -222,7 +222,7 @@ class MeanOutcome
     if (const std::optional<detail::Place<Wide>> place = remote_parameter(mean)) {
       const Side side = place->distance.log < 0 ? Side::lower : Side::upper;
       own = detail::Tail<Wide>::from_log(
-          side, detail::Outline<Wide>{posterior_}.at(*place, detail::tail_on(side)));
+          side, detail::AnyDistribution<Wide>{posterior_}.at(*place, detail::tail_on(side)));
     } else if (parameter > domain_.lower && parameter < domain_.upper) {
       const Wide below = detail::log_tail(posterior_, parameter, Side::lower);
       own = below < Wide{-0.5}
@@ -233,18 +233,19 @@ class MeanOutcome
     return rises_ ? own : own.flipped();
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     const Wide parameter = detail::point_leaving(posterior_, rises_ ? level : level.flipped());
     if (power_ && !detail::in_normal_range(parameter)) {
-      return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
-                                detail::Stretch<Wide>{support().lower, support().upper}, level);
+      return detail::solve_tail(
+          [this](Wide x) -> detail::Tail<Wide> { return tail(x); },
+          detail::UnconstrainingTransform<Wide>{support().lower, support().upper}, level);
     }
     return forward(parameter);
   }
 
   template <class Source>
   Wide draw(Source& source) const {
-    return inverse(detail::Level<Wide>{detail::Side::lower, source.uniform()}.smaller());
+    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 
   Posterior posterior_;

@@ -57,23 +57,24 @@ struct Prospect {
     return {successes.quantile(Real{1e-20}), successes.upper_quantile(Real{1e-20})};
   }
 
-  [[nodiscard]] LogitBetaLaw<Real> after(std::int64_t won, std::int64_t lost) const noexcept {
-    return {Compensated<Real>::sum(successes.alpha(), static_cast<Real>(won)),
-            Compensated<Real>::sum(successes.beta(), static_cast<Real>(lost))};
+  [[nodiscard]] LogitBetaDistribution<Real> after(std::int64_t won,
+                                                  std::int64_t lost) const noexcept {
+    return {DoubleDouble<Real>::sum(successes.alpha(), static_cast<Real>(won)),
+            DoubleDouble<Real>::sum(successes.beta(), static_cast<Real>(lost))};
   }
 
-  [[nodiscard]] LogitBetaLaw<Real> after(std::int64_t won) const noexcept {
+  [[nodiscard]] LogitBetaDistribution<Real> after(std::int64_t won) const noexcept {
     return after(won, trials() - won);
   }
 
-  [[nodiscard]] Compensated<Real> mean_after(std::int64_t won) const noexcept {
-    const LogitBetaLaw<Real> law = after(won);
+  [[nodiscard]] DoubleDouble<Real> mean_after(std::int64_t won) const noexcept {
+    const LogitBetaDistribution<Real> law = after(won);
     return law.alpha / (law.alpha + law.beta);
   }
 
   /// How much P(this > other) gains when the successes rise from `won` by one (Cook 2005).
-  [[nodiscard]] Real gain(std::int64_t won, const LogitBetaLaw<Real>& other) const {
-    const LogitBetaLaw<Real> common = after(won, trials() - won - 1);
+  [[nodiscard]] Real gain(std::int64_t won, const LogitBetaDistribution<Real>& other) const {
+    const LogitBetaDistribution<Real> common = after(won, trials() - won - 1);
     return overlap(common, other) * (1 / common.a() + 1 / common.b());
   }
 };
@@ -100,9 +101,9 @@ template <std::floating_point Real, Number T>
         .mass(detail::Side::upper);
   };
   // The walk follows the edge of the outcomes that reach it. Those with under j successes in b do.
-  detail::Compensated<Wide> chance = exactly(fewest, lowest);
-  detail::Compensated<Wide> beaten;
-  detail::Compensated<Wide> sum;
+  detail::DoubleDouble<Wide> chance = exactly(fewest, lowest);
+  detail::DoubleDouble<Wide> beaten;
+  detail::DoubleDouble<Wide> sum;
   for (std::int64_t i = fewest, j = lowest; i <= most; ++i) {
     for (; j <= highest; ++j) {
       if (detail::magnitude(chance.value() - level) < Wide{1e-11}) {
@@ -134,16 +135,16 @@ template <std::floating_point Real>
   }
   // E[max(rival's mean − leader's mean, 0)]. As x rises, `shortfall` is E[max(x − leader's mean,
   // 0)].
-  detail::Compensated<Wide> x = leader.mean_after(0);
-  detail::Compensated<Wide> below;
-  detail::Compensated<Wide> shortfall;
-  detail::Compensated<Wide> sum;
-  const auto move_to = [&](detail::Compensated<Wide> next) -> void {
+  detail::DoubleDouble<Wide> x = leader.mean_after(0);
+  detail::DoubleDouble<Wide> below;
+  detail::DoubleDouble<Wide> shortfall;
+  detail::DoubleDouble<Wide> sum;
+  const auto move_to = [&](detail::DoubleDouble<Wide> next) -> void {
     shortfall += below.value() * (next - x).high;
     x = next;
   };
   for (std::int64_t i = 0, j = 0; j <= rival.trials(); ++j) {
-    const detail::Compensated<Wide> own = rival.mean_after(j);
+    const detail::DoubleDouble<Wide> own = rival.mean_after(j);
     for (; i <= leader.trials() && (leader.mean_after(i) - own).high < 0; ++i) {
       move_to(leader.mean_after(i));
       below += leader.successes.pdf(i);

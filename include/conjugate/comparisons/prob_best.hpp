@@ -26,20 +26,22 @@ namespace detail {
 template <std::floating_point Real>
 class Race {
  public:
-  explicit Race(std::vector<Outline<Real>> arms) : arms_{std::move(arms)}, wins_(arms_.size()) {
+  explicit Race(std::vector<AnyDistribution<Real>> arms)
+      : arms_{std::move(arms)}, wins_(arms_.size()) {
     const Interval<Real> range = range_of_best(0);
-    const Interval<Real> likely = range_of_best(Outline<Real>::tails[1]);
+    const Interval<Real> likely = range_of_best(AnyDistribution<Real>::tails[1]);
     std::vector<Real> ends{range.lower};
-    for (const Outline<Real>& arm : arms_) {
+    for (const AnyDistribution<Real>& arm : arms_) {
       arm.require_resolved("prob_best");
       ends.push_back(std::max(arm.support().upper, range.lower));
     }
     std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
     if (ends.empty()) {
-      ends.push_back(std::ranges::max(arms_ | std::views::transform(&Outline<Real>::centre)));
+      ends.push_back(
+          std::ranges::max(arms_ | std::views::transform(&AnyDistribution<Real>::centre)));
     }
     sort_distinct(ends);
-    const std::vector<Compensated<Real>> anchors(ends.begin(), ends.end());
+    const std::vector<DoubleDouble<Real>> anchors(ends.begin(), ends.end());
     for (const Ray<Real>& ray : rays_from(anchors, range.lower, range.upper)) {
       cover(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
     }
@@ -63,7 +65,7 @@ class Race {
 
   [[nodiscard]] Interval<Real> range_of_best(Real tail) const {
     Interval<Real> range = arms_.front().within(tail);
-    for (const Outline<Real>& arm : arms_) {
+    for (const AnyDistribution<Real>& arm : arms_) {
       range = {std::max(range.lower, arm.within(tail).lower),
                std::max(range.upper, arm.within(tail).upper)};
     }
@@ -76,8 +78,8 @@ class Race {
     const Real x = place.is_far() ? ray.sign * Place<Real>::edge : place.above(0).high;
     Edge edge{distance, std::vector<Real>(arms_.size())};
     for (std::size_t i = 0; i < arms_.size(); ++i) {
-      if (x <= arms_[i].within(Outline<Real>::tails[1]).upper) {
-        edge.log_all += edge.log_cdfs[i] = arms_[i].at(place, Reading::lower_tail);
+      if (x <= arms_[i].within(AnyDistribution<Real>::tails[1]).upper) {
+        edge.log_all += edge.log_cdfs[i] = arms_[i].at(place, Quantity::lower_tail);
       }
     }
     return edge;
@@ -137,7 +139,7 @@ class Race {
       }
       Values density;
       std::ranges::transform(places, density.begin(), [&](const Place<Real>& place) -> Real {
-        return span.width * std::exp(arms_[i].at(place, Reading::density) + place.distance.log);
+        return span.width * std::exp(arms_[i].at(place, Quantity::density) + place.distance.log);
       });
       const Real start = std::exp(bottom.log_cdfs[i]);
       for (std::size_t k = 0; k < all.size(); ++k) {
@@ -174,7 +176,7 @@ class Race {
     return 8 * epsilon<Real> * (grain < 1024 ? grain : 1024) / span.width;
   }
 
-  std::vector<Outline<Real>> arms_;
+  std::vector<AnyDistribution<Real>> arms_;
   std::vector<Real> wins_;
 };
 
@@ -194,8 +196,9 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
                ? std::vector<Real>{1}
                : std::vector{prob_greater(laws[0], laws[1]), prob_greater(laws[1], laws[0])};
   }
-  using Outline = detail::Outline<detail::Wide<Real>>;
-  const detail::Race<detail::Wide<Real>> race{std::vector<Outline>(laws.begin(), laws.end())};
+  using AnyDistribution = detail::AnyDistribution<detail::Wide<Real>>;
+  const detail::Race<detail::Wide<Real>> race{
+      std::vector<AnyDistribution>(laws.begin(), laws.end())};
   return detail::Shares<Real>::from_weights("prob_best", "probability", race.wins()).values;
 }
 

@@ -47,7 +47,7 @@ template <std::floating_point A, std::floating_point B>
 template <std::floating_point A, std::floating_point B>
 [[nodiscard]] std::common_type_t<A, B> prob_greater(const Gamma<A>& a, const Gamma<B>& b) {
   using Real = std::common_type_t<A, B>;
-  const detail::LogitBetaLaw<detail::Wide<Real>> law{a.shape(), b.shape()};
+  const detail::LogitBetaDistribution<detail::Wide<Real>> law{a.shape(), b.shape()};
   return static_cast<Real>(detail::Tails{"prob_greater", law}
                                .at(law.at_odds(a.rate(), b.rate()))
                                .mass(detail::Side::upper));

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 

@@ -29,7 +29,7 @@ using RealOf = typename RealOfPrior<Prior>::type;
 
 /// log_constant + log_kernel, whose leading digits may cancel.
 template <class Prior, class L, class Real>
-RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, Compensated<Wide<Real>> log_kernel) {
+RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, DoubleDouble<Wide<Real>> log_kernel) {
   if (!is_finite(log_kernel.high)) {
     return static_cast<RealOf<Prior>>(log_kernel.high);
   }
@@ -57,8 +57,8 @@ struct KernelRule : ReadsKernelAlone {
 
   /// The kernel's own part of the evidence, which is all that tells priors apart.
   template <std::floating_point Real>
-  static Compensated<Wide<Real>> relative_evidence(const Prior& prior,
-                                                   const Summary<L, Real>& summary)
+  static DoubleDouble<Wide<Real>> relative_evidence(const Prior& prior,
+                                                    const Summary<L, Real>& summary)
     requires requires { summary.kernel().log_evidence(prior); }
   {
     return summary.kernel().log_evidence(prior);

@@ -22,7 +22,7 @@
 namespace conjugate {
 
 /// A reference to a member. `Named`, such as `Rate`, is how the constructor takes it.
-template <detail::Words Name, class T, template <class> class Named = std::type_identity_t>
+template <detail::FixedString Name, class T, template <class> class Named = std::type_identity_t>
 struct Field {
   using value_type = T;
   using argument_type = Named<T>;
@@ -36,7 +36,7 @@ struct Field {
 };
 
 /// A field whose value is not stored as such.
-template <detail::Words Name, class T>
+template <detail::FixedString Name, class T>
 struct ComputedField {
   using value_type = T;
   using argument_type = T;
@@ -49,7 +49,7 @@ struct ComputedField {
 };
 
 /// Bookkeeping, such as a rounding error: it is saved, but neither printed nor compared.
-template <detail::Words Name, class T>
+template <detail::FixedString Name, class T>
 struct HiddenField : Field<Name, T> {
   using Field<Name, T>::Field;
   static constexpr bool is_shown = false;
@@ -81,9 +81,21 @@ template <class T>
 concept HasName = std::convertible_to<decltype(T::name), std::string_view> &&
                   !std::is_member_pointer_v<decltype(&T::name)>;
 
+/// The list of a type that does not keep its own: static `fields(object)` and `from_fields`.
+template <class T>
+struct SavedForm {};
+
+template <class T>
+concept HasSavedForm = requires(const T& object) { SavedForm<T>::fields(object); };
+
 /// A part of an object needs no name, and a type that holds nothing needs no list.
 template <class T>
-concept Listed = ListsFields<T> || std::is_empty_v<T>;
+concept Listed = ListsFields<T> || HasSavedForm<T> || std::is_empty_v<T>;
+
+template <HasSavedForm T>
+constexpr auto fields_of(const T& object) -> decltype(SavedForm<T>::fields(object)) {
+  return SavedForm<T>::fields(object);
+}
 
 template <ListsFields T>
 constexpr auto fields_of(const T& object) -> decltype(object.fields()) {
@@ -91,7 +103,7 @@ constexpr auto fields_of(const T& object) -> decltype(object.fields()) {
 }
 
 template <Listed T>
-  requires(!ListsFields<T>)
+  requires(!ListsFields<T> && !HasSavedForm<T>)
 constexpr Fields<> fields_of(const T& /*object*/) {
   return {};
 }
@@ -105,9 +117,9 @@ constexpr void for_each_field([[maybe_unused]] const Fields<Each...>& fields,
   (visit(static_cast<const Each&>(fields)), ...);
 }
 
-/// A `Compensated`, which is compared and printed as the one number that it stands for.
+/// A `DoubleDouble`, which is compared and printed as the one number that it stands for.
 template <class T>
-concept TwoPartReal = !Listed<T> && requires(const T& x) { x.value() + x.high + x.low; };
+concept AnyDoubleDouble = !Listed<T> && requires(const T& x) { x.value() + x.high + x.low; };
 
 template <class T>
 concept EigenDense = requires(const T& x) { x.rowwise(); };
@@ -170,7 +182,7 @@ constexpr bool same_value(const T& left, const T& right) {
     return same;
   } else if constexpr (Optional<T>) {
     return left && right ? same_value(*left, *right) : left.has_value() == right.has_value();
-  } else if constexpr (TwoPartReal<T>) {
+  } else if constexpr (AnyDoubleDouble<T>) {
     return left.value() == right.value();
   } else if constexpr (requires { left == right; }) {
     return left == right;
@@ -205,7 +217,7 @@ void print_value(Stream& stream, const T& value) {
     } else {
       stream << "none";
     }
-  } else if constexpr (TwoPartReal<T>) {
+  } else if constexpr (AnyDoubleDouble<T>) {
     stream << value.value();
   } else if constexpr (requires { stream << value; }) {
     stream << value;

@@ -21,11 +21,11 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 

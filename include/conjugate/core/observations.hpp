@@ -7,16 +7,16 @@
 #include <limits>
 
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 namespace detail {
 
 /// A field that takes a count of any arithmetic type, and throws if it is none. It has no default,
 /// so it cannot be left out.
-template <Words Owner, Words Name>
+template <FixedString Owner, FixedString Name>
 class CountField {
  public:
   template <Number T>

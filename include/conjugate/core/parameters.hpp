@@ -9,7 +9,7 @@
 #include <utility>
 
 #include <conjugate/core/checks.hpp>
-#include <conjugate/detail/support/real_types.hpp>
+#include <conjugate/core/concepts.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <conjugate/detail/support/real_types.hpp>
+#include <conjugate/core/concepts.hpp>
 
 namespace conjugate {
 

@@ -10,9 +10,9 @@
 #include <type_traits>
 #include <utility>
 
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/parameters.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate {
 

@@ -42,7 +42,7 @@ constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count
 
 /// The library's own likelihoods give theirs in any real type, with twice its digits.
 template <std::floating_point Real, class L, class T>
-constexpr Compensated<Real> log_constant_of(const L& likelihood, const T& x) {
+constexpr DoubleDouble<Real> log_constant_of(const L& likelihood, const T& x) {
   if constexpr (requires { likelihood.template log_constant<Real>(x); }) {
     return likelihood.template log_constant<Real>(x);
   } else {
@@ -55,15 +55,15 @@ concept LimitsRemovals = limits_removals<L, KernelOf<L, Real>, Real>();
 
 /// A few observations, as the cells that they add to a long kernel. No cell comes twice.
 template <std::floating_point Real>
-struct SparseTally {
+struct SparseStatistic {
   std::span<const CategoryCount> cells;
   std::int64_t count = 0;
-  Compensated<Real> log_constant{};
+  DoubleDouble<Real> log_constant{};
 };
 
 template <std::floating_point Real>
-Total<Real> total_of(std::span<const CategoryCount> cells, Real weight) noexcept {
-  Total<Real> sum;
+ExactSum<Real> total_of(std::span<const CategoryCount> cells, Real weight) noexcept {
+  ExactSum<Real> sum;
   for (const CategoryCount cell : cells) {
     sum += cell.count;
   }
@@ -71,13 +71,13 @@ Total<Real> total_of(std::span<const CategoryCount> cells, Real weight) noexcept
 }
 
 template <Likelihood L, std::floating_point Real>
-struct Tally {
+struct SufficientStatistic {
   KernelOf<L, Real> kernel;
-  Total<Real> count;
-  Compensated<Real> log_constant;
+  ExactSum<Real> count;
+  DoubleDouble<Real> log_constant;
 
   /// Inlined, or g++ takes a likelihood that holds nothing for one that is not initialised.
-  [[gnu::always_inline]] constexpr explicit Tally(const L& likelihood)
+  [[gnu::always_inline]] constexpr explicit SufficientStatistic(const L& likelihood)
       : kernel{likelihood.template kernel<Real>()} {}
 
   template <class T>
@@ -97,7 +97,7 @@ struct Tally {
     }
     if constexpr (has_log_constant<L, T>()) {
       if (purpose != Purpose::posterior) {
-        const Compensated<Real> term = log_constant_of<Real>(likelihood, x);
+        const DoubleDouble<Real> term = log_constant_of<Real>(likelihood, x);
         log_constant.accumulate(term.high, term.low);
       }
     }
@@ -119,9 +119,9 @@ struct Tally {
     return status && weight != 1 ? raise(weight) : status;
   }
 
-  Status merge(const SparseTally<Real>& part, Real weight) {
-    Total<Real> sum = count;
-    sum += Total<Real>{part.count}.times(weight);
+  Status merge(const SparseStatistic<Real>& part, Real weight) {
+    ExactSum<Real> sum = count;
+    sum += ExactSum<Real>{part.count}.times(weight);
     const Status status = sum.overflowed() ? summary_overflow : kernel.multiply(part.cells, weight);
     if (status) {
       count = sum;
@@ -130,9 +130,9 @@ struct Tally {
     return status;
   }
 
-  Status subtract(const SparseTally<Real>& part, Real weight) {
-    Total<Real> left = count;
-    const Total<Real> removed = Total<Real>{part.count}.times(weight);
+  Status subtract(const SparseStatistic<Real>& part, Real weight) {
+    ExactSum<Real> left = count;
+    const ExactSum<Real> removed = ExactSum<Real>{part.count}.times(weight);
     if (!left.subtract(removed)) {
       return impossible_removal;
     }
@@ -140,7 +140,7 @@ struct Tally {
       return imprecise_removal;
     }
     if (left.value() == 0) {  // so no trial may be left either
-      Total<Real> trials = kernel.total();
+      ExactSum<Real> trials = kernel.total();
       if (!trials.subtract(total_of(part.cells, weight)) || !trials.is_negligible()) {
         return impossible_removal;
       }
@@ -158,8 +158,8 @@ struct Tally {
   }
 
   template <Likelihood Other>
-  constexpr Status merge(const Tally<Other, Real>& other) {
-    Total<Real> sum = count;
+  constexpr Status merge(const SufficientStatistic<Other, Real>& other) {
+    ExactSum<Real> sum = count;
     const Status status =
         (sum += other.count).overflowed() ? summary_overflow : kernel.multiply(other.kernel);
     if (status) {
@@ -171,8 +171,9 @@ struct Tally {
 
   /// `is_precise(kernel)` has the last word on what would be left.
   template <std::predicate<const KernelOf<L, Real>&> Precise>
-  constexpr Status subtract(const L& likelihood, const Tally& other, Precise is_precise) {
-    Tally left = *this;
+  constexpr Status subtract(const L& likelihood, const SufficientStatistic& other,
+                            Precise is_precise) {
+    SufficientStatistic left = *this;
     if (!left.count.subtract(other.count)) {
       return impossible_removal;
     }
@@ -192,7 +193,7 @@ struct Tally {
 
   constexpr Status raise(Real power) {
     if constexpr (Weighable<L>) {
-      const Total<Real> product = count.times(power);
+      const ExactSum<Real> product = count.times(power);
       const Status status = product.overflowed() ? summary_overflow : kernel.raise(power);
       if (status) {
         count = product;
@@ -206,8 +207,9 @@ struct Tally {
 
  private:
   /// Whether a weight that is known only roughly leaves the evidence its digits, if data is `left`.
-  [[nodiscard]] constexpr bool keeps_constant(const Total<Real>& left, const Total<Real>& removed,
-                                              Compensated<Real> constant) const noexcept {
+  [[nodiscard]] constexpr bool keeps_constant(const ExactSum<Real>& left,
+                                              const ExactSum<Real>& removed,
+                                              DoubleDouble<Real> constant) const noexcept {
     const Real error = count.weight_error(removed);
     if (error == 0 || left.is_negligible()) {
       return true;

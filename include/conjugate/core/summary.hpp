@@ -28,7 +28,7 @@ template <Likelihood L, std::floating_point Real = double>
 class Summary {
   /// Sums are never kept in less than `double`.
   using Wide = detail::Wide<Real>;
-  using Tally = detail::Tally<L, Wide>;
+  using SufficientStatistic = detail::SufficientStatistic<L, Wide>;
 
  public:
   static constexpr std::string_view name = "Summary";
@@ -38,7 +38,7 @@ class Summary {
 
   /// The summary of no data.
   constexpr explicit Summary(L likelihood)
-      : likelihood_{std::move(likelihood)}, tally_{likelihood_} {}
+      : likelihood_{std::move(likelihood)}, statistic_{likelihood_} {}
 
   constexpr Summary()
     requires std::default_initializable<L>
@@ -48,7 +48,7 @@ class Summary {
   template <DataOf<L> Data>
   [[gnu::always_inline]] constexpr Status try_add(Data&& data) {
     if constexpr (ObservationOf<Data, L>) {
-      return tally_.template add<detail::Observed<Data>>(likelihood(), data).for_observation(0);
+      return statistic_.template add<detail::Observed<Data>>(likelihood(), data).for_observation(0);
     } else {
       return add_part(data, 1);
     }
@@ -93,7 +93,7 @@ class Summary {
   /// Merges the data of two summaries. It throws if their likelihoods differ.
   constexpr Summary& operator+=(const Summary& other) {
     detail::check_same(likelihood(), other.likelihood()).require(L::name);
-    tally_.merge(other.tally_).require(L::name);
+    statistic_.merge(other.statistic_).require(L::name);
     return *this;
   }
 
@@ -108,32 +108,34 @@ class Summary {
   [[nodiscard]] constexpr Summary scaled(T factor) const {
     mark_.require_unmoved(name);
     Summary result = *this;
-    result.tally_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor))
+    result.statistic_.raise(detail::require_nonnegative<Wide>(L::name, "factor", factor))
         .require(L::name);
     return result;
   }
 
   /// The number of observations, each counted by its weight.
-  [[nodiscard]] constexpr Wide count() const noexcept { return tally_.count.value(); }
+  [[nodiscard]] constexpr Wide count() const noexcept { return statistic_.count.value(); }
 
   /// The likelihood of the data is `kernel()` × exp(`log_constant()`).
   [[nodiscard]] constexpr const kernel_type& kernel() const& {
     mark_.require_unmoved(name);
-    return tally_.kernel;
+    return statistic_.kernel;
   }
   [[nodiscard]] constexpr kernel_type kernel() const&& { return kernel(); }
-  [[nodiscard]] constexpr Wide log_constant() const noexcept { return tally_.log_constant.value(); }
+  [[nodiscard]] constexpr Wide log_constant() const noexcept {
+    return statistic_.log_constant.value();
+  }
   [[nodiscard]] constexpr const L& likelihood() const& {
     mark_.require_unmoved(name);
     return likelihood_;
   }
   [[nodiscard]] constexpr L likelihood() const&& { return likelihood(); }
 
-  [[nodiscard]] constexpr Fields<Field<"likelihood", L>, Field<"count", detail::Total<Wide>>,
+  [[nodiscard]] constexpr Fields<Field<"likelihood", L>, Field<"count", detail::ExactSum<Wide>>,
                                  Field<"kernel", kernel_type>,
-                                 Field<"log_constant", detail::Compensated<Wide>>>
+                                 Field<"log_constant", detail::DoubleDouble<Wide>>>
   fields() const {
-    return {likelihood(), tally_.count, tally_.kernel, tally_.log_constant};
+    return {likelihood(), statistic_.count, statistic_.kernel, statistic_.log_constant};
   }
 
  private:
@@ -141,12 +143,12 @@ class Summary {
   friend detail::SummaryAccess;
 
   template <class SavedKernel>
-  static Summary from_fields(L likelihood, detail::Total<Wide> count, SavedKernel kernel,
-                             detail::Compensated<Wide> log_constant) {
+  static Summary from_fields(L likelihood, detail::ExactSum<Wide> count, SavedKernel kernel,
+                             detail::DoubleDouble<Wide> log_constant) {
     Summary summary{std::move(likelihood)};
-    detail::Restorer::resume(summary.tally_.kernel, std::move(kernel));
-    summary.tally_.count = count;
-    summary.tally_.log_constant = log_constant;
+    detail::Restorer::resume(summary.statistic_.kernel, std::move(kernel));
+    summary.statistic_.count = count;
+    summary.statistic_.log_constant = log_constant;
     return summary;
   }
 
@@ -157,7 +159,7 @@ class Summary {
   [[nodiscard]] constexpr detail::Tallied<L, Wide> weighted(Data& data, Wide weight) const {
     mark_.require_unmoved(name);
     if constexpr (ObservationOf<Data, L>) {
-      detail::Tallied<L, Wide> result{Tally{likelihood_}};
+      detail::Tallied<L, Wide> result{SufficientStatistic{likelihood_}};
       result.status = result.tally.template set<detail::Observed<Data>>(likelihood_, data, weight);
       return result;
     } else {
@@ -178,35 +180,37 @@ class Summary {
   template <class Data>
   constexpr Status add_part(Data& data, Wide weight) {
     if constexpr (detail::is_long_kernel<kernel_type>) {
-      const auto merge = [&](const detail::SparseTally<Wide>& part) -> Status {
-        return tally_.merge(part, weight);
+      const auto merge = [&](const detail::SparseStatistic<Wide>& part) -> Status {
+        return statistic_.merge(part, weight);
       };
-      if (const auto status = detail::with_sparse_tally<Wide>(likelihood_, kernel(), data, merge)) {
+      if (const auto status =
+              detail::with_sparse_statistic<Wide>(likelihood_, kernel(), data, merge)) {
         return *status;
       }
     }
     const auto [part, status] = weighted(data, weight);
-    return named<Data&>(status ? tally_.merge(part) : status);
+    return named<Data&>(status ? statistic_.merge(part) : status);
   }
 
   template <class Data, Number W, class Precise>
   constexpr void remove_part(Data& data, W given_weight, Precise accepts) {
     const auto weight = detail::require_nonnegative<Wide>(L::name, "weight", given_weight);
     if constexpr (detail::is_long_kernel<kernel_type> && !detail::LimitsRemovals<L, Wide>) {
-      const auto subtract = [&](const detail::SparseTally<Wide>& part) -> Status {
-        return tally_.subtract(part, weight);
+      const auto subtract = [&](const detail::SparseStatistic<Wide>& part) -> Status {
+        return statistic_.subtract(part, weight);
       };
       if (const auto status =
-              detail::with_sparse_tally<Wide>(likelihood_, kernel(), data, subtract)) {
+              detail::with_sparse_statistic<Wide>(likelihood_, kernel(), data, subtract)) {
         return status->require(L::name);
       }
     }
     const auto [part, status] = weighted(data, weight);
-    named<Data&>(status ? tally_.subtract(likelihood_, part, accepts) : status).require(L::name);
+    named<Data&>(status ? statistic_.subtract(likelihood_, part, accepts) : status)
+        .require(L::name);
   }
 
   [[no_unique_address]] L likelihood_;
-  Tally tally_;
+  SufficientStatistic statistic_;
   [[no_unique_address]] detail::MoveMarkFor<kernel_type> mark_;
 };
 
@@ -214,27 +218,27 @@ namespace detail {
 
 struct SummaryAccess {
   template <class L, class Real>
-  static constexpr Compensated<Wide<Real>> log_constant(const Summary<L, Real>& summary) noexcept {
-    return summary.tally_.log_constant;
+  static constexpr DoubleDouble<Wide<Real>> log_constant(const Summary<L, Real>& summary) noexcept {
+    return summary.statistic_.log_constant;
   }
 
   /// `+=`, for a summary whose likelihood may differ in which sizes are fixed.
   template <class L, class Other, class Real>
   static constexpr Status merge(Summary<L, Real>& summary, const Summary<Other, Real>& other) {
     const Status status = check_same(summary.likelihood(), L{other.likelihood()});
-    return status ? summary.tally_.merge(other.tally_) : status;
+    return status ? summary.statistic_.merge(other.statistic_) : status;
   }
 
   template <class L, class Real, ManyRows Rows>
   static Status add_rows(Summary<L, Real>& summary, const Rows& rows) {
-    return summary.tally_.add_rows(rows).for_observation(0);
+    return summary.statistic_.add_rows(rows).for_observation(0);
   }
 
   /// `is_precise(kernel)` has the last word on what would be left.
   template <class L, class Real, class Precise>
   static constexpr Status subtract(Summary<L, Real>& summary, const Summary<L, Real>& part,
                                    Precise is_precise) {
-    return summary.tally_.subtract(summary.likelihood_, part.tally_, is_precise);
+    return summary.statistic_.subtract(summary.likelihood_, part.statistic_, is_precise);
   }
 
   /// `remove`, for a summary that is used only with this prior.
@@ -254,7 +258,7 @@ struct SummaryAccess {
     const auto take = [&](auto& batch) -> void {
       auto result = Batches<L, Wide<Real>>{likelihood, purpose}.of(batch, run...);
       result.status.require(L::name);
-      summary.tally_ = std::move(result.tally);
+      summary.statistic_ = std::move(result.tally);
     };
     if constexpr (!ObservationOf<Data, L>) {
       take(data);
@@ -265,7 +269,7 @@ struct SummaryAccess {
       const auto rows = likelihood.factor(data);
       take(rows);
     } else {
-      summary.tally_.template add<Observed<Data>>(likelihood, data, purpose)
+      summary.statistic_.template add<Observed<Data>>(likelihood, data, purpose)
           .for_observation(0)
           .require(L::name);
     }

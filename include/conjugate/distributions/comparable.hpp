@@ -27,7 +27,7 @@ template <class... Laws>
 using CommonReal = std::common_type_t<RealOf<Laws>...>;
 
 template <std::floating_point Real, Comparable D>
-Real point_leaving(const D& d, Level<Real> level) {
+Real point_leaving(const D& d, TailProbability<Real> level) {
   check_optional_members<D, RealOf<D>>();
   const auto mass = static_cast<RealOf<D>>(level.mass);
   if constexpr (ContinuousDistribution<D>) {

@@ -201,7 +201,7 @@ class PriorFitter {
   template <Likelihood L, std::floating_point R>
   void add_constant(const Summary<L, R>& summary) {
     const auto [high, low] = SummaryAccess::log_constant(summary);
-    log_constant_ += Compensated<Real>{static_cast<Real>(high), static_cast<Real>(low)};
+    log_constant_ += DoubleDouble<Real>{static_cast<Real>(high), static_cast<Real>(low)};
   }
 
   void require(const Status& status) const {
@@ -212,7 +212,7 @@ class PriorFitter {
 
   Prior start_;
   Groups<Prior> groups_;
-  Compensated<Real> log_constant_;
+  DoubleDouble<Real> log_constant_;
   std::int64_t count_ = 0;
 };
 

@@ -14,7 +14,7 @@ namespace detail {
 
 template <std::floating_point Real, int Inputs, int Outputs>
 Eigen::Matrix<Real, Inputs, Outputs> least_squares_of(
-    const RowSums<Real, Inputs, Outputs, RowKind::regression>& sums) {
+    const RegressionStatistic<Real, Inputs, Outputs, RowKind::regression>& sums) {
   return least_squares_fit<Inputs, Outputs>("least_squares", sums).coefficients();
 }
 

@@ -34,7 +34,7 @@ LeaveOneOut<Real> leave_each_out(const M& start, const Data& data) {
     std::int64_t count;
   };
   LeaveOneOut<Real> result{0, {}};
-  Compensated<Wide<Real>> sum;
+  DoubleDouble<Wide<Real>> sum;
   const auto record = [&](Real value) -> void {
     result.pointwise.push_back(value);
     sum = is_finite(value) && is_finite(sum.high) ? sum + value : sum.high + value;

@@ -110,7 +110,7 @@ class RidgeProfile {
   }
 
   /// Less a constant.
-  [[nodiscard]] Compensated<Real> height(Real log_size) const {
+  [[nodiscard]] DoubleDouble<Real> height(Real log_size) const {
     const Real r = std::exp(log_size);
     return (dof_ / 2 + noise_.shape + weights_.shape) * std::log(noise_precision(r)) +
            weights_.shape * log_size - (squares_ / r).log1p().sum() / 4;

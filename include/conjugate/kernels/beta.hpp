@@ -41,8 +41,8 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
 
   [[nodiscard]] constexpr Real successes() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real failures() const noexcept { return this->second_.value(); }
-  [[nodiscard]] Fields<Field<"successes", detail::Total<Real>>,
-                       Field<"failures", detail::Total<Real>>>
+  [[nodiscard]] Fields<Field<"successes", detail::ExactSum<Real>>,
+                       Field<"failures", detail::ExactSum<Real>>>
   fields() const {
     return {this->first_, this->second_};
   }
@@ -54,7 +54,7 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
 
   /// log(B(α + s, β + f)/B(α, β)).
   template <std::floating_point P>
-  [[nodiscard]] detail::Compensated<Real> log_evidence(const Beta<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const Beta<P>& prior) const {
     using Cell = detail::PolyaCell<Real>;
     return detail::log_polya(
         std::array{Cell{static_cast<Real>(prior.alpha()), this->first_.exact()},

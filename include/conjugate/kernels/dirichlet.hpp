@@ -42,17 +42,16 @@ class TransitionKernel;
 /// Its factors are `Counts`, `SparseCounts` or their `cells()`. They cost by their own size.
 template <std::floating_point Real = double>
 class DirichletKernel {
-  using Total = detail::Total<Real>;
+  using ExactSum = detail::ExactSum<Real>;
   using Cells = std::span<const detail::CategoryCount>;
-  using Extended = detail::Compensated<Real>;
 
-  /// The part of a `Total` that only weights need.
+  /// The part of a `ExactSum` that only weights need.
   struct Fraction {
-    detail::Expansion<Real> rest;
+    detail::TripleDouble<Real> rest;
     Real slack = 0;
     std::int64_t scalings = 0;
 
-    [[nodiscard]] Fields<Field<"rest", detail::Expansion<Real>>, HiddenField<"slack", Real>,
+    [[nodiscard]] Fields<Field<"rest", detail::TripleDouble<Real>>, HiddenField<"slack", Real>,
                          HiddenField<"scalings", std::int64_t>>
     fields() const {
       return {rest, slack, scalings};
@@ -101,7 +100,7 @@ class DirichletKernel {
   }
 
   Status multiply(const DirichletKernel& other) {
-    Total sum = sum_;
+    ExactSum sum = sum_;
     sum += other.sum_;
     if (sum.overflowed()) {
       return detail::summary_overflow;
@@ -130,7 +129,7 @@ class DirichletKernel {
   }
 
   Status raise(Real power) {
-    const Total sum = sum_.times(power);
+    const ExactSum sum = sum_.times(power);
     if (sum.overflowed()) {
       return detail::summary_overflow;
     }
@@ -162,7 +161,7 @@ class DirichletKernel {
 
   using CellList = detail::CategoryCounts;
 
-  [[nodiscard]] const Total& total() const noexcept { return sum_; }
+  [[nodiscard]] const ExactSum& total() const noexcept { return sum_; }
 
   [[nodiscard]] static Cells cells_of(Cells cells) noexcept { return cells; }
   template <detail::AnyCounts T>
@@ -171,7 +170,7 @@ class DirichletKernel {
   }
 
   Status multiply(Cells cells, Real weight) {
-    Total sum = sum_;
+    ExactSum sum = sum_;
     sum += detail::total_of(cells, weight);
     if (sum.overflowed()) {
       return detail::summary_overflow;
@@ -213,7 +212,7 @@ class DirichletKernel {
 
   /// log(B(α + k)/B(α)).
   template <std::floating_point P>
-  [[nodiscard]] Extended log_evidence(const Dirichlet<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const Dirichlet<P>& prior) const {
     check_fits(prior).require("log_evidence");
     return detail::log_polya(std::views::iota(std::int64_t{0}, size_) |
                              std::views::transform([&](std::int64_t i) -> detail::PolyaCell<Real> {
@@ -224,14 +223,16 @@ class DirichletKernel {
   /// The log evidence of further cells under the posterior, which is not built: every other
   /// category is lumped into one.
   template <std::floating_point P>
-  [[nodiscard]] Extended log_predictive(const Dirichlet<P>& prior, Cells cells) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
+                                                          Cells cells) const {
     check_fits(prior).require("log_evidence");
-    const auto shape = [&](std::int64_t i) -> Extended {
+    const auto shape = [&](std::int64_t i) -> detail::DoubleDouble<Real> {
       return total(i).exact() + static_cast<Real>(prior.alpha()[i]);
     };
     const auto concentration = detail::DistributionAccess::exact_concentration(prior);
-    Extended others = sum_.exact() + Extended{static_cast<Real>(concentration.high),
-                                              static_cast<Real>(concentration.low)};
+    detail::DoubleDouble<Real> others =
+        sum_.exact() + detail::DoubleDouble<Real>{static_cast<Real>(concentration.high),
+                                                  static_cast<Real>(concentration.low)};
     for (const auto cell : cells) {
       others -= shape(cell.category);
     }
@@ -242,7 +243,7 @@ class DirichletKernel {
                                  return {others, {}};
                                }
                                return {shape(cells[i].category),
-                                       Extended::from_count(cells[i].count)};
+                                       detail::DoubleDouble<Real>::from_count(cells[i].count)};
                              }));
   }
 
@@ -280,7 +281,7 @@ class DirichletKernel {
   }
 
   [[nodiscard]] Fields<Field<"wholes", std::vector<std::int64_t>>,
-                       Field<"fractions", std::vector<Fraction>>, Field<"sum", Total>>
+                       Field<"fractions", std::vector<Fraction>>, Field<"sum", ExactSum>>
   fields() const {
     return {wholes_, fractions_, sum_};
   }
@@ -289,7 +290,8 @@ class DirichletKernel {
   friend detail::Restorer;
   friend TransitionKernel<Real>;
 
-  void resume(std::vector<std::int64_t> wholes, std::vector<Fraction> fractions, const Total& sum) {
+  void resume(std::vector<std::int64_t> wholes, std::vector<Fraction> fractions,
+              const ExactSum& sum) {
     detail::require_saved(wholes.empty() || std::ssize(wholes) == size_, "wholes",
                           "be empty, or have a count for each category");
     detail::require_saved(fractions.empty() || fractions.size() == wholes.size(), "fractions",
@@ -297,10 +299,10 @@ class DirichletKernel {
     wholes_ = std::move(wholes);
     fractions_ = std::move(fractions);
     sum_ = sum;
-    Total added;
+    ExactSum added;
     for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
-      const Total count = total(i);
-      added += Total::from_fields(count.whole, count.rest, count.slack, count.scalings);
+      const ExactSum count = total(i);
+      added += ExactSum::from_fields(count.whole, count.rest, count.slack, count.scalings);
     }
     detail::require_saved(
         detail::magnitude(added.value() - sum.value()) <=
@@ -308,11 +310,11 @@ class DirichletKernel {
         "sum", "be the sum of the counts");
   }
 
-  static Total weighted(detail::CategoryCount cell, Real weight) noexcept {
-    return (Total{} += cell.count).times(weight);
+  static ExactSum weighted(detail::CategoryCount cell, Real weight) noexcept {
+    return (ExactSum{} += cell.count).times(weight);
   }
 
-  [[nodiscard]] Total total(std::int64_t category) const noexcept {
+  [[nodiscard]] ExactSum total(std::int64_t category) const noexcept {
     const auto i = static_cast<std::size_t>(category);
     const Fraction fraction = fractions_.empty() ? Fraction{} : fractions_[i];
     return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.slack, fraction.scalings};
@@ -336,7 +338,7 @@ class DirichletKernel {
     }
   }
 
-  void set(std::int64_t category, const Total& count) noexcept {
+  void set(std::int64_t category, const ExactSum& count) noexcept {
     const auto i = static_cast<std::size_t>(category);
     wholes_[i] = count.whole;
     if (!fractions_.empty()) {
@@ -345,8 +347,8 @@ class DirichletKernel {
   }
 
   /// A count that is left must keep nine digits, of itself or of one trial.
-  Status check_removal(std::int64_t category, const Total& amount) const noexcept {
-    Total left = total(category);
+  Status check_removal(std::int64_t category, const ExactSum& amount) const noexcept {
+    ExactSum left = total(category);
     if (!left.subtract(amount)) {
       return detail::impossible_removal;
     }
@@ -354,8 +356,8 @@ class DirichletKernel {
   }
 
   /// The amount is known to be there.
-  void subtract(std::int64_t category, Total amount) noexcept {
-    Total left = total(category);
+  void subtract(std::int64_t category, ExactSum amount) noexcept {
+    ExactSum left = total(category);
     static_cast<void>(left.subtract(amount));
     set(category, left);
     static_cast<void>(sum_.subtract(amount));
@@ -364,7 +366,7 @@ class DirichletKernel {
   std::int64_t size_;
   std::vector<std::int64_t> wholes_;  // empty until there is a count
   std::vector<Fraction> fractions_;   // empty until there is a fraction
-  Total sum_;
+  ExactSum sum_;
 };
 
 template <std::floating_point Real>

@@ -49,7 +49,8 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real exposure() const noexcept { return this->second_.value(); }
-  [[nodiscard]] Fields<Field<"count", detail::Total<Real>>, Field<"exposure", detail::Total<Real>>>
+  [[nodiscard]] Fields<Field<"count", detail::ExactSum<Real>>,
+                       Field<"exposure", detail::ExactSum<Real>>>
   fields() const {
     return {this->first_, this->second_};
   }
@@ -62,11 +63,11 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   /// log(bᵃ Γ(a + k)/(Γ(a) (b + t)^(a + k))), as the kernel's peak and the distance below it. The
   /// peak has twice the usual digits, so that the data's factorials can cancel it.
   template <std::floating_point P>
-  [[nodiscard]] detail::Compensated<Real> log_evidence(const Gamma<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const Gamma<P>& prior) const {
     const auto a = static_cast<Real>(prior.shape());
     const auto b = static_cast<Real>(prior.rate());
-    const detail::Compensated<Real> k = this->first_.exact();
-    const detail::Compensated<Real> t = this->second_.exact();
+    const detail::DoubleDouble<Real> k = this->first_.exact();
+    const detail::DoubleDouble<Real> t = this->second_.exact();
     if (k.high == 0 || t.high == 0) {
       return detail::log_gamma_mixing(a, b, k, t.high);
     }

@@ -28,7 +28,6 @@ struct NormalMeanFactor {
 template <std::floating_point Real = double>
 class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real> {
   using Base = detail::CentredSums<NormalMeanKernel, Real>;
-  using Extended = detail::Compensated<Real>;
 
  public:
   /// The kernel of no data, 1.
@@ -83,7 +82,7 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
   }
 
   template <std::floating_point P>
-  [[nodiscard]] Extended log_evidence(const Normal<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const Normal<P>& prior) const {
     if (precision() == 0) {
       return 0;
     }
@@ -91,7 +90,7 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
     const Real gap = this->gap_from(static_cast<Real>(prior.mean()));
     const Real misfit =
         detail::log1p_ratio(variance, 1 / precision()) + gap / (variance + 1 / precision()) * gap;
-    return Extended::sum(-this->squares() / 2, -misfit / 2);
+    return detail::DoubleDouble<Real>::sum(-this->squares() / 2, -misfit / 2);
   }
 
   template <std::floating_point P>

@@ -91,7 +91,7 @@ class ParetoKernel {
 
   friend constexpr bool operator==(const ParetoKernel&, const ParetoKernel&) noexcept = default;
 
-  [[nodiscard]] Fields<Field<"count", detail::Total<Real>>, Field<"greatest", Real>> fields()
+  [[nodiscard]] Fields<Field<"count", detail::ExactSum<Real>>, Field<"greatest", Real>> fields()
       const {
     return {count_, greatest_};
   }
@@ -99,12 +99,12 @@ class ParetoKernel {
  private:
   friend detail::Restorer;
 
-  void resume(const detail::Total<Real>& count, Real greatest) {
+  void resume(const detail::ExactSum<Real>& count, Real greatest) {
     count_ = count;
     greatest_ = detail::saved_nonnegative("greatest", greatest);
   }
 
-  detail::Total<Real> count_;
+  detail::ExactSum<Real> count_;
   Real greatest_ = 0;
 };
 

@@ -22,8 +22,6 @@ struct VonMisesFactor {
 
 template <std::floating_point Real = double>
 class VonMisesKernel {
-  using Extended = detail::Compensated<Real>;
-
  public:
   /// The rounded cosine and sine are scaled to a length of exactly κ, because the evidence turns on
   /// how far the arrows' sum falls short of the sum of their lengths.
@@ -35,9 +33,10 @@ class VonMisesKernel {
     }
     const Real cosine = std::cos(static_cast<Real>(factor.angle));
     const Real sine = std::sin(static_cast<Real>(factor.angle));
-    const Real excess =
-        (Extended::product(cosine, cosine) + Extended::product(sine, sine) - 1).high;
-    const Extended stretch{length, -length * excess / 2};
+    const Real excess = (detail::DoubleDouble<Real>::product(cosine, cosine) +
+                         detail::DoubleDouble<Real>::product(sine, sine) - 1)
+                            .high;
+    const detail::DoubleDouble<Real> stretch{length, -length * excess / 2};
     VonMisesKernel arrow;
     arrow.length_ += length;
     arrow.east_ = stretch * cosine;
@@ -107,9 +106,9 @@ class VonMisesKernel {
       return 0;
     }
     const VonMisesKernel all = with(prior);
-    const Extended total = all.length_.exact();
-    const Extended east = all.east_ / total;
-    const Extended north = all.north_ / total;
+    const detail::DoubleDouble<Real> total = all.length_.exact();
+    const detail::DoubleDouble<Real> east = all.east_ / total;
+    const detail::DoubleDouble<Real> north = all.north_ / total;
     const Real shortfall =
         total.high * (1 - east * east - north * north).high / (1 + all.resultant() / total.high);
     return detail::log_scaled_bessel(all.resultant()) -
@@ -131,8 +130,9 @@ class VonMisesKernel {
 
   friend constexpr bool operator==(const VonMisesKernel&, const VonMisesKernel&) noexcept = default;
 
-  [[nodiscard]] Fields<Field<"length", detail::Total<Real>>, Field<"east", Extended>,
-                       Field<"north", Extended>>
+  [[nodiscard]] Fields<Field<"length", detail::ExactSum<Real>>,
+                       Field<"east", detail::DoubleDouble<Real>>,
+                       Field<"north", detail::DoubleDouble<Real>>>
   fields() const {
     return {length_, east_, north_};
   }
@@ -140,7 +140,8 @@ class VonMisesKernel {
  private:
   friend detail::Restorer;
 
-  void resume(const detail::Total<Real>& length, Extended east, Extended north) {
+  void resume(const detail::ExactSum<Real>& length, detail::DoubleDouble<Real> east,
+              detail::DoubleDouble<Real> north) {
     length_ = length;
     east_ = detail::saved_finite("east", east);
     north_ = detail::saved_finite("north", north);
@@ -161,9 +162,9 @@ class VonMisesKernel {
     return {};
   }
 
-  detail::Total<Real> length_;  // Σ κ
-  Extended east_;               // Σ κ cos x
-  Extended north_;              // Σ κ sin x
+  detail::ExactSum<Real> length_;     // Σ κ
+  detail::DoubleDouble<Real> east_;   // Σ κ cos x
+  detail::DoubleDouble<Real> north_;  // Σ κ sin x
 };
 
 }  // namespace conjugate

@@ -92,7 +92,7 @@ struct Beta {
   /// log B(α, β), in a form that does not cancel where one is far the larger.
   template <std::floating_point Real>
   static Real log_partition(std::array<Real, 2> p) {
-    return -detail::LogitBetaLaw<Real>{p[0], p[1]}.log_peak() -
+    return -detail::LogitBetaDistribution<Real>{p[0], p[1]}.log_peak() -
            p[0] * detail::log1p_ratio(p[1], p[0]) - p[1] * detail::log1p_ratio(p[0], p[1]);
   }
 };

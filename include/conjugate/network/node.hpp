@@ -41,7 +41,7 @@ namespace detail {
 /// right but for rounding keeps its bits. `context()` is called only for an error.
 template <std::invocable Context>
 void normalize_row(std::span<double> row, Context context) {
-  Compensated<double> total;
+  DoubleDouble<double> total;
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (const Status status = check_nonnegative(row[i]); !status) {
       status.in("probability").at(static_cast<std::int64_t>(i)).require(context());

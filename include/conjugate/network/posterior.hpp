@@ -169,7 +169,7 @@ class Posterior {
 
   /// Each row of each table is a Pólya urn, in which the counts `before` are part of the prior.
   [[nodiscard]] double log_evidence_since(const detail::NetworkCounts* before) const {
-    using Exact = detail::Compensated<double>;
+    using Exact = detail::DoubleDouble<double>;
     Exact sum;
     std::vector<detail::PolyaCell<double>> row;
     for (std::size_t i = 0; i < layout().size(); ++i) {

@@ -18,9 +18,9 @@ namespace network::detail {
 /// One variable's term in the evidence. It visits only the cells that occur, since a row of the
 /// table that has no data contributes a factor of 1.
 template <EvenRule Prior>
-Compensated<double> log_family_evidence(const Prior& prior, const Table& table,
-                                        const std::string& variable,
-                                        const std::vector<std::string>& parents) {
+DoubleDouble<double> log_family_evidence(const Prior& prior, const Table& table,
+                                         const std::string& variable,
+                                         const std::vector<std::string>& parents) {
   constexpr std::string_view context = "log_evidence";
   const Column& child = TableAccess::column(context, table, variable);
   Grouping rows{child.codes.size()};
@@ -45,13 +45,13 @@ Compensated<double> log_family_evidence(const Prior& prior, const Table& table,
   }
   std::erase_if(tallies, [](const auto& tally) -> bool { return tally.second == 0; });
   std::ranges::sort(tallies);
-  Compensated<double> sum;
+  DoubleDouble<double> sum;
   std::vector<PolyaCell<double>> urn;
   for (std::size_t i = 0; i < tallies.size(); ++i) {
     urn.push_back({alpha, static_cast<double>(tallies[i].second)});
     if (i + 1 == tallies.size() || tallies[i + 1].first != tallies[i].first) {
       const auto unseen = static_cast<double>(child.states.size() - urn.size());
-      urn.push_back({Compensated<double>::product(alpha, unseen), 0.0});
+      urn.push_back({DoubleDouble<double>::product(alpha, unseen), 0.0});
       sum += log_polya(urn);
       urn.clear();
     }
@@ -97,7 +97,7 @@ template <network::DirichletRule Prior, network::detail::AnyTable Data>
 template <network::DirichletRule Prior, network::detail::AnyTable Data>
 [[nodiscard]] double log_evidence(const Prior& prior, const network::Dag& dag, Data&& table) {
   if constexpr (network::detail::EvenRule<Prior>) {
-    detail::Compensated<double> sum;
+    detail::DoubleDouble<double> sum;
     const network::detail::Names& variables = network::detail::DagAccess::variables(dag);
     for (const std::string& variable : variables.list()) {
       network::detail::require_scorable(

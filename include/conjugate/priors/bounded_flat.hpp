@@ -78,8 +78,8 @@ struct conjugacy<Truncated<Flat>, L>
   }
 
   template <std::floating_point Real, class Wide = detail::Wide<Real>>
-  static detail::Compensated<Wide> relative_evidence(const Truncated<Flat>& prior,
-                                                     const Summary<L, Real>& summary) {
+  static detail::DoubleDouble<Wide> relative_evidence(const Truncated<Flat>& prior,
+                                                      const Summary<L, Real>& summary) {
     if constexpr (requires { detail::flat_member(summary.kernel(), prior); }) {
       return detail::relative_evidence(as_member(prior, summary), summary);
     } else {

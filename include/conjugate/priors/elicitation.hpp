@@ -60,7 +60,7 @@ template <template <class> class F>
   constexpr std::string_view context = "from_quantiles";
   const auto pin = [&](Quantile q) -> detail::Pin<double> {
     detail::require_value<Beta, double>(context, "probability", q.probability);
-    return {detail::Level<double>{detail::Side::lower, q.probability}.smaller(),
+    return {detail::TailProbability<double>{detail::Side::lower, q.probability}.smaller(),
             detail::require_value<F, double>(context, "value", q.value)};
   };
   if (second.probability < first.probability) {
@@ -101,7 +101,7 @@ template <template <class> class F, NumberRange Shares = std::initializer_list<d
 [[nodiscard]] F<Real> from_pseudo_observations(Shares&& mean, N count) {
   const auto size = detail::require_pseudo_observations<Real>(count);
   std::vector<Real> alpha;
-  detail::Compensated<detail::Wide<Real>> sum;
+  detail::DoubleDouble<detail::Wide<Real>> sum;
   for (const detail::Element<Shares> share : mean) {
     check_positive(share).in("mean").at(std::ssize(alpha)).require(detail::pseudo_context);
     sum += static_cast<Real>(share);

@@ -46,7 +46,8 @@ Widest<D> widest_on(Path path, double from, double to, int steps) {
   if (i == steps || !is_finite(best[1])) {
     return {std::nullopt, Side::upper};
   }
-  return {path(highest_point(entropy, Stretch<double>{place(i - 1), place(i + 1)})), std::nullopt};
+  return {path(highest_point(entropy, UnconstrainingTransform<double>{place(i - 1), place(i + 1)})),
+          std::nullopt};
 }
 
 /// The mass left out is shared between the two tails. Where one is to hold nothing, or too little
@@ -56,9 +57,9 @@ std::optional<D> widest_member(Interval<double> range, double mass) {
   const auto pin = [&](Side side, double logit) -> Pin<double> {
     const double share = 1 / (1 + std::exp(-logit));
     const double rest = mass + (1 - mass) / (1 + std::exp(logit));
-    return {
-        rest < 0.5 ? Level<double>{opposite(side), rest} : Level<double>{side, (1 - mass) * share},
-        side == Side::lower ? range.lower : range.upper};
+    return {rest < 0.5 ? TailProbability<double>{opposite(side), rest}
+                       : TailProbability<double>{side, (1 - mass) * share},
+            side == Side::lower ? range.lower : range.upper};
   };
   const bool has_lower = static_cast<bool>(Family<D>::check_value(range.lower));
   const bool has_upper = static_cast<bool>(Family<D>::check_value(range.upper));

@@ -44,7 +44,7 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
   }
 
   template <std::floating_point Real>
-  static detail::Compensated<detail::Wide<Real>> relative_evidence(
+  static detail::DoubleDouble<detail::Wide<Real>> relative_evidence(
       const Mixture<D>& prior, const Summary<L, Real>& summary) {
     const auto [log_weights, log_scale] = reweigh(prior, summary);
     return detail::is_finite(log_scale.high) ? log_scale + detail::log_sum(log_weights).value()
@@ -63,20 +63,22 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
   /// log(wₖ × evidenceₖ), less the greatest, and that greatest. Evidences are large and close, so
   /// they are subtracted with twice the usual digits.
   template <std::floating_point Real, class Wide = detail::Wide<Real>>
-  static std::pair<std::vector<Wide>, detail::Compensated<Wide>> reweigh(
+  static std::pair<std::vector<Wide>, detail::DoubleDouble<Wide>> reweigh(
       const Mixture<D>& prior, const Summary<L, Real>& summary) {
-    using Extended = detail::Compensated<Wide>;
-    std::vector<Extended> joint(prior.weights().size(), -detail::plus_infinity<Wide>());
+    std::vector<detail::DoubleDouble<Wide>> joint(prior.weights().size(),
+                                                  -detail::plus_infinity<Wide>());
     for (std::size_t k = 0; k < joint.size(); ++k) {
       if (const auto log_weight = static_cast<Wide>(prior.log_weights()[k]);
           detail::is_finite(log_weight)) {
-        const Extended evidence = detail::relative_evidence(prior.components()[k], summary);
+        const detail::DoubleDouble<Wide> evidence =
+            detail::relative_evidence(prior.components()[k], summary);
         joint[k] = detail::is_finite(evidence.high) ? evidence + log_weight : evidence;
       }
     }
-    const Extended greatest = std::ranges::max(joint, {}, &Extended::high);
+    const detail::DoubleDouble<Wide> greatest =
+        std::ranges::max(joint, {}, &detail::DoubleDouble<Wide>::high);
     std::vector<Wide> log_weights(joint.size());
-    std::ranges::transform(joint, log_weights.begin(), [&](Extended own) -> Wide {
+    std::ranges::transform(joint, log_weights.begin(), [&](detail::DoubleDouble<Wide> own) -> Wide {
       return detail::is_finite(own.high) ? (own - greatest).high : own.high;
     });
     return {std::move(log_weights), greatest};

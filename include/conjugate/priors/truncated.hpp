@@ -35,10 +35,10 @@ struct conjugacy<Truncated<D>, L> : detail::CompositeRule<Truncated<D>, D, L> {
   }
 
   template <std::floating_point Real>
-  static detail::Compensated<detail::Wide<Real>> relative_evidence(
+  static detail::DoubleDouble<detail::Wide<Real>> relative_evidence(
       const Truncated<D>& prior, const Summary<L, Real>& summary) {
     using Wide = detail::Wide<Real>;
-    const detail::Compensated<Wide> whole = detail::relative_evidence(prior.base(), summary);
+    const detail::DoubleDouble<Wide> whole = detail::relative_evidence(prior.base(), summary);
     if (!detail::is_finite(whole.high)) {
       return whole;
     }

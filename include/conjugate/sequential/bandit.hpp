@@ -251,7 +251,8 @@ class Bandit {
       }
     }
     Bandit merged = *this;
-    if (!other.server_.empty() || std::ranges::any_of(other.ledgers_, &Ledger::has_parts)) {
+    if (!other.server_.empty() ||
+        std::ranges::any_of(other.ledgers_, &ReplicatedSummary::has_parts)) {
       merged.scale_rewards(merged.clock_.catch_up(other.clock_));
     }
     merged.merge_arms(other);
@@ -261,7 +262,7 @@ class Bandit {
 
   [[nodiscard]] Fields<
       Field<"start", model_type>, Field<"server", std::string>, Field<"arms", std::vector<Arm>>,
-      Field<"ledgers", std::vector<detail::Ledger<typename model_type::summary_type>>>,
+      Field<"ledgers", std::vector<detail::ReplicatedSummary<typename model_type::summary_type>>>,
       ComputedField<"retired", std::vector<Arm>>,
       ComputedField<"retired_generations", std::vector<std::int64_t>>,
       HiddenField<"decay", detail::DecayClock>>
@@ -279,15 +280,15 @@ class Bandit {
  private:
   friend detail::Restorer;
   using Summary = typename model_type::summary_type;
-  using Ledger = detail::Ledger<Summary>;
-  using Part = typename Ledger::Part;
+  using ReplicatedSummary = detail::ReplicatedSummary<Summary>;
+  using Part = typename ReplicatedSummary::Part;
   using Law = decltype(detail::reward_law(std::declval<typename model_type::posterior_type>(),
                                           std::declval<typename model_type::likelihood_type>()));
 
   static constexpr std::int64_t most_arms = 10'000'000;
 
   static Bandit from_fields(model_type start, std::string server, const std::vector<Arm>& arms,
-                            std::vector<Ledger> ledgers, const std::vector<Arm>& retired,
+                            std::vector<ReplicatedSummary> ledgers, const std::vector<Arm>& retired,
                             const std::vector<std::int64_t>& generations,
                             detail::DecayClock clock) {
     Bandit bandit{std::move(start), arms, Server{std::move(server)}};
@@ -361,7 +362,7 @@ class Bandit {
   /// `record` makes the same change to the part of this server's session, if it has a name.
   template <std::invocable<Part&> Record>
   void set_own(std::size_t place, Summary own, Record record) {
-    Ledger& ledger = ledgers_[place];
+    ReplicatedSummary& ledger = ledgers_[place];
     Law law = law_after(ledger.with_others(own));
     if (!server_.empty()) {
       Part part = ledger.next_part(server_, session_.next_write());
@@ -382,10 +383,10 @@ class Bandit {
     if (factor == 1) {
       return;
     }
-    std::vector<Ledger> ledgers = ledgers_;
+    std::vector<ReplicatedSummary> ledgers = ledgers_;
     std::vector<Law> laws;
     laws.reserve(size());
-    for (Ledger& ledger : ledgers) {
+    for (ReplicatedSummary& ledger : ledgers) {
       ledger.decay(server_, factor);
       laws.push_back(law_after(ledger.total()));
     }
@@ -395,7 +396,7 @@ class Bandit {
 
   /// Everything is allocated before anything is changed.
   void append(Arm arm, std::int64_t generation) {
-    Ledger ledger{empty(), generation};
+    ReplicatedSummary ledger{empty(), generation};
     Law law = untried_;
     std::map<Arm, std::size_t> entry;
     entry.emplace(arm, size());
@@ -425,7 +426,7 @@ class Bandit {
       const std::int64_t generation = other.ledgers_[i].generation();
       if (const auto live = places_.find(arm); live != places_.end()) {
         if (ledgers_[live->second].generation() < generation) {
-          ledgers_[live->second] = Ledger{empty(), generation};
+          ledgers_[live->second] = ReplicatedSummary{empty(), generation};
         }
       } else if (const auto gone = retired_.find(arm);
                  gone == retired_.end() || gone->second < generation) {
@@ -441,8 +442,8 @@ class Bandit {
       if (live == places_.end()) {
         continue;
       }
-      Ledger& ledger = ledgers_[live->second];
-      const Ledger& theirs = other.ledgers_[i];
+      ReplicatedSummary& ledger = ledgers_[live->second];
+      const ReplicatedSummary& theirs = other.ledgers_[i];
       if (ledger.generation() == theirs.generation() && ledger.merge(server_, theirs, factor)) {
         clock_.skip_missed();  // a server does not make up the decays that a restart has lost
       }
@@ -460,7 +461,7 @@ class Bandit {
   detail::Session session_;
   detail::DecayClock clock_;
   std::vector<Arm> arms_;
-  std::vector<Ledger> ledgers_;
+  std::vector<ReplicatedSummary> ledgers_;
   std::vector<Law> laws_;
   std::map<Arm, std::size_t> places_;
   std::map<Arm, std::int64_t> retired_;  // the generation of each when it was removed

@@ -19,7 +19,7 @@ namespace detail {
 /// Adds the rows of a covariance that may be singular, by Cholesky's method. It takes the pivots in
 /// the order of their share of their own diagonal, until only rounding error is left.
 template <std::floating_point Real, int Size, MatrixLike Given>
-void add_noise(RowFactor<Real, Size>& rows, const Covariance<Given>& noise) {
+void add_noise(UpdatableLdlt<Real, Size>& rows, const Covariance<Given>& noise) {
   auto left = require_symmetric<Real, Size>("drift", noise.value, rows.size());
   const Vector<Real, Size> widths =
       left.diagonal().cwiseAbs().cwiseSqrt().cwiseMax(std::sqrt(std::numeric_limits<Real>::min()));
@@ -31,7 +31,7 @@ void add_noise(RowFactor<Real, Size>& rows, const Covariance<Given>& noise) {
        left.diagonal().cwiseQuotient(widths.cwiseAbs2()).maxCoeff(&j) > tolerance;
        ++step) {
     const Real pivot = left(j, j);
-    ExtendedVector<Real, Size> row{rows.size()};
+    DoubleDoubleVector<Real, Size> row{rows.size()};
     row.high = left.col(j) / pivot;
     left -= (pivot * row.high).lazyProduct(row.high.transpose());
     rows.add(row, pivot);
@@ -44,18 +44,18 @@ void add_noise(RowFactor<Real, Size>& rows, const Covariance<Given>& noise) {
 }
 
 template <std::floating_point Real, int Size, MatrixLike Given>
-void add_noise(RowFactor<Real, Size>& rows, const Precision<Given>& noise) {
+void add_noise(UpdatableLdlt<Real, Size>& rows, const Precision<Given>& noise) {
   require_positive_definite<Real, Size>("drift", noise, rows.size()).add_to(rows);
 }
 
 /// A state that decays with no noise has a variance that dies out. It gets noise of its own, too
 /// small to matter, before it would count as 0.
 template <std::floating_point Real, int Size>
-void keep_from_underflow(RowFactor<Real, Size>& rows) {
-  constexpr Real least = RowFactor<Real, Size>::least_pivot * Real{1e40};
+void keep_from_underflow(UpdatableLdlt<Real, Size>& rows) {
+  constexpr Real least = UpdatableLdlt<Real, Size>::least_pivot * Real{1e40};
   for (std::int64_t j = 0; j < rows.size(); ++j) {
     if (rows.pivot(j).high > 0 && rows.pivot(j).high < least) {
-      ExtendedVector<Real, Size> unit{rows.size()};
+      DoubleDoubleVector<Real, Size> unit{rows.size()};
       unit.set(j, 1);
       rows.add(unit, least);
     }
@@ -73,11 +73,11 @@ template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpre
   const std::int64_t size = posterior.size();
   const auto f =
       detail::require_matrix<detail::Matrix<Wide, Size>>("drift", "map entry", map, size, size);
-  detail::RowFactor<Wide, Size> rows{size};
+  detail::UpdatableLdlt<Wide, Size> rows{size};
   detail::add_noise(rows, noise);
   detail::DistributionAccess::factor(posterior).for_each_term(
       [&](const detail::Vector<Wide, Size>& direction, Wide weight) -> void {
-        detail::ExtendedVector<Wide, Size> row{size};
+        detail::DoubleDoubleVector<Wide, Size> row{size};
         row.high = f.lazyProduct(direction);
         rows.add(row, weight);
       });

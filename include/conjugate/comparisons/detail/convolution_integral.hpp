@@ -37,9 +37,10 @@ Interval<Real> image(Operation operation, Interval<Real> a, Interval<Real> b) no
 
 /// It runs over b, with a = z + b, zb or z/b. It refers to the outlines.
 template <std::floating_point Real>
-class Pairing {
+class ConvolutionIntegral {
  public:
-  Pairing(Operation operation, const Outline<Real>& a, const Outline<Real>& b, Real z)
+  ConvolutionIntegral(Operation operation, const AnyDistribution<Real>& a,
+                      const AnyDistribution<Real>& b, Real z)
       : operation_{operation}, a_{&a}, b_{&b}, z_{z} {
     a.require_resolved(context);
     b.require_resolved(context);
@@ -48,7 +49,7 @@ class Pairing {
   /// log ∫ f_B(b) f_A(a) |da/dz| db.
   [[nodiscard]] Real log_density() const {
     return log_integral(b_->support(), [&](const Place<Real>& a, const Place<Real>& b) -> Real {
-      const Real both = b_->at(b, Reading::density) + a_->at(a, Reading::density);
+      const Real both = b_->at(b, Quantity::density) + a_->at(a, Quantity::density);
       if (operation_ == Operation::difference) {
         return both;
       }
@@ -60,7 +61,7 @@ class Pairing {
   [[nodiscard]] Real log_tail(Side side) const {
     return log_integral(b_->support(), [&](const Place<Real>& a, const Place<Real>& b) -> Real {
       const bool turned = operation_ != Operation::difference && sign_of(b) < 0;
-      return b_->at(b, Reading::density) + a_->at(a, tail_on(turned ? opposite(side) : side));
+      return b_->at(b, Quantity::density) + a_->at(a, tail_on(turned ? opposite(side) : side));
     });
   }
 
@@ -71,18 +72,17 @@ class Pairing {
       return -plus_infinity<Real>();
     }
     return log_integral(range, [&](const Place<Real>& a, const Place<Real>& b) -> Real {
-      return b_->at(b, Reading::lower_tail) + a_->at(a, Reading::upper_tail);
+      return b_->at(b, Quantity::lower_tail) + a_->at(a, Quantity::upper_tail);
     });
   }
 
  private:
-  using Extended = Compensated<Real>;
   static constexpr std::string_view context = "comparison";
 
   /// A point of the curve at which something may be singular.
   struct Anchor {
-    Extended a;
-    Extended b;
+    DoubleDouble<Real> a;
+    DoubleDouble<Real> b;
   };
 
   static Real sign_of(const Place<Real>& b) noexcept {
@@ -93,20 +93,21 @@ class Pairing {
     return b.anchor.high == 0 || b.is_far() ? b.distance : Distance<Real>::of(b.above(0));
   }
 
-  [[nodiscard]] Extended a_at(Real b) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> a_at(Real b) const noexcept {
     if (operation_ == Operation::difference) {
-      return Extended::sum(z_, b);
+      return DoubleDouble<Real>::sum(z_, b);
     }
-    return operation_ == Operation::quotient || b == 0 ? Extended::product(z_, b)
-                                                       : Extended{z_} / b;
+    return operation_ == Operation::quotient || b == 0 ? DoubleDouble<Real>::product(z_, b)
+                                                       : DoubleDouble<Real>{z_} / b;
   }
 
   /// It is not finite if there is none.
-  [[nodiscard]] Extended b_at(Real a) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> b_at(Real a) const noexcept {
     if (operation_ == Operation::difference) {
-      return Extended::sum(a, -z_);
+      return DoubleDouble<Real>::sum(a, -z_);
     }
-    return operation_ == Operation::quotient ? Extended{a} / z_ : Extended{z_} / a;
+    return operation_ == Operation::quotient ? DoubleDouble<Real>{a} / z_
+                                             : DoubleDouble<Real>{z_} / a;
   }
 
   /// The place of a, with the digits of its distance from the same anchor.
@@ -154,7 +155,8 @@ class Pairing {
       add({a_at(b_->centre()), b_->centre()});
     }
     // A peak that is narrow beside its distance from every anchor needs one of its own.
-    const auto add_if_remote = [&](Anchor peak, Real width, Extended Anchor::* coordinate) -> void {
+    const auto add_if_remote = [&](Anchor peak, Real width,
+                                   DoubleDouble<Real> Anchor::* coordinate) -> void {
       if (is_finite(peak.a.high) && std::ranges::all_of(anchors, [&](const Anchor& other) -> bool {
             return magnitude((peak.*coordinate - other.*coordinate).high) > Real{1e6} * width;
           })) {
@@ -177,7 +179,7 @@ class Pairing {
   template <class Function>
   [[nodiscard]] Real log_integral(Interval<Real> range, Function log_f) const {
     const std::vector<Anchor> anchors = anchors_in(range);
-    std::vector<Extended> starts(anchors.size());
+    std::vector<DoubleDouble<Real>> starts(anchors.size());
     std::ranges::transform(anchors, starts.begin(), &Anchor::b);
     Marks<Real> marks{{b_->marks().begin(), b_->marks().end()}, {}};
     for (const Real a : a_->marks()) {
@@ -185,7 +187,7 @@ class Pairing {
     }
     if (operation_ == Operation::product) {  // two light tails meet about here, if z is far out
       const Real root = std::sqrt(magnitude(z_));
-      if (const auto [lower, upper] = b_->within(Outline<Real>::tails[1]);
+      if (const auto [lower, upper] = b_->within(AnyDistribution<Real>::tails[1]);
           root > std::max(-lower, upper)) {
         marks.push_back({-root, root});
       }
@@ -198,19 +200,19 @@ class Pairing {
   }
 
   Operation operation_;
-  const Outline<Real>* a_;
-  const Outline<Real>* b_;
+  const AnyDistribution<Real>* a_;
+  const AnyDistribution<Real>* b_;
   Real z_;
 };
 
 /// The tail of the result at z.
 template <std::floating_point Real>
-Tail<Real> paired_tail(Operation operation, const Outline<Real>& a, const Outline<Real>& b,
-                       Real z) {
+Tail<Real> paired_tail(Operation operation, const AnyDistribution<Real>& a,
+                       const AnyDistribution<Real>& b, Real z) {
   const Real centre =
       image<Real>(operation, {a.centre(), a.centre()}, {b.centre(), b.centre()}).upper;
   const Side side = z < centre ? Side::lower : Side::upper;
-  const Pairing<Real> pairing{operation, a, b, z};
+  const ConvolutionIntegral<Real> pairing{operation, a, b, z};
   const Real log_mass = pairing.log_tail(side);
   return log_mass < Real{-0.1} ? Tail<Real>{side, 1, log_mass}
                                : Tail<Real>{opposite(side), 1, pairing.log_tail(opposite(side))};

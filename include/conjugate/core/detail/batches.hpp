@@ -30,7 +30,7 @@ struct Bulk {};
 /// A tally, or why there is none.
 template <Likelihood L, std::floating_point Real>
 struct Tallied {
-  Tally<L, Real> tally;
+  SufficientStatistic<L, Real> tally;
   Status status{};
 
   constexpr bool merge(Tallied&& later) {
@@ -97,12 +97,14 @@ class Batches {
   static constexpr std::int64_t most_segments = 256;
 
   template <class T>
-  static constexpr bool has_bulk =
-      requires(const L& likelihood, std::span<const T> values, Tally<L, Real>& tally) {
-        Bulk<L>::add(likelihood, values, Purpose::evidence, tally);
-      };
+  static constexpr bool has_bulk = requires(const L& likelihood, std::span<const T> values,
+                                            SufficientStatistic<L, Real>& tally) {
+    Bulk<L>::add(likelihood, values, Purpose::evidence, tally);
+  };
 
-  [[nodiscard]] constexpr Result empty() const { return {Tally<L, Real>{*likelihood_}}; }
+  [[nodiscard]] constexpr Result empty() const {
+    return {SufficientStatistic<L, Real>{*likelihood_}};
+  }
 
   /// Long enough that a segment's own tally costs little beside its data, and short enough for
   /// 32-bit counters.

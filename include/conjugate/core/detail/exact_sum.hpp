@@ -8,13 +8,13 @@
 #include <iosfwd>
 
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/detail/triple_double.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate::detail {
 
@@ -44,9 +44,9 @@ template <Number T>
 
 /// Whole amounts are added as integers, and the others with three times the digits of `Real`.
 template <std::floating_point Real>
-struct Total {
+struct ExactSum {
   std::int64_t whole = 0;
-  Expansion<Real> rest{};
+  TripleDouble<Real> rest{};
   Real slack = 0;             // by how much a removal may overshoot
   std::int64_t scalings = 0;  // the most weights and decays, powers of 2 aside, of any amount
 
@@ -56,7 +56,7 @@ struct Total {
   }
 
   template <Number T>
-  [[gnu::always_inline]] constexpr Total& operator+=(T amount) noexcept {
+  [[gnu::always_inline]] constexpr ExactSum& operator+=(T amount) noexcept {
     if constexpr (std::same_as<T, bool>) {
       whole += static_cast<std::int64_t>(amount);
     } else if constexpr (std::floating_point<T>) {
@@ -70,7 +70,7 @@ struct Total {
     return *this;
   }
 
-  constexpr Total& operator+=(const Total& other) noexcept {
+  constexpr ExactSum& operator+=(const ExactSum& other) noexcept {
     *this += other.whole;
     if (!other.rest.is_zero() || other.rest.error_bound > 0) {
       rest = rest + other.rest;
@@ -83,7 +83,7 @@ struct Total {
   /// The relative error of the weight with which `part` is removed. After several scalings an
   /// amount's weight is their exact product, of which the caller has only a rounded value. Its
   /// error grows as a random walk, for as long as an amount is likely to stay.
-  [[nodiscard]] constexpr Real weight_error(const Total& part) const noexcept {
+  [[nodiscard]] constexpr Real weight_error(const ExactSum& part) const noexcept {
     Real error = scalings > 1 && part.scalings > 0 ? epsilon<Real> : 0;
     for (std::int64_t left = std::min<std::int64_t>(scalings, 4096); left > 3; left /= 4) {
       error *= 2;
@@ -92,12 +92,12 @@ struct Total {
   }
 
   /// False, leaving nonsense, if `other` is more than there is.
-  [[nodiscard]] constexpr bool subtract(const Total& other) noexcept {
+  [[nodiscard]] constexpr bool subtract(const ExactSum& other) noexcept {
     return subtract(other, weight_error(other));
   }
 
   /// The same, where `other` is known only to a relative error.
-  [[nodiscard]] constexpr bool subtract(const Total& other, Real relative_error) noexcept {
+  [[nodiscard]] constexpr bool subtract(const ExactSum& other, Real relative_error) noexcept {
     slack += other.slack;
     whole -= other.whole;
     if (!other.rest.is_zero()) {
@@ -118,7 +118,7 @@ struct Total {
     return true;
   }
 
-  [[nodiscard]] constexpr Total times(Real weight) const noexcept {
+  [[nodiscard]] constexpr ExactSum times(Real weight) const noexcept {
     if (weight == 0) {
       return {};
     }
@@ -126,7 +126,7 @@ struct Total {
     if (weight < Real{0x1p30} && is_count(weight) && whole < INT32_MAX) {
       return {whole * static_cast<std::int64_t>(weight), rest * weight, slack * weight, more};
     }
-    const Expansion<Real> product = expanded() * weight;
+    const TripleDouble<Real> product = expanded() * weight;
     const Real allowed = is_count(weight) ? 0 : rounding_allowance<Real> * product.high;
     return {0, product, slack * weight + allowed, more};
   }
@@ -150,14 +150,14 @@ struct Total {
   /// The slack stays, for amounts too small to have shown that may yet be removed.
   constexpr void clear() noexcept { *this = {0, {}, slack}; }
 
-  [[nodiscard]] constexpr Expansion<Real> expanded() const noexcept {
+  [[nodiscard]] constexpr TripleDouble<Real> expanded() const noexcept {
     if (whole == 0) {
       return rest;
     }
     return rest.is_zero() && rest.error_bound == 0 ? expanded(whole) : expanded(whole) + rest;
   }
 
-  [[nodiscard]] constexpr Compensated<Real> exact() const noexcept {
+  [[nodiscard]] constexpr DoubleDouble<Real> exact() const noexcept {
     if (rest.is_zero() && whole < INT32_MAX && whole >= 0) {
       return static_cast<Real>(whole);
     }
@@ -166,41 +166,41 @@ struct Total {
 
   [[nodiscard]] constexpr Real value() const noexcept { return exact().high; }
 
-  friend constexpr bool operator==(const Total& a, const Total& b) noexcept {
+  friend constexpr bool operator==(const ExactSum& a, const ExactSum& b) noexcept {
     return a.exact() == b.exact();
   }
 
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                                      const Total& total) {
+                                                      const ExactSum& total) {
     return stream << total.value();
   }
 
-  [[nodiscard]] Fields<Field<"whole", std::int64_t>, Field<"rest", Expansion<Real>>,
+  [[nodiscard]] Fields<Field<"whole", std::int64_t>, Field<"rest", TripleDouble<Real>>,
                        Field<"slack", Real>, Field<"scalings", std::int64_t>>
   fields() const {
     return {whole, rest, slack, scalings};
   }
 
-  static Total from_fields(std::int64_t whole, Expansion<Real> rest, Real slack,
-                           std::int64_t scalings) {
+  static ExactSum from_fields(std::int64_t whole, TripleDouble<Real> rest, Real slack,
+                              std::int64_t scalings) {
     require_saved(whole >= 0 && whole >> 60U < 6, "whole", "be a count below 6 * 2^60");
     require_saved(scalings >= 0 && scalings >> 62U == 0, "scalings", "be a count below 2^62");
-    const Total total{whole, rest, saved_nonnegative("slack", slack), scalings};
+    const ExactSum total{whole, rest, saved_nonnegative("slack", slack), scalings};
     require_saved(total.value() >= 0 || total.is_negligible(), "rest",
                   "not make the total negative");
     return total;
   }
 
  private:
-  static constexpr Expansion<Real> expanded(std::int64_t count) noexcept {
-    const auto parts = Compensated<Real>::from_count(count);
+  static constexpr TripleDouble<Real> expanded(std::int64_t count) noexcept {
+    const auto parts = DoubleDouble<Real>::from_count(count);
     return {parts.high, parts.low};
   }
 
   /// Only for a power of 2 is x (1 + ε) exact.
   static constexpr bool is_power_of_two(Real x) noexcept {
-    return Compensated<Real>::product(x, 1 + epsilon<Real>).low == 0;
+    return DoubleDouble<Real>::product(x, 1 + epsilon<Real>).low == 0;
   }
 };
 

@@ -28,7 +28,11 @@ struct Pending {
 struct Restorer {
   template <class T, class... Values>
   static T make(Values&&... values) {
-    return pick<T>(0, std::forward<Values>(values)...);
+    if constexpr (HasSavedForm<T>) {
+      return SavedForm<T>::from_fields(std::forward<Values>(values)...);
+    } else {
+      return pick<T>(0, std::forward<Values>(values)...);
+    }
   }
 
   template <class T, class... Values>
@@ -75,7 +79,7 @@ constexpr std::optional<std::int64_t> if_known(std::int64_t count) noexcept {
   return count < 0 ? std::nullopt : std::optional{count};
 }
 
-/// Of a number, a `Compensated`, or any range or matrix of them.
+/// Of a number, a `DoubleDouble`, or any range or matrix of them.
 template <class T>
 bool is_all_finite(const T& value) {
   if constexpr (Number<T>) {

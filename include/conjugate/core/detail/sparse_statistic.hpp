@@ -32,13 +32,13 @@ constexpr bool is_shorter_than(std::int64_t size, Range& data) {
   }
 }
 
-/// Returns what `use` makes of the data's `SparseTally`, or else what is wrong with the data. It is
-/// nothing if the data is too long for that.
+/// Returns what `use` makes of the data's `SparseStatistic`, or else what is wrong with the data.
+/// It is nothing if the data is too long for that.
 template <std::floating_point Real, Likelihood L, DataOf<L> Data,
-          std::invocable<const SparseTally<Real>&> Use>
-std::optional<Status> with_sparse_tally(const L& likelihood, const KernelOf<L, Real>& kernel,
-                                        Data&& data, Use use) {
-  SparseTally<Real> tally;
+          std::invocable<const SparseStatistic<Real>&> Use>
+std::optional<Status> with_sparse_statistic(const L& likelihood, const KernelOf<L, Real>& kernel,
+                                            Data&& data, Use use) {
+  SparseStatistic<Real> tally;
   const auto read = [&]<class T>(const T& x, auto take_cells) -> Status {
     if (const Status status = likelihood.check(x); !status) {
       return status.for_observation(tally.count);

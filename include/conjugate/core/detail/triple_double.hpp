@@ -17,22 +17,22 @@ namespace conjugate::detail {
 /// only `low` is ever rounded. A huge term, or its exact square, fills the first two and leaves the
 /// other terms whole in the third.
 template <std::floating_point Real>
-struct Expansion {
+struct TripleDouble {
   Real high = 0;
   Real middle = 0;
   Real low = 0;
   Real error_bound = 0;
 
   /// Adds a term and its own rounding error.
-  [[gnu::always_inline]] constexpr void accumulate(Compensated<Real> term) noexcept {
-    const auto carry = Compensated<Real>::sum(carry_from(high, term.high), term.low);
+  [[gnu::always_inline]] constexpr void accumulate(DoubleDouble<Real> term) noexcept {
+    const auto carry = DoubleDouble<Real>::sum(carry_from(high, term.high), term.low);
     add_to_low(carry.low + carry_from(middle, carry.high));
   }
 
   /// The same, for a term whose rounding error has two parts itself.
-  [[gnu::always_inline]] constexpr void accumulate(Compensated<Real> term,
-                                                   Compensated<Real> more) noexcept {
-    const auto small = Compensated<Real>::sum(term.low, more.high);
+  [[gnu::always_inline]] constexpr void accumulate(DoubleDouble<Real> term,
+                                                   DoubleDouble<Real> more) noexcept {
+    const auto small = DoubleDouble<Real>::sum(term.low, more.high);
     accumulate({term.high, small.high});
     add_to_low(small.low + more.low);
   }
@@ -44,18 +44,18 @@ struct Expansion {
   }
 
   /// The same number, with parts that do not overlap.
-  [[nodiscard]] constexpr Expansion normalized() const noexcept {
-    const auto tail = Compensated<Real>::sum(middle, low);
-    const auto head = Compensated<Real>::sum(high, tail.high);
-    const auto rest = Compensated<Real>::sum(head.low, tail.low);
-    const auto first = Compensated<Real>::sum(head.high, rest.high);
-    const auto second = Compensated<Real>::sum(first.low, rest.low);
+  [[nodiscard]] constexpr TripleDouble normalized() const noexcept {
+    const auto tail = DoubleDouble<Real>::sum(middle, low);
+    const auto head = DoubleDouble<Real>::sum(high, tail.high);
+    const auto rest = DoubleDouble<Real>::sum(head.low, tail.low);
+    const auto first = DoubleDouble<Real>::sum(head.high, rest.high);
+    const auto second = DoubleDouble<Real>::sum(first.low, rest.low);
     return {first.high, second.high, second.low, error_bound};
   }
 
-  [[nodiscard]] constexpr Compensated<Real> rounded() const noexcept {
-    const auto head = Compensated<Real>::sum(high, middle);
-    return Compensated<Real>::sum(head.high, as_rounded(head.low + low));
+  [[nodiscard]] constexpr DoubleDouble<Real> rounded() const noexcept {
+    const auto head = DoubleDouble<Real>::sum(high, middle);
+    return DoubleDouble<Real>::sum(head.high, as_rounded(head.low + low));
   }
 
   [[nodiscard]] constexpr Real value() const noexcept { return rounded().high; }
@@ -64,34 +64,35 @@ struct Expansion {
     return high == 0 && middle == 0 && low == 0;
   }
 
-  constexpr Expansion operator-() const noexcept { return {-high, -middle, -low, error_bound}; }
+  constexpr TripleDouble operator-() const noexcept { return {-high, -middle, -low, error_bound}; }
 
   /// Like parts are added first, so that what cancels does so exactly.
-  [[gnu::noinline]] friend constexpr Expansion operator+(const Expansion& a,
-                                                         const Expansion& b) noexcept {
-    const auto highs = Compensated<Real>::sum(a.high, b.high);
-    const auto middles = Compensated<Real>::sum(a.middle, b.middle);
-    const auto lows = Compensated<Real>::sum(a.low, b.low);
-    const auto carried = Compensated<Real>::sum(middles.high, highs.low);
-    const auto carries = Compensated<Real>::sum(middles.low, carried.low);
-    const auto last = Compensated<Real>::sum(lows.high, carries.high);
-    const Expansion sum = Expansion{highs.high, carried.high, last.high}.normalized();
+  [[gnu::noinline]] friend constexpr TripleDouble operator+(const TripleDouble& a,
+                                                            const TripleDouble& b) noexcept {
+    const auto highs = DoubleDouble<Real>::sum(a.high, b.high);
+    const auto middles = DoubleDouble<Real>::sum(a.middle, b.middle);
+    const auto lows = DoubleDouble<Real>::sum(a.low, b.low);
+    const auto carried = DoubleDouble<Real>::sum(middles.high, highs.low);
+    const auto carries = DoubleDouble<Real>::sum(middles.low, carried.low);
+    const auto last = DoubleDouble<Real>::sum(lows.high, carries.high);
+    const TripleDouble sum = TripleDouble{highs.high, carried.high, last.high}.normalized();
     const auto end =
-        Compensated<Real>::sum(sum.low, as_rounded(as_rounded(lows.low + carries.low) + last.low));
+        DoubleDouble<Real>::sum(sum.low, as_rounded(as_rounded(lows.low + carries.low) + last.low));
     return {sum.high, sum.middle, end.high, a.error_bound + b.error_bound + magnitude(end.low)};
   }
 
-  friend constexpr Expansion operator-(const Expansion& a, const Expansion& b) noexcept {
+  friend constexpr TripleDouble operator-(const TripleDouble& a, const TripleDouble& b) noexcept {
     return a + -b;
   }
 
-  [[gnu::noinline]] friend constexpr Expansion operator*(const Expansion& a, Real factor) noexcept {
-    const auto first = Compensated<Real>::product(a.high, factor);
-    const auto second = Compensated<Real>::product(a.middle, factor);
-    const auto third = Compensated<Real>::product(a.low, factor);
-    const auto carried = Compensated<Real>::sum(first.low, second.high);
-    const auto carries = Compensated<Real>::sum(second.low, carried.low);
-    const auto last = Compensated<Real>::sum(third.high, carries.high);
+  [[gnu::noinline]] friend constexpr TripleDouble operator*(const TripleDouble& a,
+                                                            Real factor) noexcept {
+    const auto first = DoubleDouble<Real>::product(a.high, factor);
+    const auto second = DoubleDouble<Real>::product(a.middle, factor);
+    const auto third = DoubleDouble<Real>::product(a.low, factor);
+    const auto carried = DoubleDouble<Real>::sum(first.low, second.high);
+    const auto carries = DoubleDouble<Real>::sum(second.low, carried.low);
+    const auto last = DoubleDouble<Real>::sum(third.high, carries.high);
     return {first.high, carried.high, last.high,
             a.error_bound * magnitude(factor) + magnitude(third.low + carries.low + last.low)};
   }
@@ -101,17 +102,17 @@ struct Expansion {
     return {std::array{high, middle, low}, error_bound};
   }
 
-  static Expansion from_fields(std::array<Real, 3> parts, Real bound) {
-    const Expansion sum{parts[0], parts[1], parts[2], saved_nonnegative("error_bound", bound)};
+  static TripleDouble from_fields(std::array<Real, 3> parts, Real bound) {
+    const TripleDouble sum{parts[0], parts[1], parts[2], saved_nonnegative("error_bound", bound)};
     require_saved(is_all_finite(parts) && is_finite(sum.value()), "parts", "be finite");
     return sum;
   }
 
  private:
   /// Adds to a part, and returns the rounding error. Each part is stored by itself, as in
-  /// `Compensated::accumulate`.
+  /// `DoubleDouble::accumulate`.
   [[gnu::always_inline]] static constexpr Real carry_from(Real& part, Real term) noexcept {
-    const auto sum = Compensated<Real>::sum(part, term);
+    const auto sum = DoubleDouble<Real>::sum(part, term);
     part = sum.high;
     if (!std::is_constant_evaluated()) {
       store_now(part);

@@ -68,9 +68,9 @@ struct SplitRow {
 /// `outweighs`, that would cancel, and u becomes cosine × u + sine × (the old x) instead.
 template <class Real>
 struct Rotation {
-  Compensated<Real> lead;
-  Compensated<Real> cosine;
-  Compensated<Real> sine;
+  DoubleDouble<Real> lead;
+  DoubleDouble<Real> cosine;
+  DoubleDouble<Real> sine;
   bool outweighs;
 };
 

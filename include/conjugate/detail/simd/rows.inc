@@ -1,7 +1,7 @@
 // Scatter matrices and triangular factors of tables.
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
-/// `Compensated`, in each lane.
+/// `DoubleDouble`, in each lane.
 struct Split {
   Doubles high;
   Doubles low;
@@ -187,9 +187,9 @@ inline double column_norm(Loops /*loops*/, const double* column, double& least) 
 #pragma GCC unroll 4
   for (std::size_t n = 0; n < 4; ++n) {
     const std::size_t place = (j + n / 2) * size + k + n % 2;
-    const Compensated<double> sum =
-        Compensated<double>{products.high[place], products.low[place]} +
-        Compensated<double>{less_offset(sums[n], offsets[n]), sum_of_lanes(errors[n])};
+    const DoubleDouble<double> sum =
+        DoubleDouble<double>{products.high[place], products.low[place]} +
+        DoubleDouble<double>{less_offset(sums[n], offsets[n]), sum_of_lanes(errors[n])};
     products.high[place] = sum.high;
     products.low[place] = sum.low;
   }

@@ -10,7 +10,7 @@
 
 namespace conjugate::detail {
 
-template <Words>
+template <FixedString>
 inline constexpr bool because = true;
 
 }  // namespace conjugate::detail

@@ -52,15 +52,15 @@ template <std::floating_point Real>
 
 /// The number `high + low`, where `low` gathers the rounding errors of `high`.
 template <std::floating_point Real>
-struct Compensated {
+struct DoubleDouble {
   Real high = 0;
   Real low = 0;
 
-  constexpr Compensated() noexcept = default;
-  constexpr Compensated(Real value, Real error = 0) noexcept : high{value}, low{error} {}
+  constexpr DoubleDouble() noexcept = default;
+  constexpr DoubleDouble(Real value, Real error = 0) noexcept : high{value}, low{error} {}
 
   /// a + b, exactly (Knuth's two-sum).
-  static constexpr Compensated sum(Real a, Real b) noexcept {
+  static constexpr DoubleDouble sum(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a + b);
     const Real b_part = as_rounded(rounded - a);
     const Real a_part = as_rounded(rounded - b_part);
@@ -68,18 +68,18 @@ struct Compensated {
   }
 
   /// a × b, exactly.
-  [[gnu::always_inline]] static constexpr Compensated product(Real a, Real b) noexcept {
+  [[gnu::always_inline]] static constexpr DoubleDouble product(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a * b);
     if (std::is_constant_evaluated()) {  // the halves' products are exact (Dekker)
-      const Compensated x = halves(a);
-      const Compensated y = halves(b);
+      const DoubleDouble x = halves(a);
+      const DoubleDouble y = halves(b);
       return {rounded, x.high * y.high - rounded + x.high * y.low + x.low * y.high + x.low * y.low};
     }
     return {rounded, fused(a, b, -rounded)};
   }
 
   /// The first half of the digits of x, and the second (Veltkamp).
-  static constexpr Compensated halves(Real x) noexcept {
+  static constexpr DoubleDouble halves(Real x) noexcept {
     constexpr unsigned bits = (std::numeric_limits<Real>::digits + 1) / 2;
     const Real shifted = x * static_cast<Real>((std::uint64_t{1} << bits) + 1);
     const Real first = shifted - (shifted - x);
@@ -87,7 +87,7 @@ struct Compensated {
   }
 
   /// A count, exactly, also above 2^53.
-  static constexpr Compensated from_count(std::int64_t count) noexcept {
+  static constexpr DoubleDouble from_count(std::int64_t count) noexcept {
     const std::int64_t last_bits = count % 2048;
     return sum(static_cast<Real>(count - last_bits), static_cast<Real>(last_bits));
   }
@@ -95,16 +95,16 @@ struct Compensated {
   [[nodiscard]] constexpr Real value() const noexcept { return high + low; }
 
   /// The same number, with `low` under half an ulp of `high`. Sums put this off, as it is slow.
-  [[nodiscard]] constexpr Compensated normalized() const noexcept { return sum(high, low); }
+  [[nodiscard]] constexpr DoubleDouble normalized() const noexcept { return sum(high, low); }
 
-  constexpr Compensated& operator+=(Real term) noexcept {
-    const Compensated total = sum(high, term);
+  constexpr DoubleDouble& operator+=(Real term) noexcept {
+    const DoubleDouble total = sum(high, term);
     high = total.high;
     low += total.low;
     return *this;
   }
 
-  constexpr Compensated& operator+=(Compensated term) noexcept {
+  constexpr DoubleDouble& operator+=(DoubleDouble term) noexcept {
     *this += term.high;
     low += term.low;
     return *this;
@@ -113,7 +113,7 @@ struct Compensated {
   /// `+=` for a running sum that lives in memory. g++ would store both parts at once, which makes
   /// the next addition wait for the slower.
   [[gnu::always_inline]] constexpr void accumulate(Real term, Real term_error = -Real{0}) noexcept {
-    const Compensated total = sum(high, term);
+    const DoubleDouble total = sum(high, term);
     high = total.high;
     if (!std::is_constant_evaluated()) {
       store_now(high);
@@ -121,30 +121,32 @@ struct Compensated {
     low += total.low + term_error;
   }
 
-  constexpr Compensated& operator-=(Compensated term) noexcept {
+  constexpr DoubleDouble& operator-=(DoubleDouble term) noexcept {
     return *this = (*this += -term).normalized();
   }
 
-  constexpr Compensated operator-() const noexcept { return {-high, -low}; }
+  constexpr DoubleDouble operator-() const noexcept { return {-high, -low}; }
 
-  friend constexpr Compensated operator+(Compensated a, Compensated b) noexcept {
+  friend constexpr DoubleDouble operator+(DoubleDouble a, DoubleDouble b) noexcept {
     return (a += b).normalized();
   }
 
-  friend constexpr Compensated operator-(Compensated a, Compensated b) noexcept { return a -= b; }
+  friend constexpr DoubleDouble operator-(DoubleDouble a, DoubleDouble b) noexcept {
+    return a -= b;
+  }
 
-  friend constexpr Compensated operator*(Compensated a, Compensated b) noexcept {
-    Compensated result = product(a.high, b.high);
+  friend constexpr DoubleDouble operator*(DoubleDouble a, DoubleDouble b) noexcept {
+    DoubleDouble result = product(a.high, b.high);
     result.low += a.high * b.low + a.low * b.value();
     return result;
   }
 
-  friend constexpr Compensated operator/(Compensated a, Compensated b) noexcept {
+  friend constexpr DoubleDouble operator/(DoubleDouble a, DoubleDouble b) noexcept {
     const Real quotient = a.value() / b.value();
     return sum(quotient, (a - b * quotient).value() / b.value());
   }
 
-  friend constexpr bool operator==(Compensated a, Compensated b) noexcept = default;
+  friend constexpr bool operator==(DoubleDouble a, DoubleDouble b) noexcept = default;
 };
 
 }  // namespace conjugate::detail

@@ -9,11 +9,11 @@
 namespace conjugate::detail {
 
 template <std::size_t Size>
-struct Words {
+struct FixedString {
   // NOLINTBEGIN(*-avoid-c-arrays): g++ prints an array of char as text
   char text[Size]{};
 
-  constexpr Words(const char (&literal)[Size]) noexcept {
+  constexpr FixedString(const char (&literal)[Size]) noexcept {
     for (std::size_t i = 0; i < Size; ++i) {
       text[i] = literal[i];
     }

@@ -7,13 +7,11 @@
 
 #include <conjugate/detail/support/linkage.hpp>
 
-namespace conjugate {
+namespace conjugate::detail {
 
 /// Any built-in arithmetic type, `bool` included.
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
-
-namespace detail {
 
 /// What the library needs of `std::copyable`, which is far slower to compile.
 template <class T>
@@ -49,5 +47,4 @@ constexpr Family<double> widened(const Family<float>& d) {
   return Family<double>{d};
 }
 
-}  // namespace detail
-}  // namespace conjugate
+}  // namespace conjugate::detail

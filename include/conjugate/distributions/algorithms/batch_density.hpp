@@ -187,7 +187,7 @@ void write_log_pdf(const D& d, Points& points, Out& out, simd::InstructionSet se
 }
 
 template <class D, class Points>
-Compensated<double> sum_log_pdf(const D& d, Points& points, simd::InstructionSet set) {
+DoubleDouble<double> sum_log_pdf(const D& d, Points& points, simd::InstructionSet set) {
   DensityBlocks blocks{widened(d), set};
   LogProduct<double> total;
   const std::size_t expected = expected_size(points);

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <concepts>
 
-#include <conjugate/detail/support/real_types.hpp>
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>

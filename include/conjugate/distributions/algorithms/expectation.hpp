@@ -138,7 +138,7 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = 
     }
   };
   require_few(high - low);
-  Compensated<Real> sum;
+  DoubleDouble<Real> sum;
   Real absolute = 0;
   Real infinite = 0;
   std::array<Real, 3> recent{};
@@ -214,8 +214,8 @@ Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
 template <ScalarDistribution D>
 OptionsFor<D> log_density_options([[maybe_unused]] const D& d) {
   OptionsFor<D> options{.unit = 1};
-  if constexpr (ListsLandmarks<D>) {
-    const std::vector<typename D::real_type> points = landmarks_of(d);
+  if constexpr (ListsBreakpoints<D>) {
+    const std::vector<typename D::real_type> points = breakpoints_of(d);
     options.breakpoints.assign(points.begin(), points.end());
   }
   return options;

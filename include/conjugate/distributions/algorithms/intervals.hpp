@@ -74,7 +74,7 @@ Interval<Real> best_level_interval(const D& d, Exactly<Real> mass) {
     return is_nan(difference) ? 0 : difference;
   };
   std::vector<Real> levels{0, outside};
-  for (const Real x : landmarks_of(d)) {
+  for (const Real x : breakpoints_of(d)) {
     levels.push_back(std::min(d.cdf(x), outside));
     levels.push_back(std::max(outside - d.sf(x), Real{0}));
   }
@@ -102,7 +102,7 @@ Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
       return {static_cast<Real>(lower), static_cast<Real>(upper)};
     }
   }
-  if constexpr (ListsLandmarks<D>) {
+  if constexpr (ListsBreakpoints<D>) {
     return best_level_interval(d, mass);
   }
   const auto [first, last] = d.support();
@@ -140,7 +140,7 @@ Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
   const Real enough = mass * (1 - 4 * epsilon<Real>);
   Interval<std::int64_t> best{first, last};
   Real heaviest = 0;
-  Compensated<Real> inside;
+  DoubleDouble<Real> inside;
   const std::vector<Real> table = probability_table(d, range);
   for (std::int64_t lower = first, upper = first; upper <= last; ++upper) {
     inside += table[static_cast<std::size_t>(upper - first)];

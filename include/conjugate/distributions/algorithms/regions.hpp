@@ -63,7 +63,7 @@ class Relief {
         mass_{[&d](Interval<Real> range) -> Real { return mass_within(d, range); }},
         middle_height_{d.log_pdf(d.quantile(Real{0.5}))} {
     const Interval<Real> support = d.support();
-    for (const Real x : landmarks_of(d)) {
+    for (const Real x : breakpoints_of(d)) {
       if (x >= support.lower && x <= support.upper) {
         knots_.push_back({x, height_(x)});
       }
@@ -110,7 +110,7 @@ class Relief {
           return sign * height_(static_cast<Real>(at));
         };
         const auto x = static_cast<Real>(
-            highest_point(turned, Stretch<Wide<Real>>{before.place, after.place}));
+            highest_point(turned, UnconstrainingTransform<Wide<Real>>{before.place, after.place}));
         knots_.push_back({x, height_(x)});
       }
     }
@@ -212,7 +212,7 @@ std::vector<Interval<std::int64_t>> highest_region(std::string_view context, con
   }
   std::ranges::sort(ranked);
   std::vector<Interval<std::int64_t>> taken;
-  Compensated<Real> inside;
+  DoubleDouble<Real> inside;
   for (const auto& [negated, k] : ranked) {
     taken.push_back({k, k});
     inside += -negated;

@@ -78,20 +78,21 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogitBetaLaw<Wide>;
+  using Law = detail::LogitBetaDistribution<Wide>;
 
   [[nodiscard]] constexpr Wide total() const noexcept { return Wide{alpha_} + beta_; }
   [[nodiscard]] constexpr Beta mirrored() const { return {beta_, alpha_}; }
   [[nodiscard]] Law law() const noexcept { return {alpha_, beta_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
-    using Extended = detail::Compensated<Wide>;
-    return detail::dirichlet_log_density<Wide>(std::array{alpha_, beta_},
-                                               std::array{Extended{x}, Extended::sum(1, -x)});
+    return detail::dirichlet_log_density<Wide>(
+        std::array{alpha_, beta_},
+        std::array{detail::DoubleDouble<Wide>{x}, detail::DoubleDouble<Wide>::sum(1, -x)});
   }
 
   [[nodiscard]] Wide drop_from_mode(Wide x) const noexcept {
-    const Law lowered{Law::Extended::sum(alpha_, -1), Law::Extended::sum(beta_, -1)};
+    const Law lowered{detail::DoubleDouble<Wide>::sum(alpha_, -1),
+                      detail::DoubleDouble<Wide>::sum(beta_, -1)};
     return lowered.drop(lowered.at(x));
   }
 
@@ -103,7 +104,7 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     return detail::Tails{name, law()}.at(law().at(x));
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     return law().value(law().at_offset(detail::quantile_offset(name, law(), level)));
   }
 

@@ -70,7 +70,7 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
 
-  [[nodiscard]] detail::LogitBetaLaw<Wide> law() const noexcept { return {alpha_, beta_}; }
+  [[nodiscard]] detail::LogitBetaDistribution<Wide> law() const noexcept { return {alpha_, beta_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
     return x == 0 ? detail::log_power_at_zero<Wide>(alpha_ - 1, Wide{beta_} / scale_)
@@ -85,7 +85,7 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
     return detail::Tails{name, law()}.at(law().at_odds(x, Wide{scale_}));
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     const auto offset = detail::quantile_offset(name, law(), level);
     const Wide odds = Wide{alpha_} / beta_ * detail::Exponentials<Wide>{offset}.exp;
     return detail::in_normal_range(odds)

@@ -60,7 +60,7 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
     return detail::Tail<Wide>::from_log(detail::Side::upper, -rate_ * x);
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const noexcept {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const noexcept {
     return -level.log_mass(detail::Side::upper) / rate_;
   }
 

@@ -65,7 +65,7 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogGammaLaw<Wide>;
+  using Law = detail::LogGammaDistribution<Wide>;
 
   [[nodiscard]] Law law() const noexcept { return {shape_}; }
 
@@ -74,7 +74,7 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   }
 
   [[nodiscard]] Wide drop_from_mode(Wide x) const noexcept {
-    const Law lowered{Law::Extended::sum(shape_, -1)};
+    const Law lowered{detail::DoubleDouble<Wide>::sum(shape_, -1)};
     return lowered.drop(lowered.at_product(rate_, x));
   }
 
@@ -84,7 +84,7 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
     return detail::Tails{name, law()}.at(law().at_product(rate_, x));
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     return law().value_over(law().at_offset(detail::quantile_offset(name, law(), level)), rate_);
   }
 

@@ -67,7 +67,7 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogGammaLaw<Wide>;
+  using Law = detail::LogGammaDistribution<Wide>;
 
   [[nodiscard]] Law law() const noexcept { return {shape_}; }
 
@@ -82,7 +82,7 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
     return detail::Tails{name, law()}.at(law().at_quotient(scale_, x)).flipped();
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     const auto offset = detail::quantile_offset(name, law(), level.flipped());
     return law().value_into(law().at_offset(offset), scale_);
   }

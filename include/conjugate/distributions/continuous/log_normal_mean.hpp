@@ -51,7 +51,8 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
       const Wide width = std::sqrt(variance) / std::sqrt(Wide{parameters_.kappa()});
       return law.log_pdf(variance) + log_f((gap - variance / 2) / width, width);
     };
-    return detail::log_integral(term, detail::Stretch<Wide>{0, detail::plus_infinity<Wide>()});
+    return detail::log_integral(
+        term, detail::UnconstrainingTransform<Wide>{0, detail::plus_infinity<Wide>()});
   }
 
   [[nodiscard]] Wide log_density(Wide x) const {
@@ -75,9 +76,10 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
             log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_sf(z); })};
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
-    return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
-                              detail::Stretch<Wide>{0, detail::plus_infinity<Wide>()}, level);
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
+    return detail::solve_tail(
+        [this](Wide x) -> detail::Tail<Wide> { return tail(x); },
+        detail::UnconstrainingTransform<Wide>{0, detail::plus_infinity<Wide>()}, level);
   }
 
   template <class Source>

@@ -95,7 +95,7 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::Shape
     return {detail::Side::lower, 1, std::log(Wide{shape_}) + log_unit};
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const noexcept {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const noexcept {
     return at_hazard(-level.log_mass(detail::Side::upper));
   }
 

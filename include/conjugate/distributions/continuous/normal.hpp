@@ -74,7 +74,7 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     if (drop(x) < 16) {
       return {side, std::erfc(std::sqrt(drop(x))) / 2};
     }
-    const detail::LogGammaLaw<Wide> law{Wide{0.5}};
+    const detail::LogGammaDistribution<Wide> law{Wide{0.5}};
     return detail::Tails{name, law}.by_density(law.at_product(1, drop(x))).unfolded(side);
   }
 
@@ -88,11 +88,11 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     return {detail::Side::upper, 2 * half.factor, half.log_scale};
   }
 
-  [[nodiscard]] Wide folded_inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide folded_inverse(detail::TailProbability<Wide> level) const {
     return width() * detail::half_normal_quantile(level);
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     return mean_ + width() * detail::normal_quantile(level);
   }
 

@@ -68,7 +68,7 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
                                 flat_share() * ((scale_ - x) / scale_) + 1 / (Wide{shape_} + 1));
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     const Wide hazard = -level.log_mass(detail::Side::upper) - std::log1p(Wide{shape_});
     if (hazard > 0) {
       return detail::LogRatioMap<Wide>{scale_, detail::Side::upper}.backward(hazard / shape_);
@@ -79,7 +79,7 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
 
   template <class Source>
   Wide draw(Source& source) const {
-    return inverse(detail::Level<Wide>{detail::Side::lower, source.uniform()}.smaller());
+    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 };
 

@@ -75,7 +75,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogitBetaLaw<Wide>;
+  using Law = detail::LogitBetaDistribution<Wide>;
 
   [[nodiscard]] constexpr Real variance_ratio() const {
     static_cast<void>(mean());
@@ -115,13 +115,13 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
     if (distance < Wide{1e-100}) {
       return {detail::Side::lower, 2, log_peak() + std::log(detail::magnitude(x - location_))};
     }
-    const auto z = Law::Extended::sum(x, -location_) / Wide{scale_};
+    const auto z = detail::DoubleDouble<Wide>::sum(x, -location_) / Wide{scale_};
     const auto point =
         distance < Wide{1e100} ? law().at_odds(z * z, Wide{dof_}) : law().at_offset(log_square(x));
     return detail::Tails{name, law()}.at(point);
   }
 
-  [[nodiscard]] Wide folded_inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide folded_inverse(detail::TailProbability<Wide> level) const {
     const auto log_z = detail::quantile_offset(name, law(), level) * Wide{0.5};
     const Wide z = detail::Exponentials<Wide>{log_z}.exp;
     return detail::is_finite(z) ? scale_ * z : std::exp(std::log(Wide{scale_}) + log_z.high);
@@ -131,7 +131,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
     return folded_tail(x).unfolded(x < location_ ? detail::Side::lower : detail::Side::upper);
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     if (level.mass == Wide{0.5}) {
       return location_;
     }

@@ -50,14 +50,14 @@ class Uniform : public detail::Continuous<Uniform<Real>, Real> {
     return detail::smaller_tail((x - lower_) / width(), (upper_ - x) / width());
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const noexcept {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const noexcept {
     return level.side == detail::Side::lower ? lower_ + level.mass * width()
                                              : upper_ - level.mass * width();
   }
 
   template <class Source>
   Wide draw(Source& source) const {
-    return inverse(detail::Level<Wide>{detail::Side::lower, source.uniform()}.smaller());
+    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 
   Real lower_;

@@ -80,7 +80,7 @@ class Compound
   friend detail::DistributionAccess;
   static constexpr bool costly_quantiles = true;
   using Wide = detail::Wide<Real>;
-  using Point = std::conditional_t<std::integral<Value>, detail::Compensated<Wide>, Wide>;
+  using Point = std::conditional_t<std::integral<Value>, detail::DoubleDouble<Wide>, Wide>;
 
   [[nodiscard]] Law at(Real parameter) const {
     return conjugacy<Posterior, L>::distribution(parameter, likelihood_);
@@ -145,19 +145,19 @@ class Compound
   /// distribution may have a kink where the parameter is x.
   template <class Function>
   [[nodiscard]] Wide log_average(Value x, Function log_f) const {
-    const detail::Outline<Wide> outline{posterior_};
+    const detail::AnyDistribution<Wide> outline{posterior_};
     outline.require_resolved(name);
     const Interval<Real> range = posterior_.support();
     const Interval<Wide> usable = usable_parameters(outline.centre());
     const auto log_term = [&](const detail::Ray<Wide>& ray,
                               const detail::Distance<Wide>& distance) -> Wide {
       const detail::Place<Wide> place = ray.at(distance);
-      const Wide log_density = outline.at(place, detail::Reading::density);
+      const Wide log_density = outline.at(place, detail::Quantity::density);
       const auto parameter =
           static_cast<Real>(std::clamp(place.nearest(), usable.lower, usable.upper));
       return detail::is_finite(log_density) ? log_density + log_f(at(parameter)) : log_density;
     };
-    std::vector<detail::Compensated<Wide>> anchors;
+    std::vector<detail::DoubleDouble<Wide>> anchors;
     for (const Wide end : {range.lower, range.upper}) {
       if (detail::is_finite(end)) {
         anchors.emplace_back(end);
@@ -202,11 +202,12 @@ class Compound
             log_average(x, [x](const Law& law) -> Wide { return law.log_sf(x); })};
   }
 
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const
     requires std::floating_point<Value>
   {
     return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
-                              detail::Stretch<Wide>{support_.lower, support_.upper}, level);
+                              detail::UnconstrainingTransform<Wide>{support_.lower, support_.upper},
+                              level);
   }
 
   template <class Source>

@@ -106,7 +106,7 @@ class ConjugatePredictive {
   static constexpr bool costly_quantiles = true;
   using Point = detail::NaturalPoint<F>;
 
-  [[nodiscard]] const detail::NaturalLaw<F>& law() const noexcept {
+  [[nodiscard]] const detail::NaturalDistribution<F>& law() const noexcept {
     return detail::DistributionAccess::natural_law(parameters_);
   }
 
@@ -147,7 +147,8 @@ class ConjugatePredictive {
 
   [[nodiscard]] double at_level(detail::Side side, double p) const {
     const auto level =
-        detail::Level<double>{side, detail::require_probability<double>(name, "p", p)}.smaller();
+        detail::TailProbability<double>{side, detail::require_probability<double>(name, "p", p)}
+            .smaller();
     const auto [lower, upper] = support();
     if (level.mass == 0) {
       return level.side == detail::Side::lower ? lower : upper;

@@ -55,7 +55,7 @@ class NaturalPrior {
  protected:
   friend DistributionAccess;
 
-  [[nodiscard]] const NaturalLaw<F>& law() const noexcept { return law_; }
+  [[nodiscard]] const NaturalDistribution<F>& law() const noexcept { return law_; }
 
  private:
   static Point require_totals(Point totals) {
@@ -65,7 +65,7 @@ class NaturalPrior {
     return totals;
   }
 
-  NaturalLaw<F> law_;
+  NaturalDistribution<F> law_;
 };
 
 }  // namespace detail

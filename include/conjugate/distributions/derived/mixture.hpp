@@ -295,14 +295,14 @@ class Mixture {
     return sum;
   }
 
-  [[nodiscard]] std::vector<real_type> landmarks() const
+  [[nodiscard]] std::vector<real_type> breakpoints() const
     requires ContinuousDistribution<D>
   {
     std::vector<std::vector<real_type>> lists;
     detail::for_each_component(*this, [&](const D& d, Wide /*weight*/, Wide /*log*/) -> void {
-      lists.push_back(detail::landmarks_of(d));
+      lists.push_back(detail::breakpoints_of(d));
     });
-    return detail::merge_landmarks(lists);
+    return detail::merge_breakpoints(lists);
   }
 
   std::vector<D> components_;

@@ -127,7 +127,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
  private:
   friend detail::DistributionAccess;
   static constexpr bool costly_quantiles =
-      detail::ListsLandmarks<D> || detail::DistributionAccess::has_costly_quantiles<D>();
+      detail::ListsBreakpoints<D> || detail::DistributionAccess::has_costly_quantiles<D>();
   using Wide = detail::Wide<Real>;
   using Side = detail::Side;
   using Law = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;
@@ -155,7 +155,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   }
 
   /// By the base's quantile, unless the step from the end of the range is lost in its tail.
-  [[nodiscard]] Wide inverse(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
     const Law& law = detail::widened(base_);
     const auto [first, last] = support();
     const bool from_lower = level.side == Side::lower;
@@ -171,7 +171,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   }
 
   /// The density changes little over such a step, so Newton's method nearly always does.
-  [[nodiscard]] Wide inverse_from_end(detail::Level<Wide> level) const {
+  [[nodiscard]] Wide inverse_from_end(detail::TailProbability<Wide> level) const {
     const auto [first, last] = support();
     const bool from_lower = level.side == Side::lower;
     Wide x = from_lower ? first : last;
@@ -189,19 +189,19 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
       }
     }
     return detail::solve_tail([this](Wide at) -> detail::Tail<Wide> { return tail(at); },
-                              detail::Stretch<Wide>{first, last}, level);
+                              detail::UnconstrainingTransform<Wide>{first, last}, level);
   }
 
   template <class Source>
   Wide draw(Source& source) const {
-    return inverse(detail::Level<Wide>{Side::lower, source.uniform()}.smaller());
+    return inverse(detail::TailProbability<Wide>{Side::lower, source.uniform()}.smaller());
   }
 
-  [[nodiscard]] std::vector<Real> landmarks() const
-    requires detail::ListsLandmarks<D>
+  [[nodiscard]] std::vector<Real> breakpoints() const
+    requires detail::ListsBreakpoints<D>
   {
-    return detail::merge_landmarks<Real>(
-        {detail::landmarks_of(base_), detail::quantile_grid(*this)});
+    return detail::merge_breakpoints<Real>(
+        {detail::breakpoints_of(base_), detail::quantile_grid(*this)});
   }
 
   D base_;

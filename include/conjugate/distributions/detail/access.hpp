@@ -92,10 +92,10 @@ struct DistributionAccess {
     return d.mirrored();
   }
 
-  /// Optional: the landmarks of a continuous law that may have several peaks.
+  /// Optional: the breakpoints of a continuous law that may have several peaks.
   template <class D>
-  static auto landmarks(const D& d) -> decltype(d.landmarks()) {
-    return d.landmarks();
+  static auto breakpoints(const D& d) -> decltype(d.breakpoints()) {
+    return d.breakpoints();
   }
 
   /// Optional: true if a quantile takes a root search, so that a quadrature had better interpolate.
@@ -116,7 +116,7 @@ struct DistributionAccess {
     return d.general();
   }
 
-  /// A ConjugatePrior's `NaturalLaw`.
+  /// A ConjugatePrior's `NaturalDistribution`.
   template <class D>
   static auto natural_law(const D& d) -> decltype(d.law()) {
     return d.law();

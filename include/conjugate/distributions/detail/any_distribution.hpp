@@ -20,10 +20,10 @@
 
 namespace conjugate::detail {
 
-enum class Reading : std::uint8_t { density, lower_tail, upper_tail };
+enum class Quantity : std::uint8_t { density, lower_tail, upper_tail };
 
-constexpr Reading tail_on(Side side) noexcept {
-  return side == Side::lower ? Reading::lower_tail : Reading::upper_tail;
+constexpr Quantity tail_on(Side side) noexcept {
+  return side == Side::lower ? Quantity::lower_tail : Quantity::upper_tail;
 }
 
 /// The median of a distribution, and the width of its peak.
@@ -56,11 +56,11 @@ class PlainOutline {
       : support_{support},
         is_narrow_{std::same_as<RealOf<D>, Real> && core.is_narrower(Real{1e-5})},
         is_resolved_{!is_narrow_ || !core.is_narrower(4096 * epsilon<Real>)},
-        read_{[d](Real x, Reading reading) -> Real {
-          if (reading == Reading::density) {
+        read_{[d](Real x, Quantity reading) -> Real {
+          if (reading == Quantity::density) {
             return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
           }
-          return log_tail(d, x, reading == Reading::lower_tail ? Side::lower : Side::upper);
+          return log_tail(d, x, reading == Quantity::lower_tail ? Side::lower : Side::upper);
         }} {}
 
   [[nodiscard]] bool is_narrow() const noexcept { return is_narrow_; }
@@ -69,7 +69,7 @@ class PlainOutline {
   [[nodiscard]] bool is_resolved() const noexcept { return is_resolved_; }
 
   /// The log of the reading.
-  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+  [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
     if (place.is_far()) {
       return far_out(place, reading);
     }
@@ -91,7 +91,7 @@ class PlainOutline {
       return read_(x, reading);
     }
     const Distance<Real> distance = from_end ? place.distance : Distance<Real>::of(gap);
-    if (!is_finite(distance.log) && reading == Reading::density) {
+    if (!is_finite(distance.log) && reading == Quantity::density) {
       return read_(end, reading);
     }
     if (!is_finite(distance.log) || (from_end ? place.sign != inward : gap < 0)) {
@@ -105,8 +105,8 @@ class PlainOutline {
  private:
   /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
   /// interpolated between the numbers on each side, in the log of the distance from a finite end.
-  [[nodiscard]] std::optional<Real> interpolated(Compensated<Real> x, Real end,
-                                                 Reading reading) const {
+  [[nodiscard]] std::optional<Real> interpolated(DoubleDouble<Real> x, Real end,
+                                                 Quantity reading) const {
     const Real other = std::nextafter(x.high, std::copysign(plus_infinity<Real>(), x.low));
     if (x.low == 0 || std::min(x.high, other) <= support_.lower ||
         std::max(x.high, other) >= support_.upper) {
@@ -126,11 +126,11 @@ class PlainOutline {
     return side == Side::lower ? support_.lower : support_.upper;
   }
 
-  static Real outside(Side side, Reading reading) noexcept {
+  static Real outside(Side side, Quantity reading) noexcept {
     return reading == tail_on(opposite(side)) ? 0 : -plus_infinity<Real>();
   }
 
-  [[nodiscard]] Real far_out(const Place<Real>& place, Reading reading) const {
+  [[nodiscard]] Real far_out(const Place<Real>& place, Quantity reading) const {
     const Side side = place.sign > 0 ? Side::upper : Side::lower;
     if (is_finite(end_on(side))) {
       return outside(side, reading);
@@ -141,16 +141,16 @@ class PlainOutline {
 
   /// From x, which is `own` from the end on `side`, or from 0 if that end is infinite.
   [[nodiscard]] Real carried(Real x, const Distance<Real>& own, const Distance<Real>& wanted,
-                             Side side, Reading reading) const {
+                             Side side, Quantity reading) const {
     const Real step = own.log_span_to(wanted);
     const Real tail = read_(x, tail_on(side));
-    const Real density = read_(x, Reading::density);
+    const Real density = read_(x, Quantity::density);
     if (!is_finite(tail) || !is_finite(density) || (tail < -1e6 && magnitude(step) > 1e-6)) {
       return outside(side, reading);
     }
     const Real power = std::exp(own.log + density - tail) * (is_finite(end_on(side)) ? 1 : -1);
     if (reading != tail_on(opposite(side))) {
-      return reading == Reading::density ? density + (power - 1) * step : tail + power * step;
+      return reading == Quantity::density ? density + (power - 1) * step : tail + power * step;
     }
     const Real rest = read_(x, reading);
     const Real change =
@@ -161,25 +161,25 @@ class PlainOutline {
   Interval<Real> support_;
   bool is_narrow_;
   bool is_resolved_;
-  std::function<Real(Real, Reading)> read_;
+  std::function<Real(Real, Quantity)> read_;
 };
 
 template <std::floating_point Real>
-class Outline {
+class AnyDistribution {
  public:
   /// The tails at normal scores of 3.5 and 8, and the ends of the support.
   static constexpr std::array<double, 3> tails{2.3e-4, 6e-16, 0};
 
   template <class D>
-    requires(!std::same_as<D, Outline>)
-  explicit Outline(const D& d) {
+    requires(!std::same_as<D, AnyDistribution>)
+  explicit AnyDistribution(const D& d) {
     std::vector<std::vector<Real>> lists;
     add(d, 0, lists);
-    marks_ = merge_landmarks(lists);
+    marks_ = merge_breakpoints(lists);
   }
 
   /// The log of the reading.
-  [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+  [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
     if (parts_.size() == 1) {
       return parts_[0].at(place, reading);
     }
@@ -227,14 +227,14 @@ class Outline {
     std::optional<PlainOutline<Real>> mirror{};
     Real upper = 0;
 
-    [[nodiscard]] Real at(const Place<Real>& place, Reading reading) const {
+    [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
       if (!mirror || place.is_far() || place.above(upper).high < -upper / 2) {
         return outline.at(place, reading);
       }
-      const Reading other =
-          reading == Reading::lower_tail ? Reading::upper_tail : Reading::lower_tail;
+      const Quantity other =
+          reading == Quantity::lower_tail ? Quantity::upper_tail : Quantity::lower_tail;
       return mirror->at({upper - place.anchor, -place.sign, place.distance},
-                        reading == Reading::density ? reading : other);
+                        reading == Quantity::density ? reading : other);
     }
   };
 
@@ -258,8 +258,8 @@ class Outline {
       marks.insert(marks.end(), {own.lower, own.upper});
       spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
     }
-    if constexpr (ListsLandmarks<D>) {
-      for (const RealOf<D> x : landmarks_of(given)) {
+    if constexpr (ListsBreakpoints<D>) {
+      for (const RealOf<D> x : breakpoints_of(given)) {
         marks.push_back(x);
       }
     }

@@ -12,9 +12,9 @@
 
 namespace conjugate::detail {
 
-/// A law that may have several peaks, and so lists its own landmarks.
+/// A law that may have several peaks, and so lists its own breakpoints.
 template <class D>
-concept ListsLandmarks = requires(const D& d) { DistributionAccess::landmarks(d); };
+concept ListsBreakpoints = requires(const D& d) { DistributionAccess::breakpoints(d); };
 
 /// The quantiles at normal scores from −8 to 8, and both sides of each end of the support.
 template <ContinuousDistribution D, class Real = typename D::real_type>
@@ -33,9 +33,9 @@ std::vector<Real> quantile_grid(const D& d) {
 
 /// In rising order.
 template <ContinuousDistribution D>
-std::vector<typename D::real_type> landmarks_of(const D& d) {
-  if constexpr (ListsLandmarks<D>) {
-    return DistributionAccess::landmarks(d);
+std::vector<typename D::real_type> breakpoints_of(const D& d) {
+  if constexpr (ListsBreakpoints<D>) {
+    return DistributionAccess::breakpoints(d);
   } else {
     return quantile_grid(d);
   }

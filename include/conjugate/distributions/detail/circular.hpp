@@ -36,15 +36,15 @@ struct Circular {
 
   [[nodiscard]] Tail<Real> tail(Real x) const {
     const Side side = x < location ? Side::lower : Side::upper;
-    const auto offset = Compensated<Real>::sum(x, -location);
+    const auto offset = DoubleDouble<Real>::sum(x, -location);
     // The sine of the rounded π is what the rounding left out.
-    const Compensated<Real> room =
-        Compensated<Real>{half_turn, std::sin(half_turn)} - (x < location ? -offset : offset);
+    const DoubleDouble<Real> room =
+        DoubleDouble<Real>{half_turn, std::sin(half_turn)} - (x < location ? -offset : offset);
     return x == location ? Tail<Real>{side, Real{0.5}}
                          : Tail<Real>{side, 1, log_mass(magnitude(offset.high), room.high)};
   }
 
-  [[nodiscard]] Real inverse(Level<Real> level) const {
+  [[nodiscard]] Real inverse(TailProbability<Real> level) const {
     if (level.mass == Real{0.5}) {
       return location;
     }

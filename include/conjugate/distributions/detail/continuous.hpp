@@ -79,7 +79,7 @@ class Continuous : public Univariate<Derived, Continuous<Derived, Real>, Real, R
     return is_finite(to - from) ? std::lerp(from, to, (x - left) / (right - left)) : at(x);
   }
 
-  [[nodiscard]] Real invert(Level<Wide<Real>> level) const {
+  [[nodiscard]] Real invert(TailProbability<Wide<Real>> level) const {
     return static_cast<Real>(DistributionAccess::inverse(this->self(), level.smaller()));
   }
 };

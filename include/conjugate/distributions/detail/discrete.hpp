@@ -51,7 +51,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
   friend Derived;
 
   /// Counts reach the mathematics in this form, which is exact above 2^53 too.
-  using Count = Compensated<Wide<Real>>;
+  using Count = DoubleDouble<Wide<Real>>;
 
   constexpr Discrete() = default;
 
@@ -126,7 +126,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
   }
 
   /// A search that starts from the normal approximation.
-  [[nodiscard]] std::int64_t invert(Level<Wide<Real>> level) const {
+  [[nodiscard]] std::int64_t invert(TailProbability<Wide<Real>> level) const {
     const auto reached = [&](std::int64_t k) -> bool {
       const auto mass = static_cast<Real>(measure(k, level.side, &WideTail::mass));
       return level.side == Side::lower ? mass >= level.mass : mass <= level.mass;
@@ -154,7 +154,7 @@ concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>
 /// E[f(log p(K), K)] for K ~ p, and an f that is smooth between the counts.
 template <SmoothCountLaw P, class Function, std::floating_point Real = typename P::real_type>
 Real smooth_average(std::string_view context, const P& p, Function f) {
-  using Count = Compensated<Real>;
+  using Count = DoubleDouble<Real>;
   const Interval<std::int64_t> support = p.support();
   const Count first = Count::from_count(support.lower);
   const bool bounded = support.upper != unbounded;
@@ -179,14 +179,14 @@ Real smooth_average(std::string_view context, const P& p, Function f) {
 template <SmoothCountLaw P, std::floating_point Real = typename P::real_type>
 Real smooth_entropy(const P& p) {
   return smooth_average(P::name, p,
-                        [](Real log_mass, Compensated<Real> /*k*/) -> Real { return -log_mass; });
+                        [](Real log_mass, DoubleDouble<Real> /*k*/) -> Real { return -log_mass; });
 }
 
 /// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.
 template <SmoothCountLaw P, SmoothCountLaw Q, class Function,
           std::floating_point Real = typename P::real_type>
 Real average_of_log_masses(std::string_view context, const P& p, const Q& q, Function f) {
-  return smooth_average(context, p, [&](Real log_mass, Compensated<Real> k) -> Real {
+  return smooth_average(context, p, [&](Real log_mass, DoubleDouble<Real> k) -> Real {
     return f(log_mass, DistributionAccess::log_density(q, k));
   });
 }

@@ -82,7 +82,7 @@ class Elliptical {
 
   template <class Source>
   value_type normal_draw(Source& source, Wide stretch) const {
-    return (centre() + stretch * factor_.colour(normal_variates<Wide, Size>(source, size())))
+    return (centre() + stretch * factor_.unwhiten(normal_variates<Wide, Size>(source, size())))
         .template cast<Real>();
   }
 

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <conjugate/core/detail/matrix_fields.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/detail/numerics/linear_algebra/positive_definite.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>

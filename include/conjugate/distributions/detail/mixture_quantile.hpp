@@ -32,10 +32,10 @@ Interval<Value> span_of(const M& mixture, Function interval_of) {
 /// A number with the sign of cdf(x) − p, where the level is p or 1 − p. Each component gives its
 /// smaller tail, so the sign is right even in a valley where the cdf is flat to rounding.
 template <class M, std::floating_point Real>
-Real quantile_balance(const M& mixture, Level<Real> level, typename M::value_type x) {
+Real quantile_balance(const M& mixture, TailProbability<Real> level, typename M::value_type x) {
   LogSum<Real> surplus;
   LogSum<Real> deficit;
-  Compensated<Real> whole = level.side == Side::lower ? -level.mass : level.mass;
+  DoubleDouble<Real> whole = level.side == Side::lower ? -level.mass : level.mass;
   for_each_component(mixture, [&](const auto& d, Real weight, Real log_weight) -> void {
     if (const Real below = d.log_cdf(x); below < -std::numbers::ln2_v<Real>) {
       surplus.add(log_weight + below);
@@ -61,7 +61,7 @@ Value mixture_quantile(const M& mixture, Real p) {
       return Interval<Value>{d.upper_quantile(p), d.upper_quantile(p)};
     }
   });
-  const Level<Real> level = Level<Real>{side, p}.smaller();
+  const TailProbability<Real> level = TailProbability<Real>{side, p}.smaller();
   if (level.mass == 0 || first == last) {
     return level.side == Side::lower ? first : last;
   }

@@ -33,7 +33,7 @@ struct Shares {
   template <NumberRange Range>
   static Shares from_weights(std::string_view context, const char* field, Range& range) {
     std::vector<Wide<Real>> weights;
-    Compensated<Wide<Real>> sum;
+    DoubleDouble<Wide<Real>> sum;
     for (const Element<Range> weight : range) {
       check_nonnegative(weight).in(field).at(std::ssize(weights)).require(context);
       sum += weights.emplace_back(static_cast<Wide<Real>>(weight));

@@ -106,7 +106,7 @@ struct NaturalDensity {
   Point totals;
   double noise = 0;  // the rounding error of the log density, near its peak
 
-  [[nodiscard]] Stretch<double> range(std::size_t i) const {
+  [[nodiscard]] UnconstrainingTransform<double> range(std::size_t i) const {
     check_family_members<F>();
     if constexpr (requires { family.domain(); }) {
       const auto domain = family.domain();
@@ -158,7 +158,7 @@ struct NaturalDensity {
   /// log ∫ exp(log_f), with parameter i kept to `within`.
   template <class Function>
   [[nodiscard]] double log_mass(const Function& log_f, std::size_t i,
-                                Stretch<double> within) const {
+                                UnconstrainingTransform<double> within) const {
     return log_integral<double>([&](double x) -> double { return log_slice(log_f, i, x); }, within,
                                 noise);
   }

@@ -18,7 +18,8 @@ namespace conjugate::detail {
 
 /// A draw from a log-concave density that is normalised (Devroye 1984). One trial in four succeeds.
 template <class Source, std::invocable<double> LogDensity>
-double log_concave_variate(Source& source, LogDensity log_density, Stretch<double> range) {
+double log_concave_variate(Source& source, LogDensity log_density,
+                           UnconstrainingTransform<double> range) {
   const auto mode = highest_point<double>(log_density, range);
   const double log_peak = log_density(mode);
   for (int trial = 0; trial < 1000; ++trial) {
@@ -35,7 +36,7 @@ double log_concave_variate(Source& source, LogDensity log_density, Stretch<doubl
 }
 
 template <NaturalFamily F>
-struct NaturalLaw {
+struct NaturalDistribution {
   using Point = NaturalPoint<F>;
 
   NaturalDensity<F> density;
@@ -43,7 +44,7 @@ struct NaturalLaw {
   double log_normalizer = 0;
 
   /// Throws, in the name of `context`, if the density cannot be normalised.
-  NaturalLaw(std::string_view context, const F& family, double count, const Point& totals)
+  NaturalDistribution(std::string_view context, const F& family, double count, const Point& totals)
       : density{family, count, totals} {
     if (const std::optional<Point> peak = density.mode()) {
       mode = *peak;
@@ -84,7 +85,7 @@ struct NaturalLaw {
 
   template <std::invocable<Point> Function>
   [[nodiscard]] double average(Function f) const {
-    Compensated<double> sum;
+    DoubleDouble<double> sum;
     density.for_each([&](const Point& point, double share) -> void { sum += share * f(point); });
     return sum.value();
   }
@@ -108,10 +109,10 @@ struct NaturalLaw {
 /// The law of one parameter, with the members of access.hpp.
 template <NaturalFamily F>
 struct NaturalCoordinate {
-  const NaturalLaw<F>* law;
+  const NaturalDistribution<F>* law;
   std::size_t index;
 
-  [[nodiscard]] Stretch<double> range() const { return law->density.range(index); }
+  [[nodiscard]] UnconstrainingTransform<double> range() const { return law->density.range(index); }
   [[nodiscard]] static Grid<double> grid(double x) noexcept { return {x}; }
 
   [[nodiscard]] double log_density(double x) const {
@@ -132,8 +133,9 @@ struct NaturalCoordinate {
 
   [[nodiscard]] Tail<double> noisy_tail(double x) const {
     const auto on = [&](Side side) -> Tail<double> {
-      const Stretch<double> part = side == Side::lower ? Stretch<double>{range().lower, x}
-                                                       : Stretch<double>{x, range().upper};
+      const UnconstrainingTransform<double> part =
+          side == Side::lower ? UnconstrainingTransform<double>{range().lower, x}
+                              : UnconstrainingTransform<double>{x, range().upper};
       return {
           side, 1,
           std::min(law->density.log_mass(law->density, index, part) - law->log_normalizer, 0.0)};
@@ -142,7 +144,7 @@ struct NaturalCoordinate {
     return outer.mass(outer.side) < 0.7 ? outer : on(opposite(outer.side));
   }
 
-  [[nodiscard]] double inverse(Level<double> level) const {
+  [[nodiscard]] double inverse(TailProbability<double> level) const {
     return solve_tail<double>([this](double x) -> Tail<double> { return noisy_tail(x); }, range(),
                               level);
   }

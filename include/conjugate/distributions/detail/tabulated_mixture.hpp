@@ -46,9 +46,9 @@ class TabulatedMixture {
     std::vector<std::vector<Real>> lists;
     for_each_component(mixture, [&](const auto& d, Real /*weight*/, Real log_weight) -> void {
       this->add_component(widened(d), log_weight);
-      lists.push_back(components_.back().landmarks);
+      lists.push_back(components_.back().breakpoints);
     });
-    landmarks_ = merge_landmarks(lists);
+    breakpoints_ = merge_breakpoints(lists);
     tabulate();
     for (std::size_t i = 1; i < cells_.size(); ++i) {
       cells_[i].below = cells_[i - 1].below + cells_[i - 1].mass;
@@ -77,7 +77,7 @@ class TabulatedMixture {
   [[nodiscard]] Real log_sf(Real x) const { return std::log(sf(x)); }
   [[nodiscard]] Real quantile(Real p) const { return inverse({Side::lower, p}); }
   [[nodiscard]] Real upper_quantile(Real p) const { return inverse({Side::upper, p}); }
-  [[nodiscard]] std::vector<Real> landmarks() const { return landmarks_; }
+  [[nodiscard]] std::vector<Real> breakpoints() const { return breakpoints_; }
 
  private:
   using Series = Chebyshev<Real>;
@@ -87,7 +87,7 @@ class TabulatedMixture {
   struct Component {
     std::function<Real(Real)> density;
     std::function<Real(Interval<Real>)> mass;
-    std::vector<Real> landmarks;
+    std::vector<Real> breakpoints;
     Real tolerance;
   };
 
@@ -96,7 +96,7 @@ class TabulatedMixture {
     std::vector<std::size_t> rough;  // the components that the polynomial leaves out
     Series density{};
     Series integral{};
-    int halvings = 0;  // since it lay between two neighbouring landmarks
+    int halvings = 0;  // since it lay between two neighbouring breakpoints
     Real mass = 0;
     Real below = 0;
     Real above = 0;
@@ -114,7 +114,7 @@ class TabulatedMixture {
   template <ContinuousDistribution D>
   void add_component(const D& d, Real log_weight) {
     using Own = typename D::real_type;
-    const std::vector<Own> points = landmarks_of(d);
+    const std::vector<Own> points = breakpoints_of(d);
     components_.push_back({[d, log_weight](Real x) -> Real {
                              return std::exp(log_weight + d.log_pdf(static_cast<Own>(x)));
                            },
@@ -125,8 +125,8 @@ class TabulatedMixture {
                            std::max<Real>(Real{1e-12}, 64 * epsilon<Own>)});
   }
 
-  /// Cells are halved at the middle landmark. Between two landmarks they are halved further only to
-  /// spare many direct terms, as in tails that are powers.
+  /// Cells are halved at the middle landmark. Between two breakpoints they are halved further only
+  /// to spare many direct terms, as in tails that are powers.
   void tabulate() {
     std::vector<Cell> pending{{support_, std::vector<std::size_t>(components_.size())}};
     std::iota(pending[0].rough.begin(), pending[0].rough.end(), std::size_t{0});
@@ -136,8 +136,8 @@ class TabulatedMixture {
       pending.pop_back();
       absorb_smooth_components(cell);
       const auto [lower, upper] = cell.range;
-      const auto first = std::ranges::upper_bound(landmarks_, lower);
-      const auto last = std::ranges::lower_bound(landmarks_, upper);
+      const auto first = std::ranges::upper_bound(breakpoints_, lower);
+      const auto last = std::ranges::lower_bound(breakpoints_, upper);
       Real middle = lower;
       if (first < last && !cell.rough.empty()) {
         middle = first[(last - first) / 2];
@@ -173,8 +173,8 @@ class TabulatedMixture {
     Values sum = sample(cell, range);
     std::erase_if(cell.rough, [&](std::size_t k) -> bool {
       const Component& own = components_[k];
-      const auto inside = std::ranges::upper_bound(own.landmarks, range.upper) -
-                          std::ranges::lower_bound(own.landmarks, range.lower);
+      const auto inside = std::ranges::upper_bound(own.breakpoints, range.upper) -
+                          std::ranges::lower_bound(own.breakpoints, range.lower);
       if (inside > 12) {  // its peak might fall between the nodes
         return false;
       }
@@ -213,8 +213,8 @@ class TabulatedMixture {
                                : cell.above + mass_in(cell, {x, cell.range.upper});
   }
 
-  [[nodiscard]] Real inverse(Level<Real> given) const {
-    const Level<Real> level = given.smaller();
+  [[nodiscard]] Real inverse(TailProbability<Real> given) const {
+    const TailProbability<Real> level = given.smaller();
     const bool from_lower = level.side == Side::lower;
     if (level.mass <= 0) {
       return from_lower ? support_.lower : support_.upper;
@@ -232,7 +232,7 @@ class TabulatedMixture {
 
   Interval<Real> support_;
   std::vector<Component> components_;
-  std::vector<Real> landmarks_;
+  std::vector<Real> breakpoints_;
   std::vector<Cell> cells_;
 };
 

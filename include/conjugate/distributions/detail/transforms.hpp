@@ -35,7 +35,7 @@ struct LogMap {
   [[nodiscard]] Grid<Real> grid(Real /*x*/) const noexcept { return {0, 1 / (width * width)}; }
 
   [[nodiscard]] Real backward(Real y) const noexcept {
-    return is_finite(y) ? Exponentials<Real>{Compensated<Real>::sum(centre, y)}.exp : std::exp(y);
+    return is_finite(y) ? Exponentials<Real>{DoubleDouble<Real>::sum(centre, y)}.exp : std::exp(y);
   }
 };
 
@@ -149,7 +149,7 @@ struct Mapped {
     return map.rises() ? of_base : of_base.flipped();
   }
 
-  [[nodiscard]] Real inverse(Level<Real> level) const {
+  [[nodiscard]] Real inverse(TailProbability<Real> level) const {
     return map.backward(DistributionAccess::inverse(base, map.rises() ? level : level.flipped()));
   }
 
@@ -176,7 +176,7 @@ struct Folded {
   [[nodiscard]] static Grid<Real> grid(Real /*x*/) noexcept { return {}; }
   [[nodiscard]] Tail<Real> tail(Real x) const { return DistributionAccess::folded_tail(base, x); }
 
-  [[nodiscard]] Real inverse(Level<Real> level) const {
+  [[nodiscard]] Real inverse(TailProbability<Real> level) const {
     return DistributionAccess::folded_inverse(base, level);
   }
 
@@ -210,7 +210,7 @@ struct TwoSided {
                        : DistributionAccess::tail(base, magnitude(x - centre)).unfolded(side);
   }
 
-  [[nodiscard]] Real inverse(Level<Real> level) const {
+  [[nodiscard]] Real inverse(TailProbability<Real> level) const {
     const Real distance = base.upper_quantile(2 * level.mass);
     return level.side == Side::lower ? centre - distance : centre + distance;
   }

@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/access.hpp>
 
@@ -114,8 +114,8 @@ class Univariate {
 
   template <Number T>
   [[nodiscard]] Value at_level(Side side, T p) const {
-    const Level<Wide> level{side, require_probability<Wide>(Derived::name, "p", p)};
-    if (const Level<Wide> smaller = level.smaller(); smaller.mass == 0) {
+    const TailProbability<Wide> level{side, require_probability<Wide>(Derived::name, "p", p)};
+    if (const TailProbability<Wide> smaller = level.smaller(); smaller.mass == 0) {
       return smaller.side == Side::lower ? self().support().lower : self().support().upper;
     }
     return kind().invert(level);

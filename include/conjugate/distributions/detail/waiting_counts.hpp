@@ -53,7 +53,7 @@ class WaitingCounts {
   [[nodiscard]] Real entropy() const {
     const auto mean_log_weight = [this]<class Law>(const Law& law, std::int64_t i) -> Wide<Real> {
       return smooth_average(Derived::name, law,
-                            [&](Wide<Real> /*log_mass*/, Compensated<Wide<Real>> k) -> Wide<Real> {
+                            [&](Wide<Real> /*log_mass*/, DoubleDouble<Wide<Real>> k) -> Wide<Real> {
                               return self().log_weight(i, k);
                             });
     };

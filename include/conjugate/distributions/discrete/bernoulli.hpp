@@ -80,11 +80,11 @@ class Bernoulli : public detail::Discrete<Bernoulli<Real>, Real> {
     return result;
   }
 
-  [[nodiscard]] detail::Tail<Wide> tail(detail::Compensated<Wide> /*zero*/) const noexcept {
+  [[nodiscard]] detail::Tail<Wide> tail(detail::DoubleDouble<Wide> /*zero*/) const noexcept {
     return detail::smaller_tail<Wide>(complement_, probability_);
   }
 
-  [[nodiscard]] Wide log_density(detail::Compensated<Wide> k) const noexcept {
+  [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const noexcept {
     return tail(0).log_mass(k.high == 0 ? detail::Side::lower : detail::Side::upper);
   }
 

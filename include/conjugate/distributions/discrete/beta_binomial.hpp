@@ -77,7 +77,7 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] constexpr Count n() const noexcept { return Count::from_count(trials_); }
   [[nodiscard]] constexpr Wide total() const noexcept { return Wide{alpha_} + beta_; }
@@ -110,7 +110,7 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
 
   [[nodiscard]] std::optional<detail::simd::BetaBinomialForm> vector_form() const {
     const Wide constant =
-        detail::LogitBetaLaw<Wide>{alpha_, beta_}.log_peak() -
+        detail::LogitBetaDistribution<Wide>{alpha_, beta_}.log_peak() -
         detail::log_gamma_remainder(total() + n().high) + detail::factorial_remainder(n().high) -
         std::log(alpha_ / total() * (beta_ / total()) * (total() + n().high) * n().high);
     return detail::simd::form_if<detail::simd::BetaBinomialForm>(

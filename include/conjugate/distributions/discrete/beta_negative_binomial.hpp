@@ -64,7 +64,7 @@ class BetaNegativeBinomial : public detail::Discrete<BetaNegativeBinomial<Real>,
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   /// The tail falls as k^−α, so a small α leaves mass beyond the largest number.
   [[nodiscard]] std::pair<Wide, Wide> bulk() const {

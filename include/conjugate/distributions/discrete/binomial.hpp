@@ -64,7 +64,7 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] constexpr Count n() const noexcept { return Count::from_count(trials_); }
 
@@ -83,7 +83,7 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
     if (const auto sum = detail::short_sum_tail<Wide>(k.high, n().high, ratio)) {
       return *sum;
     }
-    const detail::LogitBetaLaw<Wide> law{k + 1, n() - k};
+    const detail::LogitBetaDistribution<Wide> law{k + 1, n() - k};
     return detail::Tails{name, law}.at(law.at(probability_)).flipped();
   }
 

@@ -84,7 +84,6 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Extended = detail::Compensated<Wide>;
 
   Categorical() = default;
 
@@ -92,7 +91,7 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
   template <NumberRange Range>
   Wide set_weights(Range& weights, const char* field) {
     std::vector<Wide> given;
-    Extended sum;
+    detail::DoubleDouble<Wide> sum;
     for (const detail::Element<Range> weight : weights) {
       check_nonnegative(weight).in(field).at(std::ssize(given)).require(name);
       sum += given.emplace_back(static_cast<Wide>(weight));
@@ -106,13 +105,13 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
     probabilities_.resize(given.size());
     cumulative_.resize(given.size());
     survival_.resize(given.size());
-    Extended below;
+    detail::DoubleDouble<Wide> below;
     for (std::size_t i = 0; i < given.size(); ++i) {
       probabilities_[i] =
           static_cast<Real>(is_scaled ? std::min(given[i], Wide{1}) : given[i] / total);
       cumulative_[i] = (below += Wide{probabilities_[i]}).value();
     }
-    Extended above;
+    detail::DoubleDouble<Wide> above;
     for (std::size_t i = given.size(); i-- > 0;) {
       cumulative_[i] /= below.value();
       survival_[i] = above.value() / below.value();
@@ -123,20 +122,20 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   template <std::invocable<Wide> Function>
   [[nodiscard]] Wide average(Function f) const {
-    Extended sum;
+    detail::DoubleDouble<Wide> sum;
     for (std::size_t i = 0; i < probabilities_.size(); ++i) {
       sum += probabilities_[i] > 0 ? probabilities_[i] * f(static_cast<Wide>(i)) : 0;
     }
     return sum.value();
   }
 
-  [[nodiscard]] Wide log_density(Extended k) const noexcept {
+  [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const noexcept {
     const auto i = static_cast<std::size_t>(k.high);
     const Wide others = (i > 0 ? cumulative_[i - 1] : 0) + survival_[i];
     return others < Wide{0.5} ? std::log1p(0 - others) : std::log(Wide{probabilities_[i]});
   }
 
-  [[nodiscard]] detail::Tail<Wide> tail(Extended k) const noexcept {
+  [[nodiscard]] detail::Tail<Wide> tail(detail::DoubleDouble<Wide> k) const noexcept {
     const auto i = static_cast<std::size_t>(k.high);
     return detail::smaller_tail(cumulative_[i], survival_[i]);
   }

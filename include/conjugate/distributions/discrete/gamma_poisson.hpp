@@ -66,7 +66,7 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] Wide log_density(Count k) const {
     return detail::gamma_poisson_log_mass<Wide>(k, shape_, rate_);
@@ -74,7 +74,7 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
 
   /// P(K ≤ k) is the cdf of Beta(a, k + 1) at p.
   [[nodiscard]] detail::Tail<Wide> tail(Count k) const {
-    const detail::LogitBetaLaw<Wide> law{shape_, k + 1};
+    const detail::LogitBetaDistribution<Wide> law{shape_, k + 1};
     return detail::Tails{name, law}.at(law.at_odds(rate_, 1));
   }
 

@@ -71,7 +71,7 @@ class Hypergeometric : public detail::Discrete<Hypergeometric<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   template <Number T>
   [[nodiscard]] constexpr std::int64_t require_part(const char* field, T given) const {

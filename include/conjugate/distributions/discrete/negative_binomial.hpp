@@ -76,7 +76,7 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] constexpr Wide odds_against() const noexcept {
     return (1 - Wide{probability_}) / probability_;
@@ -95,7 +95,7 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
                                               Count{successes_ - 1})
           .flipped();
     }
-    const detail::LogitBetaLaw<Wide> law{successes_, k + 1};
+    const detail::LogitBetaDistribution<Wide> law{successes_, k + 1};
     return detail::Tails{name, law}.at(law.at(probability_));
   }
 

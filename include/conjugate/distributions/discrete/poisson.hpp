@@ -49,13 +49,13 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] Wide log_density(Count k) const { return detail::poisson_log_mass(k, mean_); }
 
   /// K ≤ k exactly when the time of event k + 1, which is Gamma(k + 1), exceeds μ.
   [[nodiscard]] detail::Tail<Wide> tail(Count k) const {
-    const detail::LogGammaLaw<Wide> law{k + 1};
+    const detail::LogGammaDistribution<Wide> law{k + 1};
     return detail::Tails{name, law}.at(law.at_product(1, mean_)).flipped();
   }
 

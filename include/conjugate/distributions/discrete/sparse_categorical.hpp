@@ -65,28 +65,29 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Extended = detail::Compensated<Wide>;
 
   [[nodiscard]] std::int64_t value(std::int64_t place) const noexcept {
     return values_.begin()[place];
   }
 
   /// Of the greatest value that is at most k.
-  [[nodiscard]] std::int64_t place_of(Extended k) const {
+  [[nodiscard]] std::int64_t place_of(detail::DoubleDouble<Wide> k) const {
     const auto reached = [k](std::int64_t own) -> bool {
-      return (Extended::from_count(own) - k).high <= 0;
+      return (detail::DoubleDouble<Wide>::from_count(own) - k).high <= 0;
     };
     return std::ranges::partition_point(values_, reached) - values_.begin() - 1;
   }
 
-  [[nodiscard]] Wide log_density(Extended k) const {
+  [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const {
     const std::int64_t place = place_of(k);
-    return Extended::from_count(value(place)) == k ? places_.log_pdf(place)
-                                                   : -detail::plus_infinity<Wide>();
+    return detail::DoubleDouble<Wide>::from_count(value(place)) == k
+               ? places_.log_pdf(place)
+               : -detail::plus_infinity<Wide>();
   }
 
-  [[nodiscard]] detail::Tail<Wide> tail(Extended k) const {
-    return detail::DistributionAccess::tail(places_, Extended::from_count(place_of(k)));
+  [[nodiscard]] detail::Tail<Wide> tail(detail::DoubleDouble<Wide> k) const {
+    return detail::DistributionAccess::tail(places_,
+                                            detail::DoubleDouble<Wide>::from_count(place_of(k)));
   }
 
   template <class Source>

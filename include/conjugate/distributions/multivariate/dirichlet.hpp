@@ -34,7 +34,7 @@ class Dirichlet {
       Status{size(), "it must be at least 2"}.in("the number of categories").require(name);
     }
     // Four sums, so that the additions need not wait for one another.
-    std::array<detail::Compensated<Wide>, 4> sums{};
+    std::array<detail::DoubleDouble<Wide>, 4> sums{};
     for (std::int64_t i = 0; i < size(); ++i) {
       if (!check_positive(alpha_[i])) [[unlikely]] {
         check_positive(alpha_[i]).in("alpha").at(i).require(name);
@@ -156,7 +156,7 @@ class Dirichlet {
     return detail::tabulate<Real>(size(), f);
   }
 
-  [[nodiscard]] detail::Compensated<Wide> exact_concentration() const noexcept { return total_; }
+  [[nodiscard]] detail::DoubleDouble<Wide> exact_concentration() const noexcept { return total_; }
 
   /// The sum of every α but one. At most one is so large that the rest must be added afresh.
   [[nodiscard]] Wide others(std::int64_t i) const {
@@ -186,7 +186,7 @@ class Dirichlet {
   }
 
   detail::Vector<Real> alpha_;
-  detail::Compensated<Wide> total_;
+  detail::DoubleDouble<Wide> total_;
 };
 
 template <NumberRange Range>

@@ -78,7 +78,7 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
  private:
   friend Base;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] Real divergence_to(const DirichletMultinomial& q) const {
     detail::require_same_size("kl_divergence", q.size(), size());

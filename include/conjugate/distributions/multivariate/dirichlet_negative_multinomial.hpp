@@ -80,7 +80,7 @@ class DirichletNegativeMultinomial
   }
 
   /// log(Γ(a + k)/(Γ(a) k!)).
-  [[nodiscard]] Wide log_weight(std::int64_t i, detail::Compensated<Wide> count) const {
+  [[nodiscard]] Wide log_weight(std::int64_t i, detail::DoubleDouble<Wide> count) const {
     const Wide a = i < 0 ? shares_.marginal(0).beta() : alpha()[i + 1];
     const Wide k = count.high;
     return k == 0 ? 0

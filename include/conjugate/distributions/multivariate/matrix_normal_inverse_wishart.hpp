@@ -132,8 +132,8 @@ class MatrixNormalInverseWishart {
   }
 
   [[nodiscard]] Real entropy() const {
-    const detail::WishartLaw<Wide, Outputs> precision{noise_.dof(),
-                                                      Access::factor(noise_).inverse()};
+    const detail::BartlettDecomposition<Wide, Outputs> precision{noise_.dof(),
+                                                                 Access::factor(noise_).inverse()};
     return noise_.entropy() + static_cast<Real>(static_cast<Wide>(location_.size()) +
                                                 log_volume(-precision.mean_log_determinant())) /
                                   2;
@@ -146,10 +146,10 @@ class MatrixNormalInverseWishart {
     Gap gap = centre();
     for (std::int64_t i = 0; i < inputs(); ++i) {
       gap.row(i) =
-          noise.colour(detail::normal_variates<Wide, Outputs>(source, outputs())).transpose();
+          noise.unwhiten(detail::normal_variates<Wide, Outputs>(source, outputs())).transpose();
     }
     for (std::int64_t k = 0; k < outputs(); ++k) {
-      gap.col(k) = covariance_.colour(gap.col(k));
+      gap.col(k) = covariance_.unwhiten(gap.col(k));
     }
     return {(centre() + gap).template cast<Real>(), noise.matrix().template cast<Real>()};
   }

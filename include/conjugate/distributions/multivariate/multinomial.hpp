@@ -64,7 +64,7 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
  private:
   friend Base;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   template <std::floating_point Scalar>
   [[nodiscard]] detail::Vector<Scalar> shares() const {

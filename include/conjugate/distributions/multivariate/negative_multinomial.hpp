@@ -75,7 +75,7 @@ class NegativeMultinomial : public detail::WaitingCounts<NegativeMultinomial<Rea
  private:
   friend Base;
   using Wide = detail::Wide<Real>;
-  using Count = detail::Compensated<Wide>;
+  using Count = detail::DoubleDouble<Wide>;
 
   [[nodiscard]] Wide share(std::int64_t category) const { return trial_.pdf(category); }
   [[nodiscard]] Wide expected(std::int64_t i) const {

@@ -80,7 +80,7 @@ class WishartBase {
 
   [[nodiscard]] const Factor& factor() const noexcept { return scale_; }
   [[nodiscard]] Wider dimension() const noexcept { return static_cast<Wider>(size()); }
-  [[nodiscard]] WishartLaw<Wider, Size> law() const { return {dof_, flipped(scale_)}; }
+  [[nodiscard]] BartlettDecomposition<Wider, Size> law() const { return {dof_, flipped(scale_)}; }
   [[nodiscard]] value_type scale_times(Wider multiple) const {
     return (scale_.matrix() * multiple).template cast<Real>();
   }

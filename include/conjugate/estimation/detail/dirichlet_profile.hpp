@@ -98,7 +98,7 @@ class ShareProfile {
     if (seen_.size() == 1) {
       return slope;
     }
-    const Extended exact_size = fit_shares(std::exp(log_size));
+    const DoubleDouble<Real> exact_size = fit_shares(std::exp(log_size));
     const Real size = exact_size.high;
     slope.add(-size * trials_.remainder(size));
     for (const std::size_t j : seen_) {
@@ -118,12 +118,12 @@ class ShareProfile {
     return slope;
   }
 
-  [[nodiscard]] Compensated<Real> height(Real log_size) {
+  [[nodiscard]] DoubleDouble<Real> height(Real log_size) {
     return log_evidence(fit_shares(std::exp(log_size)), 0);
   }
 
   /// Under `alpha(log_size)`.
-  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) {
+  [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) {
     const auto [seen, lacking] = fit_all(std::exp(log_size));
     return log_evidence(seen, lacking);
   }
@@ -139,12 +139,10 @@ class ShareProfile {
   }
 
  private:
-  using Extended = Compensated<Real>;
-
   /// Returns Σ αⱼ over the categories that occur, and over those that never do. One that occurs
   /// once gets α = 1/Σ (ψ(s + n) − ψ(s)), and those that never do share half of that.
-  std::pair<Extended, Real> fit_all(Real size) {
-    const Extended seen = fit_shares(size);
+  std::pair<DoubleDouble<Real>, Real> fit_all(Real size) {
+    const DoubleDouble<Real> seen = fit_shares(size);
     if (!lacks_events()) {
       return {seen, 0};
     }
@@ -152,8 +150,8 @@ class ShareProfile {
     return {scale_to(size / (1 + odds)), size * odds / (1 + odds)};
   }
 
-  [[nodiscard]] Extended log_evidence(Extended seen, Real lacking) const {
-    Extended sum;
+  [[nodiscard]] DoubleDouble<Real> log_evidence(DoubleDouble<Real> seen, Real lacking) const {
+    DoubleDouble<Real> sum;
     std::vector<PolyaCell<Real>> cells;
     for (std::size_t g = 0; g < data_.trials.size(); ++g) {
       cells.assign(1, {unseen_by(g, seen) + lacking, {}});
@@ -166,7 +164,7 @@ class ShareProfile {
   }
 
   /// The sum of α over the categories that a group lacks.
-  [[nodiscard]] Extended unseen_by(std::size_t g, Extended size) const {
+  [[nodiscard]] DoubleDouble<Real> unseen_by(std::size_t g, DoubleDouble<Real> size) const {
     if (data_.group(g).size() == seen_.size()) {
       return 0;
     }
@@ -176,12 +174,12 @@ class ShareProfile {
     return size.normalized();
   }
 
-  Extended scale_to(Real size) {
+  DoubleDouble<Real> scale_to(Real size) {
     Real before = 0;
     for (const std::size_t j : seen_) {
       before += alpha_[j];
     }
-    Extended after;
+    DoubleDouble<Real> after;
     for (const std::size_t j : seen_) {
       after += alpha_[j] *= size / before;
     }
@@ -190,13 +188,13 @@ class ShareProfile {
 
   /// At the best shares, gⱼ = Σ ψ(αⱼ + kⱼ) − ψ(αⱼ) is the same for each j. Newton's method works on
   /// 1/gⱼ, which is nearly straight. It returns Σ αⱼ.
-  Extended fit_shares(Real size) {
+  DoubleDouble<Real> fit_shares(Real size) {
     std::vector<std::pair<Real, Real>> lines(alpha_.size());  // 1/g, and dα/d(1/g)
     Real change = 1;
     for (int round = 0; round < 200 && change > std::sqrt(epsilon<Real>); ++round) {
       scale_to(size);
-      Extended weighted;
-      Extended total;
+      DoubleDouble<Real> weighted;
+      DoubleDouble<Real> total;
       for (const std::size_t j : seen_) {
         const Real g = counts_[j].digamma_step(alpha_[j]);
         lines[j] = {1 / g, g / counts_[j].trigamma_step(alpha_[j]) * g};

@@ -59,9 +59,9 @@ class RateProfile {
     return slope;
   }
 
-  [[nodiscard]] Compensated<Real> height(Real log_size) {
+  [[nodiscard]] DoubleDouble<Real> height(Real log_size) {
     const Gamma<Real> fitted = prior(log_size);
-    Compensated<Real> sum;
+    DoubleDouble<Real> sum;
     for (const Group& group : groups_) {
       GammaKernel<Real> kernel;
       static_cast<void>(kernel.multiply(group));
@@ -70,7 +70,7 @@ class RateProfile {
     return sum;
   }
 
-  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) { return height(log_size); }
+  [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) { return height(log_size); }
 
   [[nodiscard]] Gamma<Real> prior(Real log_size) {
     const Real a = std::exp(log_size);
@@ -101,7 +101,7 @@ class RateProfile {
     }
     const auto excess = [&](Real log_ratio) -> Real {
       const Real mean = pooled * std::exp(log_ratio);
-      Compensated<Real> sum;
+      DoubleDouble<Real> sum;
       for (const auto [k, t] : groups_) {
         sum += (mean * t - k) / (a + mean * t);
       }

@@ -52,7 +52,7 @@ class MeanProfile {
   /// ½ τ² Σ w − w² (x − μ)², where w = 1/(τ² + v).
   [[nodiscard]] Slope<Real> slope(Real log_size) const {
     const Real between = std::exp(-log_size);
-    const Compensated<Real> centre = fit_mean(between);
+    const DoubleDouble<Real> centre = fit_mean(between);
     Slope<Real> slope;
     for (const auto [x, variance] : groups_) {
       const Real weight = 1 / (between + variance);
@@ -62,9 +62,9 @@ class MeanProfile {
     return slope;
   }
 
-  [[nodiscard]] Compensated<Real> height(Real log_size) const {
+  [[nodiscard]] DoubleDouble<Real> height(Real log_size) const {
     const Normal<Real> fitted = prior(log_size);
-    Compensated<Real> sum;
+    DoubleDouble<Real> sum;
     for (const auto [x, variance] : groups_) {
       NormalMeanKernel<Real> kernel;
       static_cast<void>(kernel.multiply(NormalMeanFactor<Real>{x, 1 / variance}));
@@ -73,7 +73,7 @@ class MeanProfile {
     return sum;
   }
 
-  [[nodiscard]] Compensated<Real> fitted_height(Real log_size) const { return height(log_size); }
+  [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) const { return height(log_size); }
 
   [[nodiscard]] Normal<Real> prior(Real log_size) const {
     const Real between = std::exp(-log_size);
@@ -82,12 +82,12 @@ class MeanProfile {
 
  private:
   /// μ = Σ wx/Σ w.
-  [[nodiscard]] Compensated<Real> fit_mean(Real between) const {
-    Compensated<Real> weighted;
-    Compensated<Real> total;
+  [[nodiscard]] DoubleDouble<Real> fit_mean(Real between) const {
+    DoubleDouble<Real> weighted;
+    DoubleDouble<Real> total;
     for (const auto [x, variance] : groups_) {
       const Real weight = between / (between + variance);
-      weighted += Compensated<Real>::product(weight, x);
+      weighted += DoubleDouble<Real>::product(weight, x);
       total += weight;
     }
     return weighted / total;

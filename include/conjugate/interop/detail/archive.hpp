@@ -43,7 +43,7 @@ concept ColumnVector = EigenDense<T> && T::ColsAtCompileTime == 1;
 
 template <class Writer, class T>
 void save(Writer& writer, const T& value) {
-  if constexpr (TwoPartReal<T>) {
+  if constexpr (AnyDoubleDouble<T>) {
     save(writer, std::array{value.high, is_finite(value.high) ? value.low : 0});
   } else if constexpr (Listed<T>) {
     writer.put_object(type_name<T>(), [&]() -> void {
@@ -180,7 +180,7 @@ T load_matrix(Reader& reader) {
 
 template <class T, class Reader>
 Loaded<T> load(Reader& reader) {
-  if constexpr (TwoPartReal<T>) {
+  if constexpr (AnyDoubleDouble<T>) {
     const auto [high, low] = load<std::array<decltype(T::high), 2>>(reader);
     if (!is_finite(low)) {
       reader.fail("the second part of a number must be finite");

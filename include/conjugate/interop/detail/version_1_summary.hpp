@@ -38,8 +38,8 @@ class PartFromVersion1 {
     }
     if (part.size() == 2 && holds_total("count") && part.contains("totals")) {
       Json totals = Json::array();
-      for (const auto sum : read<std::vector<Compensated<double>>>("totals")) {
-        totals.push_back(written(Expansion<double>{sum.high, sum.low}));
+      for (const auto sum : read<std::vector<DoubleDouble<double>>>("totals")) {
+        totals.push_back(written(TripleDouble<double>{sum.high, sum.low}));
       }
       part["totals"] = std::move(totals);
     }
@@ -73,8 +73,8 @@ class PartFromVersion1 {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] Expansion<Real> read_sum(const char* field) {
-    const auto sum = read<Compensated<Real>>(field);
+  [[nodiscard]] TripleDouble<Real> read_sum(const char* field) {
+    const auto sum = read<DoubleDouble<Real>>(field);
     if (!is_finite(sum.high)) {
       reader_.get_field(field, [&]() -> void { reader_.fail("it must be finite"); });
     }
@@ -84,13 +84,13 @@ class PartFromVersion1 {
   /// A total had slack if it had seen a fractional weight, or a batch that was summed in `double`.
   /// Its whole part is left out.
   template <std::floating_point Real>
-  [[nodiscard]] Total<Real> read_total() {
+  [[nodiscard]] ExactSum<Real> read_total() {
     const auto slack = read<Real>("slack");
     return {0, read_sum<Real>("rest"), slack, slack > 0 ? 2 : 0};
   }
 
   template <std::floating_point Real>
-  static void write_total(Json& json, const Total<Real>& total) {
+  static void write_total(Json& json, const ExactSum<Real>& total) {
     json["rest"] = written(total.rest);
     json["scalings"] = total.scalings;
   }
@@ -109,7 +109,7 @@ class PartFromVersion1 {
       migrate_centred_sums<Real>();
     } else if (holds_total("exposure")) {
       auto exposure =
-          reader_.get_field("exposure", [&]() -> Total<Real> { return read_total<Real>(); });
+          reader_.get_field("exposure", [&]() -> ExactSum<Real> { return read_total<Real>(); });
       exposure.rest.error_bound = error_of(exposure.rest.high, exposure.slack);
       write_total((*part_)["exposure"], exposure);
     }
@@ -123,8 +123,8 @@ class PartFromVersion1 {
       const auto value = read<Real>("value");
       const auto weight = read<Real>("weight");
       if (std::cmp_less(sums.count++, singles)) {
-        sums.sum = sums.sum + Expansion<Real>{value} * weight;
-        sums.squares = sums.squares + Expansion<Real>{value} * weight * value;
+        sums.sum = sums.sum + TripleDouble<Real>{value} * weight;
+        sums.squares = sums.squares + TripleDouble<Real>{value} * weight * value;
       }
     };
     reader_.get_field("first_two", [&]() -> void { reader_.get_list(add); });
@@ -134,16 +134,16 @@ class PartFromVersion1 {
   /// The sums were about an origin o: Σwx = D + Wo, and Σwx² = S + (Σwx + D) o.
   template <std::floating_point Real>
   void migrate_centred_sums() {
-    const Total<Real> weight = reader_.get_field("weight", [&]() -> Total<Real> {
-      Total<Real> total = read_total<Real>();
+    const ExactSum<Real> weight = reader_.get_field("weight", [&]() -> ExactSum<Real> {
+      ExactSum<Real> total = read_total<Real>();
       total.whole = std::max<std::int64_t>(read<std::int64_t>("whole"), 0);
       return total;
     });
     const auto origin = read<Real>("origin");
     const auto slack = read<Real>("slack");
-    const Expansion<Real> deviations = read_sum<Real>("deviations");
-    const Expansion<Real> centred =
-        read_sum<Real>("squares") + Expansion<Real>{read<Real>("residual")};
+    const TripleDouble<Real> deviations = read_sum<Real>("deviations");
+    const TripleDouble<Real> centred =
+        read_sum<Real>("squares") + TripleDouble<Real>{read<Real>("residual")};
     PowerSums<Real> sums{0, weight.expanded() * origin + deviations, {}};
     sums.squares = (sums.sum + deviations) * origin + centred;
     sums.squares.error_bound += epsilon<Real> * magnitude(centred.middle);

@@ -11,21 +11,23 @@
 namespace conjugate {
 
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
-class CoefficientKernel : public detail::RowSums<Real, Size, 1, detail::RowKind::regression> {
+class CoefficientKernel
+    : public detail::RegressionStatistic<Real, Size, 1, detail::RowKind::regression> {
  public:
   /// The kernel of no data, 1.
   explicit CoefficientKernel(Real variance) : variance_{variance} {}
 
   template <std::floating_point P, int N>
   [[nodiscard]] MultivariateNormal<P, N> posterior(const MultivariateNormal<P, N>& prior) const {
-    return this->count() == 0
-               ? prior
-               : belief_of(*this, prior).updated("update", *this).template as_normal<P>();
+    return this->count() == 0 ? prior
+                              : square_root_information(*this, prior)
+                                    .updated("update", *this)
+                                    .template as_normal<P>();
   }
 
   template <std::floating_point P, int N>
   [[nodiscard]] Real log_evidence(const MultivariateNormal<P, N>& prior) const {
-    return detail::linear_evidence(belief_of(*this, prior), *this);
+    return detail::linear_evidence(square_root_information(*this, prior), *this);
   }
 
   /// The kernel as a distribution. With the noise known, Jeffreys' prior is the flat one.
@@ -41,8 +43,8 @@ class CoefficientKernel : public detail::RowSums<Real, Size, 1, detail::RowKind:
 
  private:
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, N, 1> belief_of(const CoefficientKernel& kernel,
-                                                    const MultivariateNormal<P, N>& prior) {
+  friend detail::SquareRootInformation<Real, N, 1> square_root_information(
+      const CoefficientKernel& kernel, const MultivariateNormal<P, N>& prior) {
     return {prior, kernel.variance_};
   }
 

@@ -4,18 +4,18 @@
 
 #include <concepts>
 
+#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/error.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate::detail {
 
 /// The exponents of a batch.
 template <std::floating_point Real>
 struct TwoTotals {
-  Total<Real> first;
-  Total<Real> second;
+  ExactSum<Real> first;
+  ExactSum<Real> second;
 };
 
 template <class Derived, std::floating_point Real>
@@ -59,12 +59,12 @@ class TwoExponents {
   friend Restorer;
   friend Derived;
 
-  void resume(const Total<Real>& first, const Total<Real>& second) noexcept {
+  void resume(const ExactSum<Real>& first, const ExactSum<Real>& second) noexcept {
     *this = {first, second};
   }
 
   constexpr TwoExponents() noexcept = default;
-  constexpr TwoExponents(const Total<Real>& first, const Total<Real>& second) noexcept
+  constexpr TwoExponents(const ExactSum<Real>& first, const ExactSum<Real>& second) noexcept
       : first_{first}, second_{second} {}
 
   template <Number A, Number B>
@@ -88,8 +88,8 @@ class TwoExponents {
     return {};
   }
 
-  Total<Real> first_;
-  Total<Real> second_;
+  ExactSum<Real> first_;
+  ExactSum<Real> second_;
 };
 
 }  // namespace conjugate::detail

@@ -18,7 +18,7 @@ namespace conjugate::detail {
 enum class NoisePrior : std::int8_t { flat = -1, jeffreys = 0, flat_in_precision = 1 };
 
 /// Throws unless the rows fix every coefficient.
-template <std::derived_from<AnyRowSums> Sums>
+template <std::derived_from<AnyRegressionStatistic> Sums>
 void require_full_rank(std::string_view context, const Sums& sums) {
   if (sums.count() == 0) {
     Status{"the coefficients are not determined until there are observations"}.require(context);
@@ -33,15 +33,15 @@ void require_full_rank(std::string_view context, const Sums& sums) {
   }
 }
 
-template <int Inputs, int Outputs, std::derived_from<AnyRowSums> Sums>
+template <int Inputs, int Outputs, std::derived_from<AnyRegressionStatistic> Sums>
 auto least_squares_fit(std::string_view context, const Sums& sums)
-    -> LinearBelief<decltype(sums.count()), Inputs, Outputs> {
+    -> SquareRootInformation<decltype(sums.count()), Inputs, Outputs> {
   require_full_rank(context, sums);
   return {sums, 0};
 }
 
 /// Throws unless there are more than `too_few` rows, whose residuals vary in every direction.
-template <std::derived_from<AnyRowSums> Sums, std::floating_point Real>
+template <std::derived_from<AnyRegressionStatistic> Sums, std::floating_point Real>
 void require_residuals(std::string_view context, const Sums& sums, Real too_few) {
   if (sums.count() <= too_few) {
     Status{sums.count(), "the posterior is improper until there are more than {}", too_few}
@@ -63,15 +63,15 @@ void require_residuals(std::string_view context, const Sums& sums, Real too_few)
 }
 
 /// By how much the degrees of freedom fall short of the rows: by p, under Jeffreys' prior.
-template <std::derived_from<AnyRowSums> Sums>
+template <std::derived_from<AnyRegressionStatistic> Sums>
 std::int64_t lost_dof(const Sums& sums, NoisePrior prior) noexcept {
   return std::max<std::int64_t>(sums.inputs(), 0) -
          static_cast<std::int64_t>(prior) * (std::max<std::int64_t>(sums.outputs(), 1) + 1);
 }
 
 /// The posterior of a prior that is flat in the coefficients.
-template <class Belief, std::derived_from<AnyRowSums> Sums>
-Belief improper_posterior(std::string_view context, const Sums& sums, NoisePrior prior) {
+template <class Information, std::derived_from<AnyRegressionStatistic> Sums>
+Information improper_posterior(std::string_view context, const Sums& sums, NoisePrior prior) {
   using Real = decltype(sums.count());
   const auto lost = static_cast<Real>(lost_dof(sums, prior));
   const auto outputs = static_cast<Real>(std::max<std::int64_t>(sums.outputs(), 1));
@@ -82,19 +82,19 @@ Belief improper_posterior(std::string_view context, const Sums& sums, NoisePrior
 /// The predictive density of one row under that posterior, in O(d²). The test for collinear columns
 /// costs more, so this is nothing unless the columns are plainly apart.
 template <std::floating_point Real, int Inputs, int Outputs, RowKind Kind, ManyRows Table>
-std::optional<Real> row_log_predictive(const RowSums<Real, Inputs, Outputs, Kind>& sums,
+std::optional<Real> row_log_predictive(const RegressionStatistic<Real, Inputs, Outputs, Kind>& sums,
                                        const Table& table, NoisePrior prior) {
   const Real dof = sums.count() - static_cast<Real>(lost_dof(sums, prior));
   if (sums.count() == 0 || dof <= static_cast<Real>(sums.outputs() - 1) ||
       !sums.is_plainly_regular()) {
     return std::nullopt;
   }
-  return LinearBelief<Real, Inputs, Outputs>{sums, dof}.log_predictive(
+  return SquareRootInformation<Real, Inputs, Outputs>{sums, dof}.log_predictive(
       table.slice(0, table.count()));
 }
 
 /// The same, for a kernel of unknown noise, which names its `flat` prior.
-template <std::derived_from<AnyRowSums> Sums, ManyRows Table>
+template <std::derived_from<AnyRegressionStatistic> Sums, ManyRows Table>
   requires requires { Sums::flat; }
 auto improper_log_predictive(const Sums& sums, const Table& table, NoisePrior prior = Sums::flat)
     -> std::optional<decltype(sums.count())> {

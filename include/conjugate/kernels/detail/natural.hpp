@@ -26,7 +26,7 @@ template <NaturalFamily F>
 class NaturalKernel {
   using Point = detail::NaturalPoint<F>;
   static constexpr std::size_t size = detail::natural_size<F>;
-  using Totals = std::array<detail::Expansion<double>, size>;
+  using Totals = std::array<detail::TripleDouble<double>, size>;
 
  public:
   explicit NaturalKernel(F family) : family_{std::move(family)} {}
@@ -65,7 +65,7 @@ class NaturalKernel {
   Status raise(double power) {
     NaturalKernel result = *this;
     result.count_ = count_.times(power);
-    for (detail::Expansion<double>& total : result.totals_) {
+    for (detail::TripleDouble<double>& total : result.totals_) {
       total = total * power;
     }
     return become(result);
@@ -121,7 +121,7 @@ class NaturalKernel {
     return a.count_ == b.count_ && a.totals() == b.totals();
   }
 
-  [[nodiscard]] Fields<Field<"count", detail::Total<double>>, Field<"totals", Totals>> fields()
+  [[nodiscard]] Fields<Field<"count", detail::ExactSum<double>>, Field<"totals", Totals>> fields()
       const {
     return {count_, totals_};
   }
@@ -129,7 +129,7 @@ class NaturalKernel {
  private:
   friend detail::Restorer;
 
-  void resume(const detail::Total<double>& count, const Totals& totals) {
+  void resume(const detail::ExactSum<double>& count, const Totals& totals) {
     count_ = count;
     totals_ = totals;
   }
@@ -162,7 +162,7 @@ class NaturalKernel {
   }
 
   [[no_unique_address]] F family_;
-  detail::Total<double> count_;
+  detail::ExactSum<double> count_;
   Totals totals_{};
 };
 

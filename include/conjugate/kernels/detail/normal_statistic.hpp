@@ -26,22 +26,20 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 struct PowerSums {
   std::int64_t count;
-  Expansion<Real> sum;
-  Expansion<Real> squares;
+  TripleDouble<Real> sum;
+  TripleDouble<Real> squares;
 
   /// From Σ(x − centre) and Σ(x − centre)².
-  static constexpr PowerSums about(Real centre, std::int64_t count, Compensated<Real> deviations,
-                                   Compensated<Real> squares) noexcept {
-    const Expansion<Real> shift{deviations.high, deviations.low};
-    const Expansion<Real> sum = Total<Real>{count}.expanded() * centre + shift;
-    return {count, sum, (sum + shift) * centre + Expansion<Real>{squares.high, squares.low}};
+  static constexpr PowerSums about(Real centre, std::int64_t count, DoubleDouble<Real> deviations,
+                                   DoubleDouble<Real> squares) noexcept {
+    const TripleDouble<Real> shift{deviations.high, deviations.low};
+    const TripleDouble<Real> sum = ExactSum<Real>{count}.expanded() * centre + shift;
+    return {count, sum, (sum + shift) * centre + TripleDouble<Real>{squares.high, squares.low}};
   }
 };
 
 template <class Derived, std::floating_point Real>
 class CentredSums {
-  using Extended = Compensated<Real>;
-
  public:
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
@@ -52,7 +50,7 @@ class CentredSums {
     if (rough > Real{0x1p-40} * squares_.high) {
       return rough;
     }
-    const Expansion<Real> centred = signed_squares();
+    const TripleDouble<Real> centred = signed_squares();
     return centred.high > 2 * centred.error_bound ? centred.high : 0;
   }
 
@@ -118,8 +116,8 @@ class CentredSums {
     return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
   }
 
-  [[nodiscard]] Fields<Field<"weight", Total<Real>>, Field<"sum", Expansion<Real>>,
-                       Field<"sum_of_squares", Expansion<Real>>,
+  [[nodiscard]] Fields<Field<"weight", ExactSum<Real>>, Field<"sum", TripleDouble<Real>>,
+                       Field<"sum_of_squares", TripleDouble<Real>>,
                        HiddenField<"values", std::int64_t>, HiddenField<"slack", Real>,
                        HiddenField<"aggregate_error", Real>,
                        HiddenField<"weight_error", MomentError<Real>>>
@@ -135,7 +133,7 @@ class CentredSums {
 
   constexpr CentredSums() noexcept = default;
 
-  void resume(const Total<Real>& weight, Expansion<Real> sum, Expansion<Real> squares,
+  void resume(const ExactSum<Real>& weight, TripleDouble<Real> sum, TripleDouble<Real> squares,
               std::int64_t values, Real slack, Real aggregate_error,
               MomentError<Real> weight_error) {
     require_saved(values >= 0 && values <= 2 * most_values, "values", "be a count below 2^62");
@@ -146,7 +144,7 @@ class CentredSums {
     slack_ = saved_nonnegative("slack", slack);
     aggregate_error_ = saved_nonnegative("aggregate_error", aggregate_error);
     weight_error_ = weight_error;
-    const Expansion<Real> centred = signed_squares();
+    const TripleDouble<Real> centred = signed_squares();
     require_saved(weight.is_negligible() ||
                       (is_finite(centred.high) &&
                        centred.high >= -16 * (slack + centred.error_bound + squares_error())),
@@ -157,20 +155,20 @@ class CentredSums {
   template <Number W = bool>
   [[gnu::always_inline]] constexpr Status add(Real x, W weight = true) noexcept {
     if constexpr (std::same_as<W, bool>) {
-      const Extended square = Extended::product(x, x);
+      const DoubleDouble<Real> square = DoubleDouble<Real>::product(x, x);
       if (!is_finite(squares_.high + square.high)) [[unlikely]] {
         return summary_overflow;
       }
       sum_.accumulate(x);
       squares_.accumulate(square);
     } else {
-      const Extended weighted = Extended::product(weight, x);
-      const Extended square = Extended::product(weighted.high, x);
+      const DoubleDouble<Real> weighted = DoubleDouble<Real>::product(weight, x);
+      const DoubleDouble<Real> square = DoubleDouble<Real>::product(weighted.high, x);
       if (!is_finite(squares_.high + square.high) || !weight_.can_add(weight)) [[unlikely]] {
         return summary_overflow;
       }
       sum_.accumulate(weighted);
-      squares_.accumulate(square, Extended::product(weighted.low, x));
+      squares_.accumulate(square, DoubleDouble<Real>::product(weighted.low, x));
     }
     weight_ += weight;
     ++values_;
@@ -222,7 +220,7 @@ class CentredSums {
       slack_ += rounding_allowance<Real> * removed.moments().about(centre);
     }
     if (weight_.is_negligible()) {
-      const Expansion<Real> left = squares_about(centre).squares;
+      const TripleDouble<Real> left = squares_about(centre).squares;
       const bool nothing =
           magnitude(left.high) <= slack_ + 2 * (left.error_bound + weight_error_.about(centre));
       values_ = nothing ? 0 : std::max<std::int64_t>(values_, 1);
@@ -235,10 +233,10 @@ class CentredSums {
       return true;
     }
     // The error of the mean is magnified as the weight left shrinks.
-    const Expansion<Real> left = signed_squares();
+    const TripleDouble<Real> left = signed_squares();
     const Real allowance = (slack_ + 2 * (left.error_bound + squares_error())) *
                            (1 + removed.weight_.value() / weight);
-    squares_ = squares_ - Expansion<Real>{left.high, left.middle, left.low};
+    squares_ = squares_ - TripleDouble<Real>{left.high, left.middle, left.low};
     return magnitude(left.high) <= allowance;
   }
 
@@ -268,30 +266,30 @@ class CentredSums {
            (values_ == 1 || error <= Real{1e-20} * squares_.high || sum_.is_zero());
   }
 
-  [[nodiscard]] constexpr Extended exact_mean() const noexcept {
-    return weight_.value() == 0 ? Extended{} : sum_.rounded() / weight_.exact();
+  [[nodiscard]] constexpr DoubleDouble<Real> exact_mean() const noexcept {
+    return weight_.value() == 0 ? DoubleDouble<Real>{} : sum_.rounded() / weight_.exact();
   }
 
   /// Σ w (x − centre) and Σ w (x − centre)².
   [[nodiscard]] constexpr PowerSums<Real> squares_about(Real centre) const noexcept {
-    const Expansion<Real> deviations = sum_ - weight_.expanded() * centre;
+    const TripleDouble<Real> deviations = sum_ - weight_.expanded() * centre;
     return {values_, deviations, squares_ - (sum_ + deviations) * centre};
   }
 
   /// Rounding may leave it just below 0.
-  [[nodiscard]] constexpr Expansion<Real> signed_squares() const noexcept {
+  [[nodiscard]] constexpr TripleDouble<Real> signed_squares() const noexcept {
     if (weight_.value() == 0) {
       return {};
     }
     const PowerSums<Real> sums = squares_about(mean());
-    const Extended excess = sums.sum.rounded() / weight_.exact() * sums.sum.rounded();
-    return sums.squares - Expansion<Real>{excess.high, excess.low, 0,
-                                          4 * epsilon<Real> * epsilon<Real> * excess.high};
+    const DoubleDouble<Real> excess = sums.sum.rounded() / weight_.exact() * sums.sum.rounded();
+    return sums.squares - TripleDouble<Real>{excess.high, excess.low, 0,
+                                             4 * epsilon<Real> * epsilon<Real> * excess.high};
   }
 
   /// The mean less `location`, with its own last digits.
   [[nodiscard]] constexpr Real gap_from(Real location) const noexcept {
-    const Extended centre = exact_mean();
+    const DoubleDouble<Real> centre = exact_mean();
     return as_rounded(centre.high - location) + centre.low;
   }
 
@@ -299,7 +297,7 @@ class CentredSums {
   /// up to 1. It starts from the heavier, which a distant lighter one then cannot blur.
   [[nodiscard]] constexpr Real blend(Real location, Real prior_share,
                                      Real data_share) const noexcept {
-    const Extended centre = exact_mean();
+    const DoubleDouble<Real> centre = exact_mean();
     return prior_share >= data_share
                ? location + data_share * gap_from(location)
                : centre.high + (centre.low - prior_share * gap_from(location));
@@ -313,12 +311,12 @@ class CentredSums {
     return {};
   }
 
-  Total<Real> weight_;
-  Expansion<Real> sum_;       // Σ w x
-  Expansion<Real> squares_;   // Σ w x²
-  std::int64_t values_ = 0;   // how many there are, whatever their weights
-  Real slack_ = 0;            // by how much a removal may overshoot the centred squares
-  Real aggregate_error_ = 0;  // the rounding of the squares that came as `Moments`
+  ExactSum<Real> weight_;
+  TripleDouble<Real> sum_;      // Σ w x
+  TripleDouble<Real> squares_;  // Σ w x²
+  std::int64_t values_ = 0;     // how many there are, whatever their weights
+  Real slack_ = 0;              // by how much a removal may overshoot the centred squares
+  Real aggregate_error_ = 0;    // the rounding of the squares that came as `Moments`
   MomentError<Real> weight_error_;
 };
 

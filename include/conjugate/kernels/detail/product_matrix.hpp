@@ -29,11 +29,11 @@ struct ProductMatrix {
     return {entries.high + start, entries.low + start};
   }
 
-  [[nodiscard]] Compensated<double> operator()(std::int64_t j, std::int64_t k) const noexcept {
+  [[nodiscard]] DoubleDouble<double> operator()(std::int64_t j, std::int64_t k) const noexcept {
     return {row(j).high[k], row(j).low[k]};
   }
 
-  void set(std::int64_t j, std::int64_t k, Compensated<double> value) const noexcept {
+  void set(std::int64_t j, std::int64_t k, DoubleDouble<double> value) const noexcept {
     row(j).high[k] = value.high;
     row(j).low[k] = value.low;
   }
@@ -54,24 +54,23 @@ struct ProductMatrix {
   /// holds the squares of each column, and becomes the size of what cancels in its pivot. `least`
   /// holds each column's least square above 0.
   template <int Size>
-  [[nodiscard]] std::optional<RowFactor<double, Size>> factorize(Vector<double, Size>& scale,
-                                                                 const Vector<double, Size>& least,
-                                                                 std::int64_t rows) const {
+  [[nodiscard]] std::optional<UpdatableLdlt<double, Size>> factorize(
+      Vector<double, Size>& scale, const Vector<double, Size>& least, std::int64_t rows) const {
     const ProductMatrix& left = *this;
     const std::int64_t size = scale.size();
     if (!is_finite(scale.sum())) {
       return std::nullopt;
     }
-    RowFactor<double, Size> factor{size};
-    ExtendedVector<double, Size> upper{size};
+    UpdatableLdlt<double, Size> factor{size};
+    DoubleDoubleVector<double, Size> upper{size};
     // Errors of alternating signs, as the elimination carries them to the later columns.
     Vector<double, Size> carried = Vector<double, Size>::Zero(size);
     for (std::int64_t j = 0; j < size; ++j) {
       const bool is_indicator = least[j] >= 1 && scale[j] <= static_cast<double>(rows);
       carried[j] += (j % 2 == 0 ? 1 : -1) * std::sqrt(scale[j]);
       scale[j] = std::max(scale[j], carried[j] * carried[j]);
-      const Compensated<double> pivot = left(j, j);
-      if (!(pivot.high > std::max(1e-13 * scale[j], RowFactor<double, Size>::least_pivot))) {
+      const DoubleDouble<double> pivot = left(j, j);
+      if (!(pivot.high > std::max(1e-13 * scale[j], UpdatableLdlt<double, Size>::least_pivot))) {
         // The dummies of a factor add up to the intercept, and that leaves a pivot of exactly 0.
         if (is_indicator && is_rounding_error(j, scale)) {
           continue;

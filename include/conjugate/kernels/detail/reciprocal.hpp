@@ -27,7 +27,7 @@ struct conjugacy<InverseGamma<P>, L> : detail::ReadsKernelAlone {
   }
 
   template <std::floating_point Real>
-  static detail::Compensated<detail::Wide<Real>> relative_evidence(
+  static detail::DoubleDouble<detail::Wide<Real>> relative_evidence(
       const InverseGamma<P>& prior, const Summary<L, Real>& summary) {
     return summary.kernel().log_evidence(on_rate(prior));
   }

@@ -15,8 +15,8 @@ namespace conjugate {
 template <std::floating_point Real = double, int Inputs = Eigen::Dynamic,
           int Outputs = Eigen::Dynamic>
 class MatrixRegressionKernel
-    : public detail::RowSums<Real, Inputs, Outputs, detail::RowKind::regression> {
-  using Belief = detail::LinearBelief<Real, Inputs, Outputs>;
+    : public detail::RegressionStatistic<Real, Inputs, Outputs, detail::RowKind::regression> {
+  using Information = detail::SquareRootInformation<Real, Inputs, Outputs>;
   using Posterior = MatrixNormalInverseWishart<Real, Inputs, Outputs>;
 
  public:
@@ -28,41 +28,43 @@ class MatrixRegressionKernel
   template <std::floating_point P, int I, int O>
   [[nodiscard]] MatrixNormalInverseWishart<P, I, O> posterior(
       const MatrixNormalInverseWishart<P, I, O>& prior) const {
-    return this->count() == 0
-               ? prior
-               : belief_of(*this, prior).updated("update", *this).template as_matrix_normal<P>();
+    return this->count() == 0 ? prior
+                              : square_root_information(*this, prior)
+                                    .updated("update", *this)
+                                    .template as_matrix_normal<P>();
   }
 
   template <std::floating_point P, int I, int O>
   [[nodiscard]] Real log_evidence(const MatrixNormalInverseWishart<P, I, O>& prior) const {
-    return detail::linear_evidence(belief_of(*this, prior), *this);
+    return detail::linear_evidence(square_root_information(*this, prior), *this);
   }
 
   /// The kernel times a prior that is flat in the coefficients and the covariance, or Jeffreys'.
   [[nodiscard]] Posterior normalized(std::string_view context,
                                      detail::NoisePrior prior = flat) const {
-    return detail::improper_posterior<Belief>(context, *this, prior)
+    return detail::improper_posterior<Information>(context, *this, prior)
         .template as_matrix_normal<Real>();
   }
 
   [[nodiscard]] typename Posterior::value_type peak(std::string_view context) const {
-    const auto fit =
-        detail::improper_posterior<Belief>(context, *this, detail::NoisePrior::flat_in_precision);
+    const auto fit = detail::improper_posterior<Information>(context, *this,
+                                                             detail::NoisePrior::flat_in_precision);
     return {fit.coefficients(), fit.scale().matrix() / this->count()};
   }
 
  private:
   template <std::floating_point P, int I, int O>
-  friend detail::LinearBelief<Real, I, O> belief_of(
+  friend detail::SquareRootInformation<Real, I, O> square_root_information(
       const MatrixRegressionKernel& /*kernel*/, const MatrixNormalInverseWishart<P, I, O>& prior) {
-    return detail::LinearBelief<Real, I, O>{prior};
+    return detail::SquareRootInformation<Real, I, O>{prior};
   }
 };
 
 /// With one output, whose conjugate prior is a MultivariateNormalInverseGamma.
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
-class RegressionKernel : public detail::RowSums<Real, Size, 1, detail::RowKind::regression> {
-  using Belief = detail::LinearBelief<Real, Size, 1>;
+class RegressionKernel
+    : public detail::RegressionStatistic<Real, Size, 1, detail::RowKind::regression> {
+  using Information = detail::SquareRootInformation<Real, Size, 1>;
   using Posterior = MultivariateNormalInverseGamma<Real, Size>;
 
  public:
@@ -77,33 +79,34 @@ class RegressionKernel : public detail::RowSums<Real, Size, 1, detail::RowKind::
     if (this->count() == 0) {
       return prior;
     }
-    return MultivariateNormalInverseGamma<P, N>{
-        belief_of(*this, prior).updated("update", *this).template as_matrix_normal<P>()};
+    return MultivariateNormalInverseGamma<P, N>{square_root_information(*this, prior)
+                                                    .updated("update", *this)
+                                                    .template as_matrix_normal<P>()};
   }
 
   template <std::floating_point P, int N>
   [[nodiscard]] Real log_evidence(const MultivariateNormalInverseGamma<P, N>& prior) const {
-    return detail::linear_evidence(belief_of(*this, prior), *this);
+    return detail::linear_evidence(square_root_information(*this, prior), *this);
   }
 
   /// The kernel times a prior that is flat in the coefficients and the variance, or Jeffreys'.
   [[nodiscard]] Posterior normalized(std::string_view context,
                                      detail::NoisePrior prior = flat) const {
-    return Posterior{detail::improper_posterior<Belief>(context, *this, prior)
+    return Posterior{detail::improper_posterior<Information>(context, *this, prior)
                          .template as_matrix_normal<Real>()};
   }
 
   [[nodiscard]] typename Posterior::value_type peak(std::string_view context) const {
-    const auto fit =
-        detail::improper_posterior<Belief>(context, *this, detail::NoisePrior::flat_in_precision);
+    const auto fit = detail::improper_posterior<Information>(context, *this,
+                                                             detail::NoisePrior::flat_in_precision);
     return {fit.coefficients(), fit.scale().pivot(0) / this->count()};
   }
 
  private:
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, N, 1> belief_of(
+  friend detail::SquareRootInformation<Real, N, 1> square_root_information(
       const RegressionKernel& /*kernel*/, const MultivariateNormalInverseGamma<P, N>& prior) {
-    return detail::LinearBelief<Real, N, 1>{detail::DistributionAccess::general(prior)};
+    return detail::SquareRootInformation<Real, N, 1>{detail::DistributionAccess::general(prior)};
   }
 };
 

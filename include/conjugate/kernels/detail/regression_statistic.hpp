@@ -12,6 +12,7 @@
 #include <utility>
 
 #include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/matrix_fields.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/sufficient_statistic.hpp>
 #include <conjugate/kernels/detail/removal_error.hpp>
@@ -37,7 +38,7 @@ constexpr Status check_columns(std::int64_t inputs, std::int64_t outputs,
 /// Reads the inputs and then the outputs of one row, which must be finite.
 template <std::floating_point Real, int Size, Number X, Number Y>
 Status read_row(const RowSlice<X, Y>& rows, std::int64_t i,
-                ExtendedVector<Real, Size>& row) noexcept {
+                DoubleDoubleVector<Real, Size>& row) noexcept {
   const std::int64_t inputs = rows.inputs.columns;
   for (std::int64_t k = 0; k < inputs; ++k) {
     row.high[k] = static_cast<Real>(rows.inputs(i, k));
@@ -52,20 +53,20 @@ Status read_row(const RowSlice<X, Y>& rows, std::int64_t i,
     }
     row.set(inputs + k, rows.centre == nullptr
                             ? y
-                            : Compensated<Real>::sum(y, -static_cast<Real>(rows.centre[k])));
+                            : DoubleDouble<Real>::sum(y, -static_cast<Real>(rows.centre[k])));
   }
   return {};
 }
 
-struct AnyRowSums {};
+struct AnyRegressionStatistic {};
 
 template <std::floating_point Real, int Inputs, int Outputs, RowKind Kind>
-class RowSums : public AnyRowSums {
+class RegressionStatistic : public AnyRegressionStatistic {
   static constexpr int size_if_fixed = size_sum(Inputs, Outputs);
   using Column = Vector<Real, size_if_fixed>;
 
  public:
-  using Factor = RowFactor<Real, size_if_fixed>;
+  using Factor = UpdatableLdlt<Real, size_if_fixed>;
 
   static constexpr RowKind kind = Kind;
 
@@ -83,14 +84,14 @@ class RowSums : public AnyRowSums {
   }
 
   template <int OtherInputs, int OtherOutputs>
-  Status multiply(const RowSums<Real, OtherInputs, OtherOutputs, Kind>& other) {
+  Status multiply(const RegressionStatistic<Real, OtherInputs, OtherOutputs, Kind>& other) {
     if (other.count() == 0) {
       return {};
     }
     Status status = check_columns(other.inputs_, other.outputs_);
     status = status ? check_limit(other.squares_.maxCoeff(), 1) : status;
     if (status && (inputs_ < 0 || outputs_ < 0)) {
-      RowSums sized{other.inputs_, other.outputs_};
+      RegressionStatistic sized{other.inputs_, other.outputs_};
       sized.add(other);
       *this = std::move(sized);
     } else if (status) {
@@ -100,13 +101,13 @@ class RowSums : public AnyRowSums {
   }
 
   /// Rows that span fewer directions than there are columns have a singular factor, which rounding
-  /// can push below 0. Only then is a cushion added to the diagonal: the least that lets the
+  /// can push below 0. Only then is a jitter added to the diagonal: the least that lets the
   /// removal through. If that exceeds all that rounding could have lost, the rows were never here.
-  Status divide(const RowSums& other) {
+  Status divide(const RegressionStatistic& other) {
     if (other.count() == 0) {
       return {};
     }
-    RowSums left = *this;
+    RegressionStatistic left = *this;
     if (const Status status = check_columns(other.inputs_, other.outputs_);
         !status || !left.count_.subtract(other.count_) || count() == 0) {
       return status ? impossible_removal : status;
@@ -121,13 +122,13 @@ class RowSums : public AnyRowSums {
       }
       left.factor_ = factor_;
       const Column wanted = level * left.squares_;
-      Column more = (wanted.array() > cushion_.array()).select(wanted, 0);
+      Column more = (wanted.array() > jitter_.array()).select(wanted, 0);
       more[0] = has_count ? 0 : more[0];
       left.factor_.add_diagonal(more, 1);
-      left.cushion_ = cushion_ + more;
+      left.jitter_ = jitter_ + more;
     }
     const Column noise =
-        Real{1e6} * (left.removal_error_.estimate + left.cushion_ + row_error * left.squares_);
+        Real{1e6} * (left.removal_error_.estimate + left.jitter_ + row_error * left.squares_);
     const Real plain_error = left.error_ >= batch_error ? 4 * epsilon<Real> : 0;
     left.removal_error_.note_removal(left.factor_, left.count(), noise, other.factor_,
                                      count_.weight_error(other.count_) + plain_error);
@@ -141,7 +142,7 @@ class RowSums : public AnyRowSums {
       count_ = count_.times(power);
       factor_.scale(power);
       squares_ *= power;
-      cushion_ *= power;
+      jitter_ *= power;
       removal_error_.estimate *= power;
     }
     return status;
@@ -152,7 +153,7 @@ class RowSums : public AnyRowSums {
     if (!count_.is_negligible() || !is_within_rounding()) {
       return false;
     }
-    RowSums empty{inputs_, outputs_};
+    RegressionStatistic empty{inputs_, outputs_};
     empty.count_.slack = count_.slack;
     *this = std::move(empty);
     return true;
@@ -161,7 +162,7 @@ class RowSums : public AnyRowSums {
   /// Whether removals have left nine digits.
   [[nodiscard]] bool is_precise() const { return removal_error_.is_small_beside(factor_, count()); }
 
-  friend bool operator==(const RowSums& a, const RowSums& b) noexcept {
+  friend bool operator==(const RegressionStatistic& a, const RegressionStatistic& b) noexcept {
     bool same = a.count_ == b.count_ &&
                 (a.count() == 0 || (a.inputs_ == b.inputs_ && a.outputs_ == b.outputs_));
     for (std::int64_t j = 0; same && a.count() > 0 && j < a.factor_.size(); ++j) {
@@ -175,23 +176,23 @@ class RowSums : public AnyRowSums {
   }
 
   [[nodiscard]] Fields<
-      Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>, Field<"count", Total<Real>>,
+      Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>, Field<"count", ExactSum<Real>>,
       Field<"factor", Factor>, HiddenField<"squares", Column>, HiddenField<"cushion", Column>,
       HiddenField<"error", Real>, HiddenField<"removal_error", RemovalError<Real, size_if_fixed>>>
   fields() const {
-    return {inputs_, outputs_, count_, factor_, squares_, cushion_, error_, removal_error_};
+    return {inputs_, outputs_, count_, factor_, squares_, jitter_, error_, removal_error_};
   }
 
   // The rest serves the library's own kernels.
 
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
-  [[nodiscard]] const Column& cushion() const noexcept { return cushion_; }
+  [[nodiscard]] const Column& jitter() const noexcept { return jitter_; }
   [[nodiscard]] const Column& removal_error() const noexcept { return removal_error_.estimate; }
 
   /// Whether every pivot is far above rounding error. Unlike `first_dependent`, it costs O(d).
   [[nodiscard]] bool is_plainly_regular() const noexcept {
     for (std::int64_t j = 0; j < factor_.size(); ++j) {
-      if (!(factor_.pivot(j).high > epsilon<Real> * squares_[j] + Real{1e12} * cushion_[j] +
+      if (!(factor_.pivot(j).high > epsilon<Real> * squares_[j] + Real{1e12} * jitter_[j] +
                                         Real{1e6} * removal_error()[j])) {
         return false;
       }
@@ -201,7 +202,7 @@ class RowSums : public AnyRowSums {
 
   /// The first of the leading `columns` that those before it predict but for rounding, or else −1.
   [[nodiscard]] std::int64_t first_dependent(std::int64_t columns) const {
-    const Column noise = squares_ * (batch_error * batch_error) + 2 * cushion_;
+    const Column noise = squares_ * (batch_error * batch_error) + 2 * jitter_;
     for (std::int64_t j = 0; j < columns; ++j) {
       if (!(factor_.pivot(j).high > Real{1e6} * removal_error()[j] + noise[j] +
                                         factor_.coefficients(j, j).high.cwiseAbs2().dot(noise))) {
@@ -212,17 +213,17 @@ class RowSums : public AnyRowSums {
   }
 
  protected:
-  explicit RowSums(std::int64_t inputs = Inputs, std::int64_t outputs = Outputs)
+  explicit RegressionStatistic(std::int64_t inputs = Inputs, std::int64_t outputs = Outputs)
       : inputs_{inputs},
         outputs_{outputs},
         factor_{inputs < 0 || outputs < 0 ? 0 : inputs + outputs},
         squares_{Column::Zero(factor_.size())},
-        cushion_{squares_},
+        jitter_{squares_},
         removal_error_{factor_.size()} {}
 
  private:
   template <std::floating_point, int, int, RowKind>
-  friend class RowSums;
+  friend class RegressionStatistic;
   friend Restorer;
 
   /// What one row, and a batch in plain `double`, may put U′DU off by, relative to the squares of
@@ -233,8 +234,8 @@ class RowSums : public AnyRowSums {
   static constexpr Status too_large{
       "the squares of a column would add up to more than the limit of 1e200"};
 
-  void resume(std::int64_t inputs, std::int64_t outputs, const Total<Real>& count, Factor factor,
-              const Column& squares, const Column& cushion, Real error,
+  void resume(std::int64_t inputs, std::int64_t outputs, const ExactSum<Real>& count, Factor factor,
+              const Column& squares, const Column& jitter, Real error,
               RemovalError<Real, size_if_fixed> removal_error) {
     const auto fits = [](std::int64_t saved, std::int64_t known) -> bool {
       return saved == known || (known < 0 && saved > 0 && saved <= most_columns);
@@ -242,17 +243,17 @@ class RowSums : public AnyRowSums {
     require_saved(fits(inputs, inputs_), "inputs", "fit the likelihood");
     require_saved(fits(outputs, outputs_), "outputs", "fit the likelihood");
     const std::int64_t size = inputs < 0 || outputs < 0 ? 0 : inputs + outputs;
-    require_saved(factor.size() == size && squares.size() == size && cushion.size() == size &&
+    require_saved(factor.size() == size && squares.size() == size && jitter.size() == size &&
                       removal_error.estimate.size() == size && (size > 0 || count.value() == 0),
                   "factor", "have a column for each input and output, as must the other fields");
     require_saved((squares.array() >= 0).all(), "squares", "not be negative");
-    require_saved((cushion.array() >= 0).all(), "cushion", "not be negative");
+    require_saved((jitter.array() >= 0).all(), "cushion", "not be negative");
     inputs_ = inputs;
     outputs_ = outputs;
     count_ = count;
     factor_ = std::move(factor);
     squares_ = saved_finite("squares", squares);
-    cushion_ = saved_finite("cushion", cushion);
+    jitter_ = saved_finite("cushion", jitter);
     error_ = saved_nonnegative("error", error);
     removal_error_ = std::move(removal_error);
   }
@@ -272,7 +273,7 @@ class RowSums : public AnyRowSums {
     factor_.add(other.factor_, 1);
     count_ += other.count_;
     gather_errors(other);
-    cushion_ += other.cushion_.head(cushion_.size());
+    jitter_ += other.jitter_.head(jitter_.size());
   }
 
   template <class Other>
@@ -288,7 +289,7 @@ class RowSums : public AnyRowSums {
   }
 
   [[nodiscard]] bool is_within_rounding() const {
-    return (factor_.column_squares().array() <= (2 * cushion_ + allowance() * squares_).array())
+    return (factor_.column_squares().array() <= (2 * jitter_ + allowance() * squares_).array())
         .all();
   }
 
@@ -313,7 +314,7 @@ class RowSums : public AnyRowSums {
     if (rows.count() == 1 && inputs_ >= 0 && outputs_ >= 0) {
       return add_row(rows, rows.first);
     }
-    RowSums part{rows.inputs.columns, rows.outputs.columns};
+    RegressionStatistic part{rows.inputs.columns, rows.outputs.columns};
     bool done = false;
     if constexpr (std::same_as<Real, double> && simd::Vectorizable<X> && simd::Vectorizable<Y>) {
       done = set != simd::InstructionSet::scalar &&
@@ -375,11 +376,11 @@ class RowSums : public AnyRowSums {
 
   std::int64_t inputs_;
   std::int64_t outputs_;
-  Total<Real> count_;
+  ExactSum<Real> count_;
   Factor factor_;
   Column
       squares_;  // of each column, over every row that has come or gone: the scale of its rounding
-  Column cushion_;  // what has been added to the diagonal
+  Column jitter_;   // what has been added to the diagonal
   Real error_ = 0;  // a bound on the rounding, relative to the squares
   RemovalError<Real, size_if_fixed> removal_error_;
 };

@@ -24,7 +24,7 @@ namespace conjugate::detail {
 template <std::floating_point Real, int Size>
 struct RemovalError {
   using Column = Vector<Real, Size>;
-  using Factor = RowFactor<Real, Size>;
+  using Factor = UpdatableLdlt<Real, Size>;
 
   Column estimate;  // of the error of each pivot
   Column least;     // each column's least square above 0, of all the rows that have come

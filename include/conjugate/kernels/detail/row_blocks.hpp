@@ -50,7 +50,7 @@ class Scratch {
 template <int Size, simd::Vectorizable X, simd::Vectorizable Y>
 class RowBlocks {
  public:
-  using Factor = RowFactor<double, Size>;
+  using Factor = UpdatableLdlt<double, Size>;
 
   using Column = Vector<double, Size>;
 
@@ -190,7 +190,7 @@ class RowBlocks {
       }
       const double known = rows_.centre == nullptr ? 0 : static_cast<double>(rows_.centre[j]);
       mean.set(inputs + j,
-               Compensated<double>::sum(centre[inputs + j], -known) + sums[inputs + j] / count);
+               DoubleDouble<double>::sum(centre[inputs + j], -known) + sums[inputs + j] / count);
     }
     factor.add(mean, count);
     return factor;

@@ -12,9 +12,9 @@
 namespace conjugate {
 
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
-class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vectors> {
-  using Base = detail::RowSums<Real, 0, Size, detail::RowKind::vectors>;
-  using Belief = detail::LinearBelief<Real, 0, Size>;
+class ScatterKernel : public detail::RegressionStatistic<Real, 0, Size, detail::RowKind::vectors> {
+  using Base = detail::RegressionStatistic<Real, 0, Size, detail::RowKind::vectors>;
+  using Information = detail::SquareRootInformation<Real, 0, Size>;
 
  public:
   static constexpr detail::NoisePrior flat = detail::NoisePrior::flat_in_precision;
@@ -24,7 +24,7 @@ class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vec
 
   template <std::floating_point P, int N>
   [[nodiscard]] InverseWishart<P, N> posterior(const InverseWishart<P, N>& prior) const {
-    const auto belief = belief_of(*this, prior).updated("update", *this);
+    const auto belief = square_root_information(*this, prior).updated("update", *this);
     return this->count() == 0 ? prior : belief.template as_inverse_wishart<P>();
   }
 
@@ -34,9 +34,11 @@ class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vec
   }
 
   template <class Prior>
-    requires requires(const ScatterKernel& kernel, const Prior& prior) { belief_of(kernel, prior); }
+    requires requires(const ScatterKernel& kernel, const Prior& prior) {
+      square_root_information(kernel, prior);
+    }
   [[nodiscard]] Real log_evidence(const Prior& prior) const {
-    return detail::linear_evidence(belief_of(*this, prior), *this);
+    return detail::linear_evidence(square_root_information(*this, prior), *this);
   }
 
   /// The posterior mean is (Ψ + S)/(ν − d − 1 + n).
@@ -50,30 +52,30 @@ class ScatterKernel : public detail::RowSums<Real, 0, Size, detail::RowKind::vec
   /// The kernel times a prior that is flat in the precision, or Jeffreys'.
   [[nodiscard]] Wishart<Real, Size> normalized(std::string_view context,
                                                detail::NoisePrior prior = flat) const {
-    return detail::improper_posterior<Belief>(context, *this, prior)
+    return detail::improper_posterior<Information>(context, *this, prior)
         .template as_inverse_wishart<Real>()
         .inverse();
   }
 
   [[nodiscard]] Covariance<Eigen::Matrix<Real, Size, Size>> peak(std::string_view context) const {
-    return Covariance{
-        detail::improper_posterior<Belief>(context, *this, detail::NoisePrior::flat_in_precision)
-            .scale()
-            .matrix() /
-        this->count()};
+    return Covariance{detail::improper_posterior<Information>(context, *this,
+                                                              detail::NoisePrior::flat_in_precision)
+                          .scale()
+                          .matrix() /
+                      this->count()};
   }
 
  private:
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, 0, N> belief_of(const ScatterKernel& /*kernel*/,
-                                                    const InverseWishart<P, N>& prior) {
-    return detail::LinearBelief<Real, 0, N>{prior};
+  friend detail::SquareRootInformation<Real, 0, N> square_root_information(
+      const ScatterKernel& /*kernel*/, const InverseWishart<P, N>& prior) {
+    return detail::SquareRootInformation<Real, 0, N>{prior};
   }
 
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, 0, N> belief_of(const ScatterKernel& kernel,
-                                                    const Wishart<P, N>& prior) {
-    return belief_of(kernel, prior.inverse());
+  friend detail::SquareRootInformation<Real, 0, N> square_root_information(
+      const ScatterKernel& kernel, const Wishart<P, N>& prior) {
+    return square_root_information(kernel, prior.inverse());
   }
 };
 

@@ -26,36 +26,35 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real, int Inputs, int Outputs>
-class LinearBelief {
+class SquareRootInformation {
   static constexpr int size_if_fixed = size_sum(Inputs, Outputs);
-  using Extended = Compensated<Real>;
 
  public:
-  using Factor = RowFactor<Real, size_if_fixed>;
+  using Factor = UpdatableLdlt<Real, size_if_fixed>;
 
   /// With no prior: a kernel's rows alone.
-  template <std::derived_from<AnyRowSums> Sums>
-  LinearBelief(const Sums& sums, Real dof)
+  template <std::derived_from<AnyRegressionStatistic> Sums>
+  SquareRootInformation(const Sums& sums, Real dof)
       : factor_{sums.factor().size()}, inputs_{sums.inputs()}, dof_{dof} {
     factor_.add(sums.factor(), 1);
-    take_off(sums.cushion(), 1);
+    take_off(sums.jitter(), 1);
   }
 
   /// For noise of a known variance.
   template <std::floating_point P>
-  LinearBelief(const MultivariateNormal<P, Inputs>& prior, Real variance)
+  SquareRootInformation(const MultivariateNormal<P, Inputs>& prior, Real variance)
       : factor_{prior.size() + 1}, inputs_{prior.size()}, known_variance_{variance} {
     set_coefficients(DistributionAccess::factor(prior), prior.mean());
   }
 
   template <std::floating_point P>
-  explicit LinearBelief(const InverseWishart<P, Outputs>& prior)
+  explicit SquareRootInformation(const InverseWishart<P, Outputs>& prior)
       : factor_{prior.size()}, inputs_{0}, dof_{prior.dof()} {
     set_block(0, DistributionAccess::factor(prior));
   }
 
   template <std::floating_point P, int Same = Inputs>
-  explicit LinearBelief(const MatrixNormalInverseWishart<P, Same, Outputs>& prior)
+  explicit SquareRootInformation(const MatrixNormalInverseWishart<P, Same, Outputs>& prior)
       : factor_{prior.inputs() + prior.outputs()},
         inputs_{prior.inputs()},
         dof_{prior.covariance_marginal().dof()} {
@@ -66,22 +65,22 @@ class LinearBelief {
   [[nodiscard]] std::int64_t outputs() const noexcept { return factor_.size() - inputs_; }
 
   /// Whether a kernel's rows have the prior's columns.
-  template <std::derived_from<AnyRowSums> Sums>
+  template <std::derived_from<AnyRegressionStatistic> Sums>
   Status check(const Sums& sums) const noexcept {
     return check_columns(sums.inputs(), sums.outputs(), inputs_, outputs(), Sums::kind);
   }
 
-  /// Adds a kernel's rows, or with a sign of −1 removes them, which may fail as `RowFactor::add`
-  /// does.
-  template <std::derived_from<AnyRowSums> Sums>
+  /// Adds a kernel's rows, or with a sign of −1 removes them, which may fail as
+  /// `UpdatableLdlt::add` does.
+  template <std::derived_from<AnyRegressionStatistic> Sums>
   bool add(const Sums& sums, Real sign = 1) {
     dof_ += sign * sums.count();
     count_ += sign * sums.count();
-    const Extended weight = precision() * sign;
+    const DoubleDouble<Real> weight = precision() * sign;
     if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
       return sums.count() == 0;
     }
-    take_off(sums.cushion(), weight);
+    take_off(sums.jitter(), weight);
     return true;
   }
 
@@ -115,18 +114,20 @@ class LinearBelief {
   }
 
   /// One row of unit variance, which does not count as an observation.
-  void add(typename Factor::Row& row, Extended weight) noexcept { factor_.add(row, weight); }
+  void add(typename Factor::Row& row, DoubleDouble<Real> weight) noexcept {
+    factor_.add(row, weight);
+  }
 
-  template <std::derived_from<AnyRowSums> Sums>
-  [[nodiscard]] LinearBelief updated(std::string_view context, const Sums& sums) const {
+  template <std::derived_from<AnyRegressionStatistic> Sums>
+  [[nodiscard]] SquareRootInformation updated(std::string_view context, const Sums& sums) const {
     check(sums).require(context);
-    LinearBelief result = *this;
+    SquareRootInformation result = *this;
     result.add(sums);
     return result;
   }
 
   /// The log evidence of the rows that have been added to `prior`.
-  [[nodiscard]] Real log_evidence_since(const LinearBelief& prior) const {
+  [[nodiscard]] Real log_evidence_since(const SquareRootInformation& prior) const {
     const Real count = count_.value();
     const auto growth = [&](std::int64_t j) -> Real {
       return std::max((factor_.pivot(j) - prior.factor_.pivot(j)).high, Real{0});
@@ -134,7 +135,7 @@ class LinearBelief {
     const auto log_growth = [&](std::int64_t j) -> Real {
       return log1p_ratio(growth(j), prior.factor_.pivot(j).high);
     };
-    Extended sum = -count * static_cast<Real>(outputs()) / 2 * log_two_pi<Real>;
+    DoubleDouble<Real> sum = -count * static_cast<Real>(outputs()) / 2 * log_two_pi<Real>;
     for (std::int64_t j = 0; j < inputs_; ++j) {
       sum += -static_cast<Real>(outputs()) / 2 * log_growth(j);
     }
@@ -160,7 +161,7 @@ class LinearBelief {
         !read_row(rows, rows.first, row)) {
       return std::nullopt;
     }
-    factor_.innovate(row.high);
+    factor_.forward_substitute(row.high);
     Real spread = known_variance_ > 0 ? known_variance_ : 1;
     Real distance = 0;
     Real log_determinant = 0;
@@ -207,12 +208,13 @@ class LinearBelief {
     return {coefficients(), coefficient_covariance(), as_inverse_wishart<P>()};
   }
 
-  [[nodiscard]] Fields<Field<"factor", Factor>, Field<"dof", Extended>, Field<"count", Extended>>
+  [[nodiscard]] Fields<Field<"factor", Factor>, Field<"dof", DoubleDouble<Real>>,
+                       Field<"count", DoubleDouble<Real>>>
   fields() const {
     return {factor_, dof_, count_};
   }
 
-  void resume(Factor factor, Extended dof, Extended count) {
+  void resume(Factor factor, DoubleDouble<Real> dof, DoubleDouble<Real> count) {
     require_saved(factor.size() == factor_.size(), "factor", "have the prior's columns");
     for (std::int64_t j = 0; j < (known_variance_ > 0 ? inputs_ : factor.size()); ++j) {
       require_saved(factor.pivot(j).high > 0 || factor_.pivot(j).high == 0, "pivots",
@@ -225,20 +227,20 @@ class LinearBelief {
   }
 
  private:
-  /// Once a prior or further rows keep the factor regular, any cushion that removals needed can
+  /// Once a prior or further rows keep the factor regular, any jitter that removals needed can
   /// come off.
   template <class Column>
-  void take_off(const Column& cushion, Extended weight) {
-    if (cushion.maxCoeff() > 0) {
-      if (Factor bare = factor_; bare.add_diagonal(cushion, -weight)) {
+  void take_off(const Column& jitter, DoubleDouble<Real> weight) {
+    if (jitter.maxCoeff() > 0) {
+      if (Factor bare = factor_; bare.add_diagonal(jitter, -weight)) {
         factor_ = std::move(bare);
       }
     }
   }
 
   /// The weight of a row.
-  [[nodiscard]] Extended precision() const noexcept {
-    return known_variance_ > 0 ? 1 / Extended{known_variance_} : 1;
+  [[nodiscard]] DoubleDouble<Real> precision() const noexcept {
+    return known_variance_ > 0 ? 1 / DoubleDouble<Real>{known_variance_} : 1;
   }
 
   [[nodiscard]] PositiveDefinite<Real, Inputs> coefficient_covariance() const {
@@ -261,7 +263,7 @@ class LinearBelief {
     set_block(0, covariance.inverse());
     for (std::int64_t j = 0; j < inputs_; ++j) {
       for (std::int64_t output = 0; output < outputs(); ++output) {
-        Extended sum = static_cast<Real>(mean(j, output));
+        DoubleDouble<Real> sum = static_cast<Real>(mean(j, output));
         for (std::int64_t k = j + 1; k < inputs_; ++k) {
           sum += factor_.entry(j, k) * static_cast<Real>(mean(k, output));
         }
@@ -272,36 +274,37 @@ class LinearBelief {
 
   Factor factor_;
   std::int64_t inputs_;
-  Extended dof_;
-  Extended count_;
+  DoubleDouble<Real> dof_;
+  DoubleDouble<Real> count_;
   Real known_variance_ = 0;
 };
 
-template <class Belief, std::derived_from<AnyRowSums> Sums>
-auto linear_evidence(const Belief& prior, const Sums& sums) -> decltype(sums.count()) {
-  const Belief posterior = prior.updated("log_evidence", sums);
+template <class Information, std::derived_from<AnyRegressionStatistic> Sums>
+auto linear_evidence(const Information& prior, const Sums& sums) -> decltype(sums.count()) {
+  const Information posterior = prior.updated("log_evidence", sums);
   return sums.count() == 0 ? 0 : posterior.log_evidence_since(prior);
 }
 
 /// A model keeps the posterior's factor, so that one row costs O(d²).
 template <class Prior, Likelihood L>
   requires requires(const KernelOf<L, Wide<RealOf<Prior>>>& kernel, const Prior& prior) {
-    belief_of(kernel, prior);
+    square_root_information(kernel, prior);
   }
 struct Tracker<Prior, L> {
   using Real = Wide<RealOf<Prior>>;
   using Sums = KernelOf<L, Real>;
-  using Belief = decltype(belief_of(std::declval<const Sums&>(), std::declval<const Prior&>()));
+  using Information =
+      decltype(square_root_information(std::declval<const Sums&>(), std::declval<const Prior&>()));
 
-  Belief before;
-  Belief after = before;
+  Information before;
+  Information after = before;
 
   Tracker(const Prior& prior, const L& likelihood)
-      : before{belief_of(likelihood.template kernel<Real>(), prior)} {
+      : before{square_root_information(likelihood.template kernel<Real>(), prior)} {
     before.check(likelihood.template kernel<Real>()).require(L::name);
   }
 
-  [[nodiscard]] Fields<Field<"posterior", Belief>> fields() const { return {after}; }
+  [[nodiscard]] Fields<Field<"posterior", Information>> fields() const { return {after}; }
 
   template <class Saved>
   void resume(Saved posterior) {
@@ -319,11 +322,11 @@ struct Tracker<Prior, L> {
   }
 
   template <ManyRows Table>
-  [[nodiscard]] typename Belief::Factor::Row read_row(const Table& table) const {
+  [[nodiscard]] typename Information::Factor::Row read_row(const Table& table) const {
     return after.row_of(table.slice(0, 1));
   }
 
-  void multiply_row(typename Belief::Factor::Row& row) noexcept { after.add_observation(row); }
+  void multiply_row(typename Information::Factor::Row& row) noexcept { after.add_observation(row); }
 
   /// With the prior in it, the factor can fail only where rounding outweighs the prior.
   void divide(const Sums& part, const Sums& kernel) {

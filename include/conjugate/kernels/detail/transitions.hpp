@@ -78,8 +78,8 @@ class TransitionKernel {
 
   using CellList = detail::CategoryCounts;
 
-  [[nodiscard]] detail::Total<Real> total() const noexcept {
-    detail::Total<Real> sum;
+  [[nodiscard]] detail::ExactSum<Real> total() const noexcept {
+    detail::ExactSum<Real> sum;
     for (const Row& own : rows_) {
       sum += own.total();
     }
@@ -127,9 +127,9 @@ class TransitionKernel {
   }
 
   template <std::floating_point P>
-  [[nodiscard]] detail::Compensated<Real> log_evidence(const DirichletRows<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const DirichletRows<P>& prior) const {
     check_fits(prior).require("log_evidence");
-    detail::Compensated<Real> sum;
+    detail::DoubleDouble<Real> sum;
     for (std::int64_t i = 0; i < states(); ++i) {
       sum += row(i).log_evidence(prior.row(i));
     }

@@ -55,7 +55,7 @@ class UrnKernel {
 
   /// Under this prior the items are exchangeable tosses, so it is that of a Beta.
   template <std::floating_point P>
-  [[nodiscard]] detail::Compensated<Real> log_evidence(const BetaBinomial<P>& prior) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const BetaBinomial<P>& prior) const {
     check_room(prior.trials()).require("Hypergeometric");
     return drawn_.log_evidence(Beta<P>{prior.alpha(), prior.beta()});
   }

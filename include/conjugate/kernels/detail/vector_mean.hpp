@@ -13,8 +13,9 @@
 namespace conjugate {
 
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
-class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::vectors> {
-  using Base = detail::RowSums<Real, 1, Size, detail::RowKind::vectors>;
+class VectorMeanKernel
+    : public detail::RegressionStatistic<Real, 1, Size, detail::RowKind::vectors> {
+  using Base = detail::RegressionStatistic<Real, 1, Size, detail::RowKind::vectors>;
   using Column = detail::Vector<Real, Size>;
 
  public:
@@ -30,9 +31,9 @@ class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::
   template <std::floating_point P, int N>
   [[nodiscard]] MultivariateNormal<P, N> posterior(const MultivariateNormal<P, N>& prior) const {
     check_fits(prior).require("update");
-    return this->count() == 0
-               ? prior
-               : with_mean(detail::LinearBelief<Real, N, 1>{prior, 1}).template as_normal<P>();
+    return this->count() == 0 ? prior
+                              : with_mean(detail::SquareRootInformation<Real, N, 1>{prior, 1})
+                                    .template as_normal<P>();
   }
 
   /// That of the data's mean, less the squared distances of the data from it.
@@ -52,11 +53,11 @@ class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::
       }
       squares +=
           covariance_.whiten(row * std::sqrt(this->factor().pivot(j + 1).high)).squaredNorm();
-      if (const Real cushion = this->cushion()[j + 1]; cushion > 0) {
-        squares -= cushion * covariance_.whiten(Column::Unit(size, j)).squaredNorm();
+      if (const Real jitter = this->jitter()[j + 1]; jitter > 0) {
+        squares -= jitter * covariance_.whiten(Column::Unit(size, j)).squaredNorm();
       }
     }
-    const detail::LinearBelief<Real, N, 1> before{prior, 1};
+    const detail::SquareRootInformation<Real, N, 1> before{prior, 1};
     return with_mean(before).log_evidence_since(before) - squares / 2;
   }
 
@@ -75,16 +76,16 @@ class VectorMeanKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::
 
  private:
   /// The mean of n vectors says what d rows of a regression would: one for each term of nΣ⁻¹.
-  template <class Belief>
-  [[nodiscard]] Belief with_mean(Belief belief) const {
+  template <class Information>
+  [[nodiscard]] Information with_mean(Information belief) const {
     const std::int64_t size = covariance_.size();
     covariance_.inverse().for_each_term([&](const Column& direction, Real weight) -> void {
-      typename Belief::Factor::Row row{size + 1};
+      typename Information::Factor::Row row{size + 1};
       for (std::int64_t k = 0; k < size; ++k) {
         row.set(k, direction[k]);
         row.set(size, row[size] + this->factor().entry(0, k + 1) * direction[k]);
       }
-      belief.add(row, detail::Compensated<Real>::product(weight, this->count()));
+      belief.add(row, detail::DoubleDouble<Real>::product(weight, this->count()));
     });
     return belief;
   }

@@ -12,8 +12,9 @@
 namespace conjugate {
 
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
-class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind::vectors> {
-  using Belief = detail::LinearBelief<Real, 1, Size>;
+class VectorNormalKernel
+    : public detail::RegressionStatistic<Real, 1, Size, detail::RowKind::vectors> {
+  using Information = detail::SquareRootInformation<Real, 1, Size>;
 
  public:
   static constexpr detail::NoisePrior flat = detail::NoisePrior::flat;
@@ -24,9 +25,10 @@ class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind
   template <std::floating_point P, int N>
   [[nodiscard]] NormalInverseWishart<P, N> posterior(
       const NormalInverseWishart<P, N>& prior) const {
-    return this->count() == 0 ? prior
-                              : as_law<P>(belief_of(*this, prior).updated("update", *this),
-                                          prior.kappa() + this->count());
+    return this->count() == 0
+               ? prior
+               : as_law<P>(square_root_information(*this, prior).updated("update", *this),
+                           prior.kappa() + this->count());
   }
 
   template <std::floating_point P, int N>
@@ -37,15 +39,15 @@ class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind
 
   template <class Prior>
     requires requires(const VectorNormalKernel& kernel, const Prior& prior) {
-      belief_of(kernel, prior);
+      square_root_information(kernel, prior);
     }
   [[nodiscard]] Real log_evidence(const Prior& prior) const {
-    return detail::linear_evidence(belief_of(*this, prior), *this);
+    return detail::linear_evidence(square_root_information(*this, prior), *this);
   }
 
   template <class Prior>
     requires requires(const VectorNormalKernel& kernel, const Prior& prior) {
-      belief_of(kernel, prior);
+      square_root_information(kernel, prior);
     }
   [[nodiscard]] Real prior_weight(const Prior& prior) const {
     return static_cast<Real>(prior.kappa() / (prior.kappa() + this->count()));
@@ -54,33 +56,34 @@ class VectorNormalKernel : public detail::RowSums<Real, 1, Size, detail::RowKind
   /// The kernel times a prior that is flat in the mean and the covariance, or Jeffreys'.
   [[nodiscard]] NormalInverseWishart<Real, Size> normalized(std::string_view context,
                                                             detail::NoisePrior prior = flat) const {
-    return as_law<Real>(detail::improper_posterior<Belief>(context, *this, prior), this->count());
+    return as_law<Real>(detail::improper_posterior<Information>(context, *this, prior),
+                        this->count());
   }
 
   [[nodiscard]] typename NormalInverseWishart<Real, Size>::value_type peak(
       std::string_view context) const {
-    const auto fit =
-        detail::improper_posterior<Belief>(context, *this, detail::NoisePrior::flat_in_precision);
+    const auto fit = detail::improper_posterior<Information>(context, *this,
+                                                             detail::NoisePrior::flat_in_precision);
     return {fit.coefficients().transpose(), fit.scale().matrix() / this->count()};
   }
 
  private:
   template <std::floating_point P, int N, Number K>
-  static NormalInverseWishart<P, N> as_law(const detail::LinearBelief<Real, 1, N>& belief,
+  static NormalInverseWishart<P, N> as_law(const detail::SquareRootInformation<Real, 1, N>& belief,
                                            K kappa) {
     return {belief.coefficients(), kappa, belief.template as_inverse_wishart<P>()};
   }
 
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, 1, N> belief_of(const VectorNormalKernel& /*kernel*/,
-                                                    const NormalInverseWishart<P, N>& prior) {
-    return detail::LinearBelief<Real, 1, N>{detail::DistributionAccess::general(prior)};
+  friend detail::SquareRootInformation<Real, 1, N> square_root_information(
+      const VectorNormalKernel& /*kernel*/, const NormalInverseWishart<P, N>& prior) {
+    return detail::SquareRootInformation<Real, 1, N>{detail::DistributionAccess::general(prior)};
   }
 
   template <std::floating_point P, int N>
-  friend detail::LinearBelief<Real, 1, N> belief_of(const VectorNormalKernel& kernel,
-                                                    const NormalWishart<P, N>& prior) {
-    return belief_of(kernel, prior.on_covariance());
+  friend detail::SquareRootInformation<Real, 1, N> square_root_information(
+      const VectorNormalKernel& kernel, const NormalWishart<P, N>& prior) {
+    return square_root_information(kernel, prior.on_covariance());
   }
 };
 

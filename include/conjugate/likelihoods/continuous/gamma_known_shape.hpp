@@ -35,7 +35,7 @@ class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShap
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(T x) const noexcept {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const noexcept {
     return log_power_over_gamma(static_cast<Real>(x));
   }
 
@@ -66,7 +66,7 @@ struct detail::BlockSums<likelihood::GammaKnownShape> {
       return std::nullopt;
     }
     return RateSums{shape, scan_block(values, set).sum,
-                    logs->sum * Compensated<double>::sum(shape, -1) +
+                    logs->sum * DoubleDouble<double>::sum(shape, -1) +
                         gamma.log_constant<double>(1) * static_cast<double>(values.size())};
   }
 };

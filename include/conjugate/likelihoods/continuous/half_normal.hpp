@@ -36,7 +36,7 @@ struct HalfNormal : detail::ScaleLikelihood {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] static constexpr detail::Compensated<Real> log_constant(T x) noexcept {
+  [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(T x) noexcept {
     return NormalKnownMean::log_constant<Real>(x) + std::numbers::ln2_v<Real>;
   }
 

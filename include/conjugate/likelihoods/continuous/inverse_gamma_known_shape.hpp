@@ -33,7 +33,7 @@ class InverseGammaKnownShape : public detail::RateLikelihood, public detail::Kno
 
   /// It takes in the rounding of 1/x, which a large shape would magnify.
   template <std::floating_point Real, Number T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(T x) const noexcept {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const noexcept {
     const Real reciprocal = factor_in<Real>(x).exposure;
     return log_power_over_gamma(reciprocal) + 2 * std::log(reciprocal);
   }

@@ -41,7 +41,7 @@ class Laplace : public detail::ScaleLikelihood {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] static constexpr detail::Compensated<Real> log_constant(T /*x*/) noexcept {
+  [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(T /*x*/) noexcept {
     return -std::numbers::ln2_v<Real>;
   }
 

@@ -66,7 +66,7 @@ class OfLogs {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] Compensated<Real> log_constant(T x) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> log_constant(T x) const noexcept {
     const Real log_x = std::log(static_cast<Real>(x));
     if constexpr (HasLogConstant<Inner, Real>) {
       return log_constant_of<Real>(logarithm_, log_x) - log_x;
@@ -118,7 +118,8 @@ struct Bulk<L> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
-                  Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
+                  SufficientStatistic<L, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
     std::array<Real, buffer_size> logs;
     return all_blocks(values, logs.size(), [&](std::span<const T> block) -> bool {
       const std::optional<LogScan> seen = scan_logs(block, set);
@@ -135,7 +136,7 @@ struct Bulk<L> {
         std::ranges::transform(block, logs.begin(),
                                [](T x) -> double { return std::log(static_cast<double>(x)); });
       }
-      Tally<InnerOf<L>, Real> part{likelihood.logarithm()};
+      SufficientStatistic<InnerOf<L>, Real> part{likelihood.logarithm()};
       tally.log_constant -= seen->sum;
       return Bulk<InnerOf<L>>::add(likelihood.logarithm(),
                                    std::span<const double>(logs.data(), block.size()), purpose,

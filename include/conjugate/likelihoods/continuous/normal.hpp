@@ -94,7 +94,7 @@ struct detail::Bulk<likelihood::Normal> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values,
-                  Purpose purpose, Tally<likelihood::Normal, Real>& tally,
+                  Purpose purpose, SufficientStatistic<likelihood::Normal, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
     const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);

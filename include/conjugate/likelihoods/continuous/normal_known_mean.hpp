@@ -57,7 +57,7 @@ class NormalKnownMean : public detail::ScaleLikelihood {
   }
 
   template <std::floating_point Real, class T>
-  [[nodiscard]] static constexpr detail::Compensated<Real> log_constant(const T& x) noexcept {
+  [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(const T& x) noexcept {
     return -detail::log_two_pi<Real> / 2 * static_cast<Real>(detail::count_of(x));
   }
 

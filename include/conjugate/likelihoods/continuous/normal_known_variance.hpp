@@ -87,7 +87,7 @@ class NormalKnownVariance {
 
   /// −½ log 2πs for each value.
   template <std::floating_point Real, class T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const noexcept {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(const T& x) const noexcept {
     if constexpr (std::same_as<T, Measurement>) {
       return log_peak(static_cast<Real>(x.variance()));
     } else {
@@ -143,7 +143,8 @@ struct detail::Bulk<likelihood::NormalKnownVariance> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
-                  Purpose purpose, Tally<likelihood::NormalKnownVariance, Real>& tally,
+                  Purpose purpose,
+                  SufficientStatistic<likelihood::NormalKnownVariance, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto precision = static_cast<double>(normal.factor(0).precision);
     tally.count += std::ssize(values);

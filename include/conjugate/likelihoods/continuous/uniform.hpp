@@ -65,7 +65,7 @@ struct detail::Bulk<likelihood::Uniform> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Uniform& /*likelihood*/, std::span<const T> values,
-                  Purpose /*purpose*/, Tally<likelihood::Uniform, Real>& tally,
+                  Purpose /*purpose*/, SufficientStatistic<likelihood::Uniform, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const simd::Scan seen = scan_block(values, set);
     tally.count += std::ssize(values);

@@ -46,7 +46,7 @@ class VonMises {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] constexpr detail::Compensated<Real> log_constant(T /*angle*/) const noexcept {
+  [[nodiscard]] constexpr detail::DoubleDouble<Real> log_constant(T /*angle*/) const noexcept {
     return static_cast<Real>(log_peak_);
   }
 

@@ -53,13 +53,13 @@ class PowerHazard : public HazardLikelihood {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] Compensated<Real> log_constant(const Lifetime& x) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> log_constant(const Lifetime& x) const noexcept {
     return x.censored ? 0 : log_constant<Real>(x.time.exact());
   }
 
   /// log(k x^(k − 1)/divisor).
   template <std::floating_point Real, Number T>
-  [[nodiscard]] Compensated<Real> log_constant(T time) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> log_constant(T time) const noexcept {
     return x_log_y<Real>(power<Real>() - 1, static_cast<Real>(time)) +
            std::log(power<Real>() / static_cast<Real>(divisor_));
   }

@@ -104,13 +104,13 @@ inline constexpr std::int64_t small_counts = 1024;
 
 /// Σ log_constant(k) over counts up to `greatest`, from how often each occurs.
 template <Likelihood L, simd::Vectorizable T>
-Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
-                                        std::int64_t greatest, simd::InstructionSet set) {
+DoubleDouble<double> sum_small_constants(const L& likelihood, std::span<const T> counts,
+                                         std::int64_t greatest, simd::InstructionSet set) {
   std::array<std::uint32_t, small_counts> storage;
   const std::span<std::uint32_t> bins(storage.data(), static_cast<std::size_t>(greatest) + 1);
   std::fill_n(storage.data(), bins.size(), 0);
   fill_histogram(counts, bins, set);
-  Compensated<double> sum;
+  DoubleDouble<double> sum;
   for (std::int64_t k = 0; k <= greatest; ++k) {
     if (const std::uint32_t times = bins[static_cast<std::size_t>(k)]; times > 0) {
       sum += likelihood.template log_constant<double>(k) * static_cast<double>(times);
@@ -120,7 +120,7 @@ Compensated<double> sum_small_constants(const L& likelihood, std::span<const T> 
 }
 
 struct LogScan {
-  Compensated<double> sum;
+  DoubleDouble<double> sum;
   double least;
   double greatest;
 };
@@ -133,7 +133,7 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
   if (!all.is_moderate) {
     return std::nullopt;
   }
-  constexpr Compensated<double> log_two{std::numbers::ln2, 0x1.abc9e3b39803fp-56};
+  constexpr DoubleDouble<double> log_two{std::numbers::ln2, 0x1.abc9e3b39803fp-56};
   int exponent = 0;
   const double mantissa = std::frexp(all.mantissa, &exponent);
   return LogScan{log_two * static_cast<double>(all.exponent + exponent) + std::log(mantissa),
@@ -142,7 +142,7 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
 
 /// Whether a log likelihood that a vector loop has summed may stand in for the counts' constants.
 /// It is rounded by its own size, which an outlier would leave behind when it is removed.
-inline bool is_small_enough(Compensated<double> log_likelihood, std::size_t size,
+inline bool is_small_enough(DoubleDouble<double> log_likelihood, std::size_t size,
                             Purpose purpose) noexcept {
   return purpose != Purpose::removal || log_likelihood.high > -64 * static_cast<double>(size);
 }

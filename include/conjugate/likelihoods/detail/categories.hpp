@@ -41,8 +41,8 @@ inline Status check_counts(const SparseCounts& x, std::int64_t categories) noexc
 
 /// The log of the multinomial coefficient.
 template <std::floating_point Real, AnyCounts T>
-Compensated<Real> log_multinomial_ways(const T& x) {
-  Compensated<Real> ways = log_factorial<Real>(x.total());
+DoubleDouble<Real> log_multinomial_ways(const T& x) {
+  DoubleDouble<Real> ways = log_factorial<Real>(x.total());
   for (const CategoryCount cell : x.cells()) {
     ways += -log_factorial<Real>(cell.count);
   }
@@ -55,9 +55,9 @@ template <std::floating_point P, Likelihood L>
 struct SparseEvidence<Dirichlet<P>, L> {
   template <std::floating_point Real, class Data>
   static std::optional<P> of(const Dirichlet<P>& prior, const Summary<L, Real>& seen, Data& data) {
-    Compensated<Real> sum;
-    const std::optional<Status> status = with_sparse_tally<Real>(
-        seen.likelihood(), seen.kernel(), data, [&](const SparseTally<Real>& tally) -> Status {
+    DoubleDouble<Real> sum;
+    const std::optional<Status> status = with_sparse_statistic<Real>(
+        seen.likelihood(), seen.kernel(), data, [&](const SparseStatistic<Real>& tally) -> Status {
           sum = tally.log_constant + seen.kernel().log_predictive(prior, tally.cells);
           return {};
         });

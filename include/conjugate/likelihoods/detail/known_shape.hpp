@@ -24,16 +24,16 @@ class KnownShape {
  protected:
   /// log(x^(k − 1)/Γ(k)), with the digits that a large shape needs.
   template <std::floating_point Real>
-  [[nodiscard]] Compensated<Real> log_power_over_gamma(Real x) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> log_power_over_gamma(Real x) const noexcept {
     const auto high = static_cast<Real>(log_gamma_.high);
-    const Compensated<Real> log_gamma{high,
-                                      static_cast<Real>(log_gamma_.high - high + log_gamma_.low)};
-    return x_log_y<Real>(Compensated<Real>::sum(static_cast<Real>(shape_), -1), x) - log_gamma;
+    const DoubleDouble<Real> log_gamma{high,
+                                       static_cast<Real>(log_gamma_.high - high + log_gamma_.low)};
+    return x_log_y<Real>(DoubleDouble<Real>::sum(static_cast<Real>(shape_), -1), x) - log_gamma;
   }
 
  private:
   long double shape_;
-  Compensated<long double> log_gamma_;
+  DoubleDouble<long double> log_gamma_;
 };
 
 }  // namespace conjugate::detail

@@ -25,7 +25,7 @@ class LogRatioLikelihood : public RateLikelihood {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] static Compensated<Real> log_constant(T x) noexcept {
+  [[nodiscard]] static DoubleDouble<Real> log_constant(T x) noexcept {
     return -std::log(static_cast<Real>(x));
   }
 
@@ -37,7 +37,7 @@ class LogRatioLikelihood : public RateLikelihood {
   friend struct BlockSums;
 
   long double bound_;
-  Compensated<double> log_bound_;
+  DoubleDouble<double> log_bound_;
   Side side_;
 };
 

@@ -20,8 +20,8 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 struct CentredTotals {
   Real centre = 0;
-  Compensated<Real> deviations;
-  Compensated<Real> squares;
+  DoubleDouble<Real> deviations;
+  DoubleDouble<Real> squares;
 };
 
 /// About `centre` if there is one, and else about the mean of the first block.
@@ -35,7 +35,7 @@ std::optional<CentredTotals<Real>> centred_totals(std::span<const T> values,
         set, [&](auto loops) -> simd::CentredSums { return centred_sums(loops, block); });
     centre = totals.centre = centre.value_or(sums.centre);
     // With d between the centres, the sums gain n d and d (2 Σ(x − c) + n d).
-    const auto distance = Compensated<Real>::sum(sums.centre, -totals.centre);
+    const auto distance = DoubleDouble<Real>::sum(sums.centre, -totals.centre);
     const auto deviations = distance * static_cast<double>(block.size()) + sums.deviations;
     totals.deviations += deviations;
     totals.squares += distance * (deviations + sums.deviations) + sums.squares;

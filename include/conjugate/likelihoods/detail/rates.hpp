@@ -58,7 +58,7 @@ struct HazardLikelihood : ScaleLikelihood {
 struct RateSums {
   double count_each;
   double exposure;
-  Compensated<double> log_constant{};
+  DoubleDouble<double> log_constant{};
 };
 
 /// A specialisation gives a likelihood of a rate its vector path. It has
@@ -73,10 +73,11 @@ struct Bulk<L> {
       BlockSums<L>::of(likelihood, block, Purpose::evidence, simd::InstructionSet::scalar);
     }
   static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
-                  Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
+                  SufficientStatistic<L, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
     tally.count += std::ssize(values);
-    Total<Real> count;
-    Total<Real> exposure;
+    ExactSum<Real> count;
+    ExactSum<Real> exposure;
     const auto add_block = [&](std::span<const T> block) -> bool {
       const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, purpose, set);
       if (!sums) {
@@ -87,7 +88,7 @@ struct Bulk<L> {
         count += std::ssize(block);
       } else {
         count.rest.accumulate(
-            Compensated<double>::product(sums->count_each, static_cast<double>(block.size())));
+            DoubleDouble<double>::product(sums->count_each, static_cast<double>(block.size())));
       }
       if (purpose == Purpose::removal) {
         add_exposures(likelihood, block, exposure, set);
@@ -103,7 +104,7 @@ struct Bulk<L> {
  private:
   /// Adds the very numbers that single values give, so that each can later be removed.
   template <class T, class Real>
-  static void add_exposures(const L& likelihood, std::span<const T> block, Total<Real>& total,
+  static void add_exposures(const L& likelihood, std::span<const T> block, ExactSum<Real>& total,
                             simd::InstructionSet set) {
     std::array<Real, bulk_block> buffer;
     const std::span<Real> exposures = std::span{buffer}.first(block.size());
@@ -111,7 +112,7 @@ struct Bulk<L> {
       return static_cast<double>(factor_of<double>(likelihood, x).exposure);
     });
     if (const auto sums = exact_power_sums<false, Real, Real>(exposures, set)) {
-      total += Total<Real>{0, sums->sum};
+      total += ExactSum<Real>{0, sums->sum};
     } else {
       std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
     }
@@ -125,7 +126,7 @@ std::optional<RateSums> square_sums(std::span<const T> block, double centre,
   const auto totals = centred_totals<double>(block, centre, set);
   const auto size = static_cast<double>(block.size());
   return totals ? std::optional{RateSums{0.5, totals->squares.value() / 2,
-                                         Compensated<double>::product(log_constant_each, size)}}
+                                         DoubleDouble<double>::product(log_constant_each, size)}}
                 : std::nullopt;
 }
 

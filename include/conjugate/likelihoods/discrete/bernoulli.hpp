@@ -67,7 +67,7 @@ struct detail::Bulk<likelihood::Bernoulli> {
   template <class T, class Real>
     requires simd::Vectorizable<T>
   static bool add(const likelihood::Bernoulli& /*likelihood*/, std::span<const T> tosses,
-                  Purpose /*purpose*/, Tally<likelihood::Bernoulli, Real>& tally,
+                  Purpose /*purpose*/, SufficientStatistic<likelihood::Bernoulli, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     std::int64_t ones = -1;
     if constexpr (std::integral<T>) {

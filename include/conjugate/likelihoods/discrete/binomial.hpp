@@ -74,9 +74,9 @@ class Binomial {
 
   /// The log of the binomial coefficient.
   template <std::floating_point Real, class T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(T x) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const {
     const auto [successes, failures] = factor(x);
-    detail::Compensated<Real> ways = detail::log_factorial<Real>(successes + failures);
+    detail::DoubleDouble<Real> ways = detail::log_factorial<Real>(successes + failures);
     ways += -detail::log_factorial<Real>(successes);
     return ways += -detail::log_factorial<Real>(failures);
   }
@@ -125,7 +125,7 @@ struct detail::Bulk<likelihood::Binomial> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Binomial& binomial, std::span<const T> successes,
-                  Purpose purpose, Tally<likelihood::Binomial, Real>& tally,
+                  Purpose purpose, SufficientStatistic<likelihood::Binomial, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     const auto counts = scan_counts(successes, set);
     if (!counts || !binomial.check(counts->greatest) ||
@@ -137,16 +137,16 @@ struct detail::Bulk<likelihood::Binomial> {
       tally.log_constant = sum_small_constants(binomial, successes, counts->greatest, set);
     } else if (purpose != Purpose::posterior) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
-      using Extended = Compensated<double>;
       const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials),
                                 1 - epsilon<double>);
-      const Extended fit = sum_log_pdf(binomial.distribution(p), successes, set);
+      const DoubleDouble<double> fit = sum_log_pdf(binomial.distribution(p), successes, set);
       if (!is_small_enough(fit, successes.size(), purpose)) {
         return false;
       }
-      tally.log_constant =
-          fit - x_log_y<double>(Extended::from_count(counts->total), p) -
-          x_log_y(Extended::from_count(trials - counts->total), Extended::sum(1, -p));
+      tally.log_constant = fit -
+                           x_log_y<double>(DoubleDouble<double>::from_count(counts->total), p) -
+                           x_log_y(DoubleDouble<double>::from_count(trials - counts->total),
+                                   DoubleDouble<double>::sum(1, -p));
     }
     tally.count += std::ssize(successes);
     return static_cast<bool>(

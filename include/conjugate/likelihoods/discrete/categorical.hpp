@@ -92,7 +92,7 @@ struct detail::Bulk<likelihood::Categorical> {
   template <class T, class Real>
     requires simd::Vectorizable<T>
   static bool add(const likelihood::Categorical& categorical, std::span<const T> values,
-                  Purpose /*purpose*/, Tally<likelihood::Categorical, Real>& tally,
+                  Purpose /*purpose*/, SufficientStatistic<likelihood::Categorical, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     if (std::floating_point<T> && !scan_counts(values, set)) {
       return false;

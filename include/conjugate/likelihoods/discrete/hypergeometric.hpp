@@ -67,7 +67,7 @@ class Hypergeometric {
   }
 
   template <std::floating_point Real, ObservationOf<Binomial> T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(T x) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const {
     return tosses().template log_constant<Real>(x);
   }
 

@@ -71,7 +71,7 @@ class Multinomial {
   }
 
   template <std::floating_point Real, detail::AnyCounts T>
-  [[nodiscard]] static detail::Compensated<Real> log_constant(const T& x) {
+  [[nodiscard]] static detail::DoubleDouble<Real> log_constant(const T& x) {
     return detail::log_multinomial_ways<Real>(x);
   }
 

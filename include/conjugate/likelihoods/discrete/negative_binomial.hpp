@@ -51,7 +51,7 @@ class NegativeBinomial {
   }
 
   template <std::floating_point Real, Number T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(T failures) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(T failures) const {
     return detail::log_waiting_ways(static_cast<Real>(successes_),
                                     static_cast<std::int64_t>(failures));
   }
@@ -89,7 +89,8 @@ struct Bulk<L> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const L& waiting, std::span<const T> failures, Purpose purpose,
-                  Tally<L, Real>& tally, simd::InstructionSet set = simd::best_instruction_set()) {
+                  SufficientStatistic<L, Real>& tally,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
     const auto counts = scan_counts(failures, set);
     if (!counts) {
       return false;
@@ -101,7 +102,8 @@ struct Bulk<L> {
       tally.log_constant = sum_small_constants(waiting, failures, counts->greatest, set);
     }
     tally.count += std::ssize(failures);
-    const Expansion<Real> each{static_cast<double>(waiting.template factor_in<Real>(0).successes)};
+    const TripleDouble<Real> each{
+        static_cast<double>(waiting.template factor_in<Real>(0).successes)};
     return static_cast<bool>(tally.kernel.multiply(
         TwoTotals<Real>{{0, each * static_cast<double>(failures.size())}, {counts->total}}));
   }

@@ -65,7 +65,7 @@ class NegativeMultinomial {
 
   /// The ways to place the other trials, and then to share them out.
   template <std::floating_point Real, detail::AnyCounts T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(const T& x) const {
     return detail::log_waiting_ways(static_cast<Real>(successes_), x.total()) +
            detail::log_multinomial_ways<Real>(x);
   }

@@ -69,13 +69,13 @@ class Poisson {
 
   /// log(tᵏ/k!).
   template <std::floating_point Real, class T>
-  [[nodiscard]] detail::Compensated<Real> log_constant(const T& x) const {
-    using Extended = detail::Compensated<Real>;
+  [[nodiscard]] detail::DoubleDouble<Real> log_constant(const T& x) const {
     const auto [count, exposure] = factor(x);
     const auto time = static_cast<Real>(exposure);
-    Extended constant = -detail::log_factorial<Real>(count);
+    detail::DoubleDouble<Real> constant = -detail::log_factorial<Real>(count);
     return time == 1 ? constant
-                     : constant += detail::x_log_y<Real>(Extended::from_count(count), time);
+                     : constant +=
+                       detail::x_log_y<Real>(detail::DoubleDouble<Real>::from_count(count), time);
   }
 
   /// Every observation brings some exposure.
@@ -113,9 +113,8 @@ struct detail::Bulk<likelihood::Poisson> {
   template <class T, class Real>
     requires BulkOf<T, Real>
   static bool add(const likelihood::Poisson& poisson, std::span<const T> events, Purpose purpose,
-                  Tally<likelihood::Poisson, Real>& tally,
+                  SufficientStatistic<likelihood::Poisson, Real>& tally,
                   simd::InstructionSet set = simd::best_instruction_set()) {
-    using Extended = Compensated<double>;
     const auto counts = scan_counts(events, set);
     if (!counts) {
       return false;
@@ -126,18 +125,18 @@ struct detail::Bulk<likelihood::Poisson> {
       tally.log_constant = sum_small_constants(poisson, events, counts->greatest, set);
     } else if (purpose != Purpose::posterior) {
       // The log likelihood near the peak is small and accurate; take the kernel there out of it.
-      const Extended total = Extended::from_count(counts->total);
+      const DoubleDouble<double> total = DoubleDouble<double>::from_count(counts->total);
       const double mean = total.high / size;
-      const Extended fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
+      const DoubleDouble<double> fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
       if (!is_small_enough(fit, events.size(), purpose)) {
         return false;
       }
-      tally.log_constant = fit + Extended::product(size, mean) + x_log_y<double>(total, exposure) -
-                           x_log_y<double>(total, mean);
+      tally.log_constant = fit + DoubleDouble<double>::product(size, mean) +
+                           x_log_y<double>(total, exposure) - x_log_y<double>(total, mean);
     }
     tally.count += std::ssize(events);
     return static_cast<bool>(tally.kernel.multiply(
-        TwoTotals<Real>{{counts->total}, {0, Expansion<Real>{exposure} * size}}));
+        TwoTotals<Real>{{counts->total}, {0, TripleDouble<Real>{exposure} * size}}));
   }
 };
 

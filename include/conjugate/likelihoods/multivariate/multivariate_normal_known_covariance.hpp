@@ -54,7 +54,7 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
   [[nodiscard]] conjugate::MultivariateNormal<P, N> predictive(
       const conjugate::MultivariateNormal<P, N>& posterior) const {
     using Access = detail::DistributionAccess;
-    detail::RowFactor<detail::Wide<P>, N> sum{posterior.size()};
+    detail::UpdatableLdlt<detail::Wide<P>, N> sum{posterior.size()};
     Access::factor(distribution(posterior.mean())).add_to(sum);
     Access::factor(posterior).add_to(sum);
     return {posterior.mean(), detail::PositiveDefinite<detail::Wide<P>, N>{sum, 0, sum.size()}};
@@ -92,7 +92,7 @@ struct detail::Tracker<MultivariateNormal<P, N>,
 
   Vector<Real, N> centre;
   PositiveDefinite<Real, N> noise;
-  CommonAxes<Real, N> axes;
+  SimultaneousDiagonalization<Real, N> axes;
   Vector<Real, N> noise_precisions = centre;  // the diagonal of Σ⁻¹
 
   Tracker(const MultivariateNormal<P, N>& prior, const L& likelihood)

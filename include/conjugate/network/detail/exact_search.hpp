@@ -22,7 +22,7 @@ class ExactSearch {
   ExactSearch(const SearchData<Prior>& data, const Constraints& constraints)
       : data_{&data}, constraints_{&constraints}, count_{data.rows.states.size()} {
     for (const std::size_t states : data.rows.states) {
-      terms_.try_emplace(Terms<Prior>::pooling(states), bit(count_), ruled_out);
+      terms_.try_emplace(ScoreCache<Prior>::pooling(states), bit(count_), ruled_out);
     }
     terms_.try_emplace(1, bit(count_), ruled_out);
   }
@@ -32,7 +32,8 @@ class ExactSearch {
   std::optional<Graph> run(std::size_t threads, GoOn go_on) {
     constexpr std::size_t block = 64;
     constexpr std::size_t round = 16 * block;
-    std::vector<Terms<Prior>> workers(std::min(threads, round / block), Terms<Prior>{*data_});
+    std::vector<ScoreCache<Prior>> workers(std::min(threads, round / block),
+                                           ScoreCache<Prior>{*data_});
     for (Set first = 0; first < bit(count_); first += round) {
       if (!go_on()) {
         return std::nullopt;
@@ -72,7 +73,7 @@ class ExactSearch {
   }
 
   /// Each set's rows are grouped by refining the groups of the set without its first member.
-  void score_sets(Terms<Prior>& terms, Set first, Set last) {
+  void score_sets(ScoreCache<Prior>& terms, Set first, Set last) {
     const DistinctRows& rows = data_->rows;
     std::vector<std::pair<Set, Grouping>> stack(count_ + 1);  // by the size of the set
     stack[0].second = Grouping{rows.weights.size()};
@@ -100,7 +101,8 @@ class ExactSearch {
   /// The best score of `child` with parents from each set.
   [[nodiscard]] std::vector<Score> best_within(std::size_t child) const {
     const std::vector<Score>& families = terms_.at(1);
-    const std::vector<Score>& parents = terms_.at(Terms<Prior>::pooling(data_->rows.states[child]));
+    const std::vector<Score>& parents =
+        terms_.at(ScoreCache<Prior>::pooling(data_->rows.states[child]));
     Set required = 0;
     Set forbidden = 0;
     for (std::size_t parent = 0; parent < count_; ++parent) {

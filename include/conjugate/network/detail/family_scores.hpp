@@ -143,12 +143,12 @@ class Families {
 
  private:
   Score term(const Indices& set, std::size_t pooled) {
-    return store_->single({Terms<Prior>::pooling(pooled), set},
+    return store_->single({ScoreCache<Prior>::pooling(pooled), set},
                           [&]() -> Score { return terms_.of(set, pooled); });
   }
 
   TermStore::Extended extended(const Indices& set, std::size_t pooled) {
-    return store_->extended({Terms<Prior>::pooling(pooled), set},
+    return store_->extended({ScoreCache<Prior>::pooling(pooled), set},
                             [&]() -> std::vector<Score> { return terms_.extended(set, pooled); });
   }
 
@@ -187,7 +187,7 @@ class Families {
   const Indices* states_;
   const Constraints* constraints_;
   TermStore* store_;
-  Terms<Prior> terms_;
+  ScoreCache<Prior> terms_;
   std::map<std::pair<std::size_t, Indices>, Family> families_;
 };
 

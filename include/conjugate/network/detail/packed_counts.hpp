@@ -19,7 +19,7 @@ namespace conjugate::network::detail {
 
 /// Lane 0 counts every row. Each variable then has a lane for each of its states but 0, whose count
 /// is what remains.
-class Panel {
+class PackedCounts {
  public:
   static constexpr std::size_t most_lanes = 128;
   static constexpr std::size_t most_states = 32;  // of a variable that is worth a place
@@ -31,7 +31,7 @@ class Panel {
     std::vector<std::uint32_t> totals;
   };
 
-  Panel(const DistinctRows& rows, Indices variables) : variables_{std::move(variables)} {
+  PackedCounts(const DistinctRows& rows, Indices variables) : variables_{std::move(variables)} {
     std::size_t lanes = 1;
     for (const std::size_t variable : variables_) {
       first_lanes_.push_back(lanes);
@@ -116,13 +116,13 @@ class Panel {
 };
 
 /// Panels for all the variables that have few states.
-inline std::vector<Panel> make_panels(const DistinctRows& rows) {
-  std::vector<Panel> panels;
+inline std::vector<PackedCounts> make_panels(const DistinctRows& rows) {
+  std::vector<PackedCounts> panels;
   Indices members;
   std::size_t lanes = 1;
   for (std::size_t variable = 0; variable < rows.states.size(); ++variable) {
-    if (const std::size_t states = rows.states[variable]; states <= Panel::most_states) {
-      if (lanes + states - 1 > Panel::most_lanes) {
+    if (const std::size_t states = rows.states[variable]; states <= PackedCounts::most_states) {
+      if (lanes + states - 1 > PackedCounts::most_lanes) {
         panels.emplace_back(rows, std::exchange(members, {}));
         lanes = 1;
       }

@@ -35,7 +35,7 @@ template <DirichletRule Prior>
 struct SearchData {
   const Prior* prior;
   DistinctRows rows;
-  std::vector<Panel> panels;
+  std::vector<PackedCounts> panels;
   double scale;  // of a `Score`
 
   SearchData(const Prior& rule, const Table& table) : prior{&rule}, rows{table} {
@@ -52,9 +52,9 @@ struct SearchData {
 /// One thread's means to compute terms. `pooled` says how many of a family's cells make one cell of
 /// the set: 1 for the family itself, and for its parents the number of the child's states.
 template <DirichletRule Prior>
-class Terms {
+class ScoreCache {
  public:
-  explicit Terms(const SearchData<Prior>& data) : data_{&data} {}
+  explicit ScoreCache(const SearchData<Prior>& data) : data_{&data} {}
 
   /// Only under K2 does a term depend on it.
   static constexpr std::size_t pooling(std::size_t pooled) noexcept {
@@ -87,11 +87,11 @@ class Terms {
       make_room();
       const Grouping grouping = rows().grouped_by(set);
       const double cells = rows().configurations(set);
-      for (const Panel& panel : data_->panels) {
+      for (const PackedCounts& panel : data_->panels) {
         add_panel(panel, grouping, cells, pooled, terms);
       }
       for (std::size_t y = 0; y < count; ++y) {
-        if (rows().states[y] > Panel::most_states) {
+        if (rows().states[y] > PackedCounts::most_states) {
           Grouping finer = grouping;
           rows().refine(finer, y);
           terms[y] = rising(cells * states(y), pooled).sum(rows().sizes(finer));
@@ -157,8 +157,8 @@ class Terms {
     return risings_.try_emplace(alpha, alpha, data_->scale).first->second;
   }
 
-  void add_panel(const Panel& panel, const Grouping& grouping, double cells, std::size_t pooled,
-                 std::vector<Score>& terms) {
+  void add_panel(const PackedCounts& panel, const Grouping& grouping, double cells,
+                 std::size_t pooled, std::vector<Score>& terms) {
     std::vector<Rising*> finer;
     for (const std::size_t y : panel.variables()) {
       finer.push_back(&rising(cells * states(y), pooled));
@@ -204,7 +204,7 @@ class Terms {
 
   const SearchData<Prior>* data_;
   std::map<double, Rising> risings_;
-  Panel::Scratch scratch_;
+  PackedCounts::Scratch scratch_;
 };
 
 }  // namespace conjugate::network::detail

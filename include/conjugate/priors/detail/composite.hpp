@@ -18,7 +18,7 @@ concept KernelEvidence = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone
 
 /// The log evidence, without the data's constant where the pair has `KernelEvidence`.
 template <class Prior, Likelihood L, std::floating_point Real>
-Compensated<Wide<Real>> relative_evidence(const Prior& prior, const Summary<L, Real>& summary) {
+DoubleDouble<Wide<Real>> relative_evidence(const Prior& prior, const Summary<L, Real>& summary) {
   if constexpr (KernelEvidence<Prior, L>) {
     return conjugacy<Prior, L>::relative_evidence(prior, summary);
   } else {
@@ -34,7 +34,7 @@ struct CompositeRule
     : std::conditional_t<KernelEvidence<Part, L>, ReadsKernelAlone, ReadsWholeSummary> {
   template <std::floating_point Real>
   static RealOf<Composite> log_evidence(const Composite& prior, const Summary<L, Real>& summary) {
-    const Compensated<Wide<Real>> own = conjugacy<Composite, L>::relative_evidence(prior, summary);
+    const DoubleDouble<Wide<Real>> own = conjugacy<Composite, L>::relative_evidence(prior, summary);
     return KernelEvidence<Part, L> ? whole_evidence<Composite>(summary, own)
                                    : static_cast<RealOf<Composite>>(own.high);
   }

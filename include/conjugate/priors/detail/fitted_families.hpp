@@ -20,13 +20,13 @@ namespace conjugate::detail {
 
 /// It rises with cdf(x), and is 0 where x leaves the level.
 template <ContinuousDistribution D, std::floating_point Real>
-Real excess_at(const D& d, Level<Real> level, Real x) {
+Real excess_at(const D& d, TailProbability<Real> level, Real x) {
   return std::asinh(level.side == Side::lower ? d.log_cdf(x) - std::log(level.mass)
                                               : std::log(level.mass) - d.log_sf(x));
 }
 
 template <ContinuousDistribution D, std::floating_point Real>
-Real point_at(const D& d, Level<Real> level) {
+Real point_at(const D& d, TailProbability<Real> level) {
   return level.side == Side::lower ? d.quantile(level.mass) : d.upper_quantile(level.mass);
 }
 
@@ -41,7 +41,7 @@ struct Family<Beta<Real>> {
 
   /// α + β = m(1 − m)/v − 1.
   static Beta<Real> from_moments(std::string_view context, Real mean, Real variance) {
-    const Compensated<Real> widest = Compensated<Real>::sum(1, -mean) * mean;
+    const DoubleDouble<Real> widest = DoubleDouble<Real>::sum(1, -mean) * mean;
     const Real size = (widest - variance).high / variance;
     if (!(size > 0)) {
       Status{std::sqrt(variance), "a Beta with this mean has one below {}", std::sqrt(widest.high)}
@@ -51,7 +51,7 @@ struct Family<Beta<Real>> {
     return {mean * size, (1 - mean) * size};
   }
 
-  static std::optional<Beta<Real>> pinned(Real size, Level<Real> level, Real x) {
+  static std::optional<Beta<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
     const auto member = [size](Real logit) -> Beta<Real> {
       return {size / (1 + std::exp(-logit)), size / (1 + std::exp(logit))};
     };
@@ -71,7 +71,7 @@ struct Family<Gamma<Real>> {
     return {mean / variance * mean, Rate{mean / variance}};
   }
 
-  static std::optional<Gamma<Real>> pinned(Real size, Level<Real> level, Real x) {
+  static std::optional<Gamma<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
     const Real rate = point_at(Gamma<Real>{size, Rate{1}}, level) / x;
     return in_normal_range(rate) ? std::optional{Gamma<Real>{size, Rate{rate}}} : std::nullopt;
   }
@@ -86,7 +86,7 @@ struct Family<InverseGamma<Real>> {
     return {2 + excess, Scale{mean * (1 + excess)}};
   }
 
-  static std::optional<InverseGamma<Real>> pinned(Real size, Level<Real> level, Real x) {
+  static std::optional<InverseGamma<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
     const Real scale = x * point_at(Gamma<Real>{size, Rate{1}}, level.flipped());
     return in_normal_range(scale) ? std::optional{InverseGamma<Real>{size, Scale{scale}}}
                                   : std::nullopt;
@@ -105,7 +105,7 @@ struct Family<Normal<Real>> {
 /// A point, and the mass that is to lie on one side of it.
 template <std::floating_point Real>
 struct Pin {
-  Level<Real> level;
+  TailProbability<Real> level;
   Real x;
 };
 

@@ -60,11 +60,11 @@ struct SessionRewards {
 
 /// Only `put` is all or nothing; the owner makes the other changes on a copy.
 template <class Summary>
-class Ledger {
+class ReplicatedSummary {
  public:
   using Part = SessionRewards<Summary>;
 
-  Ledger(Summary empty, std::int64_t generation)
+  ReplicatedSummary(Summary empty, std::int64_t generation)
       : own_{std::move(empty)}, generation_{generation} {}
 
   /// How often the arm has been removed and added again.
@@ -117,7 +117,7 @@ class Ledger {
 
   /// Takes the parts that are news, multiplied by `factor`. It returns whether any is from the
   /// owner's own server, which must then have restarted.
-  bool merge(const std::string& server, const Ledger& other, double factor) {
+  bool merge(const std::string& server, const ReplicatedSummary& other, double factor) {
     bool restarted = false;
     for (const Part& part : other.parts_) {
       if (part.time > time_of(part)) {
@@ -149,7 +149,7 @@ class Ledger {
   }
 
   /// How the rewards fall into sessions is bookkeeping.
-  bool operator==(const Ledger& other) const
+  bool operator==(const ReplicatedSummary& other) const
     requires std::equality_comparable<Summary>
   {
     return own_ == other.own_ && others_ == other.others_;
@@ -161,9 +161,10 @@ class Ledger {
     return {own_, parts_, generation_};
   }
 
-  static Ledger from_fields(Summary own, std::vector<Part> parts, std::int64_t generation) {
+  static ReplicatedSummary from_fields(Summary own, std::vector<Part> parts,
+                                       std::int64_t generation) {
     require_saved(generation >= 0 && generation >> 62U == 0, "generation", "be a count below 2^62");
-    Ledger ledger{std::move(own), generation};
+    ReplicatedSummary ledger{std::move(own), generation};
     for (Part& part : parts) {
       require_saved(!part.server.empty(), "server", "have a name");
       require_saved(part.time > 0 && part.time >> 62U == 0, "time", "be from 1 to 2^62");

@@ -77,7 +77,7 @@ class DrawnLine {
     auto unit = centre.template cast<Real>().eval();
     for (std::int64_t j = 0; j < law.size(); ++j) {
       unit.setUnit(j);
-      const auto column = DistributionAccess::factor(law).colour(unit);
+      const auto column = DistributionAccess::factor(law).unwhiten(unit);
       root_.insert(root_.end(), column.begin(), column.end());
     }
     if constexpr (requires { law.dof(); }) {

@@ -143,8 +143,8 @@ class RunFilter {
   [[nodiscard]] Fields<
       Field<"count", std::int64_t>, Field<"starts", std::vector<Real>>,
       Field<"log_weights", std::vector<Real>>, Field<"total", Real>, Field<"dropped", Real>,
-      Field<"log_evidence", Compensated<Real>>, HiddenField<"log_scores", std::vector<Real>>,
-      HiddenField<"best_log_joint", Compensated<Real>>, HiddenField<"links", std::vector<Index>>,
+      Field<"log_evidence", DoubleDouble<Real>>, HiddenField<"log_scores", std::vector<Real>>,
+      HiddenField<"best_log_joint", DoubleDouble<Real>>, HiddenField<"links", std::vector<Index>>,
       HiddenField<"tree", Tree>, HiddenField<"merged", std::vector<Merged<Real>>>>
   fields() const {
     return {count_,       starts_,         weights_.logs, total_, dropped_, log_evidence_,
@@ -152,8 +152,8 @@ class RunFilter {
   }
 
   void resume(std::int64_t count, std::vector<Real> starts, std::vector<Real> log_weights,
-              Real total, Real dropped, Compensated<Real> log_evidence,
-              std::vector<Real> log_scores, Compensated<Real> best_log_joint,
+              Real total, Real dropped, DoubleDouble<Real> log_evidence,
+              std::vector<Real> log_scores, DoubleDouble<Real> best_log_joint,
               std::vector<Index> links, Tree tree, std::vector<Merged<Real>> merged) {
     require_saved(count >= 0 && count >> 53U == 0, "count", "be a count below 2^53");
     require_saved(starts.empty() == (count == 0) && starts.size() <= most_runs_ &&
@@ -391,8 +391,8 @@ class RunFilter {
   Logs scores_;  // of the likeliest segmentation that ends in each run
   Real total_ = 1;
   Real dropped_ = 0;
-  Compensated<Real> log_evidence_;
-  Compensated<Real> best_log_joint_;
+  DoubleDouble<Real> log_evidence_;
+  DoubleDouble<Real> best_log_joint_;
   Tree tree_;
   std::vector<Real> steps_;
   std::vector<std::size_t> doomed_;

@@ -31,7 +31,7 @@ Real covariance_divergence(const PositiveDefinite<Real, Size>& a,
 }
 
 template <std::floating_point Real, int Size>
-struct WishartLaw {
+struct BartlettDecomposition {
   using Factor = PositiveDefinite<Real, Size>;
 
   Real dof;
@@ -47,11 +47,11 @@ struct WishartLaw {
     const Factor s = scale.upright();
     Real sum = -x.shear_from(s) / 2;
     for (std::int64_t j = 0; j < size(); ++j) {
-      sum +=
-          gamma_log_density<Real>(shape(j), Real{0.5} / Compensated<Real>{s.pivot(j)}, x.pivot(j)) -
-          (static_cast<Real>(size() - 1 - j) * std::log(x.pivot(j)) +
-           static_cast<Real>(j) * (log_two_pi<Real> + std::log(s.pivot(j)))) /
-              2;
+      sum += gamma_log_density<Real>(shape(j), Real{0.5} / DoubleDouble<Real>{s.pivot(j)},
+                                     x.pivot(j)) -
+             (static_cast<Real>(size() - 1 - j) * std::log(x.pivot(j)) +
+              static_cast<Real>(j) * (log_two_pi<Real> + std::log(s.pivot(j)))) /
+                 2;
     }
     return sum;
   }
@@ -75,7 +75,7 @@ struct WishartLaw {
     return sum;
   }
 
-  [[nodiscard]] Real divergence_to(const WishartLaw& q) const {
+  [[nodiscard]] Real divergence_to(const BartlettDecomposition& q) const {
     const Factor own = scale.upright();
     const Factor other = q.scale.upright();
     Real sum = dof / 2 * own.shear_from(other);

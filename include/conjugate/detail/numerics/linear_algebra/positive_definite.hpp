@@ -10,7 +10,6 @@
 #include <limits>
 #include <utility>
 
-#include <conjugate/core/fields.hpp>
 #include <conjugate/detail/numerics/linear_algebra/updatable_ldlt.hpp>
 
 namespace conjugate::detail {
@@ -35,9 +34,8 @@ std::int64_t factorize(Square& a, const Floors& floors) noexcept {
 /// The same with twice the usual digits, so that only the result is rounded.
 template <class Square, class Floors>
 std::int64_t factorize_precisely(Square& a, const Floors& floors) {
-  using Extended = Compensated<typename Square::Scalar>;
   Square low = Square::Zero(a.rows(), a.rows());
-  const auto entry = [&](std::int64_t j, std::int64_t k) -> Extended {
+  const auto entry = [&](std::int64_t j, std::int64_t k) -> DoubleDouble<typename Square::Scalar> {
     return {a(j, k), low(j, k)};
   };
   for (std::int64_t j = 0; j < a.rows(); ++j) {
@@ -45,9 +43,9 @@ std::int64_t factorize_precisely(Square& a, const Floors& floors) {
       return j;
     }
     for (std::int64_t k = j + 1; k < a.rows(); ++k) {
-      const Extended multiple = entry(j, k) / entry(j, j);
+      const DoubleDouble<typename Square::Scalar> multiple = entry(j, k) / entry(j, j);
       for (std::int64_t i = k; i < a.rows(); ++i) {
-        const Extended left = entry(k, i) - multiple * entry(j, i);
+        const DoubleDouble<typename Square::Scalar> left = entry(k, i) - multiple * entry(j, i);
         a(k, i) = left.high;
         low(k, i) = left.low;
       }
@@ -69,7 +67,7 @@ class PositiveDefinite {
 
   /// From the square block of a factor that starts at `first`.
   template <int Other>
-  PositiveDefinite(const RowFactor<Real, Other>& rows, std::int64_t first, std::int64_t size)
+  PositiveDefinite(const UpdatableLdlt<Real, Other>& rows, std::int64_t first, std::int64_t size)
       : factor_{Square::Zero(size, size)} {
     for (std::int64_t j = 0; j < size; ++j) {
       for (std::int64_t k = j; k < size; ++k) {
@@ -118,7 +116,7 @@ class PositiveDefinite {
   [[nodiscard]] Column whiten(const Column& x) const { return root_times(x, !inverted_); }
 
   /// R′z, which has covariance A if z has unit covariance.
-  [[nodiscard]] Column colour(Column z) const {
+  [[nodiscard]] Column unwhiten(Column z) const {
     for (std::int64_t j = 0; j < size(); ++j) {
       z[j] = inverted_ ? z[j] / std::sqrt(pivot(j)) : z[j] * std::sqrt(pivot(j));
     }
@@ -151,9 +149,9 @@ class PositiveDefinite {
   }
 
   /// Adds A to the sum of the rows of a factor.
-  void add_to(RowFactor<Real, Size>& rows) const {
+  void add_to(UpdatableLdlt<Real, Size>& rows) const {
     for_each_term([&](const Column& v, Real weight) -> void {
-      ExtendedVector<Real, Size> row{size()};
+      DoubleDoubleVector<Real, Size> row{size()};
       row.high = v;
       rows.add(row, weight);
     });
@@ -164,7 +162,7 @@ class PositiveDefinite {
     if (!inverted_) {
       return *this;
     }
-    RowFactor<Real, Size> rows{size()};
+    UpdatableLdlt<Real, Size> rows{size()};
     // The factor has a floor, so the matrix is brought near 1 by a power of 2.
     const Real unit = std::scalbn(Real{1}, std::ilogb(factor_.diagonal().maxCoeff()));
     const Real safe = unit > Real{1e100} ? unit : 1;
@@ -181,25 +179,6 @@ class PositiveDefinite {
       sum += pivot(j) * b.whiten(gap).squaredNorm();
     }
     return sum;
-  }
-
-  template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                                      const PositiveDefinite& a) {
-    print_value(stream, a.matrix());
-    return stream;
-  }
-
-  [[nodiscard]] Fields<Field<"factor", Square>, Field<"inverted", bool>> fields() const {
-    return {factor_, inverted_};
-  }
-
-  static PositiveDefinite from_fields(const Square& factor, bool inverted) {
-    require_saved(factor.rows() > 0 && factor.rows() == factor.cols(), "factor", "be square");
-    PositiveDefinite result{factor, inverted};
-    require_saved(result.factor_ == factor && result.is_regular(), "factor",
-                  "be finite and upper triangular, with a positive diagonal");
-    return result;
   }
 
  private:

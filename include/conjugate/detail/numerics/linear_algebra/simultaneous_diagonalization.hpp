@@ -16,14 +16,15 @@ namespace conjugate::detail {
 /// One-sided Jacobi rotations of a root find even the smallest ratio to its last digits, where an
 /// eigensolver's error is relative to the largest (Demmel and Veselić 1992).
 template <std::floating_point Real, int Size>
-struct CommonAxes {
+struct SimultaneousDiagonalization {
   Matrix<Real, Size> directions;
   Vector<Real, Size> ratios;
 
-  CommonAxes(const PositiveDefinite<Real, Size>& a, const PositiveDefinite<Real, Size>& b)
+  SimultaneousDiagonalization(const PositiveDefinite<Real, Size>& a,
+                              const PositiveDefinite<Real, Size>& b)
       : directions{Matrix<Real, Size>::Identity(a.size(), a.size())} {
     for (std::int64_t j = 0; j < a.size(); ++j) {
-      directions.col(j) = b.whiten(a.colour(directions.col(j)));
+      directions.col(j) = b.whiten(a.unwhiten(directions.col(j)));
     }
     for (int sweep = 0; sweep < 60 && rotate_pairs(); ++sweep) {
     }

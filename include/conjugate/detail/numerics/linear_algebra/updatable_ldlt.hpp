@@ -11,8 +11,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
-#include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/detail/simd/loops.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/detail/support/eigen.hpp>
@@ -20,17 +20,18 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real, int Size>
-struct ExtendedVector {
+struct DoubleDoubleVector {
   Vector<Real, Size> high;
   Vector<Real, Size> low;
 
-  explicit ExtendedVector(std::int64_t size) : high{Vector<Real, Size>::Zero(size)}, low{high} {}
+  explicit DoubleDoubleVector(std::int64_t size)
+      : high{Vector<Real, Size>::Zero(size)}, low{high} {}
 
-  [[nodiscard]] Compensated<Real> operator[](std::int64_t i) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> operator[](std::int64_t i) const noexcept {
     return {high[i], low[i]};
   }
 
-  void set(std::int64_t i, Compensated<Real> value) noexcept {
+  void set(std::int64_t i, DoubleDouble<Real> value) noexcept {
     high[i] = value.high;
     low[i] = value.low;
   }
@@ -47,10 +48,10 @@ void rotate_rows(const simd::Rotation<Real>& by, simd::SplitRow<Real> u, simd::S
     }
   }
   for (std::size_t k = first; k < size; ++k) {
-    const Compensated<Real> old_u{u.high[k], u.low[k]};
-    const Compensated<Real> old_x{x.high[k], x.low[k]};
-    const Compensated<Real> new_x = old_x - by.lead * old_u;
-    const Compensated<Real> new_u =
+    const DoubleDouble<Real> old_u{u.high[k], u.low[k]};
+    const DoubleDouble<Real> old_x{x.high[k], x.low[k]};
+    const DoubleDouble<Real> new_x = old_x - by.lead * old_u;
+    const DoubleDouble<Real> new_u =
         by.outweighs ? by.cosine * old_u + by.sine * old_x : old_u + by.sine * new_x;
     x.high[k] = new_x.high;
     x.low[k] = new_x.low;
@@ -60,43 +61,45 @@ void rotate_rows(const simd::Rotation<Real>& by, simd::SplitRow<Real> u, simd::S
 }
 
 template <std::floating_point Real, int Size>
-class RowFactor {
-  using Extended = Compensated<Real>;
-  using Square = SquareByRows<Real, Size>;
-
+class UpdatableLdlt {
  public:
-  using Row = ExtendedVector<Real, Size>;
+  using Row = DoubleDoubleVector<Real, Size>;
+
+  using Square = SquareByRows<Real, Size>;
 
   /// A pivot under this counts as 0, so that no entry of U can overflow.
   static constexpr Real least_pivot = static_cast<Real>(1e-190);
 
-  explicit RowFactor(std::int64_t size)
+  explicit UpdatableLdlt(std::int64_t size)
       : pivots_{size}, high_{Square::Zero(size, size)}, low_{high_} {}
 
+  UpdatableLdlt(Row pivots, Square upper_high, Square upper_low)
+      : pivots_{std::move(pivots)}, high_{std::move(upper_high)}, low_{std::move(upper_low)} {}
+
   [[nodiscard]] std::int64_t size() const noexcept { return high_.rows(); }
-  [[nodiscard]] Extended pivot(std::int64_t j) const noexcept { return pivots_[j]; }
+  [[nodiscard]] DoubleDouble<Real> pivot(std::int64_t j) const noexcept { return pivots_[j]; }
 
   /// An entry of U above its diagonal.
-  [[nodiscard]] Extended entry(std::int64_t j, std::int64_t k) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> entry(std::int64_t j, std::int64_t k) const noexcept {
     return {high_(j, k), low_(j, k)};
   }
 
-  void set_pivot(std::int64_t j, Extended value) noexcept { pivots_.set(j, value); }
+  void set_pivot(std::int64_t j, DoubleDouble<Real> value) noexcept { pivots_.set(j, value); }
 
-  void set_entry(std::int64_t j, std::int64_t k, Extended value) noexcept {
+  void set_entry(std::int64_t j, std::int64_t k, DoubleDouble<Real> value) noexcept {
     high_(j, k) = value.high;
     low_(j, k) = value.low;
   }
 
   /// Adds weight × x x′, and uses x up. A negative weight removes the row; that is false, and
   /// leaves nonsense, unless every pivot that it meets stays positive.
-  bool add(Row& x, Extended weight) noexcept {
+  bool add(Row& x, DoubleDouble<Real> weight) noexcept {
     for (std::int64_t j = 0; j < size() && weight.high != 0; ++j) {
-      const Extended lead = x[j];
+      const DoubleDouble<Real> lead = x[j];
       x.set(j, 0);
-      const Extended before = pivot(j);
-      const Extended pull = weight * lead;
-      const Extended after = before + pull * lead;
+      const DoubleDouble<Real> before = pivot(j);
+      const DoubleDouble<Real> pull = weight * lead;
+      const DoubleDouble<Real> after = before + pull * lead;
       if (lead.high == 0 || (before.high == 0 && magnitude(after.high) < least_pivot)) {
         continue;
       }
@@ -104,9 +107,9 @@ class RowFactor {
         return false;
       }
       const Real rough = 1 / after.high;
-      const Extended inverse{rough,
-                             rough * (fused(-rough, after.high, Real{1}) - rough * after.low)};
-      const Extended cosine = before * inverse;
+      const DoubleDouble<Real> inverse{
+          rough, rough * (fused(-rough, after.high, Real{1}) - rough * after.low)};
+      const DoubleDouble<Real> cosine = before * inverse;
       rotate_rows<Real>({lead, cosine, pull * inverse, cosine.high < Real{0.25}},
                         {&high_(j, 0), &low_(j, 0)}, {x.high.data(), x.low.data()},
                         static_cast<std::size_t>(j + 1), static_cast<std::size_t>(size()));
@@ -119,7 +122,7 @@ class RowFactor {
 
   /// Adds `weight` times the rows of another factor of this size, as `add` does one.
   template <int Other>
-  bool add(const RowFactor<Real, Other>& other, Extended weight) {
+  bool add(const UpdatableLdlt<Real, Other>& other, DoubleDouble<Real> weight) {
     Row x{size()};
     // From the last row up, so that each meets only the pivots that were here before.
     for (std::int64_t j = size() - 1; j >= 0; --j) {
@@ -137,7 +140,7 @@ class RowFactor {
 
   /// Adds `weight` times a diagonal matrix, as `add` does a row.
   template <int Other>
-  bool add_diagonal(const Vector<Real, Other>& diagonal, Extended weight) {
+  bool add_diagonal(const Vector<Real, Other>& diagonal, DoubleDouble<Real> weight) {
     for (std::int64_t j = size() - 1; j >= 0; --j) {
       Row unit{size()};
       unit.set(j, 1);
@@ -150,7 +153,7 @@ class RowFactor {
 
   void scale(Real factor) noexcept {
     for (std::int64_t j = 0; j < size(); ++j) {
-      const Extended scaled = (pivot(j) * factor).normalized();
+      const DoubleDouble<Real> scaled = (pivot(j) * factor).normalized();
       set_pivot(j, scaled.high < least_pivot ? 0 : scaled);
     }
   }
@@ -159,7 +162,7 @@ class RowFactor {
   [[nodiscard]] Row coefficients(std::int64_t inputs, std::int64_t column) const {
     Row result{size()};
     for (std::int64_t j = inputs - 1; j >= 0; --j) {
-      Extended sum = entry(j, column);
+      DoubleDouble<Real> sum = entry(j, column);
       for (std::int64_t k = j + 1; k < inputs; ++k) {
         sum += -(entry(j, k) * result[k]);
       }
@@ -177,7 +180,7 @@ class RowFactor {
   }
 
   /// Turns x into U′⁻¹x: each entry less what those before it predict.
-  void innovate(Vector<Real, Size>& x) const noexcept {
+  void forward_substitute(Vector<Real, Size>& x) const noexcept {
     for (std::int64_t j = 0; j + 1 < size(); ++j) {
       eliminate(j, x);
     }
@@ -201,32 +204,14 @@ class RowFactor {
     return sums;
   }
 
-  [[nodiscard]] Fields<Field<"pivots", Vector<Real, Size>>,
-                       HiddenField<"pivots_low", Vector<Real, Size>>, Field<"upper", Square>,
-                       HiddenField<"upper_low", Square>>
-  fields() const {
-    return {pivots_.high, pivots_.low, high_, low_};
-  }
-
-  static RowFactor from_fields(const Vector<Real, Size>& pivots,
-                               const Vector<Real, Size>& pivots_low, const Square& upper,
-                               const Square& upper_low) {
-    const std::int64_t size = pivots.size();
-    require_saved((pivots.array() >= 0).all(), "pivots", "not be negative");
-    require_saved(pivots_low.size() == size && upper.rows() == size && upper.cols() == size &&
-                      upper_low.rows() == size && upper_low.cols() == size,
-                  "pivots", "be as many as the rows and the columns of the other fields");
-    RowFactor result{size};
-    result.pivots_.high = saved_finite("pivots", pivots);
-    result.pivots_.low = saved_finite("pivots_low", pivots_low);
-    result.high_ = saved_finite("upper", upper);
-    result.low_ = saved_finite("upper_low", upper_low);
-    return result;
-  }
+  /// D, and U less its diagonal.
+  [[nodiscard]] const Row& pivots() const noexcept { return pivots_; }
+  [[nodiscard]] const Square& upper_high() const noexcept { return high_; }
+  [[nodiscard]] const Square& upper_low() const noexcept { return low_; }
 
  private:
   /// A row that outweighs its pivots loses weight as its entries grow. Powers of 2 move that back.
-  static void rebalance(Row& x, Extended& weight) noexcept {
+  static void rebalance(Row& x, DoubleDouble<Real>& weight) noexcept {
     if (weight.high != 0 && magnitude(weight.high) < Real{0x1p-64}) [[unlikely]] {
       const Real shrink = std::scalbn(Real{1}, std::ilogb(weight.high) / 2);
       x.high *= shrink;

@@ -18,7 +18,7 @@ void sort_distinct(std::vector<T>& values) {
 
 /// The union of several lists, without the points that a neighbour from another list makes idle.
 template <std::floating_point Real>
-std::vector<Real> merge_landmarks(const std::vector<std::vector<Real>>& lists) {
+std::vector<Real> merge_breakpoints(const std::vector<std::vector<Real>>& lists) {
   std::vector<std::pair<Real, Real>> spaced;  // a point, and its distance from the next in its list
   for (const std::vector<Real>& list : lists) {
     for (std::size_t i = 0; i < list.size(); ++i) {

@@ -13,9 +13,9 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/core/error.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/failure.hpp>
 
 namespace conjugate::detail {
 
@@ -24,10 +24,8 @@ namespace conjugate::detail {
 template <std::floating_point Real, class Term>
 class CountAverage {
  public:
-  using Extended = Compensated<Real>;
-
-  CountAverage(Term term, std::optional<Extended> trials)
-      : term_{term}, bounded_{trials.has_value()}, trials_{trials.value_or(Extended{})} {}
+  CountAverage(Term term, std::optional<DoubleDouble<Real>> trials)
+      : term_{term}, bounded_{trials.has_value()}, trials_{trials.value_or(DoubleDouble<Real>{})} {}
 
   Real operator()(Real mean, Real stddev) {
     if (bounded_ && trials_.high < 4 * window_end) {
@@ -58,7 +56,7 @@ class CountAverage {
   }
 
   /// Returns the size of what it adds.
-  Real add(Extended count, Extended remaining, Real weight) {
+  Real add(DoubleDouble<Real> count, DoubleDouble<Real> remaining, Real weight) {
     const auto [log_mass, value] = term_(count, remaining);
     const Real mass = weight * std::exp(log_mass);
     if (!(mass > 0)) {
@@ -80,9 +78,10 @@ class CountAverage {
         const Real divisor = other_share + share * power.exp;
         const Real shift = centre * other_share * power.expm1 / divisor;
         const bool central = magnitude(index * step) < Real{0.5};
-        const Extended count =
-            central ? Extended::sum(centre, shift) : centre * power.exp / divisor;
-        const Extended remaining = central ? trials_ - count : trials_.high * other_share / divisor;
+        const DoubleDouble<Real> count =
+            central ? DoubleDouble<Real>::sum(centre, shift) : centre * power.exp / divisor;
+        const DoubleDouble<Real> remaining =
+            central ? trials_ - count : trials_.high * other_share / divisor;
         if (count.high < window_start || (bounded_ && remaining.high < window_start) ||
             !is_finite(count.high)) {
           break;
@@ -101,27 +100,26 @@ class CountAverage {
 
   Term term_;
   bool bounded_;
-  Extended trials_;
-  Extended sum_;
+  DoubleDouble<Real> trials_;
+  DoubleDouble<Real> sum_;
 };
 
 /// For a law that leans towards 0 rather than towards its `trials`.
 template <std::floating_point Real, class Term>
-Real count_average(std::string_view context, Term term, std::optional<Compensated<Real>> trials,
+Real count_average(std::string_view context, Term term, std::optional<DoubleDouble<Real>> trials,
                    Exactly<Real> mean, Exactly<Real> stddev) {
   if (!(stddev < Real{1e100}) || !(mean < Real{1e100})) {
-    Status{"a sum over the counts has a limit of 1e100 for the mean and the stddev"}.require(
-        context);
+    refuse(context, "a sum over the counts has a limit of 1e100 for the mean and the stddev");
   }
   return CountAverage<Real, Term>{term, trials}(mean, stddev);
 }
 
 template <std::floating_point Real, class LogMass>
 Real count_entropy(std::string_view context, LogMass log_mass,
-                   std::optional<Compensated<Real>> trials, Exactly<Real> mean,
+                   std::optional<DoubleDouble<Real>> trials, Exactly<Real> mean,
                    Exactly<Real> stddev) {
-  const auto term = [&](Compensated<Real> count,
-                        Compensated<Real> remaining) -> std::pair<Real, Real> {
+  const auto term = [&](DoubleDouble<Real> count,
+                        DoubleDouble<Real> remaining) -> std::pair<Real, Real> {
     const Real own = log_mass(count, remaining);
     return {own, -own};
   };

@@ -22,7 +22,8 @@ template <std::floating_point Real, std::invocable<Real> Function>
 class PeakRule {
  public:
   /// `noise` is the rounding error of log_f, beyond which finer steps would not help.
-  PeakRule(Function log_f, Stretch<Real> range, Real noise) : log_f_{log_f}, range_{range} {
+  PeakRule(Function log_f, UnconstrainingTransform<Real> range, Real noise)
+      : log_f_{log_f}, range_{range} {
     const auto stretched = [this](Real u) -> Real { return log_term(u); };
     peak_ = find_peak(stretched, range.reach(), Real{2});
     if (!peak_.is_found || peak_.height < rounding_floor) {
@@ -100,17 +101,17 @@ class PeakRule {
   }
 
   Function log_f_;
-  Stretch<Real> range_;
+  UnconstrainingTransform<Real> range_;
   Peak<Real> peak_{};
   Real step_ = Real{0.25};
-  Compensated<Real> sum_;
+  DoubleDouble<Real> sum_;
   std::array<Real, 2> extents_{};
   bool diverges_ = false;
 };
 
 /// log ∫ exp(log_f) over the range, or +∞ if that diverges.
 template <std::floating_point Real, std::invocable<Real> Function>
-Real log_integral(Function log_f, Stretch<Real> range, Real noise = 0) {
+Real log_integral(Function log_f, UnconstrainingTransform<Real> range, Real noise = 0) {
   return PeakRule<Real, Function>{log_f, range, noise}.log_integral();
 }
 

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/error.hpp>
 #include <conjugate/detail/numerics/quadrature/adaptive.hpp>
 #include <conjugate/detail/numerics/quadrature/rays.hpp>
+#include <conjugate/detail/support/failure.hpp>
 
 namespace conjugate::detail {
 
@@ -66,8 +66,8 @@ class RayIntegral {
     const Integral<Real> integral = integrate_panels<Real>(integrand, panels.size(), tolerance);
     // Where the result underflows, only its log need have six digits.
     if (integral.error > Real{1e-6} * integral.value * (top_ < -750 ? -top_ : 1)) {
-      Status{"rounding error in the distributions leaves the quadrature under six digits"}.require(
-          context_);
+      refuse(context_,
+             "rounding error in the distributions leaves the quadrature under six digits");
     }
     return top_ + std::log(integral.value);
   }

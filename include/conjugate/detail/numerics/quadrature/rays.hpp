@@ -22,11 +22,11 @@ struct Distance {
   static constexpr Real least = static_cast<Real>(1e-290);
   static constexpr Real greatest = static_cast<Real>(1e290);
 
-  Compensated<Real> value;
+  DoubleDouble<Real> value;
   Real log;
 
-  static Distance of(Compensated<Real> signed_value) noexcept {
-    const Compensated<Real> value = signed_value.high < 0 ? -signed_value : signed_value;
+  static Distance of(DoubleDouble<Real> signed_value) noexcept {
+    const DoubleDouble<Real> value = signed_value.high < 0 ? -signed_value : signed_value;
     return {value, value.high > 0 ? std::log(value.high) : -plus_infinity<Real>()};
   }
 
@@ -58,7 +58,8 @@ struct Distance {
   }
 
   friend Distance operator/(const Distance& a, const Distance& b) noexcept {
-    return a * (b.is_plain() ? Distance{Compensated<Real>{1} / b.value, -b.log} : from_log(-b.log));
+    return a *
+           (b.is_plain() ? Distance{DoubleDouble<Real>{1} / b.value, -b.log} : from_log(-b.log));
   }
 };
 
@@ -78,7 +79,7 @@ struct Span {
 /// anchor + sign × distance.
 template <std::floating_point Real>
 struct Place {
-  Compensated<Real> anchor;
+  DoubleDouble<Real> anchor;
   Real sign;
   Distance<Real> distance;
 
@@ -93,20 +94,20 @@ struct Place {
   }
 
   /// How far it lies above x, unless it `is_far`.
-  [[nodiscard]] Compensated<Real> above(Real x) const noexcept {
+  [[nodiscard]] DoubleDouble<Real> above(Real x) const noexcept {
     return (anchor - x) + (sign > 0 ? distance.value : -distance.value);
   }
 };
 
 /// Lists of points, each monotone, that frame the features of an integrand.
 template <std::floating_point Real>
-using Marks = std::vector<std::vector<Compensated<Real>>>;
+using Marks = std::vector<std::vector<DoubleDouble<Real>>>;
 
 /// From an anchor to halfway to the next, or on without end.
 template <std::floating_point Real>
 struct Ray {
   std::size_t index;  // of the anchor
-  Compensated<Real> anchor;
+  DoubleDouble<Real> anchor;
   Real sign;
   std::optional<Distance<Real>> reach;
 
@@ -118,10 +119,10 @@ struct Ray {
   /// is at least one.
   [[nodiscard]] std::vector<Distance<Real>> stops(const Marks<Real>& marks) const {
     std::vector<std::vector<Real>> gaps;
-    for (const std::vector<Compensated<Real>>& list : marks) {
+    for (const std::vector<DoubleDouble<Real>>& list : marks) {
       std::vector<Real>& own = gaps.emplace_back();
       own.reserve(list.size());
-      for (const Compensated<Real>& mark : list) {
+      for (const DoubleDouble<Real>& mark : list) {
         if (const Real gap = sign * (mark - anchor).high; is_finite(gap)) {
           own.push_back(gap);
         }
@@ -129,7 +130,7 @@ struct Ray {
       sort_distinct(own);
     }
     std::vector<Distance<Real>> stops;
-    for (const Real gap : merge_landmarks(gaps)) {
+    for (const Real gap : merge_breakpoints(gaps)) {
       if (gap > 0 && (!reach || gap < reach->value.high)) {
         stops.push_back(Distance<Real>::of(gap));
       }
@@ -143,7 +144,7 @@ struct Ray {
 
 /// The rays that cover a range. Its finite ends are among the anchors, which are in rising order.
 template <std::floating_point Real>
-std::vector<Ray<Real>> rays_from(const std::vector<Compensated<Real>>& anchors, Real lower,
+std::vector<Ray<Real>> rays_from(const std::vector<DoubleDouble<Real>>& anchors, Real lower,
                                  Real upper) {
   std::vector<Ray<Real>> rays;
   if (!is_finite(lower)) {

@@ -40,7 +40,9 @@ struct TailModel {
       return power * std::log1p(u / (rate * start.s)) - u;
     };
     const Real log_factor =
-        power == 0 ? 0 : log_integral(log_shape, Stretch<Real>{0, plus_infinity<Real>()});
+        power == 0
+            ? 0
+            : log_integral(log_shape, UnconstrainingTransform<Real>{0, plus_infinity<Real>()});
     return std::exp(start.log_g + log_factor) / rate;
   }
 };

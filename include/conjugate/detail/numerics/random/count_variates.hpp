@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/core/error.hpp>
 #include <conjugate/detail/numerics/special/count_masses.hpp>
 #include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/failure.hpp>
 
 namespace conjugate::detail {
 
@@ -61,22 +61,21 @@ std::int64_t poisson_variate(std::string_view context, Source& source, double me
                            [mean](double k) -> double { return mean / (k + 1); });
   }
   if (!(mean < 9.2e18)) {
-    Status{mean, "a drawn count must be below the limit of 2^63"}.in("the mean").require(context);
+    refuse(context, "the mean", mean, "a drawn count must be below the limit of 2^63");
   }
   const double mode = std::floor(mean);
   return draw_by_ratio(source, static_cast<std::int64_t>(mode), INT64_MAX, mean - mode, mean,
                        [mean](std::int64_t k) -> double {
-                         return poisson_log_mass(Compensated<double>::from_count(k), mean);
+                         return poisson_log_mass(DoubleDouble<double>::from_count(k), mean);
                        });
 }
 
 /// `q` is 1 − p, with digits of its own.
 template <class Source>
 std::int64_t binomial_variate(Source& source, std::int64_t trials, double p, double q) {
-  using Extended = Compensated<double>;
   const double rare = std::min(p, q);
   const auto n = static_cast<double>(trials);
-  const Extended mean = Extended::from_count(trials) * rare;
+  const DoubleDouble<double> mean = DoubleDouble<double>::from_count(trials) * rare;
   std::int64_t count = 0;
   if (mean.high < walk_below) {
     const double odds = rare / (1 - rare);
@@ -86,11 +85,12 @@ std::int64_t binomial_variate(Source& source, std::int64_t trials, double p, dou
     const double near_mode = std::floor(mean.high);
     const double rest = std::floor(mean.high - near_mode + mean.low + rare);
     const auto mode = static_cast<std::int64_t>(near_mode) + static_cast<std::int64_t>(rest);
-    count = draw_by_ratio(source, mode, trials, (mean - Extended::from_count(mode)).high,
-                          mean.high * (1 - rare), [trials, rare](std::int64_t k) -> double {
-                            return binomial_log_mass(Extended::from_count(k),
-                                                     Extended::from_count(trials - k), rare);
-                          });
+    count = draw_by_ratio(
+        source, mode, trials, (mean - DoubleDouble<double>::from_count(mode)).high,
+        mean.high * (1 - rare), [trials, rare](std::int64_t k) -> double {
+          return binomial_log_mass(DoubleDouble<double>::from_count(k),
+                                   DoubleDouble<double>::from_count(trials - k), rare);
+        });
   }
   return p <= q ? count : trials - count;
 }

@@ -13,7 +13,7 @@ namespace conjugate::detail {
 
 /// Maps the line onto the range between two ends, of which either may be infinite.
 template <std::floating_point Real>
-struct Stretch {
+struct UnconstrainingTransform {
   Real lower;
   Real upper;
 
@@ -102,7 +102,7 @@ Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
 /// Where a smooth function is highest, which may be at an end of the range. Comparing heights finds
 /// only half the digits, so three Newton steps from five points follow.
 template <std::floating_point Real, std::invocable<Real> Function>
-Real highest_point(Function f, Stretch<Real> range) {
+Real highest_point(Function f, UnconstrainingTransform<Real> range) {
   const auto stretched = [&](Real u) -> Real { return f(range.point(u)); };
   const Peak<Real> peak = find_peak(stretched, range.reach(), Real{1e-6});
   Real u = peak.place;

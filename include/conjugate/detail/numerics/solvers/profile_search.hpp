@@ -39,7 +39,7 @@ class Slope {
   }
 
  private:
-  Compensated<Real> sum_;
+  DoubleDouble<Real> sum_;
   Real absolute_ = 0;
 };
 
@@ -128,7 +128,7 @@ BestSize<Real> supported(Profile& profile, BestSize<Real> peak) {
   if (peak.kind == Optimum::apart || (Profile::may_level_off && peak.kind == Optimum::inside)) {
     // A fall of ½ in the log evidence is one standard error.
     const std::vector<Real> nodes = profile.range().nodes();
-    const Compensated<Real> top = profile.height(peak.log_size);
+    const DoubleDouble<Real> top = profile.height(peak.log_size);
     if (const Real fall = Real{0.5} - (top - profile.height(nodes.front())).value(); fall > 0) {
       const auto excess = [&](Real u) -> Real { return (top - profile.height(u)).value() - fall; };
       peak = {RootFinder<Real>{excess, 64}.between(peak.log_size, nodes.back()).place(),

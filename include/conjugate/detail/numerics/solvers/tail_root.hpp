@@ -15,7 +15,7 @@ namespace conjugate::detail {
 /// The point of the range at which `tail(x)` leaves the level. The search runs on the stretched
 /// scale, where log tails are nearly straight.
 template <std::floating_point Real, std::invocable<Real> TailAt>
-Real solve_tail(TailAt tail, Stretch<Real> range, Level<Real> level) {
+Real solve_tail(TailAt tail, UnconstrainingTransform<Real> range, TailProbability<Real> level) {
   const Real sign = level.side == Side::lower ? 1 : -1;
   const auto excess = [&](Real x) -> Real {
     if (x <= range.lower || x >= range.upper) {

@@ -21,7 +21,7 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 class BetaComparison {
  public:
-  using Law = LogitBetaLaw<Real>;
+  using Law = LogitBetaDistribution<Real>;
 
   BetaComparison(std::string_view context, const Law& narrow, const Law& wide)
       : narrow_{context, narrow},
@@ -65,8 +65,8 @@ class BetaComparison {
       offset += right - left;
       weight *= 1 + (left + right) / 2;
     }
-    const auto from = [offset](Real shift) -> Compensated<Real> {
-      return Compensated<Real>::sum(shift, offset);
+    const auto from = [offset](Real shift) -> DoubleDouble<Real> {
+      return DoubleDouble<Real>::sum(shift, offset);
     };
     const Real log_density = narrow_.log_density(narrow_.law().at_offset(from(narrow_shift_)));
     const Tail<Real> tail = wide_.at(wide_.law().at_offset(from(wide_shift_)));
@@ -81,7 +81,7 @@ class BetaComparison {
       return central;
     }
     Real log_scale = central.log_mass(side);
-    Compensated<Real> sum = central.factor * std::exp(central.log_scale - log_scale);
+    DoubleDouble<Real> sum = central.factor * std::exp(central.log_scale - log_scale);
     for (const int direction : {-1, 1}) {
       Real previous = 1;
       for (int index = direction; index * direction < 20'000; index += direction) {
@@ -108,8 +108,8 @@ class BetaComparison {
 
 /// The tail of X − Y at 0: its upper side is P(X > Y).
 template <std::floating_point Real>
-Tail<Real> compare_betas(std::string_view context, const LogitBetaLaw<Real>& x,
-                         const LogitBetaLaw<Real>& y) {
+Tail<Real> compare_betas(std::string_view context, const LogitBetaDistribution<Real>& x,
+                         const LogitBetaDistribution<Real>& y) {
   if ((x.alpha == y.alpha && x.beta == y.beta) || (x.alpha == x.beta && y.alpha == y.beta)) {
     return {Side::upper, Real{0.5}};
   }

@@ -15,7 +15,7 @@ namespace conjugate::detail {
 /// 1 − cos(a − b), with all its digits, however many turns lie between the two.
 template <std::floating_point Real>
 Real versine(Real a, Real b = 0) noexcept {
-  const auto half = Compensated<Real>::sum(a / 2, -b / 2);
+  const auto half = DoubleDouble<Real>::sum(a / 2, -b / 2);
   const Real sine = std::sin(half.high) + (half.low == 0 ? 0 : std::cos(half.high) * half.low);
   return 2 * sine * sine;
 }

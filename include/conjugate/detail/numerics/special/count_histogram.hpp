@@ -67,7 +67,7 @@ class CountHistogram {
 
   template <std::invocable<Real> Function>
   [[nodiscard]] Real sum(Function f) const {
-    Compensated<Real> total;
+    DoubleDouble<Real> total;
     for (const auto [count, groups] : bins_) {
       total += groups * f(count);
     }

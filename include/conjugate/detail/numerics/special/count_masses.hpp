@@ -16,31 +16,31 @@ namespace conjugate::detail {
 
 /// log(e^−μ μᵏ/k!).
 template <std::floating_point Real>
-Real poisson_log_mass(Compensated<Real> k, Exactly<Compensated<Real>> mean) {
+Real poisson_log_mass(DoubleDouble<Real> k, Exactly<DoubleDouble<Real>> mean) {
   return 0 - factorial_remainder(k.high) - deviance(k.high, mean.value(), (k - mean).high);
 }
 
 /// Two Poisson counts, given their sum.
 template <std::floating_point Real>
-Real binomial_log_mass(Compensated<Real> successes, Compensated<Real> failures, Real p) {
+Real binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> failures, Real p) {
   if (successes.high == 0) {
     return failures.high == 0 ? 0 : failures.high * std::log1p(-p);
   }
   if (failures.high == 0) {
     return successes.high * std::log(p);
   }
-  const Compensated<Real> trials = successes + failures;
+  const DoubleDouble<Real> trials = successes + failures;
   return factorial_remainder(trials.high) + poisson_log_mass(successes, trials * p) +
-         poisson_log_mass(failures, trials * Compensated<Real>::sum(1, -p));
+         poisson_log_mass(failures, trials * DoubleDouble<Real>::sum(1, -p));
 }
 
 template <std::floating_point Real>
-Real gamma_poisson_log_mass(Compensated<Real> k, Real shape, Real rate) {
+Real gamma_poisson_log_mass(DoubleDouble<Real> k, Real shape, Real rate) {
   return log_gamma_mixing_below_peak(shape, rate, k, 1) - factorial_remainder(k.high);
 }
 
 template <std::floating_point Real>
-Real beta_binomial_log_mass(Compensated<Real> successes, Compensated<Real> failures, Real alpha,
+Real beta_binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> failures, Real alpha,
                             Real beta) {
   const Real ways = factorial_remainder(successes.high + failures.high) -
                     factorial_remainder(successes.high) - factorial_remainder(failures.high);

@@ -41,7 +41,7 @@ struct Exponentials {
   Real exp;
   Real expm1;
 
-  explicit Exponentials(Compensated<Real> s) noexcept {
+  explicit Exponentials(DoubleDouble<Real> s) noexcept {
     if (magnitude(s.high) < Real{0.5}) {
       expm1 = std::expm1(s.high);
       expm1 += (1 + expm1) * s.low;
@@ -68,24 +68,24 @@ Real log1p_ratio(Real x, Real y) noexcept {
 
 /// (a b − c d)/divisor, to a few ulps however nearly the products cancel (Kahan).
 template <std::floating_point Real>
-Real cross_difference(Compensated<Real> a, Compensated<Real> b, Compensated<Real> c,
-                      Compensated<Real> d, Real divisor) noexcept {
-  const Compensated<Real> left = a * b;
-  const Compensated<Real> right = c * d;
+Real cross_difference(DoubleDouble<Real> a, DoubleDouble<Real> b, DoubleDouble<Real> c,
+                      DoubleDouble<Real> d, Real divisor) noexcept {
+  const DoubleDouble<Real> left = a * b;
+  const DoubleDouble<Real> right = c * d;
   if (in_normal_range((left.high + right.high) * epsilon<Real>)) [[likely]] {
     return (as_rounded(left.high - right.high) + (left.low - right.low)) / divisor;
   }
   // The products are out of range, but the result need not be. Scaling by 2^n is exact.
   const int exponent = std::ilogb(divisor);
-  const auto scaled_product = [exponent](Compensated<Real> x,
-                                         Compensated<Real> y) -> Compensated<Real> {
+  const auto scaled_product = [exponent](DoubleDouble<Real> x,
+                                         DoubleDouble<Real> y) -> DoubleDouble<Real> {
     const int own = x.high == 0 ? 0 : std::ilogb(x.high);
-    const Compensated<Real> product =
-        Compensated<Real>{std::scalbn(x.high, -own - 1), std::scalbn(x.low, -own - 1)} * y;
+    const DoubleDouble<Real> product =
+        DoubleDouble<Real>{std::scalbn(x.high, -own - 1), std::scalbn(x.low, -own - 1)} * y;
     return {std::scalbn(product.high, own - exponent), std::scalbn(product.low, own - exponent)};
   };
-  const Compensated<Real> first = scaled_product(a, b);
-  const Compensated<Real> second = scaled_product(c, d);
+  const DoubleDouble<Real> first = scaled_product(a, b);
+  const DoubleDouble<Real> second = scaled_product(c, d);
   const Real rough = as_rounded(first.high - second.high);
   return (is_finite(rough) ? rough + (first.low - second.low) : rough) /
          std::scalbn(divisor, -exponent - 1);

@@ -17,8 +17,8 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real, std::ranges::input_range Range>
-Compensated<Real> compensated_sum(const Range& terms) {
-  Compensated<Real> sum;
+DoubleDouble<Real> compensated_sum(const Range& terms) {
+  DoubleDouble<Real> sum;
   for (const auto term : terms) {
     sum += static_cast<Real>(term);
   }
@@ -29,11 +29,11 @@ Compensated<Real> compensated_sum(const Range& terms) {
 template <std::floating_point Real, std::ranges::forward_range Alpha,
           std::ranges::input_range Point>
 Real dirichlet_log_density(const Alpha& alpha, const Point& point) {
-  const Compensated<Real> total = compensated_sum<Real>(alpha);
-  Compensated<Real> sum = log_gamma_remainder(total.high);
+  const DoubleDouble<Real> total = compensated_sum<Real>(alpha);
+  DoubleDouble<Real> sum = log_gamma_remainder(total.high);
   bool pole = false;
   auto shape = std::ranges::begin(alpha);
-  for (const Compensated<Real> coordinate : point) {
+  for (const DoubleDouble<Real> coordinate : point) {
     const Real term = gamma_log_density<Real>(*shape++, total, coordinate);
     if (is_finite(term)) {
       sum += term;
@@ -52,7 +52,7 @@ template <std::floating_point Real, std::ranges::forward_range Alpha>
 Real dirichlet_entropy(const Alpha& alpha) {
   const Real total = compensated_sum<Real>(alpha).high;
   const Real total_remainder = digamma_remainder(total);
-  Compensated<Real> sum = -log_gamma_entropy(total);
+  DoubleDouble<Real> sum = -log_gamma_entropy(total);
   for (const Real shape : alpha) {
     sum += log_gamma_entropy(shape);
     sum += log_ratio(shape, total) + (total_remainder - digamma_remainder(shape));
@@ -64,9 +64,9 @@ Real dirichlet_entropy(const Alpha& alpha) {
 template <std::floating_point Real, std::ranges::forward_range Alpha,
           std::ranges::forward_range Other>
 Real dirichlet_divergence(const Alpha& alpha, const Other& other) {
-  const Compensated<Real> total = compensated_sum<Real>(alpha);
-  const Compensated<Real> other_total = compensated_sum<Real>(other);
-  Compensated<Real> sum =
+  const DoubleDouble<Real> total = compensated_sum<Real>(alpha);
+  const DoubleDouble<Real> other_total = compensated_sum<Real>(other);
+  DoubleDouble<Real> sum =
       -shape_divergence(total.high, other_total.high, (other_total - total).high);
   auto other_shape = std::ranges::begin(other);
   for (const Real shape : alpha) {

@@ -1,5 +1,6 @@
 /// \file
-/// The incomplete gamma and beta functions, as the tails of `LogGammaLaw` and `LogitBetaLaw`.
+/// The incomplete gamma and beta functions, as the tails of `LogGammaDistribution` and
+/// `LogitBetaDistribution`.
 ///
 /// Boost.Math serves small shapes. It loses digits at large ones and has no log tails, so there the
 /// tail is the density times a ratio: from a series near the mode, and a continued fraction beyond.
@@ -15,10 +16,10 @@
 #include <optional>
 #include <string_view>
 
-#include <conjugate/core/error.hpp>
 #include <conjugate/detail/numerics/boost_policy.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
+#include <conjugate/detail/support/failure.hpp>
 
 namespace conjugate::detail {
 
@@ -101,12 +102,11 @@ class Tails {
     const Real least = law.least_shape();
     const Real greatest = law.greatest_shape();
     if (least < Real{1e-100}) {
-      Status{least, "tails and quantiles have a limit of 1e-100"}.in("a shape").require(context);
+      refuse(context, "a shape", least, "tails and quantiles have a limit of 1e-100");
     }
     if (greatest > (least < 1 ? Real{1e100} : Real{1e300})) {
-      Status{greatest, "tails and quantiles have a limit of 1e300, or 1e100 beside a shape under 1"}
-          .in("a shape")
-          .require(context);
+      refuse(context, "a shape", greatest,
+             "tails and quantiles have a limit of 1e300, or 1e100 beside a shape under 1");
     }
   }
 
@@ -189,8 +189,7 @@ class Tails {
                                            : Tail<Real>{nearer, 1 / fraction(point, nearer),
                                                         log_peak() - law_.drop(point)};
     if (tail.log_mass(tail.side) > Real{-1e-9}) {
-      Status{"a shape this small needs BOOST_MATH_DIGITS10_POLICY to be left alone"}.require(
-          "conjugate");
+      refuse("conjugate", "a shape this small needs BOOST_MATH_DIGITS10_POLICY to be left alone");
     }
     return tail;
   }

@@ -89,7 +89,8 @@ Real stddev_from_logs(Real log_mean, Real log_excess) noexcept {
 
 /// KL(Gamma(a, rate b) ‖ Gamma(c, rate d)).
 template <std::floating_point Real>
-Real gamma_divergence(Real a, Exactly<Compensated<Real>> b, Real c, Exactly<Compensated<Real>> d) {
+Real gamma_divergence(Real a, Exactly<DoubleDouble<Real>> b, Real c,
+                      Exactly<DoubleDouble<Real>> d) {
   const auto log_expected = [&]() -> Real { return std::log(a) + log_ratio(d.high, b.high); };
   const Real ratio = d.high / b.high;
   const Real expected = in_normal_range(ratio) ? a * ratio : std::exp(log_expected());

@@ -1,6 +1,6 @@
 /// \file
-/// Quantiles of `LogGammaLaw` and `LogitBetaLaw`, as offsets from the mode. For ordinary arguments
-/// the first guess is so close that one tail and one correction finish the job.
+/// Quantiles of `LogGammaDistribution` and `LogitBetaDistribution`, as offsets from the mode. For
+/// ordinary arguments the first guess is so close that one tail and one correction finish the job.
 #pragma once
 
 #include <algorithm>
@@ -71,8 +71,8 @@ class NewtonGuard {
 
 /// The offset from the mode that leaves `level` in the tail, for a mass above 0 and at most ½.
 template <class Law, std::floating_point Real = typename Law::real_type>
-Compensated<Real> quantile_offset(std::string_view context, const Law& law,
-                                  Exactly<Level<Real>> level) {
+DoubleDouble<Real> quantile_offset(std::string_view context, const Law& law,
+                                   Exactly<TailProbability<Real>> level) {
   Tails<Law> tails{context, law};
   if constexpr (requires { law.flat_offset(level); }) {
     if (law.greatest_shape() < Real{2e-8}) {
@@ -102,8 +102,8 @@ Compensated<Real> quantile_offset(std::string_view context, const Law& law,
     const Real curvature = law.curvature(point);
     if (is_finite(u) && magnitude(u) * (1 + magnitude(slope) + std::sqrt(curvature)) < close) {
       const Real bend = u * slope;
-      return Compensated<Real>::sum(offset,
-                                    u * (1 - bend / 2 + (2 * bend * bend + u * curvature * u) / 6));
+      return DoubleDouble<Real>::sum(
+          offset, u * (1 - bend / 2 + (2 * bend * bend + u * curvature * u) / 6));
     }
     if (magnitude(excess) <= 2 * epsilon<Real>) {
       break;

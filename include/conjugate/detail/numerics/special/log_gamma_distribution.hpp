@@ -19,9 +19,8 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real>
-struct LogGammaLaw {
+struct LogGammaDistribution {
   using real_type = Real;
-  using Extended = Compensated<Real>;
 
   struct Point {
     Real x;
@@ -31,7 +30,7 @@ struct LogGammaLaw {
     [[nodiscard]] Real log_x() const noexcept { return log_tiny < 0 ? log_tiny : std::log(x); }
   };
 
-  Extended shape;
+  DoubleDouble<Real> shape;
 
   [[nodiscard]] Real a() const noexcept { return shape.high; }
   [[nodiscard]] Real least_shape() const noexcept { return a(); }
@@ -41,7 +40,7 @@ struct LogGammaLaw {
   [[nodiscard]] std::pair<Real, Real> inverse_shapes() const noexcept { return {1 / a(), 0}; }
 
   /// The point x = rate × z.
-  [[nodiscard]] Point at_product(Extended rate, Extended z) const noexcept {
+  [[nodiscard]] Point at_product(DoubleDouble<Real> rate, DoubleDouble<Real> z) const noexcept {
     return at(rate * z, [&]() -> Real { return std::log(rate.high) + std::log(z.high); });
   }
 
@@ -51,7 +50,7 @@ struct LogGammaLaw {
   }
 
   /// The point whose log lies `offset` from the mode.
-  [[nodiscard]] Point at_offset(Extended offset) const noexcept {
+  [[nodiscard]] Point at_offset(DoubleDouble<Real> offset) const noexcept {
     const Exponentials<Real> power{offset};
     const Real log_x = in_normal_range(power.exp) ? 0 : std::log(a()) + offset.value();
     const Real x = log_x == 0 ? a() * power.exp : std::exp(log_x);
@@ -61,13 +60,13 @@ struct LogGammaLaw {
   /// x/rate, rounded once.
   [[nodiscard]] Real value_over(const Point& point, Real rate) const noexcept {
     return underflows(point.x) ? std::exp(point.log_x() - std::log(rate))
-                               : quotient(value(point), Extended{rate}).high;
+                               : quotient(value(point), DoubleDouble<Real>{rate}).high;
   }
 
   /// scale/x, rounded once.
   [[nodiscard]] Real value_into(const Point& point, Real scale) const noexcept {
     return underflows(point.x) ? std::exp(std::log(scale) - point.log_x())
-                               : quotient(Extended{scale}, value(point)).high;
+                               : quotient(DoubleDouble<Real>{scale}, value(point)).high;
   }
 
   /// The log density at the mode.
@@ -110,18 +109,20 @@ struct LogGammaLaw {
   }
 
  private:
-  static Extended quotient(Extended dividend, Extended divisor) noexcept {
+  static DoubleDouble<Real> quotient(DoubleDouble<Real> dividend,
+                                     DoubleDouble<Real> divisor) noexcept {
     const Real rough = dividend.high / divisor.high;
     return in_normal_range(rough) ? dividend / divisor : rough;
   }
 
   /// x, with the extra digits that the deviation holds near the mode.
-  [[nodiscard]] Extended value(const Point& point) const noexcept {
-    return magnitude(point.deviation) < a() / 2 ? shape - point.deviation : Extended{point.x};
+  [[nodiscard]] DoubleDouble<Real> value(const Point& point) const noexcept {
+    return magnitude(point.deviation) < a() / 2 ? shape - point.deviation
+                                                : DoubleDouble<Real>{point.x};
   }
 
   template <std::invocable LogX>
-  [[nodiscard]] Point at(Extended x, LogX log_x) const noexcept {
+  [[nodiscard]] Point at(DoubleDouble<Real> x, LogX log_x) const noexcept {
     if (!is_finite(x.high)) {
       return {plus_infinity<Real>(), -plus_infinity<Real>()};
     }
@@ -131,11 +132,12 @@ struct LogGammaLaw {
 
 /// The log density of Gamma(shape, rate) at z ≥ 0.
 template <std::floating_point Real>
-Real gamma_log_density(Real shape, Exactly<Compensated<Real>> rate, Exactly<Compensated<Real>> z) {
+Real gamma_log_density(Real shape, Exactly<DoubleDouble<Real>> rate,
+                       Exactly<DoubleDouble<Real>> z) {
   if (z.high == 0) {
     return shape == 1 ? std::log(rate.high) : (1 - shape) * plus_infinity<Real>();
   }
-  const LogGammaLaw<Real> law{shape};
+  const LogGammaDistribution<Real> law{shape};
   const auto point = law.at_product(rate, z);
   if (shape < 2 && is_finite(point.x)) {  // the textbook's form, whose terms are small here
     return (shape - 1) * point.log_x() - point.x - log_gamma(shape) + std::log(rate.high);

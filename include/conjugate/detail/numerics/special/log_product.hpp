@@ -20,7 +20,7 @@ class LogProduct {
     }
   }
 
-  [[nodiscard]] Compensated<Real> value() const noexcept {
+  [[nodiscard]] DoubleDouble<Real> value() const noexcept {
     if (zero_ || pole_) {
       return zero_ ? -plus_infinity<Real>() : plus_infinity<Real>();
     }
@@ -28,7 +28,7 @@ class LogProduct {
   }
 
  private:
-  Compensated<Real> sum_;
+  DoubleDouble<Real> sum_;
   bool zero_ = false;
   bool pole_ = false;
 };

@@ -1,6 +1,7 @@
 /// \file
 /// The law of log(X/(1 − X)) for X ~ Beta(a, b). On this scale the density is log-concave and
-/// bounded for all shapes, with its mode at X = a/(a + b). `LogGammaLaw` explains the members.
+/// bounded for all shapes, with its mode at X = a/(a + b). `LogGammaDistribution` explains the
+/// members.
 #pragma once
 
 #include <algorithm>
@@ -19,9 +20,8 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real>
-struct LogitBetaLaw {
+struct LogitBetaDistribution {
   using real_type = Real;
-  using Extended = Compensated<Real>;
 
   struct Point {
     Real x;
@@ -33,8 +33,8 @@ struct LogitBetaLaw {
     [[nodiscard]] Real log_x() const noexcept { return underflows(x) ? log_tiny : std::log(x); }
   };
 
-  Extended alpha;
-  Extended beta;
+  DoubleDouble<Real> alpha;
+  DoubleDouble<Real> beta;
 
   [[nodiscard]] Real a() const noexcept { return alpha.high; }
   [[nodiscard]] Real b() const noexcept { return beta.high; }
@@ -43,20 +43,22 @@ struct LogitBetaLaw {
   [[nodiscard]] std::pair<Real, Real> inverse_shapes() const noexcept { return {1 / a(), 1 / b()}; }
 
   /// The law of 1 − X.
-  [[nodiscard]] LogitBetaLaw mirrored() const noexcept { return {beta, alpha}; }
+  [[nodiscard]] LogitBetaDistribution mirrored() const noexcept { return {beta, alpha}; }
 
   /// The point x = u/(u + v).
-  [[nodiscard]] Point at_odds(Extended u, Extended v) const noexcept {
+  [[nodiscard]] Point at_odds(DoubleDouble<Real> u, DoubleDouble<Real> v) const noexcept {
     const Real total = u.high + v.high;
     const Real smaller = std::min(u.high, v.high);
     return {u.high / total, v.high / total, cross_difference(alpha, v, beta, u, total),
             underflows(smaller / total) ? log_ratio(smaller, total) : 0};
   }
 
-  [[nodiscard]] Point at(Real x) const noexcept { return at_odds(x, Extended::sum(1, -x)); }
+  [[nodiscard]] Point at(Real x) const noexcept {
+    return at_odds(x, DoubleDouble<Real>::sum(1, -x));
+  }
 
   /// The point whose logit lies `offset` from the mode.
-  [[nodiscard]] Point at_offset(Extended offset) const noexcept {
+  [[nodiscard]] Point at_offset(DoubleDouble<Real> offset) const noexcept {
     return offset.high > 0 ? mirrored().below_mode(-offset).mirrored() : below_mode(offset);
   }
 
@@ -71,11 +73,12 @@ struct LogitBetaLaw {
   /// The offset of a quantile where both shapes are tiny. The cdf is then too flat to invert, but
   /// the logit u has the tails b/(a + b) e^(au) below 0 and a/(a + b) e^(−bu) above, to within a
   /// shift of about a + b in u.
-  [[nodiscard]] Real flat_offset(Level<Real> level) const noexcept {
-    const Extended rest = Extended::sum(1, -level.mass);
-    const auto [below, above] = level.side == Side::lower
-                                    ? std::pair<Extended, Extended>{level.mass, rest}
-                                    : std::pair<Extended, Extended>{rest, level.mass};
+  [[nodiscard]] Real flat_offset(TailProbability<Real> level) const noexcept {
+    const DoubleDouble<Real> rest = DoubleDouble<Real>::sum(1, -level.mass);
+    const auto [below, above] =
+        level.side == Side::lower
+            ? std::pair<DoubleDouble<Real>, DoubleDouble<Real>>{level.mass, rest}
+            : std::pair<DoubleDouble<Real>, DoubleDouble<Real>>{rest, level.mass};
     const Real total = a() + b();
     const Real excess = cross_difference(below, alpha, above, beta, total);  // p − b/(a + b)
     const auto log_over = [&](Real mass, Real shape) -> Real {
@@ -136,7 +139,7 @@ struct LogitBetaLaw {
   }
 
  private:
-  [[nodiscard]] Point below_mode(Extended offset) const noexcept {
+  [[nodiscard]] Point below_mode(DoubleDouble<Real> offset) const noexcept {
     const Exponentials<Real> power{offset};
     const Real weight =
         underflows(power.exp) ? std::exp(std::log(a()) + offset.value()) : a() * power.exp;

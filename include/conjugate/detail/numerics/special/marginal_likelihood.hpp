@@ -21,7 +21,7 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 class GammaMixing {
  public:
-  GammaMixing(Real a, Real b, Compensated<Real> k, Compensated<Real> t) noexcept
+  GammaMixing(Real a, Real b, DoubleDouble<Real> k, DoubleDouble<Real> t) noexcept
       : a_{a},
         b_{b},
         k_{k.value()},
@@ -63,7 +63,7 @@ class GammaMixing {
 
 /// log E[λ^k e^(−λt)] for λ ~ Gamma(a, rate b).
 template <std::floating_point Real>
-Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<Compensated<Real>> k, Exactly<Real> t) {
+Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k, Exactly<Real> t) {
   if (k.value() == 0) {
     return 0 - a * log1p_ratio(t, b);
   }
@@ -73,8 +73,8 @@ Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<Compensated<Real>> k, Exa
 
 /// The same less the kernel's maximum over λ, k log(k/t) − k. It needs t > 0 unless k = 0.
 template <std::floating_point Real>
-Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<Compensated<Real>> k,
-                                 Exactly<Compensated<Real>> t) {
+Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k,
+                                 Exactly<DoubleDouble<Real>> t) {
   if (k.value() == 0) {
     return log_gamma_mixing(a, b, k, t.value());
   }
@@ -86,17 +86,17 @@ Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<Compensated<Re
 template <std::floating_point Real>
 struct PolyaCell {
   using real_type = Real;
-  Compensated<Real> alpha;
-  Compensated<Real> count;
+  DoubleDouble<Real> alpha;
+  DoubleDouble<Real> count;
 };
 
 /// log E[Π θᵢ^kᵢ] for θ ~ Dirichlet(α), less the kernel's maximum over θ, Σ kᵢ log(kᵢ/n).
 template <std::ranges::forward_range Cells,
           std::floating_point Real = typename std::ranges::range_value_t<Cells>::real_type>
 Real log_polya_below_peak(Cells&& cells) {
-  Compensated<Real> concentration;
-  Compensated<Real> trials;
-  Compensated<Real> unseen;
+  DoubleDouble<Real> concentration;
+  DoubleDouble<Real> trials;
+  DoubleDouble<Real> unseen;
   for (const PolyaCell<Real> cell : cells) {
     concentration += cell.alpha;
     if (cell.count.value() == 0) {
@@ -111,7 +111,7 @@ Real log_polya_below_peak(Cells&& cells) {
     return 0;
   }
   const Real total = prior_size + data_size;
-  Compensated<Real> sum = -log_gamma_remainder_step(prior_size, data_size);
+  DoubleDouble<Real> sum = -log_gamma_remainder_step(prior_size, data_size);
   sum += -unseen.value() * log1p_ratio(data_size, prior_size);
   for (const PolyaCell<Real> cell : cells) {
     const Real count = cell.count.value();
@@ -134,10 +134,10 @@ Real log_polya_below_peak(Cells&& cells) {
 /// cancel it.
 template <std::ranges::forward_range Cells,
           std::floating_point Real = typename std::ranges::range_value_t<Cells>::real_type>
-Compensated<Real> log_polya(Cells&& cells) {
-  Compensated<Real> trials;
-  Compensated<Real> seen;
-  Compensated<Real> unseen;
+DoubleDouble<Real> log_polya(Cells&& cells) {
+  DoubleDouble<Real> trials;
+  DoubleDouble<Real> seen;
+  DoubleDouble<Real> unseen;
   int categories_seen = 0;
   for (const PolyaCell<Real> cell : cells) {
     trials += cell.count;
@@ -147,7 +147,7 @@ Compensated<Real> log_polya(Cells&& cells) {
   if (categories_seen == 1 && trials == 1) {
     return -log1p_ratio(unseen.value(), seen.value());
   }
-  Compensated<Real> sum = log_polya_below_peak(cells);
+  DoubleDouble<Real> sum = log_polya_below_peak(cells);
   if (categories_seen > 1) {
     for (const PolyaCell<Real> cell : cells) {
       const bool shows = in_normal_range(cell.count.high / trials.high);

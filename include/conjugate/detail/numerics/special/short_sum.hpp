@@ -18,9 +18,9 @@ std::optional<Tail<Real>> short_sum_tail(Real k, Real last, Ratio ratio) {
   if (last > 100) {
     return std::nullopt;
   }
-  Compensated<Real> mass = 1;
-  Compensated<Real> lower = mass;
-  Compensated<Real> upper;
+  DoubleDouble<Real> mass = 1;
+  DoubleDouble<Real> lower = mass;
+  DoubleDouble<Real> upper;
   for (int j = 0; j < static_cast<int>(last); ++j) {
     mass = mass * ratio(static_cast<Real>(j));
     if (!(mass.high > Real{1e-140} && mass.high < Real{1e140})) {
@@ -28,7 +28,7 @@ std::optional<Tail<Real>> short_sum_tail(Real k, Real last, Ratio ratio) {
     }
     (static_cast<Real>(j) < k ? lower : upper) += mass;
   }
-  const Compensated<Real> total = lower + upper;
+  const DoubleDouble<Real> total = lower + upper;
   return smaller_tail((lower / total).high, (upper / total).high);
 }
 

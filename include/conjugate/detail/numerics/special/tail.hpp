@@ -66,19 +66,21 @@ Tail<Real> smaller_tail(Real lower, Real upper) noexcept {
 
 /// What a quantile is to leave on one side.
 template <std::floating_point Real>
-struct Level {
+struct TailProbability {
   Side side;
   Real mass;
 
   /// The same level, by a mass of at most ½. The subtraction is exact.
-  [[nodiscard]] Level smaller() const noexcept {
-    return mass > Real{0.5} ? Level{opposite(side), 1 - mass} : *this;
+  [[nodiscard]] TailProbability smaller() const noexcept {
+    return mass > Real{0.5} ? TailProbability{opposite(side), 1 - mass} : *this;
   }
 
-  [[nodiscard]] Level flipped() const noexcept { return {opposite(side), mass}; }
+  [[nodiscard]] TailProbability flipped() const noexcept { return {opposite(side), mass}; }
 
   /// For a mass under ½ of a symmetric X, the level of |X| at the same distance from the centre.
-  [[nodiscard]] Level folded() const noexcept { return Level{Side::upper, 2 * mass}.smaller(); }
+  [[nodiscard]] TailProbability folded() const noexcept {
+    return TailProbability{Side::upper, 2 * mass}.smaller();
+  }
 
   [[nodiscard]] Real log_mass(Side wanted) const noexcept {
     return wanted == side ? std::log(mass) : std::log1p(-mass);
