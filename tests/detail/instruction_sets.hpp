@@ -63,7 +63,7 @@ inline std::vector<std::size_t> sizes() {
 template <class T, class Prior, class L>
 std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
                           const std::vector<T>& bad, std::uint64_t bottom = 0) {
-  using Tally = detail::Tally<L, double>;
+  using Tally = detail::SufficientStatistic<L, double>;
   const auto evidence = [&](const Tally& tally) {
     return (tally.log_constant + tally.kernel.log_evidence(prior)).high;
   };
