@@ -90,6 +90,9 @@ template <Vectorizable T>
   return packed;
 }
 
+template <class T>
+using Bins = std::span<Dependent<std::uint32_t, T>>;
+
 /// Bins are counted in pairs, one in each half of a byte, and this many pairs at a time.
 inline constexpr std::size_t pairs = width > 2 ? 8 : 2;
 
@@ -121,7 +124,7 @@ inline constexpr std::size_t pairs = width > 2 ? 8 : 2;
 /// returns how many belong there, or 0 if some value is no byte. `size` is in vectors.
 template <Vectorizable T>
 std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
-                          std::span<std::uint32_t> bins) noexcept {
+                          Bins<T> bins) noexcept {
   Words counters[2 * pairs] = {};
   Words stray{};
   for (std::size_t start = 0; start < size; start += 15) {
@@ -152,7 +155,7 @@ std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
 /// Adds to each bin the number of values that equal its index. It is false, and the bins are
 /// spoilt, if some value has no bin. The size is a multiple of `histogram_multiple`.
 template <Vectorizable T>
-bool histogram(Loops /*loops*/, std::span<const T> values, std::span<std::uint32_t> bins) noexcept {
+bool histogram(Loops /*loops*/, std::span<const T> values, Bins<T> bins) noexcept {
   const std::size_t vectors = values.size() / vector_bytes;
   std::uint64_t binned = 0;
   for (std::size_t start = 0; start < vectors; start += vectors_per_round) {

@@ -5,7 +5,8 @@
 }
 
 /// Uniform draws, strictly between 0 and 1. Stream i gives every eighth, from the ith.
-inline void fill_uniform(Loops /*loops*/, Streams& streams, std::span<double> out) noexcept {
+template <std::same_as<double> T>
+void fill_uniform(Loops /*loops*/, Streams& streams, std::span<T> out) noexcept {
   for (std::size_t first = 0; first < Streams::count; first += width) {
     auto a = load_as<Words>(&streams.words[0][first]);
     auto b = load_as<Words>(&streams.words[1][first]);
@@ -29,7 +30,8 @@ inline void fill_uniform(Loops /*loops*/, Streams& streams, std::span<double> ou
   }
 }
 
-inline void fill_exponential(Loops loops, Streams& streams, std::span<double> out) noexcept {
+template <std::same_as<double> T>
+void fill_exponential(Loops loops, Streams& streams, std::span<T> out) noexcept {
   fill_uniform(loops, streams, out);
   for (std::size_t i = 0; i < out.size(); i += width) {
     store(&out[i], -logarithm(load(&out[i])));
@@ -37,7 +39,8 @@ inline void fill_exponential(Loops loops, Streams& streams, std::span<double> ou
 }
 
 /// The Box–Muller transform. The angle's quarter is within ±π/4, where Taylor's series are short.
-inline void fill_normal(Loops loops, Streams& streams, std::span<double> out) noexcept {
+template <std::same_as<double> T>
+void fill_normal(Loops loops, Streams& streams, std::span<T> out) noexcept {
   fill_uniform(loops, streams, out);
   const std::size_t half = out.size() / 2;
   // Two short loops overlap their iterations better than one long one.
@@ -68,10 +71,10 @@ inline void fill_normal(Loops loops, Streams& streams, std::span<double> out) no
 
 /// The quick half of `gamma_trial`, for each boosted shape. It gives 0 where that does not settle
 /// it.
-inline void try_gamma(Loops loops, Streams& streams, GammaTrials& trials,
-                      std::size_t size) noexcept {
-  fill_normal(loops, streams, std::span<double>(trials.normals.data(), size));
-  fill_uniform(loops, streams, std::span<double>(trials.uniforms.data(), size));
+template <std::same_as<GammaTrials> Trials>
+void try_gamma(Loops loops, Streams& streams, Trials& trials, std::size_t size) noexcept {
+  fill_normal(loops, streams, std::span(trials.normals.data(), size));
+  fill_uniform(loops, streams, std::span(trials.uniforms.data(), size));
   for (std::size_t i = 0; i < size; i += width) {
     const Doubles shape = load(&trials.shapes[i]);
     const Doubles d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;

@@ -5,8 +5,6 @@
 /// mean.
 #pragma once
 
-#include <optional>
-
 #include <conjugate/detail/support/linkage.hpp>
 
 namespace conjugate::detail::simd {
@@ -21,9 +19,16 @@ constexpr bool are_moderate(Reals... values) noexcept {
   return ((values >= least_moderate && values <= greatest_moderate) && ...);
 }
 
+/// A form, and whether the parameters allow its use.
+template <class Form>
+struct Checked {
+  Form form{};
+  bool is_usable = false;
+};
+
 template <class Form, class... Reals>
-constexpr std::optional<Form> form_if(bool usable, Reals... constants) noexcept {
-  return usable ? std::optional{Form{static_cast<double>(constants)...}} : std::nullopt;
+constexpr Checked<Form> form_if(bool is_usable, Reals... constants) noexcept {
+  return {{static_cast<double>(constants)...}, is_usable};
 }
 
 /// constant − ((x − location) × inverse_width)².

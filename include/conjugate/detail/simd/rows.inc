@@ -25,9 +25,10 @@ struct Split {
 
 /// Rotates whole vectors from the end of two rows, which are 0 before `first`, and returns the
 /// index from which that is done.
-inline std::size_t rotate(Loops /*loops*/, const Rotation<double>& by, SplitRow<double> u,
-                          SplitRow<double> x, std::size_t first, std::size_t size) noexcept {
-  const Rotation<double> step = by;
+template <std::same_as<double> T>
+std::size_t rotate(Loops /*loops*/, const Rotation<T>& by, SplitRow<T> u, SplitRow<T> x,
+                   std::size_t first, std::size_t size) noexcept {
+  const Rotation<T> step = by;
   for (; size > first && size >= width; size -= width) {
     const std::size_t k = size - width;
     const Split old_u{load(u.high + k), load(u.low + k)};
@@ -123,8 +124,9 @@ template <bool Diagonal>
 
 /// Adds the products of a block's columns to the upper triangle of a matrix that is stored by rows.
 /// Each tile meanwhile fetches a part of the next block.
-inline void add_products(Loops /*loops*/, const double* block, std::size_t size, double* products,
-                         NextBlock next) noexcept {
+template <std::same_as<double> T>
+void add_products(Loops /*loops*/, const T* block, std::size_t size, T* products,
+                  NextBlock next) noexcept {
   constexpr std::size_t panel = 2 * tile;  // so many columns stay in the first cache
   for (std::size_t first = 0; first < size; first += panel) {
     for (std::size_t k = first; k < size; k += tile) {
@@ -143,7 +145,8 @@ inline void add_products(Loops /*loops*/, const double* block, std::size_t size,
 
 /// The root of the sum of the squares of a block's column. It lowers `least` to the least square
 /// above 0.
-inline double column_norm(Loops /*loops*/, const double* column, double& least) noexcept {
+template <std::same_as<double> T>
+T column_norm(Loops /*loops*/, const T* column, T& least) noexcept {
   Doubles sums[2] = {};
   Doubles lows[2] = {broadcast(least), broadcast(least)};
   for (std::size_t i = 0; i < block_rows; i += 2 * width) {
@@ -163,7 +166,8 @@ inline double column_norm(Loops /*loops*/, const double* column, double& least) 
 
 /// The products of columns j and j + 1 with k and k + 1. Each sum starts at four times the most
 /// that it can reach, so the part of a product that goes in is known exactly, and so is the rest.
-[[gnu::always_inline]] inline void add_exact_tile(const double* block, std::size_t j, std::size_t k,
+template <std::same_as<double> T>
+[[gnu::always_inline]] inline void add_exact_tile(const T* block, std::size_t j, std::size_t k,
                                                   const double* norms, std::size_t size,
                                                   SplitRow<double> products) noexcept {
   double offsets[4];
@@ -187,17 +191,18 @@ inline double column_norm(Loops /*loops*/, const double* column, double& least) 
 #pragma GCC unroll 4
   for (std::size_t n = 0; n < 4; ++n) {
     const std::size_t place = (j + n / 2) * size + k + n % 2;
-    const DoubleDouble<double> sum =
-        DoubleDouble<double>{products.high[place], products.low[place]} +
-        DoubleDouble<double>{less_offset(sums[n], offsets[n]), sum_of_lanes(errors[n])};
+    const DoubleDouble<T> sum =
+        DoubleDouble<T>{products.high[place], products.low[place]} +
+        DoubleDouble<T>{less_offset(sums[n], offsets[n]), sum_of_lanes(errors[n])};
     products.high[place] = sum.high;
     products.low[place] = sum.low;
   }
 }
 
 /// `add_products` with twice the usual digits, at about four times the cost.
-inline void add_exact_products(Loops /*loops*/, const double* block, const double* norms,
-                               std::size_t size, SplitRow<double> products) noexcept {
+template <std::same_as<double> T>
+void add_exact_products(Loops /*loops*/, const T* block, const double* norms, std::size_t size,
+                        SplitRow<double> products) noexcept {
   for (std::size_t j = 0; j < size; j += 2) {
     for (std::size_t k = j; k < size; k += 2) {
       add_exact_tile(block, j, k, norms, size, products);

@@ -68,7 +68,7 @@
 /// The arrays have room for a whole number of the widest vectors.
 template <class Step>
 void advance_runs(Loops /*loops*/, const Step& x, RunColumns columns,
-                  std::span<double> out) noexcept {
+                  std::span<Dependent<double, Step>> out) noexcept {
   for (std::size_t i = 0; i < out.size(); i += width) {
     store(&out[i], advance(x, columns, i) + x.log_constant);
   }

@@ -12,7 +12,6 @@ struct VectorOf {
 using Doubles = double __attribute__((vector_size(vector_bytes)));
 using Words = std::uint64_t __attribute__((vector_size(vector_bytes)));
 using Bytes = std::uint8_t __attribute__((vector_size(vector_bytes)));
-using Mask = decltype(Doubles{} < Doubles{});
 
 /// The built-in type in which a vector holds a `T`.
 template <class T>

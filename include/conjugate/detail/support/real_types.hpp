@@ -35,6 +35,11 @@ using Wide = std::common_type_t<Real, double>;
 template <class T>
 using Exactly = std::type_identity_t<T>;
 
+/// `T` itself, as a type that depends on `Parameter`. A template that names it then instantiates
+/// nothing until it is used.
+template <class T, class Parameter>
+using Dependent = std::conditional_t<true, T, Parameter>;
+
 /// A `float` distribution of the library as a `double` one, and any other as it is.
 template <class D>
 constexpr const D& widened(const D& d) noexcept {

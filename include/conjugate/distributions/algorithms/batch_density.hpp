@@ -101,11 +101,11 @@ class DensityBlocks {
   template <simd::Vectorizable T>
   bool by_vectors(std::span<const T> points, double* out) {
     if constexpr (has_form) {
-      if (!form_) {
+      if (!form_.is_usable) {
         form_ = DistributionAccess::vector_form(d_);
       }
-      if (form_) {
-        return simd::dispatch<bool>(set_, [&, form = *form_](auto loops) -> bool {
+      if (form_.is_usable) {
+        return simd::dispatch<bool>(set_, [&, form = form_.form](auto loops) -> bool {
           return log_densities(loops, form, points, out);
         });
       }

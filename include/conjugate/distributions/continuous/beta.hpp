@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
@@ -117,7 +116,7 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     return detail::beta_variate(source, gamma_shapes()).share;
   }
 
-  [[nodiscard]] std::optional<detail::simd::BetaForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::BetaForm> vector_form() const {
     return detail::simd::form_if<detail::simd::BetaForm>(
         detail::simd::are_moderate(alpha_, beta_),
         law().log_peak() - std::log(alpha_ / total() * (beta_ / total())), alpha_, beta_);

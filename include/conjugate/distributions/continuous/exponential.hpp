@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -69,7 +68,7 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
     return source.exponential() / rate_;
   }
 
-  [[nodiscard]] std::optional<detail::simd::ExponentialForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::ExponentialForm> vector_form() const {
     return detail::simd::form_if<detail::simd::ExponentialForm>(detail::simd::are_moderate(rate_),
                                                                 log_density(0), rate_);
   }

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -97,7 +96,7 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
     return source.gamma(gamma_shapes()[0]).over(Wide{rate_});
   }
 
-  [[nodiscard]] std::optional<detail::simd::GammaForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::GammaForm> vector_form() const {
     return detail::simd::form_if<detail::simd::GammaForm>(
         detail::simd::are_moderate(shape_, rate_),
         law().log_peak() - detail::log_ratio<Wide>(shape_, rate_), shape_, rate_);

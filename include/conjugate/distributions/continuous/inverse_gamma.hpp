@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -96,7 +95,7 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
     return source.gamma(gamma_shapes()[0]).into(Wide{scale_});
   }
 
-  [[nodiscard]] std::optional<detail::simd::InverseGammaForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::InverseGammaForm> vector_form() const {
     return detail::simd::form_if<detail::simd::InverseGammaForm>(
         detail::simd::are_moderate(shape_, scale_),
         law().log_peak() + detail::log_ratio<Wide>(shape_, scale_), shape_, scale_);

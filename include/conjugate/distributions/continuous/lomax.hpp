@@ -5,7 +5,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -104,7 +103,7 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::Shape
     return at_hazard(source.exponential());
   }
 
-  [[nodiscard]] std::optional<detail::simd::LomaxForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::LomaxForm> vector_form() const {
     return detail::simd::form_if<detail::simd::LomaxForm>(
         detail::simd::are_moderate(shape_, scale_), log_peak(), 1 / Wide{scale_}, Wide{shape_} + 1);
   }

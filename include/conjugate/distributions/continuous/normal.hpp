@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -101,7 +100,7 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     return mean_ + width() * source.normal();
   }
 
-  [[nodiscard]] std::optional<detail::simd::NormalForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::NormalForm> vector_form() const {
     return detail::simd::form_if<detail::simd::NormalForm>(
         detail::simd::are_moderate(variance_), log_peak(), mean_, std::sqrt(Wide{0.5} / variance_));
   }

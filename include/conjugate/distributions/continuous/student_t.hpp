@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -149,7 +148,7 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
     return location_ + scale_ * (spread * source.normal());
   }
 
-  [[nodiscard]] std::optional<detail::simd::StudentForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::StudentForm> vector_form() const {
     return detail::simd::form_if<detail::simd::StudentForm>(
         detail::simd::are_moderate(dof_, scale_), log_peak(), location_,
         1 / (scale_ * std::sqrt(Wide{dof_})), power());

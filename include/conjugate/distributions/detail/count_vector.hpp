@@ -10,8 +10,8 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <queue>
 #include <utility>
+#include <vector>
 
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/detail/numerics/random/count_variates.hpp>
@@ -29,7 +29,7 @@ template <class Derived, std::floating_point Real>
 class CountVector {
  public:
   using real_type = Real;
-  using value_type = Eigen::Matrix<std::int64_t, Eigen::Dynamic, 1>;
+  using value_type = Eigen::VectorX<Dependent<std::int64_t, Real>>;
 
   /// It is −∞ unless the point holds counts that add up to the trials.
   template <NumberRange Point = std::initializer_list<std::int64_t>>
@@ -99,16 +99,18 @@ class CountVector {
                              compensated_sum<Wide<Real>>(pulls).high *
                              (1 - 4 * epsilon<Wide<Real>>);
     value_type counts = (pulls * quota).template cast<std::int64_t>();
-    std::priority_queue<std::pair<Wide<Real>, std::int64_t>> claims;
+    std::vector<std::pair<Wide<Real>, std::int64_t>> claims;  // a heap
     const auto claim = [&](std::int64_t i) -> void {
-      claims.emplace(pulls[i] / static_cast<Wide<Real>>(counts[i] + 1), -i);
+      claims.emplace_back(pulls[i] / static_cast<Wide<Real>>(counts[i] + 1), -i);
+      std::ranges::push_heap(claims);
     };
     for (std::int64_t i = 0; i < self().size(); ++i) {
       claim(i);
     }
     for (std::int64_t left = self().trials() - counts.sum(); left > 0; --left) {
-      const std::int64_t i = -claims.top().second;
-      claims.pop();
+      std::ranges::pop_heap(claims);
+      const std::int64_t i = -claims.back().second;
+      claims.pop_back();
       ++counts[i];
       claim(i);
     }
@@ -116,9 +118,9 @@ class CountVector {
   }
 
   /// Each category in turn takes a binomial share of the trials that are left.
-  template <RandomGenerator Generator>
-  value_type share_out(const Vector<double>& weights, Generator& generator) const {
-    Vector<double> later = Vector<double>::Zero(weights.size());
+  template <RandomGenerator Generator, class Weights = Vector<Dependent<double, Real>>>
+  value_type share_out(const Exactly<Weights>& weights, Generator& generator) const {
+    Weights later = Weights::Zero(weights.size());
     for (std::int64_t i = weights.size() - 1; i > 0; --i) {
       later[i - 1] = later[i] + weights[i];
     }

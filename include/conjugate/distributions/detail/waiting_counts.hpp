@@ -22,7 +22,7 @@ template <class Derived, std::floating_point Real>
 class WaitingCounts {
  public:
   using real_type = Real;
-  using value_type = Eigen::VectorX<std::int64_t>;
+  using value_type = Eigen::VectorX<Dependent<std::int64_t, Real>>;
 
   /// It is −∞ unless the point holds counts.
   template <NumberRange Point = std::initializer_list<std::int64_t>>

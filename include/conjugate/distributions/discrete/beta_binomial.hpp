@@ -8,7 +8,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/quadrature/count_average.hpp>
@@ -108,7 +107,7 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
     return detail::binomial_variate(source, trials_, p, q);
   }
 
-  [[nodiscard]] std::optional<detail::simd::BetaBinomialForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::BetaBinomialForm> vector_form() const {
     const Wide constant =
         detail::LogitBetaDistribution<Wide>{alpha_, beta_}.log_peak() -
         detail::log_gamma_remainder(total() + n().high) + detail::factorial_remainder(n().high) -

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/quadrature/count_average.hpp>
@@ -93,7 +92,7 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
                                     static_cast<double>(1 - Wide{probability_}));
   }
 
-  [[nodiscard]] std::optional<detail::simd::BinomialForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::BinomialForm> vector_form() const {
     const Wide constant = detail::factorial_remainder(n().high) - detail::log_two_pi<Wide> -
                           std::log(n().high * n().high * probability_ * (1 - probability_)) / 2;
     return detail::simd::form_if<detail::simd::BinomialForm>(

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/core/parameters.hpp>
@@ -88,7 +87,7 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
     return detail::poisson_variate(name, source, mean);
   }
 
-  [[nodiscard]] std::optional<detail::simd::GammaPoissonForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::GammaPoissonForm> vector_form() const {
     const Wide constant = -detail::log_gamma_remainder<Wide>(shape_) -
                           detail::log_ratio<Wide>(shape_, rate_) - std::log1p(Wide{rate_}) / 2;
     return detail::simd::form_if<detail::simd::GammaPoissonForm>(

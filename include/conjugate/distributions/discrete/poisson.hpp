@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/quadrature/count_average.hpp>
@@ -64,7 +63,7 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
     return detail::poisson_variate(name, source, static_cast<double>(mean_));
   }
 
-  [[nodiscard]] std::optional<detail::simd::PoissonForm> vector_form() const {
+  [[nodiscard]] detail::simd::Checked<detail::simd::PoissonForm> vector_form() const {
     return detail::simd::form_if<detail::simd::PoissonForm>(
         detail::simd::are_moderate(mean_), -(detail::log_two_pi<Wide> + std::log(Wide{mean_})) / 2,
         mean_);

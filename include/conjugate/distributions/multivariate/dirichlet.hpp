@@ -116,22 +116,19 @@ class Dirichlet {
 
   template <RandomGenerator Generator>
   value_type sample(Generator& generator) const {
-    const std::vector<detail::GammaVariate> draws = gamma_draws(generator);
-    const detail::Vector<double> sizes = detail::tabulate<double>(
-        size(),
-        [&](std::int64_t i) -> double { return draws[static_cast<std::size_t>(i)].over(1.0); });
+    const detail::Vector<Wide> sizes =
+        gamma_draws(generator, [](detail::GammaVariate draw) -> double { return draw.over(1.0); });
     return (sizes / sizes.sum()).template cast<Real>();
   }
 
   /// The logs of the shares of one draw, which stay finite where tiny α round the shares to 0.
   template <RandomGenerator Generator>
   value_type sample_log(Generator& generator) const {
-    const std::vector<detail::GammaVariate> draws = gamma_draws(generator);
-    detail::Vector<double> logs = detail::tabulate<double>(
-        size(), [&](std::int64_t i) -> double { return draws[static_cast<std::size_t>(i)].log(); });
+    detail::Vector<Wide> logs =
+        gamma_draws(generator, [](detail::GammaVariate draw) -> double { return draw.log(); });
     Eigen::Index largest = 0;
     logs.array() -= logs.maxCoeff(&largest);
-    double rest = 0;
+    Wide rest = 0;
     for (std::int64_t i = 0; i < size(); ++i) {
       rest += i == largest ? 0 : std::exp(logs[i]);
     }
@@ -168,19 +165,21 @@ class Dirichlet {
         .high;
   }
 
-  /// Independent Gamma draws, scaled together so that they cannot all underflow.
-  template <RandomGenerator Generator>
-  std::vector<detail::GammaVariate> gamma_draws(Generator& generator) const {
+  /// f of each of K independent Gamma draws, which are scaled together so that they cannot all
+  /// underflow.
+  template <RandomGenerator Generator, std::invocable<detail::GammaVariate> Function>
+  detail::Vector<Wide> gamma_draws(Generator& generator, Function f) const {
     detail::Variates source{generator};
-    std::vector<detail::GammaVariate> draws;
-    draws.reserve(static_cast<std::size_t>(size()));
-    for (const Real shape : alpha_) {
-      draws.push_back(source.gamma(static_cast<double>(shape)));
+    detail::Vector<Wide> draws(size());
+    detail::Vector<Wide> log_factors(size());
+    for (std::int64_t i = 0; i < size(); ++i) {
+      const detail::GammaVariate draw = source.gamma(static_cast<double>(alpha_[i]));
+      draws[i] = draw.body;
+      log_factors[i] = draw.log_factor;
     }
-    const double greatest =
-        std::ranges::max(draws, {}, &detail::GammaVariate::log_factor).log_factor;
-    for (detail::GammaVariate& draw : draws) {
-      draw.log_factor -= greatest;
+    const Wide greatest = log_factors.maxCoeff();
+    for (std::int64_t i = 0; i < size(); ++i) {
+      draws[i] = f({static_cast<double>(draws[i]), static_cast<double>(log_factors[i] - greatest)});
     }
     return draws;
   }
