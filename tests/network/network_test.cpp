@@ -220,7 +220,7 @@ TEST_CASE("Each row of a posterior is a Dirichlet") {
   CHECK_THROWS_WITH((BDe{parse(own_file("rows.bif")), 1}), says("uniform share"));
 }
 
-TEST_CASE("Queries agree with the enumerated joint law") {
+TEST_CASE("Queries agree with the enumerated joint distribution") {
   std::mt19937_64 rng{GENERATE(1U, 2U, 3U, 4U, 5U, 6U)};
   const Network net = random_network(rng, 8);
   const auto worlds = enumerate(net);
@@ -354,7 +354,8 @@ TEST_CASE("An exact search finds the best of all graphs") {
 
 TEST_CASE("A hill climb ends where no single arc gains, and reports its true score") {
   std::mt19937_64 rng{5};
-  const Network net = random_network(rng, 9, GENERATE(3U, 45U));  // 45 passes what a panel holds
+  const Network net =
+      random_network(rng, 9, GENERATE(3U, 45U));  // 45 passes what a block of counts holds
   const Table table = net.sample(rng, 3000);
   double reported = 0;
   const auto progress = [&](const Progress& now) {

@@ -11,15 +11,17 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/fields.hpp>
 #include <conjugate/network/detail/graph.hpp>
-#include <conjugate/network/names.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network {
-namespace detail {
-struct DagAccess;
-}  // namespace detail
 
-/// From a parent to its child.
+// Argument-dependent lookup does not leave a type's own namespace.
+using conjugate::operator==;
+using conjugate::operator<<;
+
+/// A directed edge, from a parent to its child.
 struct Arc {
   static constexpr std::string_view name = "Arc";
   std::string from;
@@ -31,27 +33,26 @@ struct Arc {
 };
 
 /// Parents, children and arcs are listed by name. A member that throws changes nothing.
-class Dag {
+template <class = void>
+class BasicDag {
  public:
   static constexpr std::string_view name = "Dag";
 
   /// The graph with no arcs.
-  template <TextRange Range>
-  explicit Dag(Range&& variables)
+  template <detail::TextRange Range>
+  explicit BasicDag(Range&& variables) : BasicDag(variables, {}) {}
+
+  explicit BasicDag(std::initializer_list<detail::NameView> variables) : BasicDag(variables, {}) {}
+
+  template <detail::TextRange Range = std::initializer_list<detail::NameView>>
+  BasicDag(Range&& variables, const std::vector<Arc>& arcs)
       : variables_{name, "variable", variables},
         parents_(variables_.size()),
-        children_(variables_.size()) {}
-
-  explicit Dag(std::initializer_list<Text> variables) : Dag(std::ranges::subrange(variables)) {}
-
-  template <TextRange Range = std::initializer_list<Text>>
-  Dag(Range&& variables, const std::vector<Arc>& arcs) : Dag(std::ranges::subrange(variables)) {
+        children_(variables_.size()) {
     for (const Arc& arc : arcs) {
       link(index(arc.from), index(arc.to));
     }
-    if (const detail::Indices cycle = detail::find_cycle(parents_); !cycle.empty()) {
-      detail::refuse(name, detail::describe_cycle(variables_, cycle));
-    }
+    detail::require_no_cycle(name, variables_, detail::find_cycle(parents_));
   }
 
   /// It throws if the arc would close a cycle, and does nothing if the arc is there.
@@ -90,9 +91,7 @@ class Dag {
   }
 
   [[nodiscard]] std::vector<std::string> children(std::string_view variable) const {
-    std::vector<std::string> names = variables_.at(children_[index(variable)]);
-    std::ranges::sort(names);
-    return names;
+    return detail::sorted(variables_.at(children_[index(variable)]));
   }
 
   [[nodiscard]] std::vector<Arc> arcs() const {
@@ -117,14 +116,12 @@ class Dag {
   }
 
   /// The order of the variables does not matter.
-  friend bool operator==(const Dag& a, const Dag& b) {
-    return a.variables_.at(a.variables_.alphabetical()) ==
-               b.variables_.at(b.variables_.alphabetical()) &&
-           a.arcs() == b.arcs();
+  friend bool operator==(const BasicDag& a, const BasicDag& b) {
+    return detail::sorted(a.variables()) == detail::sorted(b.variables()) && a.arcs() == b.arcs();
   }
 
  private:
-  friend detail::DagAccess;
+  friend detail::Access;
 
   [[nodiscard]] std::size_t index(std::string_view variable) const {
     return variables_.variable(name, variable);
@@ -142,27 +139,27 @@ class Dag {
     }
   }
 
-  detail::Names variables_;
+  detail::Names<> variables_;
   detail::Graph parents_;  // each sorted by name
   detail::Graph children_;
 };
 
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using Dag = BasicDag<>;
+
 namespace detail {
 
-struct DagAccess {
-  static const Names& variables(const Dag& dag) noexcept { return dag.variables_; }
-  static const Graph& parents(const Dag& dag) noexcept { return dag.parents_; }
-};
-
-/// The arcs of a graph whose variables have these names.
-inline std::vector<Arc> named_arcs(const Names& variables, const Graph& parents) {
+/// A numbered graph as a `Dag`, whose variables are listed in `order`.
+template <class = void>
+Dag named_graph(const std::vector<std::string>& order, const Names<>& variables,
+                const Graph& parents) {
   std::vector<Arc> arcs;
   for (std::size_t child = 0; child < parents.size(); ++child) {
     for (const std::size_t parent : parents[child]) {
       arcs.push_back({variables[parent], variables[child]});
     }
   }
-  return arcs;
+  return {order, arcs};
 }
 
 }  // namespace detail

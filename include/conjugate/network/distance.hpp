@@ -1,13 +1,12 @@
 /// \file
-/// How far apart two structures are, among those that data can tell apart.
+/// The distance between the Markov equivalence classes of two graphs.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <string>
 #include <string_view>
-#include <utility>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/network/dag.hpp>
@@ -16,10 +15,10 @@
 namespace conjugate::network {
 namespace detail {
 
-/// For each variable, the parents whose arcs point the same way in every equivalent graph
-/// (Chickering 1995, "A transformational characterization of equivalent Bayesian network
-/// structures").
-inline Graph compelled_parents(const Graph& parents) {
+/// For each variable, the parents whose arcs are compelled: they have the same direction in every
+/// equivalent graph (Chickering 1995).
+template <class = void>
+Graph compelled_parents(const Graph& parents) {
   const Indices order = topological_order(parents);
   Indices position(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -42,42 +41,36 @@ inline Graph compelled_parents(const Graph& parents) {
   return compelled;
 }
 
-/// For each adjacent pair, in alphabetical order: 1 or −1 for a compelled direction, else 0.
-using Pattern = std::map<std::pair<std::string_view, std::string_view>, int>;
-
-inline Pattern pattern(const Dag& dag) {
-  const Names& names = DagAccess::variables(dag);
-  Pattern edges;
-  const auto mark = [&](const Graph& parents, int direction) -> void {
-    for (std::size_t child = 0; child < parents.size(); ++child) {
-      for (const std::size_t parent : parents[child]) {
-        edges[std::minmax(names[parent], names[child])] =
-            names[parent] < names[child] ? direction : -direction;
-      }
-    }
-  };
-  mark(DagAccess::parents(dag), 0);
-  mark(compelled_parents(DagAccess::parents(dag)), 1);
-  return edges;
-}
-
 }  // namespace detail
 
 /// The structural Hamming distance (Tsamardinos, Brown and Aliferis 2006): the number of pairs of
 /// variables on which the two equivalence classes differ, in an edge or in its direction.
-[[nodiscard]] inline std::int64_t structural_distance(const Dag& a, const Dag& b) {
+template <class = void>
+[[nodiscard]] std::int64_t structural_distance(const Dag& a, const Dag& b) {
   constexpr std::string_view context = "structural_distance";
   detail::check_size("the second graph's size", b.size(), a.size()).require(context);
   for (const std::string& variable : b.variables()) {
-    static_cast<void>(detail::DagAccess::variables(a).variable(context, variable));
+    static_cast<void>(detail::Access::variables(a).variable(context, variable));
   }
-  detail::Pattern unmatched = detail::pattern(a);
+  using detail::contains;
+  const detail::Graph& first = detail::Access::parents(a);
+  const detail::Graph second = detail::Access::parents(Dag{a.variables(), b.arcs()});
+  const detail::Graph first_compelled = detail::compelled_parents(first);
+  const detail::Graph second_compelled = detail::compelled_parents(second);
   std::int64_t distance = 0;
-  for (const auto& [pair, direction] : detail::pattern(b)) {
-    const auto same_pair = unmatched.extract(pair);
-    distance += same_pair && same_pair.mapped() == direction ? 0 : 1;
+  for (std::size_t child = 0; child < first.size(); ++child) {
+    for (const std::size_t parent : first[child]) {
+      const bool agrees =
+          (contains(second[child], parent) || contains(second[parent], child)) &&
+          contains(first_compelled[child], parent) == contains(second_compelled[child], parent) &&
+          !contains(second_compelled[parent], child);
+      distance += agrees ? 0 : 1;
+    }
+    for (const std::size_t parent : second[child]) {
+      distance += contains(first[child], parent) || contains(first[parent], child) ? 0 : 1;
+    }
   }
-  return distance + std::ssize(unmatched);
+  return distance;
 }
 
 }  // namespace conjugate::network

@@ -1,5 +1,5 @@
 /// \file
-/// What a query takes, and what it returns.
+/// The evidence that a query conditions on, and the distribution that it returns.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
+#include <iosfwd>
 #include <map>
 #include <ranges>
 #include <string>
@@ -14,26 +15,31 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/names.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network {
 
 /// States of some variables, as in `{{"Smoking", "yes"}, {"Age", "old"}}`.
-class Evidence {
+template <class = void>
+class BasicEvidence {
  public:
   using value_type = std::pair<std::string_view, std::string_view>;
   using const_iterator = std::map<std::string, std::string, std::less<>>::const_iterator;
 
-  Evidence() = default;
+  BasicEvidence() = default;
 
-  Evidence(std::initializer_list<value_type> findings)
-      : Evidence(std::ranges::subrange(findings)) {}
+  BasicEvidence(std::initializer_list<value_type> findings) {
+    for (const auto& [variable, state] : findings) {
+      add(variable, state);
+    }
+  }
 
   /// From a map, or any range of (variable, state) pairs.
   template <std::ranges::input_range Range>
-    requires(!std::same_as<std::remove_cvref_t<Range>, Evidence> &&
+    requires(!std::same_as<std::remove_cvref_t<Range>, BasicEvidence> &&
              std::convertible_to<std::ranges::range_reference_t<Range>, value_type>)
-  Evidence(Range&& findings) {  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
+  BasicEvidence(
+      Range&& findings) {  // NOLINT(bugprone-forwarding-reference-overload): it is constrained
     for (const auto& [variable, state] : findings) {
       add(variable, state);
     }
@@ -54,8 +60,13 @@ class Evidence {
   std::map<std::string, std::string, std::less<>> states_;
 };
 
-/// The law of one variable: a range of (state, probability) pairs, in the order of its states.
-class StateProbabilities {
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using Evidence = BasicEvidence<>;
+
+/// The distribution of one variable: a range of (state, probability) pairs, in the order of its
+/// states.
+template <class = void>
+class BasicStateProbabilities {
  public:
   using value_type = std::pair<std::string, double>;
   using const_iterator = std::vector<value_type>::const_iterator;
@@ -66,34 +77,36 @@ class StateProbabilities {
 
   /// The first of the most probable states.
   [[nodiscard]] std::string mode() const {
-    return std::ranges::max_element(entries_, {}, &value_type::second)->first;
+    const auto probability = [](const value_type& entry) -> double { return entry.second; };
+    return entries_.empty() ? "" : std::ranges::max_element(entries_, {}, probability)->first;
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
   [[nodiscard]] const_iterator begin() const noexcept { return entries_.begin(); }
   [[nodiscard]] const_iterator end() const noexcept { return entries_.end(); }
 
-  friend bool operator==(const StateProbabilities& a, const StateProbabilities& b) {
+  friend bool operator==(const BasicStateProbabilities& a, const BasicStateProbabilities& b) {
     return a.variable_ == b.variable_ && a.entries_ == b.entries_;
   }
 
   /// Prints as `Cancer(no = 0.9, yes = 0.1)`.
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                                      const StateProbabilities& law) {
+                                                      const BasicStateProbabilities& distribution) {
     const char* separator = "(";
-    stream << law.variable_;
-    for (const auto& [state, probability] : law) {
+    stream << distribution.variable_;
+    for (const auto& [state, probability] : distribution) {
       stream << std::exchange(separator, ", ") << state << " = " << probability;
     }
     return stream << ')';
   }
 
  private:
-  friend class Network;
+  template <class>
+  friend class BasicNetwork;
 
-  StateProbabilities(std::string_view variable, detail::Names states,
-                     const std::vector<double>& probabilities)
+  BasicStateProbabilities(std::string_view variable, detail::Names<> states,
+                          const double* probabilities)
       : variable_{variable}, states_{std::move(states)} {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       entries_.emplace_back(states_[i], probabilities[i]);
@@ -101,8 +114,11 @@ class StateProbabilities {
   }
 
   std::string variable_;
-  detail::Names states_;
+  detail::Names<> states_;
   std::vector<value_type> entries_;
 };
+
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using StateProbabilities = BasicStateProbabilities<>;
 
 }  // namespace conjugate::network

@@ -1,13 +1,12 @@
 /// \file
-/// A Bayesian network whose probabilities are known: exact queries, and draws.
+/// A Bayesian network with known probabilities: exact inference, and forward sampling.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
-#include <span>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,35 +20,33 @@
 #include <conjugate/network/table.hpp>
 
 namespace conjugate::network {
-namespace detail {
-struct NetworkAccess;
-}  // namespace detail
 
-class Network {
+/// A graph, and a conditional probability table for each of its variables.
+template <class = void>
+class BasicNetwork {
  public:
   static constexpr std::string_view name = "Network";
 
   /// The nodes may come in any order. Each row must add up to 1 within 0.01, which is divided out.
-  explicit Network(std::vector<Node> nodes)
+  explicit BasicNetwork(std::vector<Node> nodes)
       : nodes_{std::move(nodes)}, layout_{detail::layout_of(name, nodes_)} {
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       Node& node = nodes_[i];
       if (node.states.empty()) {
         detail::refuse(name, detail::in_quotes(node.variable), " has no states");
       }
-      detail::require_cells(name, layout_, i, node.probabilities.size());
+      layout_.require_cells(name, i, node.probabilities.size());
       const std::size_t width = node.states.size();
       for (std::size_t row = 0; row * width < node.probabilities.size(); ++row) {
-        detail::normalize_row(std::span{node.probabilities}.subspan(row * width, width),
-                              [&]() -> std::string {
-                                return "Network: row " + std::to_string(row) + " of " +
-                                       detail::in_quotes(node.variable);
-                              });
+        detail::normalize_row(&node.probabilities[row * width], width, [&]() -> std::string {
+          return "Network: row " + std::to_string(row) + " of " + detail::in_quotes(node.variable);
+        });
       }
     }
   }
 
-  explicit Network(std::initializer_list<Node> nodes) : Network(std::vector<Node>(nodes)) {}
+  explicit BasicNetwork(std::initializer_list<Node> nodes)
+      : BasicNetwork(std::vector<Node>(nodes)) {}
 
   [[nodiscard]] const std::vector<Node>& nodes() const& noexcept { return nodes_; }
   [[nodiscard]] std::vector<Node> nodes() const&& { return nodes_; }
@@ -76,20 +73,18 @@ class Network {
   [[nodiscard]] StateProbabilities row(std::string_view variable,
                                        const Evidence& parents = {}) const {
     const std::size_t i = index(variable);
-    const std::span<const double> own =
-        table(i).subspan(layout_.row_start(name, i, parents), nodes_[i].states.size());
-    return {variable, layout_.states[i], {own.begin(), own.end()}};
+    return {variable, layout_.states[i],
+            &nodes_[i].probabilities[layout_.row_start(name, i, parents)]};
   }
 
   /// P(variable | evidence), exactly. It throws if the evidence is impossible.
   [[nodiscard]] StateProbabilities query(std::string_view variable,
                                          const Evidence& evidence = {}) const {
     const std::size_t target = index(variable);
-    const detail::Findings findings = find(evidence);
-    const auto observed = findings.find(target);
-    const bool is_open = observed == findings.end();
+    const detail::Indices findings = findings_of(evidence);
+    const bool is_unobserved = findings[target] == detail::unobserved;
     const std::vector<detail::TinyProbability> masses =
-        joint(is_open ? detail::Indices{target} : detail::Indices{}, findings);
+        joint(is_unobserved ? detail::Indices{target} : detail::Indices{}, findings);
     detail::TinyProbability total;
     for (const detail::TinyProbability mass : masses) {
       total += mass;
@@ -97,21 +92,21 @@ class Network {
     if (total.is_zero()) {
       detail::refuse(name, "the evidence is impossible: its probability is 0");
     }
-    std::vector<double> shares(nodes_[target].states.size());
+    std::vector<double> probabilities(nodes_[target].states.size());
     for (std::size_t i = 0; i < masses.size(); ++i) {
-      shares[is_open ? i : observed->second] = masses[i].over(total);
+      probabilities[is_unobserved ? i : findings[target]] = masses[i].over(total);
     }
-    return {variable, layout_.states[target], shares};
+    return {variable, layout_.states[target], probabilities.data()};
   }
 
   /// P(evidence), which is 0 if it is impossible.
   [[nodiscard]] double probability(const Evidence& evidence) const {
-    return joint({}, find(evidence)).front().over(detail::TinyProbability{1});
+    return joint({}, findings_of(evidence)).front().over(detail::TinyProbability{1});
   }
 
-  /// Its log, which stays finite where the probability underflows.
+  /// log P(evidence), which stays finite where the probability underflows.
   [[nodiscard]] double log_probability(const Evidence& evidence) const {
-    const detail::TinyProbability mass = joint({}, find(evidence)).front();
+    const detail::TinyProbability mass = joint({}, findings_of(evidence)).front();
     return mass.is_zero() ? -detail::plus_infinity<double>() : mass.log();
   }
 
@@ -119,41 +114,40 @@ class Network {
   template <RandomGenerator Generator, std::integral Count>
   [[nodiscard]] Table sample(Generator& generator, Count rows) const {
     const std::int64_t count = detail::require_count(name, "the number of rows", rows);
-    Table draws{layout_.variables.list()};
-    for (const Node& node : nodes_) {
-      draws.declare_states(node.variable, node.states);
+    detail::require_table_size(name, static_cast<double>(count), nodes_.size());
+    std::vector<detail::Column> columns;
+    for (const detail::Names<>& states : layout_.states) {
+      columns.push_back({states, true, std::vector<detail::Code>(static_cast<std::size_t>(count))});
     }
-    std::vector<detail::Column>& columns = detail::TableAccess::resize(name, draws, count);
     detail::Variates source{generator};
     for (const std::size_t i : detail::topological_order(layout_.parents)) {
-      const std::vector<double> sums = running_sums(i);
       const std::size_t width = nodes_[i].states.size();
+      std::vector<double> cdfs = nodes_[i].probabilities;
+      for (std::size_t cell = 0; cell < cdfs.size(); ++cell) {
+        cdfs[cell] += cell % width == 0 ? 0 : cdfs[cell - 1];
+      }
       for (std::size_t draw = 0; draw < columns[i].codes.size(); ++draw) {
         std::size_t row = 0;
         for (const std::size_t parent : layout_.parents[i]) {
           row = row * nodes_[parent].states.size() + columns[parent].codes[draw];
         }
-        const std::span own = std::span{sums}.subspan(row * width, width);
+        const double* const cdf = &cdfs[row * width];
         columns[i].codes[draw] = static_cast<detail::Code>(
-            std::ranges::lower_bound(own, source.uniform() * own.back()) - own.begin());
+            std::lower_bound(cdf, cdf + width, source.uniform() * cdf[width - 1]) - cdf);
       }
     }
-    return draws;
+    return {layout_.variables, std::move(columns)};
   }
 
  private:
-  friend detail::NetworkAccess;
+  friend detail::Access;
 
   [[nodiscard]] std::size_t index(std::string_view variable) const {
     return layout_.variables.variable(name, variable);
   }
 
-  [[nodiscard]] std::span<const double> table(std::size_t i) const {
-    return nodes_[i].probabilities;
-  }
-
-  [[nodiscard]] detail::Findings find(const Evidence& evidence) const {
-    detail::Findings findings;
+  [[nodiscard]] detail::Indices findings_of(const Evidence& evidence) const {
+    detail::Indices findings(nodes_.size(), detail::unobserved);
     for (const auto& [variable, state] : evidence) {
       const std::size_t i = index(variable);
       findings[i] = layout_.states[i].state(name, variable, state);
@@ -162,34 +156,15 @@ class Network {
   }
 
   [[nodiscard]] std::vector<detail::TinyProbability> joint(const detail::Indices& kept,
-                                                           const detail::Findings& findings) const {
-    return detail::Elimination{name, layout_, kept, findings}.run(
-        [this](std::size_t i) -> std::span<const double> { return table(i); });
-  }
-
-  [[nodiscard]] std::vector<double> running_sums(std::size_t i) const {
-    std::vector<double> sums = nodes_[i].probabilities;
-    const std::ptrdiff_t width = std::ssize(nodes_[i].states);
-    for (auto row = sums.begin(); row != sums.end(); row += width) {
-      std::partial_sum(row, row + width, row);
-    }
-    return sums;
+                                                           const detail::Indices& findings) const {
+    return detail::joint_probabilities(layout_, nodes_, kept, findings);
   }
 
   std::vector<Node> nodes_;
-  detail::Layout layout_;
+  detail::Layout<> layout_;
 };
 
-namespace detail {
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using Network = BasicNetwork<>;
 
-struct NetworkAccess {
-  static const Layout& layout(const Network& network) noexcept { return network.layout_; }
-
-  /// The joint law of some variables, of which the last varies fastest.
-  static std::vector<TinyProbability> joint(const Network& network, const Indices& variables) {
-    return network.joint(variables, {});
-  }
-};
-
-}  // namespace detail
 }  // namespace conjugate::network

@@ -1,11 +1,10 @@
 /// \file
-/// A Dirichlet for each row of each table of a network.
+/// The posterior of a network's parameters: an independent Dirichlet for each row of each table.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,13 +12,13 @@
 
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
-#include <conjugate/network/counts.hpp>
+#include <conjugate/network/detail/counts.hpp>
 #include <conjugate/network/priors.hpp>
 
 namespace conjugate::network {
 
-/// It keeps the prior and the counts apart. So batches and shards give what all their rows at once
-/// would give, also when a later one brings a new state. A member that throws changes nothing.
+/// The prior and the counts are kept apart, so batches and shards give the posterior of all their
+/// rows, even if a later one brings a new state. A member that throws changes nothing.
 template <DirichletRule Prior>
 class Posterior {
  public:
@@ -29,7 +28,7 @@ class Posterior {
   /// Before any data.
   Posterior(const Prior& prior, const Dag& dag) : Posterior{prior, no_counts(prior, dag)} {}
 
-  /// From counts that are at hand.
+  /// From counts that are already tabulated.
   Posterior(Prior prior, std::vector<FamilyCounts> families)
       : prior_{std::move(prior)}, counts_{std::move(families)} {
     if constexpr (std::same_as<Prior, BDe>) {
@@ -39,8 +38,8 @@ class Posterior {
           detail::refuse(context, "the states of ", detail::in_quotes(family.variable),
                          " must be declared as the expert's are");
         }
-        expert_alpha_.push_back(detail::pseudo_counts(
-            prior_, detail::expert_indices(prior_, layout().variables.at(layout().family(i)))));
+        expert_alpha_.push_back(
+            detail::pseudo_counts(prior_, layout().variables.at(layout().family(i))));
       }
     }
   }
@@ -56,25 +55,26 @@ class Posterior {
     counts_.merge(other.counts_);
   }
 
-  /// The law of one row of a variable's table, in the order of `states(variable)`.
+  /// The posterior of one row of a variable's table, in the order of `states(variable)`.
   [[nodiscard]] Dirichlet<double> row(std::string_view variable,
                                       const Evidence& parents = {}) const {
     const std::size_t i = index(variable);
     if (width(i) < 2) {
       detail::refuse(context, "a Dirichlet needs two states, and ", detail::in_quotes(variable),
-                     " has ", detail::count_text(width(i)), ": declare its states");
+                     " has ", width(i), ": declare its states");
     }
     return Dirichlet<double>{alpha(i, layout().row_start(context, i, parents))};
   }
 
-  /// The law of one probability: that of `state`, given the states of all the parents.
+  /// The marginal posterior of one probability: that of `state`, given the states of all the
+  /// parents.
   [[nodiscard]] Beta<double> marginal(std::string_view variable, std::string_view state,
                                       const Evidence& parents = {}) const {
     const std::size_t code = layout().states[index(variable)].state(context, variable, state);
     return row(variable, parents).marginal(code);
   }
 
-  /// The law of the next row: the network of posterior means.
+  /// The posterior predictive of the next row: the network of posterior means.
   [[nodiscard]] Network predictive() const {
     std::vector<Node> nodes;
     for (std::size_t i = 0; i < layout().size(); ++i) {
@@ -93,14 +93,13 @@ class Posterior {
     return Network{std::move(nodes)};
   }
 
-  /// The log evidence of the rows so far.
+  /// The log marginal likelihood of the rows so far.
   [[nodiscard]] double log_evidence() const { return log_evidence_since(nullptr); }
 
-  /// The log evidence of further rows. If they bring new states, the prior covers those too.
+  /// The log marginal likelihood of further rows. The prior covers any new states that they bring.
   [[nodiscard]] double log_predictive(const Table& table) const {
+    const detail::NetworkCounts<> before = counts_.with_states_of(table);
     Posterior after = *this;
-    after.counts_.admit(table);
-    const detail::NetworkCounts before = after.counts_;
     after.observe(table);
     return after.log_evidence_since(&before);
   }
@@ -113,9 +112,7 @@ class Posterior {
   [[nodiscard]] std::vector<std::string> states(std::string_view variable) const {
     return families()[index(variable)].states;
   }
-  [[nodiscard]] const std::vector<FamilyCounts>& families() const& noexcept {
-    return counts_.families();
-  }
+  [[nodiscard]] const std::vector<FamilyCounts>& families() const& { return counts_.families(); }
   [[nodiscard]] std::vector<FamilyCounts> families() const&& { return families(); }
   [[nodiscard]] Fields<Field<"prior", Prior>, Field<"families", std::vector<FamilyCounts>>> fields()
       const {
@@ -123,7 +120,7 @@ class Posterior {
   }
 
  private:
-  static constexpr std::string_view context = detail::NetworkCounts::context;
+  static constexpr std::string_view context = detail::NetworkCounts<>::context;
 
   static std::vector<FamilyCounts> no_counts([[maybe_unused]] const Prior& prior, const Dag& dag) {
     std::vector<FamilyCounts> families;
@@ -134,14 +131,14 @@ class Posterior {
         families.back().is_declared = true;
       }
     }
-    const detail::Layout shape = detail::layout_of(context, families);
+    const detail::Layout<> shape = detail::layout_of(context, families);
     for (std::size_t i = 0; i < families.size(); ++i) {
       families[i].counts.resize(shape.cells(i));
     }
     return families;
   }
 
-  [[nodiscard]] const detail::Layout& layout() const noexcept { return counts_.layout(); }
+  [[nodiscard]] const detail::Layout<>& layout() const { return counts_.layout(); }
   [[nodiscard]] std::size_t width(std::size_t i) const { return layout().states[i].size(); }
   [[nodiscard]] std::size_t index(std::string_view variable) const {
     return layout().variables.variable(context, variable);
@@ -149,13 +146,13 @@ class Posterior {
 
   [[nodiscard]] double pseudo_count(std::size_t i, [[maybe_unused]] std::size_t cell) const {
     const FamilyCounts& family = families()[i];
+    double alpha = 0;
     if constexpr (std::same_as<Prior, BDe>) {
-      return detail::require_pseudo_count(context, family.variable, expert_alpha_[i][cell]);
+      alpha = expert_alpha_[i][cell];
     } else {
-      return detail::require_pseudo_count(
-          context, family.variable,
-          detail::pseudo_count(prior_, static_cast<double>(family.counts.size())));
+      alpha = detail::pseudo_count(prior_, static_cast<double>(family.counts.size()));
     }
+    return detail::require_pseudo_count(context, family.variable, alpha);
   }
 
   /// Pseudo-counts plus counts, for the row that starts at a cell.
@@ -167,19 +164,21 @@ class Posterior {
     return row;
   }
 
-  /// Each row of each table is a Pólya urn, in which the counts `before` are part of the prior.
-  [[nodiscard]] double log_evidence_since(const detail::NetworkCounts* before) const {
-    using Exact = detail::DoubleDouble<double>;
-    Exact sum;
-    std::vector<detail::PolyaCell<double>> row;
+  /// A product of Dirichlet-multinomials, one for each row of each table. The counts `before` are
+  /// taken as part of the prior.
+  template <std::floating_point Real = double>
+  [[nodiscard]] Real log_evidence_since(const detail::NetworkCounts<>* before) const {
+    using Sum = detail::DoubleDouble<Real>;
+    Sum sum;
+    std::vector<detail::PolyaCell<Real>> row;
     for (std::size_t i = 0; i < layout().size(); ++i) {
       const std::vector<std::int64_t>& counts = families()[i].counts;
       for (std::size_t cell = 0; cell < counts.size(); ++cell) {
         const std::int64_t old = before != nullptr ? before->families()[i].counts[cell] : 0;
-        row.push_back({Exact::sum(pseudo_count(i, cell), static_cast<double>(old)),
+        row.push_back({Sum::sum(pseudo_count(i, cell), static_cast<double>(old)),
                        static_cast<double>(counts[cell] - old)});
         if (row.size() == width(i)) {
-          sum += width(i) > 1 ? detail::log_polya(row) : Exact{};
+          sum += width(i) > 1 ? detail::log_polya(row) : Sum{};
           row.clear();
         }
       }
@@ -188,7 +187,7 @@ class Posterior {
   }
 
   Prior prior_;
-  detail::NetworkCounts counts_;
+  detail::NetworkCounts<> counts_;
   std::vector<std::vector<double>> expert_alpha_;
 };
 

@@ -1,8 +1,7 @@
 /// \file
-/// Rules that give each cell of each table its Dirichlet pseudo-count.
+/// Bayesian Dirichlet priors: rules that give each cell of each table its pseudo-count.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -15,8 +14,8 @@
 
 namespace conjugate::network {
 
-/// An equivalent sample size, spread evenly over the cells of each table (Buntine 1991). Graphs
-/// that state the same independences get the same evidence.
+/// An equivalent sample size, spread evenly over the cells of each table (Buntine 1991). Markov
+/// equivalent graphs get the same marginal likelihood.
 class BDeu {
  public:
   static constexpr std::string_view name = "BDeu";
@@ -41,22 +40,24 @@ struct K2 {
   [[nodiscard]] static constexpr Fields<> fields() { return {}; }
 };
 
-/// An equivalent sample size, spread as an expert's network would spread it (Heckerman, Geiger and
-/// Chickering 1995). It serves any graph on the expert's variables, and declares their states.
-class BDe {
+/// An equivalent sample size, spread by the joint distribution of an expert's prior network
+/// (Heckerman, Geiger and Chickering 1995). It serves any graph on that network's variables, and
+/// declares their states.
+template <class = void>
+class BasicBDe {
  public:
   static constexpr std::string_view name = "BDe";
 
   /// `uniform_share` of the sample is spread evenly instead. A network that rules anything out
   /// needs some, since a pseudo-count of 0 is improper.
   template <Number Size, Number Share = double>
-  BDe(Network expert, Size equivalent_sample_size, Share uniform_share = 0)
+  BasicBDe(Network expert, Size equivalent_sample_size, Share uniform_share = 0)
       : expert_{std::move(expert)},
         size_{detail::require_shape<double>(name, "the equivalent sample size",
                                             equivalent_sample_size)},
         share_{detail::require_probability<double>(name, "the uniform share", uniform_share)} {
     for (const Node& node : expert_.nodes()) {
-      if (share_ == 0 && std::ranges::min(node.probabilities) == 0) {
+      if (share_ == 0 && detail::contains(node.probabilities, 0.0)) {
         detail::refuse(name, "the table of ", detail::in_quotes(node.variable),
                        " holds a 0, which would be improper: give a uniform share, as in "
                        "BDe{expert, 10, 0.01}");
@@ -80,17 +81,21 @@ class BDe {
   double share_;
 };
 
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using BDe = BasicBDe<>;
+
+/// Any of the three priors.
 template <class Prior>
 concept DirichletRule =
     std::same_as<Prior, BDeu> || std::same_as<Prior, K2> || std::same_as<Prior, BDe>;
 
 namespace detail {
 
-/// The rules under which all cells of a table are alike.
+/// The rules that give each row a symmetric Dirichlet.
 template <class Prior>
-concept EvenRule = DirichletRule<Prior> && !std::same_as<Prior, BDe>;
+concept SymmetricRule = DirichletRule<Prior> && !std::same_as<Prior, BDe>;
 
-inline constexpr double least_pseudo_count = 1e-300;
+inline constexpr double min_pseudo_count = 1e-300;
 
 inline double pseudo_count(BDeu prior, double cells) noexcept {
   return prior.equivalent_sample_size() / cells;
@@ -98,17 +103,24 @@ inline double pseudo_count(BDeu prior, double cells) noexcept {
 
 inline double pseudo_count(K2 /*prior*/, double /*cells*/) noexcept { return 1; }
 
-inline double require_pseudo_count(std::string_view context, std::string_view variable,
-                                   double alpha) {
-  if (alpha < least_pseudo_count) {
+template <class = void>
+double require_pseudo_count(std::string_view context, std::string_view variable, double alpha) {
+  if (alpha < min_pseudo_count) {
     refuse(context, "a pseudo-count of ", in_quotes(variable), " is below the limit of 1e-300");
   }
   return alpha;
 }
 
-/// One for each configuration of the expert's own `variables`, of which the last varies fastest.
-inline std::vector<double> pseudo_counts(const BDe& prior, const Indices& variables) {
-  const std::vector<TinyProbability> joint = NetworkAccess::joint(prior.expert(), variables);
+/// One for each configuration of the variables, of which the last varies fastest.
+template <class = void>
+std::vector<double> pseudo_counts(const BDe& prior, const std::vector<std::string>& variables) {
+  const Layout<>& layout = Access::layout(prior.expert());
+  Indices indices;
+  for (const std::string& variable : variables) {
+    indices.push_back(layout.variables.variable(BDe::name, variable));
+  }
+  const std::vector<TinyProbability> joint =
+      joint_probabilities(layout, prior.expert().nodes(), indices, {});
   const double even = prior.uniform_share() / static_cast<double>(joint.size());
   std::vector<double> alpha;
   alpha.reserve(joint.size());
@@ -117,16 +129,6 @@ inline std::vector<double> pseudo_counts(const BDe& prior, const Indices& variab
                     ((1 - prior.uniform_share()) * mass.over(TinyProbability{1}) + even));
   }
   return alpha;
-}
-
-/// The expert's numbers for these variables.
-inline Indices expert_indices(const BDe& prior, const std::vector<std::string>& variables) {
-  Indices indices;
-  for (const std::string& variable : variables) {
-    indices.push_back(
-        NetworkAccess::layout(prior.expert()).variables.variable(BDe::name, variable));
-  }
-  return indices;
 }
 
 }  // namespace detail

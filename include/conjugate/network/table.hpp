@@ -2,7 +2,6 @@
 /// Observations of discrete variables, whose states are text.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -16,55 +15,38 @@
 #include <conjugate/distributions/detail/points.hpp>
 #include <conjugate/network/detail/column.hpp>
 #include <conjugate/network/detail/limits.hpp>
-#include <conjugate/network/names.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network {
-namespace detail {
-
-template <TextRange Range>
-Names declared_states(std::string_view context, std::string_view variable, Range&& states) {
-  Names names{context, "state", states};
-  if (names.size() == 0) {
-    refuse(context, in_quotes(variable), " needs at least one state");
-  }
-  require_few_states(context, variable, names.size());
-  return names;
-}
-
-struct TableAccess;
-
-}  // namespace detail
 
 /// A column for each variable, and a row for each observation. A member that throws leaves the
 /// table as it was.
-class Table {
+template <class = void>
+class BasicTable {
  public:
-  template <TextRange Range>
-  explicit Table(Range&& variables)
-      : variables_{context, "column", variables}, columns_(variables_.size()) {
-    if (columns_.empty()) {
-      detail::refuse(context, "there must be at least one column");
-    }
-  }
+  template <detail::TextRange Range>
+  explicit BasicTable(Range&& variables)
+      : BasicTable(detail::Names<>{context, "column", variables}, {}) {}
 
-  explicit Table(std::initializer_list<Text> variables) : Table(std::ranges::subrange(variables)) {}
+  explicit BasicTable(std::initializer_list<detail::NameView> variables)
+      : BasicTable(detail::Names<>{context, "column", variables}, {}) {}
 
   /// Fixes a variable's states and their order. They count whether or not they occur, and any
   /// other is an error. Without this, a variable's states are those found in its column.
-  template <TextRange Range = std::initializer_list<Text>>
+  template <detail::TextRange Range = std::initializer_list<detail::NameView>>
   void declare_states(std::string_view variable, Range&& states) {
     detail::Column& column = columns_[variables_.variable(context, variable)];
-    detail::Names declared = detail::declared_states(context, variable, states);
-    std::vector<bool> occurs(column.states.size());
-    for (const detail::Code code : column.codes) {
-      if (code != detail::missing_cell) {
-        occurs[code] = true;
-      }
+    detail::Names<> declared{context, "state", states};
+    if (declared.size() == 0) {
+      detail::refuse(context, detail::in_quotes(variable), " needs at least one state");
     }
-    std::vector<detail::Code> recoded(occurs.size());
-    for (std::size_t code = 0; code < occurs.size(); ++code) {
-      recoded[code] = static_cast<detail::Code>(
-          occurs[code] ? declared.state(context, variable, column.states[code]) : 0);
+    detail::require_few_states(context, variable, declared.size());
+    std::vector<detail::Code> recoded(column.states.size(), detail::missing_cell);
+    for (const detail::Code code : column.codes) {
+      if (code != detail::missing_cell && recoded[code] == detail::missing_cell) {
+        recoded[code] =
+            static_cast<detail::Code>(declared.state(context, variable, column.states[code]));
+      }
     }
     const auto empty = static_cast<detail::Code>(declared.find("").value_or(detail::missing_cell));
     for (detail::Code& code : column.codes) {
@@ -77,12 +59,12 @@ class Table {
 
   /// One state for each column, in their order. White space around it is dropped, and an empty
   /// cell is missing, unless a state was declared with just that text.
-  template <TextRange Range = std::initializer_list<Text>>
+  template <detail::TextRange Range = std::initializer_list<detail::NameView>>
   void add_row(Range&& states) {
-    require_room(context, static_cast<double>(size() + 1), columns_.size());
+    detail::require_table_size(context, static_cast<double>(size() + 1), columns_.size());
     std::vector<detail::Code> codes;
     codes.reserve(columns_.size());
-    std::vector<std::pair<std::size_t, detail::Names::Entry>> unseen;
+    std::vector<std::pair<std::size_t, detail::Names<>::Entry>> unseen;
     std::size_t given = 0;
     for (const auto& state : states) {
       if (given < columns_.size()) {
@@ -91,8 +73,8 @@ class Table {
       ++given;
     }
     if (given != columns_.size()) {
-      detail::refuse(detail::ErrorKind::size, next_row(), "it has ", detail::count_text(given),
-                     " values, but there are ", detail::count_text(columns_.size()), " columns");
+      detail::refuse<detail::ErrorKind::size>(
+          next_row(), "it has ", given, " values, but there are ", columns_.size(), " columns");
     }
     for (detail::Column& column : columns_) {
       detail::make_room(column.codes, column.codes.size() + 1);
@@ -132,23 +114,29 @@ class Table {
   }
 
  private:
-  friend detail::TableAccess;
+  friend detail::Access;
+  template <class>
+  friend class BasicNetwork;
+
   static constexpr std::string_view context = "Table";
 
-  static void require_room(std::string_view caller, double rows, std::size_t columns) {
-    detail::require_at_most(caller, "the number of values in the table",
-                            rows * static_cast<double>(columns), detail::most_table_values);
+  BasicTable(detail::Names<> variables, std::vector<detail::Column> columns)
+      : variables_{std::move(variables)}, columns_{std::move(columns)} {
+    if (variables_.size() == 0) {
+      detail::refuse(context, "there must be at least one column");
+    }
+    columns_.resize(variables_.size());
   }
 
   [[nodiscard]] std::string next_row() const { return "Table: row " + std::to_string(size()); }
 
-  /// The code of a cell in column i. A new state is made ready in `unseen`, but not yet added.
+  /// The code of a cell in column i. A new state is prepared in `unseen`, and not yet added.
   detail::Code read_cell(std::size_t i, std::string_view cell,
-                         std::vector<std::pair<std::size_t, detail::Names::Entry>>& unseen) {
-    detail::Names& known = columns_[i].states;
-    const std::string_view state = detail::trimmed(cell);
+                         std::vector<std::pair<std::size_t, detail::Names<>::Entry>>& unseen) {
+    detail::Names<>& known = columns_[i].states;
     std::optional<std::size_t> code = known.find(cell);
-    code = code || state.size() == cell.size() ? code : known.find(state);
+    const std::string_view state = code ? cell : detail::trimmed(cell);
+    code = state.size() == cell.size() ? code : known.find(state);
     if (code || state.empty()) {
       return static_cast<detail::Code>(code.value_or(detail::missing_cell));
     }
@@ -160,35 +148,24 @@ class Table {
     return static_cast<detail::Code>(known.size());
   }
 
-  detail::Names variables_;
+  detail::Names<> variables_;
   std::vector<detail::Column> columns_;
 };
 
+/// The name to use. The class is a template only so that it is not compiled until it is used.
+using Table = BasicTable<>;
+
 namespace detail {
 
-struct TableAccess {
-  static const Names& variables(const Table& table) noexcept { return table.variables_; }
-  static const std::vector<Column>& columns(const Table& table) noexcept { return table.columns_; }
-
-  static const Column& column(std::string_view context, const Table& table,
-                              std::string_view variable) {
-    if (const auto place = table.variables_.find(variable)) {
-      return table.columns_[*place];
-    }
-    refuse(context, "the table has no column ", in_quotes(variable));
+template <class = void>
+const Column& column_of(std::string_view context, const Table& table, std::string_view variable) {
+  if (const auto place = Access::variables(table).find(variable)) {
+    return Access::columns(table)[*place];
   }
+  refuse(context, "the table has no column ", in_quotes(variable));
+}
 
-  /// Makes room for so many rows, whose codes the caller then sets.
-  static std::vector<Column>& resize(std::string_view context, Table& table, std::int64_t rows) {
-    Table::require_room(context, static_cast<double>(rows), table.columns_.size());
-    for (Column& column : table.columns_) {
-      column.codes.resize(static_cast<std::size_t>(rows));
-    }
-    return table.columns_;
-  }
-};
-
-/// A table, be it const or not.
+/// A `Table`, const or not.
 template <class T>
 concept AnyTable = std::same_as<std::remove_cvref_t<T>, Table>;
 

@@ -2,10 +2,12 @@
 /// `update`, `log_evidence` and `predictive`, where the likelihood is a graph and the data a table.
 #pragma once
 
-#include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/update.hpp>
@@ -15,18 +17,17 @@
 namespace conjugate {
 namespace network::detail {
 
-/// One variable's term in the evidence. It visits only the cells that occur, since a row of the
-/// table that has no data contributes a factor of 1.
-template <EvenRule Prior>
-DoubleDouble<double> log_family_evidence(const Prior& prior, const Table& table,
-                                         const std::string& variable,
-                                         const std::vector<std::string>& parents) {
+/// A variable's local score: its term in the log marginal likelihood. Only the cells that occur are
+/// visited, since a parent configuration with no data contributes a factor of 1.
+template <SymmetricRule Prior, std::floating_point Real = double>
+DoubleDouble<Real> local_score(const Prior& prior, const Table& table, const std::string& variable,
+                               const std::vector<std::string>& parents) {
   constexpr std::string_view context = "log_evidence";
-  const Column& child = TableAccess::column(context, table, variable);
-  Grouping rows{child.codes.size()};
+  const Column& child = column_of(context, table, variable);
+  Grouping<> rows{child.codes.size()};
   auto cells = static_cast<double>(child.states.size());
   for (const std::string& parent : parents) {
-    const Column& column = TableAccess::column(context, table, parent);
+    const Column& column = column_of(context, table, parent);
     rows.refine(column.codes, column.states.size());
     cells *= static_cast<double>(column.states.size());
     require_at_most(context, "the number of cells in a table", cells, 1e300);
@@ -35,25 +36,25 @@ DoubleDouble<double> log_family_evidence(const Prior& prior, const Table& table,
     return {};
   }
   const double alpha = require_pseudo_count(context, variable, pseudo_count(prior, cells));
-  Grouping refined = rows;
+  Grouping<> refined = rows;
   refined.refine(child.codes, child.states.size());
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> tallies(refined.size());  // (row, count)
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> counts(refined.size());  // (row, count)
   for (std::size_t i = 0; i < child.codes.size(); ++i) {
-    auto& [row, count] = tallies[refined.groups()[i]];
+    auto& [row, count] = counts[refined.groups()[i]];
     row = rows.groups()[i];
     ++count;
   }
-  std::erase_if(tallies, [](const auto& tally) -> bool { return tally.second == 0; });
-  std::ranges::sort(tallies);
-  DoubleDouble<double> sum;
-  std::vector<PolyaCell<double>> urn;
-  for (std::size_t i = 0; i < tallies.size(); ++i) {
-    urn.push_back({alpha, static_cast<double>(tallies[i].second)});
-    if (i + 1 == tallies.size() || tallies[i + 1].first != tallies[i].first) {
-      const auto unseen = static_cast<double>(child.states.size() - urn.size());
-      urn.push_back({DoubleDouble<double>::product(alpha, unseen), 0.0});
-      sum += log_polya(urn);
-      urn.clear();
+  std::erase(counts, std::pair<std::uint32_t, std::uint32_t>{});
+  counts = sorted(std::move(counts));
+  DoubleDouble<Real> sum;
+  std::vector<PolyaCell<Real>> row_cells;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    row_cells.push_back({alpha, static_cast<double>(counts[i].second)});
+    if (i + 1 == counts.size() || counts[i + 1].first != counts[i].first) {
+      const auto unseen = static_cast<double>(child.states.size() - row_cells.size());
+      row_cells.push_back({DoubleDouble<double>::product(alpha, unseen), 0.0});
+      sum += log_polya(row_cells);
+      row_cells.clear();
     }
   }
   return sum;
@@ -93,20 +94,18 @@ template <network::DirichletRule Prior, network::detail::AnyTable Data>
   return update(prior, table);
 }
 
-/// The score of a structure. Under `BDeu` and `K2` its tables are never built, and may be huge.
+/// The log marginal likelihood of a graph. Under `BDeu` and `K2` its tables are never built, so
+/// they may be huge.
 template <network::DirichletRule Prior, network::detail::AnyTable Data>
 [[nodiscard]] double log_evidence(const Prior& prior, const network::Dag& dag, Data&& table) {
-  if constexpr (network::detail::EvenRule<Prior>) {
+  if constexpr (network::detail::SymmetricRule<Prior>) {
     detail::DoubleDouble<double> sum;
-    const network::detail::Names& variables = network::detail::DagAccess::variables(dag);
-    for (const std::string& variable : variables.list()) {
+    for (const std::string& variable : dag.variables()) {
       network::detail::require_scorable(
-          "log_evidence", variable,
-          network::detail::TableAccess::column("log_evidence", table, variable));
+          "log_evidence", variable, network::detail::column_of("log_evidence", table, variable));
     }
-    for (const std::size_t i : variables.alphabetical()) {
-      sum += network::detail::log_family_evidence(prior, table, variables[i],
-                                                  dag.parents(variables[i]));
+    for (const std::string& variable : network::detail::sorted(dag.variables())) {
+      sum += network::detail::local_score(prior, table, variable, dag.parents(variable));
     }
     return sum.value();
   } else {

@@ -8,7 +8,6 @@
 #include <ostream>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <conjugate/network/detail/bif_tokens.hpp>
 #include <conjugate/network/network.hpp>
@@ -18,10 +17,11 @@ namespace detail {
 
 inline bool is_control(char c) noexcept { return static_cast<unsigned char>(c) < ' ' && c != '\t'; }
 
-/// Other readers take quotes badly, so a name has them only if it is not one word. The format has
-/// no escapes.
-inline std::string bif_name(std::string_view name) {
-  if (name.find('"') != std::string_view::npos || std::ranges::any_of(name, is_control)) {
+/// Other readers handle quotes badly, so a name is quoted only if it is not one word. The format
+/// has no escapes.
+template <class = void>
+std::string bif_name(std::string_view name) {
+  if (std::ranges::any_of(name, [](char c) -> bool { return c == '"' || is_control(c); })) {
     refuse("write_bif", "BIF cannot hold the name ", in_quotes(name),
            ", which has a quotation mark or a control character");
   }
@@ -29,18 +29,18 @@ inline std::string bif_name(std::string_view name) {
   return !name.empty() && word_length(name) == name.size() ? text : '"' + text + '"';
 }
 
-template <class Items, class Spell>
-std::string with_commas(const Items& items, Spell spell) {
+template <TextRange Range>
+std::string bif_names(const Range& names) {
   std::string text;
-  const char* separator = "";
-  for (const auto& item : items) {
-    text.append(std::exchange(separator, ", ")).append(spell(item));
+  for (const std::string_view name : names) {
+    text.append(text.empty() ? "" : ", ").append(bif_name(name));
   }
   return text;
 }
 
 /// Graphviz reads backslashes and HTML entities in a label, even in quotes.
-inline std::string dot_name(std::string_view name) {
+template <class = void>
+std::string dot_name(std::string_view name) {
   std::string text = "\"";
   for (const char c : name) {
     if (c == '&') {
@@ -56,7 +56,8 @@ inline std::string dot_name(std::string_view name) {
   return text + '"';
 }
 
-inline void write_all(std::string_view context, std::ostream& stream, const std::string& text) {
+template <class = void>
+void write_all(std::string_view context, std::ostream& stream, const std::string& text) {
   if (!stream.write(text.data(), std::ssize(text)).flush()) {
     refuse(context, "the stream cannot be written");
   }
@@ -65,35 +66,36 @@ inline void write_all(std::string_view context, std::ostream& stream, const std:
 }  // namespace detail
 
 /// `read_bif` gives back the same bits.
-inline void write_bif(std::ostream& stream, const Network& network) {
+template <class = void>
+void write_bif(std::ostream& stream, const Network& network) {
   using detail::bif_name;
-  using detail::with_commas;
+  using detail::bif_names;
   std::string text = "network unknown {\n}\n";
   for (const Node& node : network.nodes()) {
     text += "variable " + bif_name(node.variable) + " {\n  type discrete [ " +
-            detail::count_text(node.states.size()) + " ] { " + with_commas(node.states, bif_name) +
-            " };\n}\n";
+            std::to_string(node.states.size()) + " ] { " + bif_names(node.states) + " };\n}\n";
   }
-  const detail::Layout& layout = detail::NetworkAccess::layout(network);
+  const detail::Layout<>& layout = detail::Access::layout(network);
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const Node& node = network.nodes()[i];
     const bool is_root = node.parents.empty();
     text += "probability ( " + bif_name(node.variable) + (is_root ? "" : " | ") +
-            with_commas(node.parents, bif_name) + " ) {\n";
+            bif_names(node.parents) + " ) {\n";
     const std::size_t width = node.states.size();
     for (std::size_t row = 0; row * width < node.probabilities.size(); ++row) {
-      text +=
-          is_root ? "  table " : "  (" + with_commas(layout.row_states(i, row), bif_name) + ") ";
-      text +=
-          with_commas(std::span{node.probabilities}.subspan(row * width, width), detail::to_text);
-      text += ";\n";
+      text += is_root ? "  table " : "  (" + bif_names(layout.row_states(i, row)) + ") ";
+      for (std::size_t k = 0; k < width; ++k) {
+        text +=
+            detail::to_text(node.probabilities[row * width + k]) + (k + 1 < width ? ", " : ";\n");
+      }
     }
     text += "}\n";
   }
   detail::write_all("write_bif", stream, text);
 }
 
-inline void write_dot(std::ostream& stream, const Dag& dag) {
+template <class = void>
+void write_dot(std::ostream& stream, const Dag& dag) {
   std::string text = "digraph {\n";
   for (const std::string& variable : dag.variables()) {
     text += "  " + detail::dot_name(variable) + ";\n";
@@ -104,7 +106,8 @@ inline void write_dot(std::ostream& stream, const Dag& dag) {
   detail::write_all("write_dot", stream, text + "}\n");
 }
 
-inline void write_dot(std::ostream& stream, const Network& network) {
+template <class = void>
+void write_dot(std::ostream& stream, const Network& network) {
   write_dot(stream, network.dag());
 }
 

@@ -1,9 +1,9 @@
 /// \file
-/// The blocks of a BIF file as they are written, before any name is looked up.
+/// The parser of a BIF file. It keeps the blocks as they are written, and resolves no name.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,24 +19,25 @@ namespace conjugate::network::detail {
 using Spellings = std::vector<std::string_view>;
 
 struct BifVariable {
-  BifToken name;
+  BifToken<> name;
   Spellings states;
   std::size_t states_line = 0;
 };
 
 /// A `table`, a `default`, or a row, which starts with "(".
 struct BifEntry {
-  BifToken start;
+  BifToken<> start;
   Spellings states;
   std::vector<double> numbers;
 };
 
 struct BifProbability {
-  BifToken child;
+  BifToken<> child;
   Spellings parents;
   std::vector<BifEntry> entries;
 };
 
+template <class = void>
 class BifSyntax {
  public:
   std::vector<BifVariable> variables;
@@ -44,8 +45,8 @@ class BifSyntax {
 
   /// The names refer to `text`.
   explicit BifSyntax(std::string_view text) : tokens_{text} {
-    BifToken token = tokens_.next();
-    for (; token.kind != BifToken::Kind::end; token = tokens_.next()) {
+    BifToken<> token = tokens_.next();
+    for (; token.kind != BifToken<>::Kind::end; token = tokens_.next()) {
       if (token.is("network")) {
         read_network();
       } else if (token.is("variable")) {
@@ -65,9 +66,9 @@ class BifSyntax {
 
  private:
   /// Calls `read(token)` for each statement but a property, up to the closing brace.
-  template <std::invocable<BifToken> Read>
+  template <std::invocable<BifToken<>> Read>
   void read_block(Read read) {
-    for (BifToken token = tokens_.next(); !token.is("}"); token = tokens_.next()) {
+    for (BifToken<> token = tokens_.next(); !token.is("}"); token = tokens_.next()) {
       if (token.is("property")) {
         tokens_.skip_property();
       } else if (!token.is(";")) {
@@ -77,29 +78,29 @@ class BifSyntax {
   }
 
   void read_network() {
-    BifToken token = tokens_.next();
+    BifToken<> token = tokens_.next();
     while (token.is_name() && !token.is("variable")) {
       token = tokens_.next();
     }
     if (!token.is("{")) {
       token.refuse_in_place_of(R"("{")");
     }
-    read_block([](BifToken other) -> void { other.refuse_in_place_of(R"("property" or "}")"); });
+    read_block([](BifToken<> other) -> void { other.refuse_in_place_of(R"("property" or "}")"); });
   }
 
   void read_variable() {
     BifVariable variable{tokens_.next_name("the name of a variable"), {}};
     tokens_.expect("{");
-    read_block([&](BifToken token) -> void {
+    read_block([&](BifToken<> token) -> void {
       if (!token.is("type") || !variable.states.empty()) {
         token.refuse_in_place_of(variable.states.empty() ? R"("type")" : R"("property" or "}")");
       }
       tokens_.expect("discrete");
       tokens_.expect("[");
-      const BifToken size = tokens_.next();
+      const BifToken<> size = tokens_.next();
       const double count = number(size);
-      if (!is_count(count) || count < 1 || count > most_states) {
-        size.refuse_in_place_of("a number of states from 1 to " + count_text(most_states));
+      if (!is_count(count) || count < 1 || count > max_states) {
+        size.refuse_in_place_of("a number of states from 1 to " + std::to_string(max_states));
       }
       tokens_.expect("]");
       tokens_.expect("{");
@@ -117,12 +118,13 @@ class BifSyntax {
   Spellings read_states(std::string_view close, std::size_t count) {
     Spellings words;
     Spellings phrases;
+    const char* phrase_start = nullptr;
     bool has_marks = false;
     bool can_join = true;
-    BifToken before;
-    BifToken token = tokens_.next();
+    BifToken<> before;
+    BifToken<> token = tokens_.next();
     for (; !token.is(close); before = std::exchange(token, tokens_.next())) {
-      if (token.kind == BifToken::Kind::end || token.is(";") || token.is("{") || token.is("}")) {
+      if (token.kind == BifToken<>::Kind::end || token.is(";") || token.is("{") || token.is("}")) {
         token.refuse_in_place_of("a state or " + in_quotes(close));
       }
       if (token.is(",")) {
@@ -132,19 +134,20 @@ class BifSyntax {
       words.push_back(token.text);
       if (phrases.empty() || before.is(",")) {
         phrases.push_back(token.text);
+        phrase_start = token.text.data();
       } else {
-        can_join = can_join && token.line == before.line && token.kind != BifToken::Kind::quoted &&
-                   before.kind != BifToken::Kind::quoted;
-        phrases.back() = {std::to_address(phrases.back().begin()),
-                          token.text.data() + token.text.size()};
+        can_join = can_join && token.line == before.line &&
+                   token.kind != BifToken<>::Kind::quoted &&
+                   before.kind != BifToken<>::Kind::quoted;
+        phrases.back() = {phrase_start, token.text.data() + token.text.size()};
       }
     }
     if (words.size() == count && !has_marks) {
       return words;
     }
     if (phrases.size() != count || !can_join || (count == 1 && close == "}" && !has_marks)) {
-      refuse(at_line(token.line), "expected ", count_text(count), " states, but found ",
-             count_text(has_marks ? phrases.size() : words.size()));
+      refuse(at_line(token.line), "expected ", count, " states, but found ",
+             has_marks ? phrases.size() : words.size());
     }
     return phrases;
   }
@@ -152,7 +155,7 @@ class BifSyntax {
   void read_probability() {
     tokens_.expect("(");
     BifProbability block{tokens_.next_name("the name of a variable"), {}, {}};
-    for (BifToken token = tokens_.next(); !token.is(")"); token = tokens_.next()) {
+    for (BifToken<> token = tokens_.next(); !token.is(")"); token = tokens_.next()) {
       if (token.is_name()) {
         block.parents.push_back(token.text);
       } else if (!token.is(",") && !(token.is("|") && block.parents.empty())) {
@@ -160,14 +163,14 @@ class BifSyntax {
       }
     }
     tokens_.expect("{");
-    read_block([&](BifToken token) -> void {
+    read_block([&](BifToken<> token) -> void {
       BifEntry entry{token, {}, {}};
       if (token.is("(")) {
         entry.states = read_states(")", block.parents.size());
       } else if (!token.is("table") && !token.is("default")) {
         token.refuse_in_place_of(R"(a row, "table", "default" or "}")");
       }
-      for (BifToken next = tokens_.next(); !next.is(";"); next = tokens_.next()) {
+      for (BifToken<> next = tokens_.next(); !next.is(";"); next = tokens_.next()) {
         if (!next.is(",")) {
           entry.numbers.push_back(number(next));
         }
@@ -177,15 +180,15 @@ class BifSyntax {
     probabilities.push_back(std::move(block));
   }
 
-  double number(BifToken token) {
+  double number(BifToken<> token) {
     const std::optional<double> value = reals_.read<double>(token.text);
-    if (token.kind != BifToken::Kind::word || !value) {
+    if (token.kind != BifToken<>::Kind::word || !value) {
       token.refuse_in_place_of(token.is_name() ? "a number" : R"(a number or ";")");
     }
     return *value;
   }
 
-  BifTokens tokens_;
+  BifTokens<> tokens_;
   RealReader reals_;
 };
 

@@ -1,23 +1,26 @@
 /// \file
-/// The words of the Bayesian Interchange Format (Cozman 1998).
+/// The tokenizer for the Bayesian Interchange Format (Cozman 1998).
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include <conjugate/network/names.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network::detail {
 
 inline constexpr std::string_view bif_marks = "{}()[],;|";
 
-inline std::string at_line(std::size_t line) { return "read_bif: line " + count_text(line); }
+template <class = void>
+std::string at_line(std::size_t line) {
+  return "read_bif: line " + std::to_string(line);
+}
 
 /// The length of the unquoted word at the start of `text`.
-inline std::size_t word_length(std::string_view text) {
+template <class = void>
+std::size_t word_length(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (static_cast<unsigned char>(c) <= ' ' || c == '"' ||
@@ -29,6 +32,7 @@ inline std::size_t word_length(std::string_view text) {
   return text.size();
 }
 
+template <class = void>
 struct BifToken {
   enum class Kind : std::uint8_t { word, quoted, mark, end };
   Kind kind = Kind::end;
@@ -47,6 +51,7 @@ struct BifToken {
 };
 
 /// It skips a UTF-8 byte-order mark and comments, and takes any kind of line end.
+template <class = void>
 class BifTokens {
  public:
   explicit BifTokens(std::string_view text) : rest_{text} {
@@ -57,8 +62,8 @@ class BifTokens {
     rest_.remove_prefix(rest_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   }
 
-  BifToken next() {
-    using enum BifToken::Kind;
+  BifToken<> next() {
+    using enum BifToken<>::Kind;
     skip_blanks();
     if (rest_.empty()) {
       return {end, {}, last_line_};
@@ -81,8 +86,8 @@ class BifTokens {
     return {word, take(length), line_};
   }
 
-  BifToken next_name(std::string_view what) {
-    const BifToken token = next();
+  BifToken<> next_name(std::string_view what) {
+    const BifToken<> token = next();
     if (!token.is_name()) {
       token.refuse_in_place_of(what);
     }
@@ -90,7 +95,7 @@ class BifTokens {
   }
 
   void expect(std::string_view spelling) {
-    if (const BifToken token = next(); !token.is(spelling)) {
+    if (const BifToken<> token = next(); !token.is(spelling)) {
       token.refuse_in_place_of(in_quotes(spelling));
     }
   }

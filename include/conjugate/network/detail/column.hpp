@@ -1,5 +1,5 @@
 /// \file
-/// One variable's cells, and what must hold of them before they are counted.
+/// A column of a table, and the checks that its cells pass before they are counted.
 #pragma once
 
 #include <algorithm>
@@ -8,12 +8,13 @@
 #include <cstdint>
 #include <limits>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <conjugate/network/names.hpp>
+#include <conjugate/detail/support/real_reader.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network::detail {
 
@@ -22,33 +23,45 @@ using Code = std::uint16_t;
 inline constexpr Code missing_cell = std::numeric_limits<Code>::max();
 
 struct Column {
-  Names states;
+  Names<> states;
   bool is_declared = false;
   std::vector<Code> codes;
   bool has_missing = false;
 };
 
-inline std::string_view trimmed(std::string_view text) noexcept {
-  constexpr std::string_view space = " \t\n\v\f\r";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
+/// Without the white space around it, including UTF-8's no-break, thin, ideographic and zero-width
+/// spaces and its byte-order mark.
+template <class = void>
+std::string_view trimmed(std::string_view text) noexcept {
+  constexpr std::array<std::string_view, 13> spaces{
+      " ",           "\t",           "\n",           "\v",           "\f",           "\r",
+      "\xC2\xA0",    "\xE2\x80\x87", "\xE2\x80\x89", "\xE2\x80\x8B", "\xE2\x80\xAF", "\xE3\x80\x80",
+      "\xEF\xBB\xBF"};
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+      text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+    }
+  }
+  return text;
 }
 
-inline void require_complete(std::string_view context, std::string_view variable,
-                             const Column& column) {
+template <class = void>
+void require_complete(std::string_view context, std::string_view variable, const Column& column) {
   if (column.has_missing) {
-    const auto row = std::ranges::find(column.codes, missing_cell) - column.codes.begin();
     refuse(context, "it needs complete rows, but the cell of ", in_quotes(variable), " in row ",
-           std::to_string(row), " (from 0) is missing; leave that row out, or fill the cell");
+           index_of(column.codes, missing_cell),
+           " (from 0) is missing; leave that row out, or fill the cell");
   }
 }
 
 /// Refuses an undeclared state that usually means a missing value, unless it is `known`.
-inline void require_no_marker(std::string_view context, std::string_view variable,
-                              const Names& found, const Names& known) {
-  constexpr std::array<std::string_view, 11> markers{"NA",   "N/A", "n/a", "#N/A", "<NA>", "NULL",
-                                                     "null", "NaN", "nan", "\\N",  "?"};
-  for (const std::string_view marker : markers) {
+template <class = void>
+void require_no_marker(std::string_view context, std::string_view variable, const Names<>& found,
+                       const Names<>& known) {
+  for (const std::string_view marker :
+       {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "NaT", "\\N", "?", "."}) {
     if (found.find(marker) && !known.find(marker)) {
       refuse(context, in_quotes(variable), " has the value ", in_quotes(marker),
              ": is it missing, or a state? If missing, leave the cell empty; if a state, name it "
@@ -57,17 +70,23 @@ inline void require_no_marker(std::string_view context, std::string_view variabl
   }
 }
 
-/// Refuses an undeclared state that differs from another only in the case of its ASCII letters,
-/// unless both are `known`.
-inline void require_one_case(std::string_view context, std::string_view variable,
-                             const Names& found, const Names& known) {
+/// Refuses an undeclared state that differs from another only in the case of its ASCII letters, or
+/// that is the same number written in another way, unless both are `known`.
+template <class = void>
+void require_one_spelling(std::string_view context, std::string_view variable, const Names<>& found,
+                          const Names<>& known) {
   std::map<std::string, std::string_view> spellings;
+  RealReader reader;
   const auto spelling_of = [&](std::string_view state) -> std::string_view {
-    std::string lower{state};
-    for (char& c : lower) {
+    std::string key{state};
+    for (char& c : key) {
       c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     }
-    return spellings.try_emplace(std::move(lower), state).first->second;
+    // A whole number past 2^53 is an identifier, whose last digits a double would lose.
+    if (const auto number = reader.read<double>(key); number && magnitude(*number) < 0x1p53) {
+      key = to_text(*number);
+    }
+    return spellings.try_emplace(std::move(key), state).first->second;
   };
   std::ranges::for_each(known.list(), spelling_of);
   for (const std::string& state : found.list()) {
@@ -80,58 +99,62 @@ inline void require_one_case(std::string_view context, std::string_view variable
   }
 }
 
-/// More undeclared numbers than this are taken for measurements.
-inline constexpr std::size_t most_numeric_states = 12;
+/// A column with no more undeclared states than this is never taken for a measurement.
+inline constexpr std::size_t few_states = 12;
 
-/// How many of a column's states are written as numbers, and how many of those are not whole.
-struct NumericStates {
-  std::size_t all = 0;
-  std::size_t fractions = 0;
-
-  explicit NumericStates(const Column& column) {
-    for (const std::string& state : column.states.list()) {
-      if (state.find_first_not_of("0123456789+-.,eE") == std::string::npos &&
-          state.find_first_of("0123456789") != std::string::npos) {
-        ++all;
-        fractions += state.find_first_of(".,eE") == std::string::npos ? 0U : 1U;
-      }
-    }
-  }
-};
-
-[[noreturn]] inline void refuse_continuous(std::string_view context, std::string_view variable,
-                                           const Column& column) {
-  refuse(context, "the column ", in_quotes(variable), " looks continuous, with ",
-         count_text(column.states.size()), " different values in ", count_text(column.codes.size()),
-         " rows. Each would be a state of its own, which makes arcs appear from nothing. Put the "
-         "values into a few bins, or name the states in declare_states");
+/// Whether over `few_states` states are numbers that hold one of `marks`. Unless `is_bare`, a
+/// number may have a symbol before it and any unit after it, as $12.34 and 12.3 kg have.
+template <class = void>
+bool has_many_numbers(const Column& column, std::string_view marks, bool is_bare) {
+  const auto is_number = [&](std::string_view state) -> bool {
+    const std::size_t digit = state.find_first_of("0123456789");
+    const auto is_letter = [](char c) -> bool { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    return digit != std::string_view::npos &&
+           state.find_first_of(marks) != std::string_view::npos &&
+           (is_bare ? state.find_first_not_of("0123456789+-.,eE") == std::string_view::npos
+                    : std::ranges::none_of(state.substr(0, digit), is_letter));
+  };
+  return std::cmp_greater(std::ranges::count_if(column.states.list(), is_number), few_states);
 }
 
-/// What a score needs of a column that no posterior has seen.
-inline void require_scorable(std::string_view context, std::string_view variable,
-                             const Column& column) {
+/// Whether there are too few rows to fill the contingency table of two such columns.
+template <class = void>
+bool is_sparse(const Column& column) noexcept {
+  return column.states.size() * column.states.size() > column.codes.size();
+}
+
+/// Throws if `is_continuous`, unless the states are declared or few.
+template <class = void>
+void refuse_if_continuous(bool is_continuous, std::string_view context, std::string_view variable,
+                          const Column& column) {
+  if (is_continuous && !column.is_declared && column.states.size() > few_states) {
+    refuse(context, "the column ", in_quotes(variable), " looks continuous, with ",
+           column.states.size(), " different values in ", column.codes.size(),
+           " rows. Each would be a state of its own, which makes arcs appear from nothing. Put the "
+           "values into a few bins, or name the states in declare_states");
+  }
+}
+
+/// The checks on a column before it is scored.
+template <class = void>
+void require_scorable(std::string_view context, std::string_view variable, const Column& column) {
   require_complete(context, variable, column);
   if (!column.is_declared) {
     require_no_marker(context, variable, column.states, {});
-    if (NumericStates{column}.fractions > most_numeric_states) {
-      refuse_continuous(context, variable, column);
-    }
-    require_one_case(context, variable, column.states, {});
+    refuse_if_continuous(has_many_numbers(column, ".,eE", true) ||
+                             (is_sparse(column) && has_many_numbers(column, ".,", false)),
+                         context, variable, column);
+    require_one_spelling(context, variable, column.states, {});
   }
 }
 
-/// A search also refuses whole numbers with too few rows to fill a table of two such columns, and
-/// any column in which most values come only once.
-inline void require_searchable(std::string_view context, std::string_view variable,
-                               const Column& column) {
+/// A search also refuses sparse whole numbers, and any column with under two rows for each state.
+template <class = void>
+void require_searchable(std::string_view context, std::string_view variable, const Column& column) {
   require_scorable(context, variable, column);
-  const std::size_t states = column.states.size();
-  const std::size_t rows = column.codes.size();
-  if (!column.is_declared && states > most_numeric_states &&
-      (2 * states > rows ||
-       (NumericStates{column}.all > most_numeric_states && states * states > rows))) {
-    refuse_continuous(context, variable, column);
-  }
+  refuse_if_continuous(2 * column.states.size() > column.codes.size() ||
+                           (is_sparse(column) && has_many_numbers(column, "0123456789", false)),
+                       context, variable, column);
 }
 
 }  // namespace conjugate::network::detail

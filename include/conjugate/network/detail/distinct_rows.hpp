@@ -1,12 +1,10 @@
 /// \file
-/// A table made ready for a search, which counts it thousands of times.
+/// A table compressed for a search, which counts it thousands of times.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include <conjugate/network/detail/grouping.hpp>
@@ -16,18 +14,19 @@ namespace conjugate::network::detail {
 
 /// Equal rows are kept once, with a weight. Variables are numbered by name, so that nothing
 /// depends on the order of the columns.
+template <class = void>
 struct DistinctRows {
-  static constexpr std::uint8_t heaviest = 127;
+  static constexpr std::uint8_t max_weight = 127;
 
-  Names variables;
+  Names<> variables;
   Indices states;  // how many each variable has
   std::vector<std::vector<Code>> codes;
   std::vector<std::uint8_t> weights;
 
   explicit DistinctRows(const Table& table) {
-    const Names& names = TableAccess::variables(table);
-    const std::vector<Column>& columns = TableAccess::columns(table);
-    Grouping equal{static_cast<std::size_t>(table.size())};
+    const Names<>& names = Access::variables(table);
+    const std::vector<Column>& columns = Access::columns(table);
+    Grouping<> equal{static_cast<std::size_t>(table.size())};
     for (const Column& column : columns) {
       equal.refine(column.codes, column.states.size());
     }
@@ -35,7 +34,7 @@ struct DistinctRows {
     Indices entries(equal.size());  // 1 more than the place of each group's latest entry, or 0
     for (std::size_t row = 0; row < equal.groups().size(); ++row) {
       std::size_t& entry = entries[equal.groups()[row]];
-      if (entry == 0 || weights[entry - 1] == heaviest) {
+      if (entry == 0 || weights[entry - 1] == max_weight) {
         kept.push_back(row);
         weights.push_back(0);
         entry = kept.size();
@@ -50,12 +49,12 @@ struct DistinctRows {
     }
   }
 
-  void refine(Grouping& grouping, std::size_t variable) const {
+  void refine(Grouping<>& grouping, std::size_t variable) const {
     grouping.refine(codes[variable], states[variable]);
   }
 
-  [[nodiscard]] Grouping grouped_by(const Indices& set) const {
-    Grouping grouping{weights.size()};
+  [[nodiscard]] Grouping<> grouped_by(const Indices& set) const {
+    Grouping<> grouping{weights.size()};
     for (const std::size_t variable : set) {
       refine(grouping, variable);
     }
@@ -63,7 +62,7 @@ struct DistinctRows {
   }
 
   /// The number of the table's rows in each group.
-  [[nodiscard]] std::vector<std::uint32_t> sizes(const Grouping& grouping) const {
+  [[nodiscard]] std::vector<std::uint32_t> sizes(const Grouping<>& grouping) const {
     std::vector<std::uint32_t> totals(grouping.size());
     for (std::size_t row = 0; row < weights.size(); ++row) {
       totals[grouping.groups()[row]] += weights[row];

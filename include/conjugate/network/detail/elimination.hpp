@@ -4,22 +4,20 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
-#include <ranges>
+#include <limits>
 #include <set>
-#include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <conjugate/detail/numerics/special/tiny_probability.hpp>
 #include <conjugate/network/detail/elimination_order.hpp>
 #include <conjugate/network/detail/layout.hpp>
+#include <conjugate/network/node.hpp>
 
 namespace conjugate::network::detail {
 
-/// The state of each observed variable.
-using Findings = std::map<std::size_t, std::size_t>;
+/// In a list of findings, which has the observed state of each variable.
+inline constexpr std::size_t unobserved = std::numeric_limits<std::size_t>::max();
 
 /// A function of the variables in its scope, of which the last varies fastest.
 struct Factor {
@@ -27,10 +25,11 @@ struct Factor {
   std::vector<TinyProbability> values;
 };
 
-/// Runs through the configurations of some variables, and keeps its place in several tables.
+/// Enumerates the configurations of some variables, and tracks the matching cell of each scope.
+template <class = void>
 class Odometer {
  public:
-  Odometer(const Layout& layout, const Indices& variables, const Graph& scopes)
+  Odometer(const Layout<>& layout, const Indices& variables, const Graph& scopes)
       : places_(scopes.size()), wheels_(variables.size()) {
     for (std::size_t i = 0; i < variables.size(); ++i) {
       wheels_[i].size = layout.states[variables[i]].size();
@@ -38,10 +37,8 @@ class Odometer {
     for (std::size_t table = 0; table < scopes.size(); ++table) {
       std::size_t stride = 1;
       for (std::size_t i = scopes[table].size(); i-- > 0;) {
-        const auto wheel = std::ranges::find(variables, scopes[table][i]);
-        if (wheel != variables.end()) {
-          wheels_[static_cast<std::size_t>(wheel - variables.begin())].strides.emplace_back(table,
-                                                                                            stride);
+        if (const std::size_t k = index_of(variables, scopes[table][i]); k < variables.size()) {
+          wheels_[k].strides.emplace_back(table, stride);
         }
         stride *= layout.states[scopes[table][i]].size();
       }
@@ -51,7 +48,8 @@ class Odometer {
   [[nodiscard]] std::size_t place(std::size_t table) const { return places_[table]; }
 
   void advance() {
-    for (Wheel& wheel : wheels_ | std::views::reverse) {
+    for (std::size_t i = wheels_.size(); i-- > 0;) {
+      Wheel& wheel = wheels_[i];
       const bool wraps = ++wheel.state == wheel.size;
       for (const auto& [table, stride] : wheel.strides) {
         places_[table] += stride - (wraps ? stride * wheel.size : 0);
@@ -75,15 +73,16 @@ class Odometer {
 };
 
 /// The product of the factors, summed over `summed`, as a function of `scope`.
-inline Factor sum_product(const Layout& layout, const std::vector<Factor>& factors, Indices scope,
-                          const Indices& summed) {
+template <class = void>
+Factor sum_product(const Layout<>& layout, const std::vector<Factor>& factors, Indices scope,
+                   const Indices& summed) {
   Graph scopes;
   for (const Factor& factor : factors) {
     scopes.push_back(factor.scope);
   }
   Indices all = scope;
   all.insert(all.end(), summed.begin(), summed.end());
-  Odometer odometer{layout, all, scopes};
+  Odometer<> odometer{layout, all, scopes};
   const auto terms = static_cast<std::size_t>(layout.configurations(summed));
   std::vector<TinyProbability> values(static_cast<std::size_t>(layout.configurations(scope)));
   for (TinyProbability& sum : values) {
@@ -98,98 +97,96 @@ inline Factor sum_product(const Layout& layout, const std::vector<Factor>& facto
   return {std::move(scope), std::move(values)};
 }
 
-/// One question to a network: P(kept variables, findings), for each configuration of the former.
-class Elimination {
- public:
-  /// It throws if the answer would take too much, before any factor exists.
-  Elimination(std::string_view context, const Layout& layout, Indices kept, Findings findings)
-      : layout_{&layout}, kept_{std::move(kept)}, findings_{std::move(findings)} {
-    // The tables of all but the ancestors of these would sum to 1.
-    Indices asked = kept_;
-    for (const auto& [variable, state] : findings_) {
-      asked.push_back(variable);
+/// The part of a variable's table that agrees with the findings, as a function of `scope`.
+template <class = void>
+Factor reduced_factor(const Layout<>& layout, const Node& node, const Indices& family,
+                      const Indices& findings, const Indices& scope) {
+  std::size_t first = 0;
+  for (const std::size_t i : family) {
+    first = first * layout.states[i].size() + (findings[i] == unobserved ? 0 : findings[i]);
+  }
+  Odometer<> odometer{layout, scope, {family}};
+  std::vector<TinyProbability> values(static_cast<std::size_t>(layout.configurations(scope)));
+  for (TinyProbability& value : values) {
+    value = TinyProbability{node.probabilities[first + odometer.place(0)]};
+    odometer.advance();
+  }
+  return {scope, std::move(values)};
+}
+
+/// Sums the variables in `order` out of the product of the factors. A factor waits in the bucket of
+/// the first of its variables to be eliminated.
+template <class = void>
+Factor eliminate(const Layout<>& layout, std::vector<Factor> factors, const Indices& order,
+                 const Indices& kept) {
+  Indices turn(layout.size(), order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    turn[order[i]] = i;
+  }
+  std::vector<std::vector<Factor>> buckets(order.size() + 1);
+  const auto put_in_bucket = [&](Factor&& factor) -> void {
+    std::size_t first = order.size();
+    for (const std::size_t variable : factor.scope) {
+      first = std::min(first, turn[variable]);
     }
-    const std::vector<bool> matters = ancestral_set(layout.parents, asked);
-    Indices hidden;
-    for (const std::size_t i : topological_order(layout.parents)) {
-      if (matters[i]) {
-        tables_.push_back(i);
-        scopes_.push_back(layout.family(i));
-        std::erase_if(scopes_.back(), [this](std::size_t j) -> bool { return is_fixed(j); });
-        if (!is_fixed(i) && !contains(kept_, i)) {
-          hidden.push_back(i);
-        }
+    buckets[first].push_back(std::move(factor));
+  };
+  for (Factor& factor : factors) {
+    put_in_bucket(std::move(factor));
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const std::vector<Factor> bucket = std::move(buckets[i]);
+    std::set<std::size_t> scope;
+    for (const Factor& factor : bucket) {
+      scope.insert(factor.scope.begin(), factor.scope.end());
+    }
+    scope.erase(order[i]);
+    put_in_bucket(sum_product(layout, bucket, {scope.begin(), scope.end()}, {order[i]}));
+  }
+  return sum_product(layout, buckets.back(), kept, {});
+}
+
+/// P(kept variables, findings) for each configuration of the former, the last varying fastest. A
+/// query that is too large is refused before any factor is allocated.
+template <class = void>
+std::vector<TinyProbability> joint_probabilities(const Layout<>& layout,
+                                                 const std::vector<Node>& nodes,
+                                                 const Indices& kept, Indices findings) {
+  findings.resize(layout.size(), unobserved);
+  Indices queried = kept;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    if (findings[i] != unobserved) {
+      queried.push_back(i);
+    }
+  }
+  const auto is_fixed = [&](std::size_t i) -> bool {
+    return layout.states[i].size() == 1 || findings[i] != unobserved;
+  };
+  // Variables outside the ancestral set are barren: their tables sum to 1.
+  const std::vector<bool> is_ancestral = ancestral_set(layout.parents, queried);
+  Indices relevant;
+  Indices hidden;
+  Graph scopes;
+  for (const std::size_t i : topological_order(layout.parents)) {
+    if (is_ancestral[i]) {
+      relevant.push_back(i);
+      std::erase_if(scopes.emplace_back(layout.family(i)), is_fixed);
+      if (!is_fixed(i) && !contains(kept, i)) {
+        hidden.push_back(i);
       }
     }
-    plan_ = plan_elimination(layout, scopes_, hidden);
-    require_at_most(context, "the number of cells in one step of the query",
-                    std::max(plan_.largest, layout.configurations(kept_)), most_cells);
-    require_at_most(context, "the number of cells in all steps of the query", plan_.products,
-                    most_query_products);
   }
-
-  /// `table_of(i)` gives the conditional probabilities of variable i.
-  template <std::invocable<std::size_t> TableOf>
-  [[nodiscard]] std::vector<TinyProbability> run(TableOf table_of) const {
-    const Indices& order = plan_.order;
-    Indices turn(layout_->size(), order.size());
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      turn[order[i]] = i;
-    }
-    std::vector<std::vector<Factor>> buckets(order.size() + 1);
-    const auto file = [&](Factor factor) -> void {
-      std::size_t first = order.size();
-      for (const std::size_t variable : factor.scope) {
-        first = std::min(first, turn[variable]);
-      }
-      buckets[first].push_back(std::move(factor));
-    };
-    for (std::size_t i = 0; i < tables_.size(); ++i) {
-      file(restricted(tables_[i], table_of(tables_[i]), scopes_[i]));
-    }
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      const std::vector<Factor> bucket = std::move(buckets[i]);
-      std::set<std::size_t> scope;
-      for (const Factor& factor : bucket) {
-        scope.insert(factor.scope.begin(), factor.scope.end());
-      }
-      scope.erase(order[i]);
-      file(sum_product(*layout_, bucket, {scope.begin(), scope.end()}, {order[i]}));
-    }
-    return sum_product(*layout_, buckets.back(), kept_, {}).values;
+  const EliminationPlan plan = plan_elimination(layout, scopes, hidden);
+  require_at_most("Network", "the number of cells in one step of the query",
+                  std::max(plan.largest, layout.configurations(kept)), max_cells);
+  require_at_most("Network", "the number of cells in all steps of the query", plan.products,
+                  max_query_products);
+  std::vector<Factor> factors;
+  for (const std::size_t i : relevant) {
+    factors.push_back(
+        reduced_factor(layout, nodes[i], layout.family(i), findings, scopes[factors.size()]));
   }
-
- private:
-  [[nodiscard]] bool is_fixed(std::size_t variable) const {
-    return layout_->states[variable].size() == 1 || findings_.contains(variable);
-  }
-
-  /// The part of a variable's table that agrees with the findings.
-  [[nodiscard]] Factor restricted(std::size_t variable, std::span<const double> table,
-                                  const Indices& scope) const {
-    const Indices family = layout_->family(variable);
-    std::size_t first = 0;
-    for (const std::size_t member : family) {
-      const auto finding = findings_.find(member);
-      first = first * layout_->states[member].size() +
-              (finding == findings_.end() ? 0 : finding->second);
-    }
-    Odometer odometer{*layout_, scope, {family}};
-    Factor factor{scope, {}};
-    factor.values.resize(static_cast<std::size_t>(layout_->configurations(scope)));
-    for (TinyProbability& value : factor.values) {
-      value = TinyProbability{table[first + odometer.place(0)]};
-      odometer.advance();
-    }
-    return factor;
-  }
-
-  const Layout* layout_;
-  Indices kept_;
-  Findings findings_;
-  Indices tables_;
-  Graph scopes_;
-  EliminationPlan plan_;
-};
+  return eliminate(layout, std::move(factors), plan.order, kept).values;
+}
 
 }  // namespace conjugate::network::detail

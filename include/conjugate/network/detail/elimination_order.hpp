@@ -3,10 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <set>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -21,34 +21,35 @@ struct EliminationPlan {
   double products = 0;  // cells visited in all
 
   [[nodiscard]] bool is_feasible() const noexcept {
-    return largest <= most_cells && products <= most_query_products;
+    return largest <= max_cells && products <= max_query_products;
   }
 };
 
-/// Which variable goes next: the one that links the fewest pairs of its neighbours, the one that
-/// leaves the smallest factor (Kjærulff 1990), or the first in a given order.
-enum class EliminationRule : std::uint8_t { fewest_links, smallest_factor, as_given };
+/// The greedy heuristics (Kjærulff 1990): eliminate the variable that adds the fewest fill-in
+/// edges, or the one that leaves the smallest factor. The third keeps the order that is given.
+enum class EliminationRule : std::uint8_t { min_fill, min_weight, topological };
 
-/// Every variable has at least two states.
+/// Simulates elimination on the moral graph. Every variable has at least two states.
+template <class = void>
 class EliminationPlanner {
  public:
-  EliminationPlanner(const Layout& layout, const Graph& scopes, EliminationRule rule)
+  EliminationPlanner(const Layout<>& layout, const Graph& scopes, EliminationRule rule)
       : layout_{&layout}, neighbours_(layout.size()), costs_(layout.size()), rule_{rule} {
     for (const Indices& scope : scopes) {
-      link(scope);
+      connect(scope);
     }
   }
 
   /// It stops as soon as the plan is infeasible.
   EliminationPlan plan(const Indices& hidden) && {
     for (const std::size_t variable : hidden) {
-      queue_.insert(costs_[variable] = rule_ == EliminationRule::as_given
+      queue_.insert(costs_[variable] = rule_ == EliminationRule::topological
                                            ? Cost{static_cast<double>(queue_.size()), 0, variable}
                                            : cost(variable));
     }
     EliminationPlan result;
     while (!queue_.empty() && result.is_feasible()) {
-      const std::size_t next = std::get<2>(queue_.extract(queue_.begin()).value());
+      const std::size_t next = queue_.extract(queue_.begin()).value().variable;
       const Indices around{neighbours_[next].begin(), neighbours_[next].end()};
       const double cells = layout_->configurations(around);
       result.order.push_back(next);
@@ -62,25 +63,31 @@ class EliminationPlanner {
   }
 
  private:
-  using Cost = std::tuple<double, double, std::size_t>;  // links, cells, variable
+  struct Cost {
+    double fill;
+    double cells;
+    std::size_t variable;
+
+    std::partial_ordering operator<=>(const Cost&) const = default;
+  };
 
   [[nodiscard]] Cost cost(std::size_t variable) const {
     constexpr std::size_t too_many = 25;  // 2^25 cells are past the limit
     if (neighbours_[variable].size() >= too_many) {
-      return {2 * most_cells, 2 * most_cells, variable};
+      return {2 * max_cells, 2 * max_cells, variable};
     }
     const Indices around{neighbours_[variable].begin(), neighbours_[variable].end()};
-    double links = 0;
-    for (std::size_t i = 0; rule_ == EliminationRule::fewest_links && i < around.size(); ++i) {
+    double fill = 0;
+    for (std::size_t i = 0; rule_ == EliminationRule::min_fill && i < around.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        links += neighbours_[around[i]].contains(around[j]) ? 0 : 1;
+        fill += neighbours_[around[i]].contains(around[j]) ? 0 : 1;
       }
     }
-    return {links, layout_->configurations(around), variable};
+    return {fill, layout_->configurations(around), variable};
   }
 
-  /// Makes all the members neighbours, and returns the pairs that were not.
-  std::vector<std::pair<std::size_t, std::size_t>> link(const Indices& members) {
+  /// Makes the members a clique, and returns the edges that were added.
+  std::vector<std::pair<std::size_t, std::size_t>> connect(const Indices& members) {
     std::vector<std::pair<std::size_t, std::size_t>> added;
     for (std::size_t i = 0; i < members.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
@@ -98,7 +105,7 @@ class EliminationPlanner {
     for (const std::size_t neighbour : around) {
       neighbours_[neighbour].erase(variable);
     }
-    for (auto [a, b] : link(around)) {
+    for (auto [a, b] : connect(around)) {
       if (neighbours_[b].size() < neighbours_[a].size()) {
         std::swap(a, b);
       }
@@ -109,14 +116,14 @@ class EliminationPlanner {
       }
     }
     for (const std::size_t other : changed) {
-      if (rule_ != EliminationRule::as_given && std::get<2>(costs_[other]) == other &&
+      if (rule_ != EliminationRule::topological && costs_[other].variable == other &&
           queue_.erase(costs_[other]) > 0) {
         queue_.insert(costs_[other] = cost(other));
       }
     }
   }
 
-  const Layout* layout_;
+  const Layout<>* layout_;
   std::vector<std::set<std::size_t>> neighbours_;
   std::vector<Cost> costs_;
   std::set<Cost> queue_;
@@ -125,13 +132,14 @@ class EliminationPlanner {
 
 /// The later rules are tried only while the plan is costly. `hidden` has parents before children,
 /// which suits grids and time series.
-inline EliminationPlan plan_elimination(const Layout& layout, const Graph& scopes,
-                                        const Indices& hidden) {
+template <class = void>
+EliminationPlan plan_elimination(const Layout<>& layout, const Graph& scopes,
+                                 const Indices& hidden) {
   using enum EliminationRule;
-  EliminationPlan best = EliminationPlanner{layout, scopes, fewest_links}.plan(hidden);
-  for (const EliminationRule rule : {smallest_factor, as_given}) {
+  EliminationPlan best = EliminationPlanner<>{layout, scopes, min_fill}.plan(hidden);
+  for (const EliminationRule rule : {min_weight, topological}) {
     if (best.products >= 0x1p20) {
-      EliminationPlan plan = EliminationPlanner{layout, scopes, rule}.plan(hidden);
+      EliminationPlan plan = EliminationPlanner<>{layout, scopes, rule}.plan(hidden);
       if (plan.is_feasible() && (!best.is_feasible() || plan.products < best.products)) {
         best = std::move(plan);
       }

@@ -1,5 +1,5 @@
 /// \file
-/// The best graph of all, by dynamic programming over subsets (Silander and Myllymäki 2006).
+/// The optimal graph, by dynamic programming over subsets (Silander and Myllymäki 2006).
 #pragma once
 
 #include <algorithm>
@@ -7,42 +7,44 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/threads.hpp>
 #include <conjugate/network/detail/score_cache.hpp>
-#include <conjugate/network/search.hpp>
+#include <conjugate/network/detail/search_options.hpp>
 
 namespace conjugate::network::detail {
 
 template <DirichletRule Prior>
 class ExactSearch {
  public:
-  ExactSearch(const SearchData<Prior>& data, const Constraints& constraints)
+  ExactSearch(const SearchData<Prior>& data, const Constraints<>& constraints)
       : data_{&data}, constraints_{&constraints}, count_{data.rows.states.size()} {
     for (const std::size_t states : data.rows.states) {
-      terms_.try_emplace(ScoreCache<Prior>::pooling(states), bit(count_), ruled_out);
+      terms_.try_emplace(ScoreCache<Prior>::aggregation(states), bit(count_), ruled_out);
     }
     terms_.try_emplace(1, bit(count_), ruled_out);
   }
 
-  /// Nothing, if `go_on()` turns false first.
-  template <std::predicate GoOn>
-  std::optional<Graph> run(std::size_t threads, GoOn go_on) {
+  /// Nothing, if `proceed()` turns false first.
+  template <std::predicate Proceed>
+  std::optional<Graph> run(std::size_t threads, Proceed proceed) {
     constexpr std::size_t block = 64;
     constexpr std::size_t round = 16 * block;
     std::vector<ScoreCache<Prior>> workers(std::min(threads, round / block),
                                            ScoreCache<Prior>{*data_});
     for (Set first = 0; first < bit(count_); first += round) {
-      if (!go_on()) {
+      if (!proceed()) {
         return std::nullopt;
       }
       const Set last = std::min(first + round, bit(count_));
       std::atomic<Set> next{first};
-      run_shares(workers.size(), [&](std::size_t share) -> void {
+      run_shares(workers.size(), [&](std::size_t thread) -> void {
         for (Set from = next.fetch_add(block); from < last; from = next.fetch_add(block)) {
-          score_sets(workers[share], from, std::min(from + block, last));
+          score_sets(workers[thread], from, std::min(from + block, last));
         }
       });
     }
@@ -54,11 +56,11 @@ class ExactSearch {
 
   static Set bit(std::size_t variable) noexcept { return Set{1} << variable; }
 
-  /// The place of a set among those that lack `child`, and back.
-  static Set squeezed(Set set, std::size_t child) noexcept {
+  /// The index of a set among those that lack `child`, and its inverse.
+  static Set without_bit(Set set, std::size_t child) noexcept {
     return (set & (bit(child) - 1)) | (set >> (child + 1) << child);
   }
-  static Set spread(Set place, std::size_t child) noexcept {
+  static Set with_bit(Set place, std::size_t child) noexcept {
     return (place & (bit(child) - 1)) | (place >> child << (child + 1));
   }
 
@@ -74,16 +76,16 @@ class ExactSearch {
 
   /// Each set's rows are grouped by refining the groups of the set without its first member.
   void score_sets(ScoreCache<Prior>& terms, Set first, Set last) {
-    const DistinctRows& rows = data_->rows;
-    std::vector<std::pair<Set, Grouping>> stack(count_ + 1);  // by the size of the set
-    stack[0].second = Grouping{rows.weights.size()};
+    const DistinctRows<>& rows = data_->rows;
+    std::vector<std::pair<Set, Grouping<>>> stack(count_ + 1);  // by the size of the set
+    stack[0].second = Grouping<>{rows.weights.size()};
     for (Set set = first; set < last; ++set) {
       const Indices variables = members(set);
-      if (variables.size() > constraints_->most_parents() + 1) {
+      if (variables.size() > constraints_->max_parents() + 1) {
         continue;
       }
       Set part = 0;
-      for (std::size_t size = 1; EvenRule<Prior> && size <= variables.size(); ++size) {
+      for (std::size_t size = 1; SymmetricRule<Prior> && size <= variables.size(); ++size) {
         const std::size_t variable = variables[variables.size() - size];
         if (part |= bit(variable); stack[size].first != part) {
           stack[size].first = part;
@@ -91,18 +93,18 @@ class ExactSearch {
         }
       }
       const std::vector<std::uint32_t> sizes =
-          rows.sizes(stack[EvenRule<Prior> ? variables.size() : 0].second);
-      for (auto& [pooled, table] : terms_) {
-        table[set] = terms.of(variables, pooled, sizes);
+          rows.sizes(stack[SymmetricRule<Prior> ? variables.size() : 0].second);
+      for (auto& [aggregated, table] : terms_) {
+        table[set] = terms.of(variables, aggregated, sizes);
       }
     }
   }
 
-  /// The best score of `child` with parents from each set.
+  /// For each set of candidates, the best local score of `child` with its parents among them.
   [[nodiscard]] std::vector<Score> best_within(std::size_t child) const {
     const std::vector<Score>& families = terms_.at(1);
     const std::vector<Score>& parents =
-        terms_.at(ScoreCache<Prior>::pooling(data_->rows.states[child]));
+        terms_.at(ScoreCache<Prior>::aggregation(data_->rows.states[child]));
     Set required = 0;
     Set forbidden = 0;
     for (std::size_t parent = 0; parent < count_; ++parent) {
@@ -111,8 +113,8 @@ class ExactSearch {
     }
     std::vector<Score> best(bit(count_ - 1), ruled_out);
     for (Set place = 0; place < best.size(); ++place) {
-      if (const Set set = spread(place, child); (set & (required | forbidden)) == required) {
-        best[place] = family_score(families[set | bit(child)], parents[set]);
+      if (const Set set = with_bit(place, child); (set & (required | forbidden)) == required) {
+        best[place] = local_score_from(families[set | bit(child)], parents[set]);
       }
       for (Set rest = place; rest != 0; rest &= rest - 1) {
         best[place] = std::max(best[place], best[place ^ (rest & ~(rest - 1))]);
@@ -135,7 +137,7 @@ class ExactSearch {
       for (Set left = set; left != 0; left &= left - 1) {
         const auto sink = static_cast<std::size_t>(std::countr_zero(left));
         const Score rest = best[set ^ bit(sink)];
-        const Score own = within[sink][squeezed(set, sink)];
+        const Score own = within[sink][without_bit(set, sink)];
         if (rest != ruled_out && own != ruled_out && rest + own >= best[set]) {
           best[set] = rest + own;
           sinks[set] = static_cast<std::uint8_t>(sink);
@@ -145,19 +147,19 @@ class ExactSearch {
     Graph parents(count_);
     for (Set set = best.size() - 1; set != 0; set ^= bit(sinks[set])) {
       const std::size_t sink = sinks[set];
-      Set place = squeezed(set, sink);
+      Set place = without_bit(set, sink);
       for (std::size_t i = count_ - 1; i-- > 0;) {  // drops each candidate that is not needed
         place &= within[sink][place & ~bit(i)] == within[sink][place] ? ~bit(i) : ~Set{0};
       }
-      parents[sink] = members(spread(place, sink));
+      parents[sink] = members(with_bit(place, sink));
     }
     return parents;
   }
 
   const SearchData<Prior>* data_;
-  const Constraints* constraints_;
+  const Constraints<>* constraints_;
   std::size_t count_;
-  std::map<std::size_t, std::vector<Score>> terms_;  // for each pooling, that of every set
+  std::map<std::size_t, std::vector<Score>> terms_;  // for each aggregation, that of every set
 };
 
 }  // namespace conjugate::network::detail

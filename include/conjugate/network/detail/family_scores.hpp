@@ -1,52 +1,47 @@
 /// \file
-/// The families that a local search has met, each with the scores of its neighbours.
+/// The local scores that a search has computed, each with those of the parent sets one arc away.
 #pragma once
 
 #include <algorithm>
+#include <compare>
+#include <concepts>
 #include <cstddef>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <conjugate/network/detail/score_cache.hpp>
-#include <conjugate/network/search.hpp>
+#include <conjugate/network/detail/search_options.hpp>
 
 namespace conjugate::network::detail {
 
-/// The sorted set with `member` put in or taken out.
-inline Indices toggled(Indices set, std::size_t member) {
-  const auto place = std::ranges::lower_bound(set, member);
-  if (place != set.end() && *place == member) {
-    set.erase(place);
-  } else {
-    set.insert(place, member);
-  }
-  return set;
-}
+/// A cache is cleared past about this many scores. That costs time, and changes no result.
+inline constexpr std::size_t max_stored_scores = std::size_t{1} << 24U;
 
-/// Past about this many scores, a store forgets them. That costs time, and changes no result.
-inline constexpr std::size_t most_stored_scores = std::size_t{1} << 24U;
-
-/// The terms that any thread has computed.
-class TermStore {
+/// The terms T(S) that any thread has computed, singly or with all the extensions T(S ∪ {y}).
+template <class = void>
+class SharedTerms {
  public:
-  using Key = std::pair<std::size_t, Indices>;  // pooling, set
-  using Extended = std::shared_ptr<const std::vector<Score>>;
+  struct Key {
+    std::size_t aggregation;
+    Indices set;
+
+    std::strong_ordering operator<=>(const Key&) const = default;
+  };
 
   template <std::invocable Compute>
-  Extended extended(const Key& key, Compute compute) {
+  std::vector<Score> extended(const Key& key, Compute compute) {
     {
       const std::scoped_lock lock{mutex_};
       if (const auto known = extended_.find(key); known != extended_.end()) {
         return known->second;
       }
     }
-    auto terms = std::make_shared<const std::vector<Score>>(compute());
+    std::vector<Score> terms = compute();
     const std::scoped_lock lock{mutex_};
-    if (extended_.size() * terms->size() > most_stored_scores) {
+    if (extended_.size() * terms.size() > max_stored_scores) {
       extended_.clear();
       single_.clear();
     }
@@ -73,39 +68,42 @@ class TermStore {
       return known->second;
     }
     if (const auto known = extended_.find(key); known != extended_.end()) {
-      return known->second->back();
+      return known->second.back();
     }
-    for (const std::size_t member : key.second) {
-      const auto known = extended_.find({key.first, toggled(key.second, member)});
+    for (const std::size_t member : key.set) {
+      const auto known = extended_.find({key.aggregation, toggled(key.set, member)});
       if (known != extended_.end()) {
-        return (*known->second)[member];
+        return known->second[member];
       }
     }
     return std::nullopt;
   }
 
   std::mutex mutex_;
-  std::map<Key, Extended> extended_;
+  std::map<Key, std::vector<Score>> extended_;
   std::map<Key, Score> single_;
 };
 
 /// A variable with one choice of parents.
+template <DirichletRule Prior>
 struct Family {
   std::size_t child;
   Indices parents;
   Score score;
-  std::vector<Score> toggles;  // the score with each variable put in or taken out, or `ruled_out`
-  Indices gains;               // the toggles that gain: the best first, and then by name
-  std::vector<std::pair<std::size_t, Family*>> links;  // where the toggles that were tried lead
+  std::vector<Score> toggles;  // the score with each parent added or removed, or `ruled_out`
+  Indices gains;               // the toggles that raise the score: best first, then by name
+  std::vector<std::pair<std::size_t, Family*>> links;  // the result of each toggle tried
 
   [[nodiscard]] bool has(std::size_t parent) const { return contains(parents, parent); }
 };
 
-/// One thread's families. They stay in place until `trim`.
+/// One thread's cache of families. Pointers to them stay valid until `trim`.
 template <DirichletRule Prior>
-class Families {
+class FamilyCache {
  public:
-  Families(const SearchData<Prior>& data, const Constraints& constraints, TermStore& store)
+  using Family = detail::Family<Prior>;
+
+  FamilyCache(const SearchData<Prior>& data, const Constraints<>& constraints, SharedTerms<>& store)
       : states_{&data.rows.states}, constraints_{&constraints}, store_{&store}, terms_{data} {}
 
   Family* get(std::size_t child, const Indices& parents) {
@@ -136,41 +134,42 @@ class Families {
   }
 
   void trim() {
-    if (families_.size() * states_->size() > most_stored_scores) {
+    if (families_.size() * states_->size() > max_stored_scores) {
       families_.clear();
     }
   }
 
  private:
-  Score term(const Indices& set, std::size_t pooled) {
-    return store_->single({ScoreCache<Prior>::pooling(pooled), set},
-                          [&]() -> Score { return terms_.of(set, pooled); });
+  Score term(const Indices& set, std::size_t aggregated) {
+    return store_->single({ScoreCache<Prior>::aggregation(aggregated), set},
+                          [&]() -> Score { return terms_.of(set, aggregated); });
   }
 
-  TermStore::Extended extended(const Indices& set, std::size_t pooled) {
-    return store_->extended({ScoreCache<Prior>::pooling(pooled), set},
-                            [&]() -> std::vector<Score> { return terms_.extended(set, pooled); });
+  std::vector<Score> extended(const Indices& set, std::size_t aggregated) {
+    return store_->extended(
+        {ScoreCache<Prior>::aggregation(aggregated), set},
+        [&]() -> std::vector<Score> { return terms_.extended(set, aggregated); });
   }
 
   Family make(std::size_t child, const Indices& parents) {
     const std::size_t count = states_->size();
-    const std::size_t pooled = (*states_)[child];
+    const std::size_t aggregated = (*states_)[child];
     const Indices members = toggled(parents, child);
     Family family{child, parents, 0, std::vector<Score>(count, ruled_out), {}, {}};
-    if (parents.size() < constraints_->most_parents()) {
-      const TermStore::Extended above = extended(members, 1);
-      const TermStore::Extended below = extended(parents, pooled);
+    if (parents.size() < constraints_->max_parents()) {
+      const std::vector<Score> above = extended(members, 1);
+      const std::vector<Score> below = extended(parents, aggregated);
       for (std::size_t y = 0; y < count; ++y) {
         if (constraints_->allows(y, child) && !family.has(y)) {
-          family.toggles[y] = family_score((*above)[y], (*below)[y]);
+          family.toggles[y] = local_score_from(above[y], below[y]);
         }
       }
     }
-    family.score = family_score(term(members, 1), term(parents, pooled));
+    family.score = local_score_from(term(members, 1), term(parents, aggregated));
     for (const std::size_t y : parents) {
       if (!constraints_->requires_arc(y, child)) {
         family.toggles[y] =
-            family_score(term(toggled(members, y), 1), term(toggled(parents, y), pooled));
+            local_score_from(term(toggled(members, y), 1), term(toggled(parents, y), aggregated));
       }
     }
     for (std::size_t y = 0; y < count; ++y) {
@@ -185,20 +184,21 @@ class Families {
   }
 
   const Indices* states_;
-  const Constraints* constraints_;
-  TermStore* store_;
+  const Constraints<>* constraints_;
+  SharedTerms<>* store_;
   ScoreCache<Prior> terms_;
   std::map<std::pair<std::size_t, Indices>, Family> families_;
 };
 
 /// A graph and its score.
-struct Scored {
+template <DirichletRule Prior>
+struct ScoredGraph {
   Graph parents;
   Score score = 0;
 
-  Scored() = default;
-  explicit Scored(const std::vector<Family*>& families) {
-    for (const Family* family : families) {
+  ScoredGraph() = default;
+  explicit ScoredGraph(const std::vector<Family<Prior>*>& families) {
+    for (const Family<Prior>* family : families) {
       parents.push_back(family->parents);
       score += family->score;
     }

@@ -1,25 +1,22 @@
 /// \file
-/// Walks on a directed graph, which is a list of parents for each numbered variable.
+/// Algorithms on a directed graph, held as a list of parents for each numbered variable.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/names.hpp>
+#include <conjugate/network/detail/names.hpp>
 
 namespace conjugate::network::detail {
 
 using Graph = std::vector<Indices>;
 
-inline bool contains(const Indices& indices, std::size_t index) {
-  return std::ranges::find(indices, index) != indices.end();
-}
-
-inline Graph reversed(const Graph& parents) {
+template <class = void>
+Graph reversed(const Graph& parents) {
   Graph children(parents.size());
   for (std::size_t child = 0; child < parents.size(); ++child) {
     for (const std::size_t parent : parents[child]) {
@@ -29,8 +26,8 @@ inline Graph reversed(const Graph& parents) {
   return children;
 }
 
-/// Parents before children (Kahn 1962). It leaves out whatever is on a cycle or below one.
-/// `choose(n)` picks the next among the n variables that are ready.
+/// Parents before children (Kahn 1962). Variables on a cycle, and their descendants, are left out.
+/// `choose(n)` picks the next among the n variables whose parents are all placed.
 template <std::invocable<std::size_t> Choose>
 Indices topological_order(const Graph& parents, Choose choose) {
   const Graph children = reversed(parents);
@@ -53,12 +50,14 @@ Indices topological_order(const Graph& parents, Choose choose) {
   return order;
 }
 
-inline Indices topological_order(const Graph& parents) {
+template <class = void>
+Indices topological_order(const Graph& parents) {
   return topological_order(parents, [](std::size_t /*ready*/) -> std::size_t { return 0; });
 }
 
 /// Marks the variables in `from`, and their ancestors.
-inline std::vector<bool> ancestral_set(const Graph& parents, Indices from) {
+template <class = void>
+std::vector<bool> ancestral_set(const Graph& parents, Indices from) {
   std::vector<bool> reached(parents.size());
   while (!from.empty()) {
     const std::size_t next = from.back();
@@ -72,32 +71,34 @@ inline std::vector<bool> ancestral_set(const Graph& parents, Indices from) {
 }
 
 /// The variables of one cycle, each a parent of the next; none if there is no cycle.
-inline Indices find_cycle(const Graph& parents) {
+template <class = void>
+Indices find_cycle(const Graph& parents) {
   std::vector<bool> ordered(parents.size());
   for (const std::size_t i : topological_order(parents)) {
     ordered[i] = true;
   }
-  // Whatever is left out has a parent that is left out, so a walk upward comes round.
-  Indices walk;
-  std::vector<bool> visited(parents.size());
-  auto next = static_cast<std::size_t>(std::ranges::find(ordered, false) - ordered.begin());
-  while (next < parents.size() && !visited[next]) {
+  // Each unordered variable has an unordered parent, so following those must close a cycle.
+  Indices child(parents.size(), parents.size());  // from which each was reached
+  std::size_t next = index_of(ordered, false);
+  for (std::vector<bool> visited(parents.size()); next < parents.size() && !visited[next];) {
     visited[next] = true;
-    walk.push_back(next);
-    next = *std::ranges::find_if(parents[next], [&](std::size_t i) -> bool { return !ordered[i]; });
+    const std::size_t parent =
+        *std::ranges::find_if(parents[next], [&](std::size_t i) -> bool { return !ordered[i]; });
+    child[parent] = std::exchange(next, parent);
   }
-  walk.erase(walk.begin(), std::ranges::find(walk, next));
-  std::ranges::reverse(walk);
-  return walk;
+  Indices cycle;
+  while (next < parents.size() && (cycle.empty() || cycle.back() != next)) {
+    cycle.push_back(child[cycle.empty() ? next : cycle.back()]);
+  }
+  return cycle;
 }
 
-inline std::string describe_cycle(const Names& variables, const Indices& cycle) {
-  constexpr std::size_t shown = 8;
-  std::string text = "the arcs form a cycle: ";
-  for (std::size_t i = 0; i < std::min(cycle.size(), shown); ++i) {
-    text.append(in_quotes(variables[cycle[i]])).append(" -> ");
+template <class = void>
+void require_no_cycle(std::string_view context, const Names<>& variables, const Indices& cycle) {
+  if (!cycle.empty()) {
+    refuse(context, "the arcs form a cycle: ", listed(variables.at(cycle), " -> "), " -> ",
+           in_quotes(variables[cycle[0]]));
   }
-  return text.append(cycle.size() > shown ? "... -> " : "").append(in_quotes(variables[cycle[0]]));
 }
 
 }  // namespace conjugate::network::detail

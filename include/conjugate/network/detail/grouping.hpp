@@ -1,19 +1,19 @@
 /// \file
-/// Rows grouped by their states in some columns. Its memory goes by the rows, however many
-/// configurations those columns have.
+/// A partition of the rows by their states in some columns. Its memory is proportional to the rows,
+/// however many configurations those columns have.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
-#include <conjugate/network/table.hpp>
+#include <conjugate/network/detail/column.hpp>
 
 namespace conjugate::network::detail {
 
+template <class = void>
 class Grouping {
  public:
   /// All rows in one group.
@@ -26,7 +26,7 @@ class Grouping {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
   /// Splits each group by one more column.
-  void refine(std::span<const Code> codes, std::size_t states) {
+  void refine(const std::vector<Code>& codes, std::size_t states) {
     const std::size_t product = size_ * states;
     const std::size_t rows = groups_.size();
     if (product > 16 * rows + 1024) {
@@ -58,7 +58,7 @@ class Grouping {
 
   /// Numbers only the groups that occur. `numbers` holds 1 more than each, or 0.
   template <class Numbers>
-  void renumber(std::span<const Code> codes, std::size_t states, Numbers& numbers) {
+  void renumber(const std::vector<Code>& codes, std::size_t states, Numbers& numbers) {
     std::uint32_t used = 0;
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       std::uint32_t& number = numbers[groups_[i] * states + codes[i]];

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include <conjugate/network/detail/family_scores.hpp>
@@ -19,21 +18,22 @@ struct ArcMove {
 };
 
 /// The best move that leaves no cycle. Of equal moves it takes the first, by the child's name.
-inline ArcMove best_move(const std::vector<Family*>& families, const Graph& parents) {
+template <DirichletRule Prior>
+ArcMove best_move(const std::vector<Family<Prior>*>& families, const Graph& parents) {
   const Graph children = reversed(parents);
   ArcMove best;
-  for (const Family* family : families) {
+  for (const Family<Prior>* family : families) {
     const std::size_t child = family->child;
-    std::vector<bool> below;
+    std::vector<bool> descendants;
     for (const std::size_t parent : family->gains) {
       const Score gain = family->toggles[parent] - family->score;
       if (gain <= best.gain) {
         break;
       }
-      if (below.empty()) {
-        below = ancestral_set(children, {child});
+      if (descendants.empty()) {
+        descendants = ancestral_set(children, {child});
       }
-      best = below[parent] ? best : ArcMove{gain, parent, child, false};
+      best = descendants[parent] ? best : ArcMove{gain, parent, child, false};
     }
     for (const std::size_t parent : family->parents) {
       const Score without = family->toggles[parent];
@@ -51,17 +51,18 @@ inline ArcMove best_move(const std::vector<Family*>& families, const Graph& pare
 }
 
 template <DirichletRule Prior>
-Scored hill_climb(Families<Prior>& store, const Graph& start, Reporter& reporter) {
-  std::vector<Family*> families = store.get(start);
+ScoredGraph<Prior> hill_climb(FamilyCache<Prior>& cache, const Graph& start,
+                              ProgressReporter<>& reporter) {
+  std::vector<Family<Prior>*> families = cache.get(start);
   while (true) {
-    Scored current{families};
+    ScoredGraph<Prior> current{families};
     const ArcMove move = best_move(families, current.parents);
     if (!reporter.report(current.score) || move.gain == 0) {
       return current;
     }
-    families[move.child] = store.toggle(families[move.child], move.parent);
+    families[move.child] = cache.toggle(families[move.child], move.parent);
     if (move.reverses) {
-      families[move.parent] = store.toggle(families[move.parent], move.child);
+      families[move.parent] = cache.toggle(families[move.parent], move.child);
     }
   }
 }

@@ -1,14 +1,13 @@
 /// \file
-/// Search over orders of the variables, each of which takes its parents from those before it
-/// (Teyssier and Koller 2005). Moving one variable can turn many arcs at once, which a hill climb
-/// cannot. Restarts shake the best order so far (Lee and van Beek 2017).
+/// Ordering-based search (Teyssier and Koller 2005): each variable takes its parents from those
+/// before it. Moving one variable can reverse many arcs at once, which a hill climb cannot. Each
+/// restart perturbs the best order so far, as in iterated local search (Lee and van Beek 2017).
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,10 +16,11 @@
 
 namespace conjugate::network::detail {
 
-/// SplitMix64 (Steele, Lea and Flood 2014), so that a restart depends on its number alone.
-class Dice {
+/// The generator SplitMix64 (Steele, Lea and Flood 2014), so that a restart depends on its number
+/// alone.
+class SplitMix64 {
  public:
-  explicit Dice(std::uint64_t seed) noexcept : state_{seed} {}
+  explicit SplitMix64(std::uint64_t seed) noexcept : state_{seed} {}
 
   std::size_t below(std::size_t bound) noexcept {
     std::uint64_t bits = state_ += 0x9E37'79B9'7F4A'7C15;
@@ -35,55 +35,58 @@ class Dice {
 
 template <DirichletRule Prior>
 class Ordering {
+  using Family = detail::Family<Prior>;
+
  public:
-  /// It starts from an order of the graph, drawn at random.
-  Ordering(Families<Prior>& store, const Constraints& constraints, const Graph& start, Dice& dice)
-      : store_{&store}, constraints_{&constraints}, families_{store.get(start)} {
-    order_ = topological_order(start,
-                               [&](std::size_t ready) -> std::size_t { return dice.below(ready); });
+  /// Starts from a random topological order of the graph.
+  Ordering(FamilyCache<Prior>& cache, const Constraints<>& constraints, const Graph& start,
+           SplitMix64& random)
+      : cache_{&cache}, constraints_{&constraints}, families_{cache.get(start)} {
+    order_ = topological_order(
+        start, [&](std::size_t ready) -> std::size_t { return random.below(ready); });
     renumber();
   }
 
-  [[nodiscard]] Scored result() const { return Scored{families_}; }
+  [[nodiscard]] ScoredGraph<Prior> result() const { return ScoredGraph<Prior>{families_}; }
 
-  /// Moves a variable to its best place, and says whether that gained.
+  /// Moves a variable to its best position, and returns whether the score rose.
   bool improve(std::size_t variable) {
-    const Shift earlier = shift(variable, 0, true);
-    const Shift later = shift(variable, order_.size() - 1, true);
-    const Shift& best = later.gain > earlier.gain ? later : earlier;
+    const Insertion earlier = insertion(variable, 0, true);
+    const Insertion later = insertion(variable, order_.size() - 1, true);
+    const Insertion& best = later.gain > earlier.gain ? later : earlier;
     if (best.gain > 0) {
       apply(variable, best);
     }
     return best.gain > 0;
   }
 
-  /// Improves each variable in turn, until none gains or `go_on()` is false.
-  template <std::predicate GoOn>
-  void settle(GoOn go_on) {
-    for (std::size_t variable = 0, idle = 0; idle < order_.size();
+  /// Improves each variable in turn, until a local optimum or until `proceed()` is false.
+  template <std::predicate Proceed>
+  void optimize(Proceed proceed) {
+    for (std::size_t variable = 0, failures = 0; failures < order_.size();
          variable = (variable + 1) % order_.size()) {
-      idle = improve(variable) ? 0 : idle + 1;
-      if (idle == 0 && !go_on()) {
+      failures = improve(variable) ? 0 : failures + 1;
+      if (failures == 0 && !proceed()) {
         return;
       }
     }
   }
 
   /// Moves a few variables of one neighbourhood to random places.
-  void shake(Dice& dice) {
+  void perturb(SplitMix64& random) {
     const Graph parents = result().parents;
     const Graph children = reversed(parents);
-    std::size_t variable = dice.below(order_.size());
-    for (std::size_t moves = 2 + dice.below(3); moves > 0; --moves) {
-      apply(variable, shift(variable, dice.below(order_.size()), false));
+    std::size_t variable = random.below(order_.size());
+    for (std::size_t moves = 2 + random.below(3); moves > 0; --moves) {
+      apply(variable, insertion(variable, random.below(order_.size()), false));
       Indices around = parents[variable];
       around.insert(around.end(), children[variable].begin(), children[variable].end());
-      variable = around.empty() ? dice.below(order_.size()) : around[dice.below(around.size())];
+      variable = around.empty() ? random.below(order_.size()) : around[random.below(around.size())];
     }
   }
 
  private:
-  struct Shift {
+  struct Insertion {
     Score gain = 0;
     std::size_t place = 0;
     std::vector<Family*> changed;  // the last is the variable's own
@@ -100,24 +103,24 @@ class Ordering {
   template <std::predicate<std::size_t> IsBefore>
   Family* climb(Family* family, std::size_t lost, IsBefore is_before) {
     if (family->has(lost) && !is_before(lost)) {
-      family = store_->toggle(family, lost);
+      family = cache_->toggle(family, lost);
     }
     while (true) {
       const auto next = std::ranges::find_if(family->gains, is_before);
       if (next == family->gains.end()) {
         return family;
       }
-      family = store_->toggle(family, *next);
+      family = cache_->toggle(family, *next);
     }
   }
 
-  /// Swaps a variable with its neighbour, again and again, toward a place or a required arc's
-  /// other end. It returns the best stop on the way, or else the last.
-  Shift shift(std::size_t variable, std::size_t goal, bool seeks_best) {
+  /// Moves a variable towards `goal` by adjacent swaps, but never across a required arc. Returns
+  /// the best position on the way if `seeks_best`, and otherwise the last.
+  Insertion insertion(std::size_t variable, std::size_t goal, bool seeks_best) {
     const bool rises = goal > places_[variable];
     Family* own = families_[variable];
-    Shift now{0, places_[variable], {}};
-    Shift best{0, now.place, {own}};
+    Insertion now{0, places_[variable], {}};
+    Insertion best{0, now.place, {own}};
     while (now.place != goal) {
       const std::size_t place = rises ? now.place + 1 : now.place - 1;
       const std::size_t other = order_[place];
@@ -144,7 +147,7 @@ class Ordering {
     return best;
   }
 
-  void apply(std::size_t variable, const Shift& move) {
+  void apply(std::size_t variable, const Insertion& move) {
     for (Family* family : move.changed) {
       families_[family->child] = family;
     }
@@ -153,8 +156,8 @@ class Ordering {
     renumber();
   }
 
-  Families<Prior>* store_;
-  const Constraints* constraints_;
+  FamilyCache<Prior>* cache_;
+  const Constraints<>* constraints_;
   std::vector<Family*> families_;
   Indices order_;
   Indices places_;
@@ -163,33 +166,34 @@ class Ordering {
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
-/// `stores` has one for each thread.
+/// `caches` has one for each thread.
 template <DirichletRule Prior>
-Scored order_search(std::vector<Families<Prior>>& stores, const Constraints& constraints,
-                    Scored best, std::int64_t patience, Reporter& reporter) {
+ScoredGraph<Prior> order_search(std::vector<FamilyCache<Prior>>& caches,
+                                const Constraints<>& constraints, ScoredGraph<Prior> best,
+                                std::int64_t patience, ProgressReporter<>& reporter) {
   {
-    Dice dice{0};
-    Ordering<Prior> ordering{stores.front(), constraints, best.parents, dice};
-    ordering.settle([&]() -> bool { return reporter.report(ordering.result().score); });
+    SplitMix64 random{0};
+    Ordering<Prior> ordering{caches.front(), constraints, best.parents, random};
+    ordering.optimize([&]() -> bool { return reporter.report(ordering.result().score); });
     best = ordering.result();
   }
   std::uint64_t restarts = 0;
-  for (std::int64_t idle = 0; idle < patience && reporter.report(best.score);) {
-    std::vector<Scored> found(restarts_in_a_round);
+  for (std::int64_t failures = 0; failures < patience && reporter.report(best.score);) {
+    std::vector<ScoredGraph<Prior>> found(restarts_in_a_round);
     std::atomic<std::size_t> next{0};
-    run_shares(std::min(stores.size(), found.size()), [&](std::size_t share) -> void {
+    run_shares(std::min(caches.size(), found.size()), [&](std::size_t thread) -> void {
       for (std::size_t i = next++; i < found.size(); i = next++) {
-        stores[share].trim();
-        Dice dice{restarts + i + 1};
-        Ordering<Prior> ordering{stores[share], constraints, best.parents, dice};
-        ordering.shake(dice);
-        ordering.settle([]() -> bool { return true; });
+        caches[thread].trim();
+        SplitMix64 random{restarts + i + 1};
+        Ordering<Prior> ordering{caches[thread], constraints, best.parents, random};
+        ordering.perturb(random);
+        ordering.optimize([]() -> bool { return true; });
         found[i] = ordering.result();
       }
     });
     restarts += found.size();
-    Scored& winner = *std::ranges::max_element(found, {}, &Scored::score);
-    idle = winner.score > best.score ? 0 : idle + std::ssize(found);
+    ScoredGraph<Prior>& winner = *std::ranges::max_element(found, {}, &ScoredGraph<Prior>::score);
+    failures = winner.score > best.score ? 0 : failures + std::ssize(found);
     if (winner.score >= best.score) {
       best = std::move(winner);
     }

@@ -19,10 +19,11 @@ namespace conjugate::network::detail {
 
 /// Lane 0 counts every row. Each variable then has a lane for each of its states but 0, whose count
 /// is what remains.
+template <class = void>
 class PackedCounts {
  public:
-  static constexpr std::size_t most_lanes = 128;
-  static constexpr std::size_t most_states = 32;  // of a variable that is worth a place
+  static constexpr std::size_t max_lanes = 128;
+  static constexpr std::size_t max_states = 32;  // a variable with more is counted by itself
   using Chunk = std::array<std::uint8_t, 16>;
 
   /// Counters that are all 0 between passes.
@@ -31,7 +32,7 @@ class PackedCounts {
     std::vector<std::uint32_t> totals;
   };
 
-  PackedCounts(const DistinctRows& rows, Indices variables) : variables_{std::move(variables)} {
+  PackedCounts(const DistinctRows<>& rows, Indices variables) : variables_{std::move(variables)} {
     std::size_t lanes = 1;
     for (const std::size_t variable : variables_) {
       first_lanes_.push_back(lanes);
@@ -55,16 +56,16 @@ class PackedCounts {
 
   /// Calls `take(lanes)` for each group that has rows.
   template <std::invocable<std::span<const std::uint32_t>> Take>
-  void count(const Grouping& grouping, Scratch& scratch, Take take) const {
+  void count(const Grouping<>& grouping, Scratch& scratch, Take take) const {
     scratch.recent.resize(std::max(scratch.recent.size(), grouping.size() * width_));
     scratch.totals.resize(16 * scratch.recent.size());
     add_rows(grouping.groups(), scratch);
     for (std::size_t group = 0; group < grouping.size(); ++group) {
-      const std::span totals = std::span{scratch.totals}.subspan(16 * group * width_, 16 * width_);
+      const std::span<std::uint32_t> totals(&scratch.totals[16 * group * width_], 16 * width_);
       if (scratch.recent[group * width_][0] != 0 || totals[0] != 0) {
         carry(&scratch.recent[group * width_], totals.data(), width_);
         take(totals);
-        std::ranges::fill(totals, 0U);
+        std::fill_n(totals.data(), totals.size(), 0U);
       }
     }
   }
@@ -79,10 +80,10 @@ class PackedCounts {
     }
   }
 
-  /// The width is a constant in the loop, which is then a few vector additions.
+  /// The width is a constant in the loop, which is then a few SIMD additions.
   template <std::size_t Width = 1>
-  void add_rows(std::span<const std::uint32_t> groups, Scratch& scratch) const noexcept {
-    if constexpr (Width < most_lanes / 16) {
+  void add_rows(const std::vector<std::uint32_t>& groups, Scratch& scratch) const noexcept {
+    if constexpr (Width < max_lanes / 16) {
       if (width_ > Width) {
         add_rows<Width + 1>(groups, scratch);
         return;
@@ -102,7 +103,7 @@ class PackedCounts {
         const auto term = std::bit_cast<Words>(row[chunk]);
         recent[chunk] = std::bit_cast<Chunk>(Words{sum[0] + term[0], sum[1] + term[1]});
       }
-      if (recent[0][0] > DistinctRows::heaviest) [[unlikely]] {  // the next row might overflow
+      if (recent[0][0] > DistinctRows<>::max_weight) [[unlikely]] {  // the next row might overflow
         carry(recent, &scratch.totals[16 * group * Width], Width);
       }
       row += Width;
@@ -115,23 +116,24 @@ class PackedCounts {
   std::vector<Chunk> chunks_;
 };
 
-/// Panels for all the variables that have few states.
-inline std::vector<PackedCounts> make_panels(const DistinctRows& rows) {
-  std::vector<PackedCounts> panels;
+/// Packs all the variables that have few states, in blocks of at most `max_lanes` lanes.
+template <class = void>
+std::vector<PackedCounts<>> pack_counts(const DistinctRows<>& rows) {
+  std::vector<PackedCounts<>> blocks;
   Indices members;
   std::size_t lanes = 1;
   for (std::size_t variable = 0; variable < rows.states.size(); ++variable) {
-    if (const std::size_t states = rows.states[variable]; states <= PackedCounts::most_states) {
-      if (lanes + states - 1 > PackedCounts::most_lanes) {
-        panels.emplace_back(rows, std::exchange(members, {}));
+    if (const std::size_t states = rows.states[variable]; states <= PackedCounts<>::max_states) {
+      if (lanes + states - 1 > PackedCounts<>::max_lanes) {
+        blocks.emplace_back(rows, std::exchange(members, {}));
         lanes = 1;
       }
       members.push_back(variable);
       lanes += states - 1;
     }
   }
-  panels.emplace_back(rows, std::move(members));
-  return panels;
+  blocks.emplace_back(rows, std::move(members));
+  return blocks;
 }
 
 }  // namespace conjugate::network::detail

@@ -15,12 +15,11 @@
 
 #include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/error.hpp>
-#include <conjugate/core/fields.hpp>
+#include <conjugate/network/detail/indices.hpp>
 
-namespace conjugate::network {
+namespace conjugate::network::detail {
 
-using conjugate::operator==;
-using conjugate::operator<<;
+using namespace conjugate::detail;
 
 /// Any input range of strings, string views or C strings.
 template <class Range>
@@ -28,19 +27,14 @@ concept TextRange = std::ranges::input_range<Range> &&
                     std::convertible_to<std::ranges::range_reference_t<Range>, std::string_view>;
 
 /// One name in a braced list. A `std::string_view` would take `{"a", "b"}` for two iterators.
-struct Text : std::string_view {
+struct NameView : std::string_view {
   template <std::convertible_to<std::string_view> T>
-  Text(const T& text) : std::string_view{text} {}
+  NameView(const T& text) : std::string_view{text} {}
 };
 
-namespace detail {
-
-using namespace conjugate::detail;
-
-using Indices = std::vector<std::size_t>;
-
 /// A name as a message shows it: quoted, cut short, and with its control characters visible.
-inline std::string in_quotes(std::string_view name) {
+template <class = void>
+std::string in_quotes(std::string_view name) {
   constexpr std::size_t longest = 100;
   std::string text = "\"";
   for (const char c : name.substr(0, longest)) {
@@ -53,29 +47,37 @@ inline std::string in_quotes(std::string_view name) {
   return text.append(name.size() > longest ? "...\"" : "\"");
 }
 
-inline std::string count_text(std::size_t count) { return std::to_string(count); }
-
-/// Throws the message "context: parts".
-template <class... Parts>
-[[noreturn, gnu::cold]] void refuse(ErrorKind kind, std::string_view context,
-                                    const Parts&... parts) {
-  std::string message{context};
-  message.append(": ");
-  (message.append(parts), ...);
-  fail(kind, message);
+/// The first few names in quotes, with a separator between them.
+template <class Range>
+std::string listed(const Range& names, std::string_view separator = ", ") {
+  constexpr std::size_t shown = 8;
+  std::string text;
+  for (std::size_t i = 0; i < names.size() && i <= shown; ++i) {
+    text.append(i > 0 ? separator : "").append(i < shown ? in_quotes(names[i]) : "...");
+  }
+  return text;
 }
 
-template <class... Parts>
+/// Throws the message "context: parts". A part is text or an integer.
+template <ErrorKind kind = ErrorKind::domain, class... Parts>
 [[noreturn, gnu::cold]] void refuse(std::string_view context, const Parts&... parts) {
-  refuse(ErrorKind::domain, context, parts...);
+  const auto text = []<class Part>(const Part& part) -> std::string {
+    if constexpr (std::integral<Part>) {
+      return std::to_string(part);
+    } else {
+      return std::string{part};
+    }
+  };
+  fail(kind, ((std::string{context} + ": ") + ... + text(parts)));
 }
 
-/// Distinct names, numbered in the order in which they came.
+/// Distinct names, numbered in order of insertion.
+template <class = void>
 class Names {
   using Places = std::map<std::string, std::size_t, std::less<>>;
 
  public:
-  /// All that the next name needs to be added without an allocation.
+  /// A name that is allocated in advance, so that adding it cannot fail.
   struct Entry {
     std::string name;
     Places::node_type place;
@@ -83,7 +85,7 @@ class Names {
 
   Names() = default;
 
-  /// `what` says what each of them names, should one come twice.
+  /// A duplicate is refused as "the `what` is named twice".
   template <TextRange Range>
   Names(std::string_view context, std::string_view what, Range&& names) {
     for (const auto& name : names) {
@@ -93,7 +95,7 @@ class Names {
     }
   }
 
-  /// Whether the name is new.
+  /// Returns whether the name was new.
   bool add(std::string_view name) {
     const bool is_new = places_.emplace(name, size()).second;
     if (is_new) {
@@ -102,7 +104,7 @@ class Names {
     return is_new;
   }
 
-  /// For a name that is new.
+  /// The name must be new.
   [[nodiscard]] Entry prepare(std::string_view name) {
     make_room(list_, size() + 1);
     Places one;
@@ -124,7 +126,7 @@ class Names {
     if (const auto place = find(wanted)) {
       return *place;
     }
-    refuse(context, "there is no variable ", in_quotes(wanted), " among ", preview());
+    refuse(context, "there is no variable ", in_quotes(wanted), " among {", listed(list_), "}");
   }
 
   /// The number of a state among these, which are the states of `owner`.
@@ -133,7 +135,8 @@ class Names {
     if (const auto place = find(name)) {
       return *place;
     }
-    refuse(context, in_quotes(owner), " has no state ", in_quotes(name), " among ", preview());
+    refuse(context, in_quotes(owner), " has no state ", in_quotes(name), " among {", listed(list_),
+           "}");
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return list_.size(); }
@@ -160,18 +163,31 @@ class Names {
   }
 
  private:
-  [[nodiscard]] std::string preview() const {
-    constexpr std::size_t shown = 8;
-    std::string text = "{";
-    for (std::size_t i = 0; i < size() && i < shown; ++i) {
-      text.append(i > 0 ? ", " : "").append(in_quotes(list_[i]));
-    }
-    return text.append(size() > shown ? ", ...}" : "}");
-  }
-
   std::vector<std::string> list_;
   Places places_;
 };
 
-}  // namespace detail
-}  // namespace conjugate::network
+/// The numbered form of a `Dag`, a `Table` or a `Network`, which only the algorithms may see.
+struct Access {
+  template <class Owner>
+  static auto variables(const Owner& owner) noexcept -> decltype((owner.variables_)) {
+    return owner.variables_;
+  }
+
+  template <class Owner>
+  static auto parents(const Owner& dag) noexcept -> decltype((dag.parents_)) {
+    return dag.parents_;
+  }
+
+  template <class Owner>
+  static auto columns(const Owner& table) noexcept -> decltype((table.columns_)) {
+    return table.columns_;
+  }
+
+  template <class Owner>
+  static auto layout(const Owner& network) noexcept -> decltype((network.layout_)) {
+    return network.layout_;
+  }
+};
+
+}  // namespace conjugate::network::detail

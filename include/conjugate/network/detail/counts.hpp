@@ -1,8 +1,7 @@
 /// \file
-/// The summary of a table under a graph: how often each cell of each family occurs.
+/// The sufficient statistic of a table under a graph: the counts of each variable with its parents.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,34 +10,17 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/network/detail/layout.hpp>
 #include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>
 
-namespace conjugate::network {
-
-/// A variable's counts, laid out as a `Node`'s probabilities are.
-struct FamilyCounts {
-  static constexpr std::string_view name = "FamilyCounts";
-  std::string variable;
-  std::vector<std::string> states;
-  bool is_declared = false;  ///< If not, the states are those found so far, sorted by name.
-  std::vector<std::string> parents;
-  std::vector<std::int64_t> counts;
-
-  [[nodiscard]] Fields<Field<"variable", std::string>, Field<"states", std::vector<std::string>>,
-                       Field<"is_declared", bool>, Field<"parents", std::vector<std::string>>,
-                       Field<"counts", std::vector<std::int64_t>>>
-  fields() const {
-    return {variable, states, is_declared, parents, counts};
-  }
-};
-
-namespace detail {
+namespace conjugate::network::detail {
 
 /// The numbers that `to` has for the states in `from`.
-inline Indices recoding(std::string_view context, std::string_view variable, const Names& from,
-                        const Names& to) {
+template <class = void>
+Indices recoding(std::string_view context, std::string_view variable, const Names<>& from,
+                 const Names<>& to) {
   Indices codes;
   for (const std::string& state : from.list()) {
     codes.push_back(to.state(context, variable, state));
@@ -47,42 +29,49 @@ inline Indices recoding(std::string_view context, std::string_view variable, con
 }
 
 /// A member that throws leaves the counts as they were.
+template <class = void>
 class NetworkCounts {
  public:
   static constexpr std::string_view context = "Posterior";
 
-  /// It checks all that counts from one table of data would satisfy, family by family.
+  /// Checks the counts of each family, and that all have the same total.
   explicit NetworkCounts(std::vector<FamilyCounts> families)
       : families_{std::move(families)}, layout_{layout_of(context, families_)} {
     for (std::size_t i = 0; i < families_.size(); ++i) {
       const FamilyCounts& family = families_[i];
-      if (!std::ranges::is_sorted(family.parents) ||
-          (!family.is_declared && !std::ranges::is_sorted(family.states))) {
+      if (family.parents != sorted(family.parents) ||
+          (!family.is_declared && family.states != sorted(family.states))) {
         refuse(context, "the parents of ", in_quotes(family.variable),
                ", and its states unless they are declared, must be sorted by name");
       }
-      require_cells(context, layout_, i, family.counts.size());
+      layout_.require_cells(context, i, family.counts.size());
       std::int64_t total = 0;
       for (const std::int64_t count : family.counts) {
         total = more_rows(total, require_count(context, "one of the counts", count));
       }
       if (i > 0 && total != rows_) {
-        refuse(context, "the counts of ", in_quotes(family.variable), " add up to ",
-               std::to_string(total), ", but those before add up to ", std::to_string(rows_));
+        refuse(context, "the counts of ", in_quotes(family.variable), " add up to ", total,
+               ", but those before add up to ", rows_);
       }
       rows_ = total;
     }
   }
 
-  [[nodiscard]] const std::vector<FamilyCounts>& families() const noexcept { return families_; }
-  [[nodiscard]] const Layout& layout() const noexcept { return layout_; }
+  [[nodiscard]] const std::vector<FamilyCounts>& families() const {
+    mark_.require_unmoved(context);
+    return families_;
+  }
+
+  [[nodiscard]] const Layout<>& layout() const {
+    mark_.require_unmoved(context);
+    return layout_;
+  }
+
   [[nodiscard]] std::int64_t rows() const noexcept { return rows_; }
 
-  /// Makes room for the states of a table, but does not count its rows.
-  void admit(const Table& table) {
-    if (std::optional<NetworkCounts> wider = widened(states_in(table))) {
-      *this = std::move(*wider);
-    }
+  /// The same counts, with cells for the states of a table too.
+  [[nodiscard]] NetworkCounts with_states_of(const Table& table) const {
+    return widened(states_in(table)).value_or(*this);
   }
 
   void add(const Table& table) {
@@ -105,14 +94,14 @@ class NetworkCounts {
       offered.push_back({&other.layout_.states[theirs], other.families_[theirs].is_declared});
     }
     NetworkCounts sum = widened(offered).value_or(*this);
-    sum.pour(other);
+    sum.add_counts(other);
     sum.rows_ = total;
     *this = std::move(sum);
   }
 
  private:
   struct States {
-    const Names* names;
+    const Names<>* names;
     bool is_declared;
   };
 
@@ -123,18 +112,17 @@ class NetworkCounts {
     return rows + more;
   }
 
-  [[nodiscard]] Indices recode(std::size_t variable, const Names& states) const {
+  [[nodiscard]] Indices recode(std::size_t variable, const Names<>& states) const {
     return recoding(context, layout_.variables[variable], states, layout_.states[variable]);
   }
 
   [[nodiscard]] std::vector<States> states_in(const Table& table) const {
     std::vector<States> offered;
-    for (std::size_t i = 0; i < families_.size(); ++i) {
-      const FamilyCounts& family = families_[i];
-      const Column& column = TableAccess::column(context, table, family.variable);
+    for (const FamilyCounts& family : families()) {
+      const Column& column = column_of(context, table, family.variable);
       require_complete(context, family.variable, column);
       if (!column.is_declared) {
-        require_no_marker(context, family.variable, column.states, layout_.states[i]);
+        require_no_marker(context, family.variable, column.states, layout_.states[offered.size()]);
       }
       offered.push_back({&column.states, column.is_declared});
     }
@@ -147,13 +135,13 @@ class NetworkCounts {
     std::vector<Indices> codes;
     std::vector<Indices> members;
     for (std::size_t i = 0; i < families_.size(); ++i) {
-      columns.push_back(&TableAccess::column(context, table, layout_.variables[i]));
+      columns.push_back(&column_of(context, table, layout_.variables[i]));
       codes.push_back(recode(i, columns[i]->states));
       members.push_back(layout_.family(i));
     }
     std::vector<std::uint32_t> cells(static_cast<std::size_t>(table.size()));
     for (std::size_t i = 0; i < families_.size(); ++i) {
-      std::ranges::fill(cells, 0);
+      cells.assign(cells.size(), 0);
       for (const std::size_t member : members[i]) {
         const std::vector<Code>& given = columns[member]->codes;
         const Indices& own = codes[member];
@@ -168,8 +156,9 @@ class NetworkCounts {
     }
   }
 
-  /// Declared states must cover all others. Those that are only found are pooled.
-  [[nodiscard]] std::vector<std::string> united(std::size_t variable, States offered) const {
+  /// Declared states must include all the others. Undeclared ones are united, and sorted by name.
+  [[nodiscard]] std::vector<std::string> union_of_states(std::size_t variable,
+                                                         States offered) const {
     const FamilyCounts& own = families_[variable];
     if (offered.is_declared) {
       recoding(context, own.variable, layout_.states[variable], *offered.names);
@@ -181,24 +170,24 @@ class NetworkCounts {
     if (offered.is_declared) {
       return offered.names->list();
     }
-    Names all = layout_.states[variable];
+    Names<> all = layout_.states[variable];
     for (const std::string& state : offered.names->list()) {
       all.add(state);
     }
     if (all.size() > layout_.states[variable].size()) {
-      require_one_case(context, own.variable, *offered.names, layout_.states[variable]);
+      require_one_spelling(context, own.variable, *offered.names, layout_.states[variable]);
     }
     return all.at(all.alphabetical());
   }
 
-  /// The same counts with room for the states offered, or nothing if they have that.
+  /// The same counts with cells for the states offered, or nothing if none is new.
   [[nodiscard]] std::optional<NetworkCounts> widened(const std::vector<States>& offered) const {
     std::vector<FamilyCounts> wider;
     bool differs = false;
     for (std::size_t i = 0; i < families_.size(); ++i) {
       const FamilyCounts& own = families_[i];
       wider.push_back({own.variable,
-                       united(i, offered[i]),
+                       union_of_states(i, offered[i]),
                        own.is_declared || offered[i].is_declared,
                        own.parents,
                        {}});
@@ -208,11 +197,11 @@ class NetworkCounts {
       return std::nullopt;
     }
     NetworkCounts next{layout_of(context, wider), std::move(wider), rows_};
-    next.pour(*this);
+    next.add_counts(*this);
     return next;
   }
 
-  NetworkCounts(Layout layout, std::vector<FamilyCounts>&& families, std::int64_t rows)
+  NetworkCounts(Layout<> layout, std::vector<FamilyCounts>&& families, std::int64_t rows)
       : families_{std::move(families)}, layout_{std::move(layout)}, rows_{rows} {
     for (std::size_t i = 0; i < families_.size(); ++i) {
       families_[i].counts.resize(layout_.cells(i));
@@ -220,7 +209,7 @@ class NetworkCounts {
   }
 
   /// Adds the counts of `other`, all of whose states are known here.
-  void pour(const NetworkCounts& other) {
+  void add_counts(const NetworkCounts& other) {
     for (std::size_t i = 0; i < families_.size(); ++i) {
       const auto theirs = [&](std::size_t variable) -> std::size_t {
         return other.layout_.variables.variable(context, layout_.variables[variable]);
@@ -229,7 +218,7 @@ class NetworkCounts {
       if (counts.empty()) {
         continue;
       }
-      Indices cells{0};  // ours, for each of theirs
+      Indices cells{0};  // the cell here for each of the other's
       for (const std::size_t member : layout_.family(i)) {
         const Indices codes = recode(member, other.layout_.states[theirs(member)]);
         Indices finer;
@@ -247,9 +236,9 @@ class NetworkCounts {
   }
 
   std::vector<FamilyCounts> families_;
-  Layout layout_;
+  Layout<> layout_;
   std::int64_t rows_ = 0;
+  MoveMark mark_;
 };
 
-}  // namespace detail
-}  // namespace conjugate::network
+}  // namespace conjugate::network::detail

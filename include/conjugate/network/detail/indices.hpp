@@ -1,0 +1,46 @@
+/// \file
+/// Lists of variable or state numbers, and the range algorithms that the network code uses.
+///
+/// Every class and function of the network code is a template, if only a `template <class = void>`,
+/// so that a program compiles none of it until it is used. A call of a `std::ranges` algorithm on a
+/// fixed type would still be compiled where it is written; these wrappers defer that too.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace conjugate::network::detail {
+
+using Indices = std::vector<std::size_t>;
+
+/// The position of `value`, or the size of the range if it is absent.
+template <class Range, class T>
+std::size_t index_of(const Range& range, const T& value) {
+  return static_cast<std::size_t>(std::ranges::find(range, value) - range.begin());
+}
+
+template <class Range, class T>
+bool contains(const Range& range, const T& value) {
+  return index_of(range, value) < range.size();
+}
+
+template <class Range>
+Range sorted(Range range) {
+  std::ranges::sort(range);
+  return range;
+}
+
+/// A sorted set with `member` inserted if it is absent, and removed if it is present.
+template <class Set>
+Set toggled(Set set, std::size_t member) {
+  const auto place = std::ranges::lower_bound(set, member);
+  if (place != set.end() && *place == member) {
+    set.erase(place);
+  } else {
+    set.insert(place, member);
+  }
+  return set;
+}
+
+}  // namespace conjugate::network::detail
