@@ -1,6 +1,6 @@
 /// \file
-/// The laws of A − B, A/B and A × B for independent posteriors. They are laws like any other, so
-/// they have intervals, and can be combined and compared in turn.
+/// The distributions of A − B, A/B and A × B for independent A and B. They have the members of any
+/// other distribution, and can be combined and compared in turn.
 #pragma once
 
 #include <algorithm>
@@ -71,7 +71,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     return a * b + a * other_mean() * other_mean() + b * first_.mean() * first_.mean();
   }
 
-  /// The highest peak.
+  /// The highest mode.
   [[nodiscard]] Real mode() const { return highest_mode(*this); }
 
   template <RandomGenerator Generator>
@@ -88,10 +88,10 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   using Wide = detail::Wide<Real>;
 
   /// Sums and products of numbers beyond this may overflow.
-  static constexpr Wide farthest = 1e300;
+  static constexpr Wide max_argument = 1e300;
 
-  static bool has_both_signs(const AnyDistribution<Wide>& outline) noexcept {
-    return outline.support().lower < 0 && outline.support().upper > 0;
+  static bool has_both_signs(const AnyDistribution<Wide>& distribution) noexcept {
+    return distribution.support().lower < 0 && distribution.support().upper > 0;
   }
 
   // The moments of B, or for a quotient those of 1/B.
@@ -117,11 +117,11 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     }
   }
 
-  /// Continues the log of a density or a tail beyond `farthest`: as a power of z, or, if it falls
+  /// Extrapolates a log density or log tail beyond `max_argument`: as a power of z or, if it falls
   /// too fast for that, as the exponential of a power.
   template <class Function>
-  static Wide continued(Function log_f, Wide z) {
-    const Wide edge = std::copysign(farthest, z);
+  static Wide extrapolated(Function log_f, Wide z) {
+    const Wide edge = std::copysign(max_argument, z);
     const Wide outer = log_f(edge);
     if (!is_finite(outer)) {
       return outer;
@@ -136,23 +136,23 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const auto at = [this](Wide point) -> Wide {
       return ConvolutionIntegral<Wide>{operation, a_, b_, point}.log_density();
     };
-    return magnitude(z) > farthest ? continued(at, z) : at(z);
+    return magnitude(z) > max_argument ? extrapolated(at, z) : at(z);
   }
 
   [[nodiscard]] Grid<Wide> grid(Wide z) const noexcept { return {z}; }
 
   [[nodiscard]] Tail<Wide> tail(Wide z) const {
-    if (magnitude(z) <= farthest) {
-      return paired_tail(operation, a_, b_, z);
+    if (magnitude(z) <= max_argument) {
+      return convolution_tail(operation, a_, b_, z);
     }
     const Side side = z < 0 ? Side::lower : Side::upper;
     const auto at = [&](Wide point) -> Wide {
-      return paired_tail(operation, a_, b_, point).log_mass(side);
+      return convolution_tail(operation, a_, b_, point).log_mass(side);
     };
-    return Tail<Wide>::from_log(side, continued(at, z));
+    return Tail<Wide>::from_log(side, extrapolated(at, z));
   }
 
-  /// The normal score of a tail, continued as −√(−2 log p) where p underflows.
+  /// The normal score Φ⁻¹(p) of a tail. It grows as −√(−2 log p) where p underflows.
   static Wide normal_score(Tail<Wide> tail) {
     constexpr Wide least = std::numeric_limits<Wide>::min();
     const Wide mass = tail.mass(tail.side);
@@ -163,8 +163,8 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
                : score * std::sqrt(std::min(tail.log_mass(tail.side) / std::log(least), Wide{16}));
   }
 
-  /// With a quarter of the mass left in each of the four tails, the quantile is in the image of the
-  /// rest. The search is on normal scores, which are nearly straight.
+  /// Cutting a quarter of the tail probability from each end of A and B brackets the quantile, by
+  /// the union bound. The root is sought in normal scores, which are nearly linear.
   [[nodiscard]] Wide inverse(TailProbability<Wide> level) const {
     const auto [first, last] = image(operation, a_.support(), b_.support());
     const auto [lower, upper] =
@@ -203,7 +203,7 @@ using Quotient = detail::Combination<detail::Operation::quotient, A, B>;
 template <Comparable A, Comparable B>
 using Product = detail::Combination<detail::Operation::product, A, B>;
 
-/// The law of A − B.
+/// The distribution of A − B.
 template <Comparable A, Comparable B>
 [[nodiscard]] Difference<A, B> difference(const A& a, const B& b) {
   return {a, b};
@@ -214,7 +214,7 @@ template <std::floating_point Real>
   return {a.mean() - b.mean(), Variance{a.variance() + b.variance()}};
 }
 
-/// The law of A/B.
+/// The distribution of A/B.
 template <Comparable A, Comparable B>
 [[nodiscard]] Quotient<A, B> quotient(const A& a, const B& b) {
   return {a, b};
@@ -230,7 +230,7 @@ template <std::floating_point Real>
   return {b.shape(), a.shape(), Scale{a.scale() / b.scale()}};
 }
 
-/// The law of A × B.
+/// The distribution of A × B.
 template <Comparable A, Comparable B>
 [[nodiscard]] Product<A, B> product(const A& a, const B& b) {
   return {a, b};

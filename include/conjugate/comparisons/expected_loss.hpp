@@ -1,5 +1,5 @@
 /// \file
-/// E[max(other − chosen, 0)]: what is lost on average by a choice, if more is better.
+/// The expected loss of a choice when more is better: E[max(other − chosen, 0)].
 #pragma once
 
 #include <cmath>
@@ -10,22 +10,23 @@
 namespace conjugate {
 namespace detail {
 
-/// ∫ x(1 − x) f(x) g(x) dx = B(a + a′, b + b′)/(B(a, b) B(a′, b′)). On the logit scale the product
-/// of the two densities is this much of Beta(a + a′, b + b′), at any point.
+/// For two Beta densities,
+///     ∫ x(1 − x) f(x) g(x) dx = B(a + a′, b + b′)/(B(a, b) B(a′, b′)).
+/// On the logit scale that is the ratio of fg to the density of Beta(a + a′, b + b′), at any point.
 template <std::floating_point Real>
 Real overlap(const LogitBetaDistribution<Real>& f, const LogitBetaDistribution<Real>& g) {
   const LogitBetaDistribution<Real> pooled{f.alpha + g.alpha, f.beta + g.beta};
-  const auto height = [&](const LogitBetaDistribution<Real>& law) -> Real {
-    return law.log_peak() - law.drop(law.at_odds(pooled.alpha, pooled.beta));
+  const auto log_density = [&](const LogitBetaDistribution<Real>& logit) -> Real {
+    return logit.log_peak() - logit.drop(logit.at_odds(pooled.alpha, pooled.beta));
   };
-  return std::exp(height(f) + height(g) - pooled.log_peak());
+  return std::exp(log_density(f) + log_density(g) - pooled.log_peak());
 }
 
 /// The density of log X − log Y at 0, for Gammas with these shapes and rates.
 template <std::floating_point Real>
 Real overlap(Real shape, Real rate, Real other_shape, Real other_rate) {
-  const LogitBetaDistribution<Real> law{shape, other_shape};
-  return std::exp(law.log_peak() - law.drop(law.at_odds(rate, other_rate)));
+  const LogitBetaDistribution<Real> logit{shape, other_shape};
+  return std::exp(logit.log_peak() - logit.drop(logit.at_odds(rate, other_rate)));
 }
 
 template <std::floating_point Real, Comparable A, Comparable B>
@@ -35,9 +36,9 @@ Real loss_by_quadrature(const A& chosen, const B& other) {
   return std::exp(ConvolutionIntegral<Real>{Operation::difference, gained, kept, 0}.log_excess());
 }
 
-/// For the families below, E[(X − mean) 1(X > x)] is a simple multiple of the density at x. So the
-/// loss is the gap between the means times P(other > chosen), plus a multiple of their overlap.
-/// Where the two terms cancel, quadrature takes over.
+/// For the families below, E[(X − mean) 1(X > x)] is a simple multiple of the density at x (Stein's
+/// identity). So the loss is the difference of the means times P(other > chosen), plus a multiple
+/// of `overlap`. Where the two terms cancel, quadrature is used instead.
 template <std::floating_point Real, Comparable D>
 Real loss_from(const D& chosen, const D& other, Real gap, Real overlap_term) {
   const Real loss = gap * prob_greater(other, chosen) + overlap_term;
@@ -82,7 +83,7 @@ template <std::floating_point A, std::floating_point B>
       detail::loss_from(f, g, gap.mean(), gap.variance() * gap.pdf(0)));
 }
 
-/// For any two continuous laws. It is +∞ if the other's mean is.
+/// For any two continuous distributions. It is +∞ if the other's mean is.
 template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> expected_loss(const A& chosen, const B& other) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;

@@ -1,6 +1,6 @@
 /// \file
-/// What more trials would do for a test of two yes/no outcomes. Both results are exact sums over
-/// the beta-binomial predictives, and cost by the number of trials.
+/// Preposterior analysis of a test of two binary outcomes. Both results are exact sums over the
+/// beta-binomial predictives, in time linear in the trials.
 #pragma once
 
 #include <cmath>
@@ -44,11 +44,12 @@ namespace detail {
 
 /// An arm, and the posteriors that its further trials may give.
 template <std::floating_point Real>
-struct Prospect {
+struct Preposterior {
   BetaBinomial<Real> successes;
 
   template <std::floating_point P>
-  Prospect(const Beta<P>& now, std::int64_t trials) : successes{trials, now.alpha(), now.beta()} {}
+  Preposterior(const Beta<P>& now, std::int64_t trials)
+      : successes{trials, now.alpha(), now.beta()} {}
 
   [[nodiscard]] std::int64_t trials() const noexcept { return successes.trials(); }
 
@@ -68,11 +69,11 @@ struct Prospect {
   }
 
   [[nodiscard]] DoubleDouble<Real> mean_after(std::int64_t won) const noexcept {
-    const LogitBetaDistribution<Real> law = after(won);
-    return law.alpha / (law.alpha + law.beta);
+    const LogitBetaDistribution<Real> posterior = after(won);
+    return posterior.alpha / (posterior.alpha + posterior.beta);
   }
 
-  /// How much P(this > other) gains when the successes rise from `won` by one (Cook 2005).
+  /// The increase in P(this > other) when the successes rise from `won` by one (Cook 2005).
   [[nodiscard]] Real gain(std::int64_t won, const LogitBetaDistribution<Real>& other) const {
     const LogitBetaDistribution<Real> common = after(won, trials() - won - 1);
     return overlap(common, other) * (1 / common.a() + 1 / common.b());
@@ -92,31 +93,32 @@ template <std::floating_point Real, Number T>
   if (level == 0 || level == 1) {
     return static_cast<Real>(1 - level);
   }
-  const detail::Prospect<Wide> first{a, more.first()};
-  const detail::Prospect<Wide> second{b, more.second()};
+  const detail::Preposterior<Wide> first{a, more.first()};
+  const detail::Preposterior<Wide> second{b, more.second()};
   const auto [fewest, most] = first.likely();
   const auto [lowest, highest] = second.likely();
-  const auto exactly = [&](std::int64_t i, std::int64_t j) -> Wide {
+  const auto exact_probability = [&](std::int64_t i, std::int64_t j) -> Wide {
     return detail::compare_betas(context, first.after(i), second.after(j))
         .mass(detail::Side::upper);
   };
-  // The walk follows the edge of the outcomes that reach it. Those with under j successes in b do.
-  detail::DoubleDouble<Wide> chance = exactly(fewest, lowest);
-  detail::DoubleDouble<Wide> beaten;
+  // Follows the boundary of the outcomes (i, j) that reach the threshold. Given i successes in a,
+  // those with fewer than j in b do.
+  detail::DoubleDouble<Wide> probability = exact_probability(fewest, lowest);
+  detail::DoubleDouble<Wide> mass_below;
   detail::DoubleDouble<Wide> sum;
   for (std::int64_t i = fewest, j = lowest; i <= most; ++i) {
     for (; j <= highest; ++j) {
-      if (detail::magnitude(chance.value() - level) < Wide{1e-11}) {
-        chance = exactly(i, j);
+      if (detail::magnitude(probability.value() - level) < Wide{1e-11}) {
+        probability = exact_probability(i, j);
       }
-      if (chance.value() < level) {
+      if (probability.value() < level) {
         break;
       }
-      beaten += second.successes.pdf(j);
-      chance += j < highest ? -second.gain(j, first.after(i)) : 0;
+      mass_below += second.successes.pdf(j);
+      probability += j < highest ? -second.gain(j, first.after(i)) : 0;
     }
-    sum += first.successes.pdf(i) * beaten.value();
-    chance += i < most && j <= highest ? first.gain(i, second.after(j)) : 0;
+    sum += first.successes.pdf(i) * mass_below.value();
+    probability += i < most && j <= highest ? first.gain(i, second.after(j)) : 0;
   }
   return static_cast<Real>(std::min(sum.value(), Wide{1}));
 }
@@ -127,14 +129,15 @@ template <std::floating_point Real, Number T>
 template <std::floating_point Real>
 [[nodiscard]] Real value_of_information(const Beta<Real>& a, const Beta<Real>& b, MoreTrials more) {
   using Wide = detail::Wide<Real>;
-  detail::Prospect<Wide> leader{a, more.first()};
-  detail::Prospect<Wide> rival{b, more.second()};
-  if ((detail::Prospect<Wide>{a, 0}.mean_after(0) - detail::Prospect<Wide>{b, 0}.mean_after(0))
+  detail::Preposterior<Wide> leader{a, more.first()};
+  detail::Preposterior<Wide> rival{b, more.second()};
+  if ((detail::Preposterior<Wide>{a, 0}.mean_after(0) -
+       detail::Preposterior<Wide>{b, 0}.mean_after(0))
           .high < 0) {
     std::swap(leader, rival);
   }
-  // E[max(rival's mean − leader's mean, 0)]. As x rises, `shortfall` is E[max(x − leader's mean,
-  // 0)].
+  // The value is E[max(rival's mean − leader's mean, 0)]. As x rises through the rival's means,
+  //     shortfall = E[max(x − leader's mean, 0)].
   detail::DoubleDouble<Wide> x = leader.mean_after(0);
   detail::DoubleDouble<Wide> below;
   detail::DoubleDouble<Wide> shortfall;

@@ -14,7 +14,8 @@
 namespace conjugate {
 namespace detail {
 
-/// The mean of f over the components of one of two laws, of which at least one is a mixture.
+/// The mean of f over the components of one of two distributions, of which at least one is a
+/// mixture.
 template <class A, class B, class Function, std::floating_point Real = Wide<CommonReal<A, B>>>
 CommonReal<A, B> average_over_pairs(const A& a, const B& b, Function f) {
   Real sum = 0;
@@ -47,9 +48,9 @@ template <std::floating_point A, std::floating_point B>
 template <std::floating_point A, std::floating_point B>
 [[nodiscard]] std::common_type_t<A, B> prob_greater(const Gamma<A>& a, const Gamma<B>& b) {
   using Real = std::common_type_t<A, B>;
-  const detail::LogitBetaDistribution<detail::Wide<Real>> law{a.shape(), b.shape()};
-  return static_cast<Real>(detail::Tails{"prob_greater", law}
-                               .at(law.at_odds(a.rate(), b.rate()))
+  const detail::LogitBetaDistribution<detail::Wide<Real>> logit{a.shape(), b.shape()};
+  return static_cast<Real>(detail::Tails{"prob_greater", logit}
+                               .at(logit.at_odds(a.rate(), b.rate()))
                                .mass(detail::Side::upper));
 }
 
@@ -62,11 +63,11 @@ template <std::floating_point A, std::floating_point B>
 template <std::floating_point A, std::floating_point B>
 [[nodiscard]] std::common_type_t<A, B> prob_greater(const Normal<A>& a, const Normal<B>& b) {
   using Real = std::common_type_t<A, B>;
-  using Law = Normal<detail::Wide<Real>>;
-  return static_cast<Real>(difference(Law{a}, Law{b}).sf(0));
+  using Wide = Normal<detail::Wide<Real>>;
+  return static_cast<Real>(difference(Wide{a}, Wide{b}).sf(0));
 }
 
-/// For any two continuous laws.
+/// For any two continuous distributions.
 template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> prob_greater(const A& a, const B& b) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;

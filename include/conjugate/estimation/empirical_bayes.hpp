@@ -1,5 +1,6 @@
 /// \file
-/// The prior under which many groups, each with its own parameter, have the greatest evidence.
+/// Empirical Bayes: the hyperparameters that maximise the marginal likelihood of many groups, each
+/// of which has its own parameter.
 #pragma once
 
 #include <concepts>
@@ -8,25 +9,28 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/estimation/detail/dirichlet_profile.hpp>
 #include <conjugate/estimation/detail/gamma_profile.hpp>
 #include <conjugate/estimation/detail/normal_profile.hpp>
-#include <conjugate/kernels/beta.hpp>
 #include <conjugate/kernels/detail/reciprocal.hpp>
 
 namespace conjugate {
+
+struct Ridge;
 
 template <class Prior>
 struct PriorFit {
   Prior prior;
   detail::RealOf<Prior> log_evidence;  ///< Of all the groups, under `prior`.
 
-  /// Whether the evidence has its maximum at `prior`. If not, the maximum claims more than the data
-  /// can show, is a limit that is no distribution, or has a rival that is nearly as high.
+  /// Whether the marginal likelihood has its maximum at `prior`. If not, the maximum is more
+  /// precise than all the data, is on the boundary, or has a rival that is nearly as high.
   bool converged;
 
   /// Whether the groups differ by no more than chance. `prior` is then about as precise as all of
@@ -38,118 +42,31 @@ namespace detail {
 
 inline constexpr std::string_view fit_context = "empirical_bayes";
 
-/// Gathers the groups' kernels for the profile of a family, and names the member that it finds.
+template <class Prior, template <class> class... Families>
+concept InFamily = (std::same_as<Prior, Families<typename Prior::real_type>> || ...);
+
+template <class Prior>
+concept Fittable = OnShares<Prior> || InFamily<Prior, Beta, Gamma, InverseGamma, Normal>;
+
 template <class Prior, std::floating_point Real = Wide<RealOf<Prior>>>
-struct Groups {};
-
-template <std::floating_point P, std::floating_point Real>
-struct Groups<Beta<P>, Real> {
-  using Profile = ShareProfile<Real>;
-  GroupedCounts<Real> data{2};
-
-  explicit Groups(const Beta<P>& /*start*/) {}
-
-  template <std::floating_point R>
-  Real add(const BetaKernel<R>& kernel) {
-    data.add(0, static_cast<Real>(kernel.successes()));
-    data.add(1, static_cast<Real>(kernel.failures()));
-    data.end_group();
-    return 0;
-  }
-
-  static Beta<P> member(Profile& profile, Real log_size) {
-    const std::vector<Real> alpha = profile.alpha(log_size);
-    return {alpha[0], alpha[1]};
-  }
-};
-
-template <OnShares Prior, std::floating_point Real>
-struct Groups<Prior, Real> {
-  using Profile = ShareProfile<Real>;
-  GroupedCounts<Real> data;
-
-  explicit Groups(const Prior& start) : data{static_cast<std::size_t>(start.size())} {}
-
-  template <Kernel K>
-  Real add(const K& kernel) {
-    for (std::int64_t j = 0; j < kernel.size(); ++j) {
-      data.add(j, static_cast<Real>(kernel.count(j)));
-    }
-    data.end_group();
-    return 0;
-  }
-
-  template <std::ranges::input_range Cells>
-  void add_cells(const Cells& cells) {
-    for (const auto [category, count] : cells) {
-      data.add(category, static_cast<Real>(count));
-    }
-    data.end_group();
-  }
-
-  static Prior member(Profile& profile, Real log_size) { return Prior{profile.alpha(log_size)}; }
-};
-
-template <std::floating_point P, std::floating_point Real>
-struct Groups<Gamma<P>, Real> {
-  using Profile = RateProfile<Real>;
-  std::vector<typename Profile::Group> data;
-
-  template <class Start>
-  explicit Groups(const Start& /*start*/) {}
-
-  template <std::floating_point R>
-  Real add(const GammaKernel<R>& kernel) {
-    data.push_back({static_cast<Real>(kernel.count()), static_cast<Real>(kernel.exposure())});
-    return 0;
-  }
-
-  static Gamma<P> member(Profile& profile, Real log_size) {
-    return Gamma<P>{profile.prior(log_size)};
-  }
-};
-
-template <std::floating_point P, std::floating_point Real>
-struct Groups<InverseGamma<P>, Real> : Groups<Gamma<P>, Real> {
-  using Groups<Gamma<P>, Real>::Groups;
-
-  static InverseGamma<P> member(RateProfile<Real>& profile, Real log_size) {
-    const Gamma<Real> rate = profile.prior(log_size);
-    return {rate.shape(), Scale{rate.rate()}};
-  }
-};
-
-template <std::floating_point P, std::floating_point Real>
-struct Groups<Normal<P>, Real> {
-  using Profile = MeanProfile<Real>;
-  std::vector<typename Profile::Group> data;
-
-  explicit Groups(const Normal<P>& /*start*/) {}
-
-  /// Returns the log of the part of the kernel that the profile does not keep.
-  template <std::floating_point R>
-  Real add(const NormalMeanKernel<R>& kernel) {
-    if (kernel.precision() == 0) {
-      return 0;
-    }
-    data.push_back({static_cast<Real>(kernel.mean()), static_cast<Real>(1 / kernel.precision())});
-    return static_cast<Real>(-kernel.squares() / 2);
-  }
-
-  static Normal<P> member(Profile& profile, Real log_size) {
-    return Normal<P>{profile.prior(log_size)};
-  }
-};
+using ProfileOf = std::conditional_t<
+    InFamily<Prior, Gamma, InverseGamma>, GammaProfile<Real>,
+    std::conditional_t<InFamily<Prior, Normal>, NormalProfile<Real>, DirichletProfile<Real>>>;
 
 template <class Prior, class L>
-concept FitsGroups =
-    ConjugateTo<Prior, L> &&
-    requires(Groups<Prior> groups, KernelOf<L, double> kernel) { groups.add(kernel); };
+concept FitsGroups = Fittable<Prior> && ConjugateTo<Prior, L> &&
+                     requires(typename ProfileOf<Prior>::Groups groups,
+                              KernelOf<L, double> kernel) { groups.add(kernel); };
 
+/// Collects the sufficient statistics of the groups, and then maximises their profile likelihood.
 template <class Prior, std::floating_point Real = Wide<RealOf<Prior>>>
 class PriorFitter {
  public:
-  explicit PriorFitter(const Prior& start) : start_{start}, groups_{start} {}
+  explicit PriorFitter(const Prior& start) : start_{start} {
+    if constexpr (OnShares<Prior>) {
+      groups_.categories = static_cast<std::size_t>(start.size());
+    }
+  }
 
   template <Likelihood L, std::floating_point R>
   void add(const Summary<L, R>& summary) {
@@ -157,7 +74,7 @@ class PriorFitter {
       require(summary.kernel().check_fits(start_));
     }
     add_constant(summary);
-    log_constant_ += groups_.add(summary.kernel());
+    groups_.add(summary.kernel());
     ++count_;
   }
 
@@ -165,8 +82,10 @@ class PriorFitter {
   void add_all(const L& likelihood, Range& groups) {
     using Group = Element<Range>;
     const Summary<L, Real> empty{likelihood};
-    if constexpr (requires(const Group& group) { groups_.add_cells(likelihood.factor(group)); }) {
-      // These cost by their own size, where a summary of each would cost by the categories.
+    if constexpr (OnShares<Prior> && requires(const Group& group) {
+                    { likelihood.factor(group) } -> std::ranges::input_range;
+                  }) {
+      // Sparse groups cost by their own size, where a summary of each would cost by the categories.
       Summary<L, Real> all = empty;
       require(all.kernel().check_fits(start_));
       for (const Group& group : groups) {
@@ -185,12 +104,12 @@ class PriorFitter {
   }
 
   PriorFit<Prior> fit() && {
-    typename Groups<Prior>::Profile profile{std::move(groups_.data)};
+    ProfileOf<Prior> profile{std::move(groups_)};
     if (profile.is_empty()) {
       Status{"there must be a group with some data"}.require(fit_context);
     }
     const auto [log_size, kind] = best_size(profile);
-    return {Groups<Prior>::member(profile, log_size),
+    return {prior_at(profile, log_size),
             static_cast<RealOf<Prior>>(is_finite(log_constant_.high)
                                            ? (log_constant_ + profile.fitted_height(log_size)).high
                                            : log_constant_.high),
@@ -198,6 +117,20 @@ class PriorFitter {
   }
 
  private:
+  static Prior prior_at(ProfileOf<Prior>& profile, Real log_size) {
+    if constexpr (OnShares<Prior>) {
+      return Prior{profile.alpha(log_size)};
+    } else if constexpr (InFamily<Prior, Beta>) {
+      const std::vector<Real> alpha = profile.alpha(log_size);
+      return {alpha[0], alpha[1]};
+    } else if constexpr (InFamily<Prior, InverseGamma>) {
+      const Gamma<Real> rate = profile.prior(log_size);
+      return {rate.shape(), Scale{rate.rate()}};
+    } else {
+      return Prior{profile.prior(log_size)};
+    }
+  }
+
   template <Likelihood L, std::floating_point R>
   void add_constant(const Summary<L, R>& summary) {
     const auto [high, low] = SummaryAccess::log_constant(summary);
@@ -211,7 +144,7 @@ class PriorFitter {
   }
 
   Prior start_;
-  Groups<Prior> groups_;
+  typename ProfileOf<Prior>::Groups groups_;
   DoubleDouble<Real> log_constant_;
   std::int64_t count_ = 0;
 };
@@ -219,7 +152,8 @@ class PriorFitter {
 }  // namespace detail
 
 /// Each group is an observation or a range of them. The start picks the family: `Beta`, `Gamma`,
-/// `InverseGamma`, `Normal` or `Dirichlet`. The search is global, so its parameters do not matter.
+/// `InverseGamma`, `Normal` or `Dirichlet`. The search is global, so its hyperparameters do not
+/// matter.
 template <class Prior, Likelihood L, std::ranges::input_range Range>
   requires detail::FitsGroups<Prior, L> && DataOf<detail::Element<Range>, L>
 [[nodiscard]] PriorFit<Prior> empirical_bayes(const Prior& start, const L& likelihood,
@@ -250,5 +184,21 @@ template <class Prior, std::ranges::input_range Range>
   }
   return std::move(fitter).fit();
 }
+
+template <class Prior, class... Arguments>
+  requires(!detail::Fittable<Prior> && !std::same_as<Prior, Ridge>)
+void empirical_bayes(const Prior&, Arguments&&...) CONJUGATE_DETAIL_REFUSED_CALL(
+    "start from a Beta, Gamma, InverseGamma, Normal or Dirichlet, or a Ridge for a regression");
+
+template <detail::Fittable Prior, class L, class Range>
+  requires(!detail::FitsGroups<Prior, L>)
+void empirical_bayes(const Prior&, const L&, Range&&)
+    CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to this likelihood");
+
+template <detail::Fittable Prior, std::ranges::input_range Range>
+  requires(!detail::AnySummary<detail::Element<Range>> &&
+           !detail::PicksLikelihood<detail::Element<Range>, Prior>)
+void empirical_bayes(const Prior&, Range&&) CONJUGATE_DETAIL_REFUSED_CALL(
+    "name the likelihood, as in empirical_bayes(start, likelihood::Poisson{}, groups)");
 
 }  // namespace conjugate

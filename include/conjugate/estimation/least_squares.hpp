@@ -1,6 +1,6 @@
 /// \file
-/// The coefficients at a regression's peak. They exist also where the fit is exact, so that `mle`
-/// and `Jeffreys` have no noise to estimate. Collinear columns get an error that names one.
+/// The least-squares coefficients. They exist even for an exact fit, where `mle` and `Jeffreys`
+/// have no noise to estimate. Collinear columns give an error that names one of them.
 #pragma once
 
 #include <concepts>
@@ -28,9 +28,9 @@ template <Likelihood L, std::floating_point Real>
 }
 
 /// For one output.
-template <DataOf<likelihood::Linear<>> Data>
-[[nodiscard]] Eigen::VectorXd least_squares(Data&& data) {
-  return least_squares(summarize(likelihood::Linear{}, data));
+template <std::floating_point Real = double, DataOf<likelihood::Linear<>> Data>
+[[nodiscard]] Eigen::VectorX<Real> least_squares(Data&& data) {
+  return least_squares(summarize<Real>(likelihood::Linear{}, data));
 }
 
 }  // namespace conjugate

@@ -1,5 +1,5 @@
 /// \file
-/// Weighing models of the same data by their evidences.
+/// Comparing models of the same data by their marginal likelihoods, or evidences.
 #pragma once
 
 #include <cmath>
@@ -46,8 +46,7 @@ std::vector<Real> read_log_evidences(std::string_view context, Range& models) {
 
 }  // namespace detail
 
-/// The log of how much better the first model predicted the data than the second. Each is a log
-/// evidence or a `Model`.
+/// The log of the ratio of two marginal likelihoods. Each is given as a log evidence or a `Model`.
 template <detail::Evidence A, detail::Evidence B,
           std::floating_point Real = detail::EvidenceReal<A, B>>
 [[nodiscard]] Real log_bayes_factor(const A& first, const B& second) {
@@ -67,7 +66,8 @@ template <detail::Evidence A, detail::Evidence B>
   return std::exp(log_bayes_factor(first, second));
 }
 
-/// The posterior probability of each of some log evidences or `Model`s, if they start out equal.
+/// The posterior probabilities of models with equal prior probabilities. Each is given as a log
+/// evidence or a `Model`.
 template <std::ranges::input_range Range = std::initializer_list<double>,
           std::floating_point Real = detail::EvidenceReal<detail::Element<Range>>>
 [[nodiscard]] std::vector<Real> model_probabilities(Range&& models) {

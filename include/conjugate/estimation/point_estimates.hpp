@@ -1,5 +1,5 @@
 /// \file
-/// Point estimates, and how much of one is the prior.
+/// Point estimates, and the weight of the prior in the posterior mean.
 #pragma once
 
 #include <concepts>
@@ -42,8 +42,8 @@ template <class Posterior, class L>
 void plug_in(const Posterior&, const L&)
     CONJUGATE_DETAIL_REFUSED_CALL("the posterior is not conjugate to this likelihood");
 
-/// The sampling distribution at the likelihood's peak. It may sit on a boundary, as `Bernoulli{0}`
-/// does, and throws where no distribution results.
+/// The sampling distribution at the maximum-likelihood estimate. That may be on a boundary, as
+/// `Bernoulli{0}` is. It throws if no distribution results.
 template <Likelihood L, std::floating_point Real>
 [[nodiscard]] constexpr auto mle(const Summary<L, Real>& summary)
     -> decltype(summary.likelihood().distribution(summary.kernel().peak("mle"))) {

@@ -1,6 +1,6 @@
 /// \file
-/// Whether the data is a surprise to the prior (Box 1980; Evans and Moshonov 2006). The test is of
-/// the sufficient statistic, so data that merely fits the likelihood badly raises no alarm.
+/// The check for prior-data conflict (Box 1980; Evans and Moshonov 2006). It tests the sufficient
+/// statistic, so data that merely fits the likelihood badly raises no alarm.
 #pragma once
 
 #include <algorithm>
@@ -24,9 +24,9 @@ namespace detail {
 
 inline constexpr std::string_view conflict_context = "prior_data_conflict";
 
-/// P(T ≤ t) and P(T ≥ t) under the prior, for the value t that the statistic T took.
+/// P(T ≤ t) and P(T ≥ t) under the prior predictive, for the observed value t of the statistic T.
 template <std::floating_point Real>
-struct Surprise {
+struct TailAreas {
   Real at_most;
   Real at_least;
 
@@ -37,33 +37,35 @@ struct Surprise {
 };
 
 template <std::floating_point Real, class D, Number T>
-Surprise<Real> surprise_of(const D& law, T t) {
+TailAreas<Real> tail_areas(const D& distribution, T t) {
   if constexpr (DiscreteDistribution<D>) {
-    return {law.cdf(t), law.sf(static_cast<std::int64_t>(t) - 1)};
+    return {distribution.cdf(t), distribution.sf(static_cast<std::int64_t>(t) - 1)};
   } else if constexpr (ContinuousDistribution<D>) {
-    return {law.cdf(t), law.sf(t)};
+    return {distribution.cdf(t), distribution.sf(t)};
   } else {
-    return {law.cdf(t), 1 - law.cdf(t)};
+    return {distribution.cdf(t), 1 - distribution.cdf(t)};
   }
 }
+
+// Each overload names its statistic.
 
 /// The successes in the trials.
 template <std::floating_point P, class L, std::floating_point Real>
   requires std::same_as<L, likelihood::Bernoulli> || std::same_as<L, likelihood::Binomial>
-Surprise<Wide<Real>> surprise(const Beta<P>& prior, const Summary<L, Real>& data) {
+TailAreas<Wide<Real>> statistic_tails(const Beta<P>& prior, const Summary<L, Real>& data) {
   const std::int64_t successes =
       require_count(conflict_context, "the total of successes", data.kernel().successes());
   const std::int64_t trials = require_count(conflict_context, "the total of trials",
                                             data.kernel().successes() + data.kernel().failures());
-  return surprise_of<Wide<Real>>(BetaBinomial<Wide<Real>>{trials, prior.alpha(), prior.beta()},
-                                 successes);
+  return tail_areas<Wide<Real>>(BetaBinomial<Wide<Real>>{trials, prior.alpha(), prior.beta()},
+                                successes);
 }
 
 /// The failures before the successes.
 template <std::floating_point P, class L, std::floating_point Real>
   requires std::same_as<PredictiveOf<Beta<P>, L>, BetaNegativeBinomial<P>>
-Surprise<Wide<Real>> surprise(const Beta<P>& prior, const Summary<L, Real>& data) {
-  return surprise_of<Wide<Real>>(
+TailAreas<Wide<Real>> statistic_tails(const Beta<P>& prior, const Summary<L, Real>& data) {
+  return tail_areas<Wide<Real>>(
       BetaNegativeBinomial<Wide<Real>>{data.kernel().successes(), prior.alpha(), prior.beta()},
       require_count(conflict_context, "the total of failures", data.kernel().failures()));
 }
@@ -72,7 +74,7 @@ Surprise<Wide<Real>> surprise(const Beta<P>& prior, const Summary<L, Real>& data
 /// the number of events was fixed, and the statistic is the exposure that they took.
 template <std::floating_point P, class L, std::floating_point Real>
   requires CountsEvents<L> || MeasuresRate<L>
-Surprise<Wide<Real>> surprise(const Gamma<P>& prior, const Summary<L, Real>& data) {
+TailAreas<Wide<Real>> statistic_tails(const Gamma<P>& prior, const Summary<L, Real>& data) {
   const Wide<Real> events = data.kernel().count();
   const Wide<Real> exposure = data.kernel().exposure();
   if (CountsEvents<L> || (std::derived_from<L, HazardLikelihood> && events < data.count())) {
@@ -80,22 +82,22 @@ Surprise<Wide<Real>> surprise(const Gamma<P>& prior, const Summary<L, Real>& dat
     if (exposure == 0) {
       return {1, count == 0 ? Wide<Real>{1} : 0};
     }
-    return surprise_of<Wide<Real>>(
+    return tail_areas<Wide<Real>>(
         GammaPoisson<Wide<Real>>{prior.shape(), Rate{prior.rate() / exposure}}, count);
   }
-  return surprise_of<Wide<Real>>(BetaPrime<Wide<Real>>{events, prior.shape(), Scale{prior.rate()}},
-                                 exposure);
+  return tail_areas<Wide<Real>>(BetaPrime<Wide<Real>>{events, prior.shape(), Scale{prior.rate()}},
+                                exposure);
 }
 
 template <std::floating_point P, MeasuresRate L, std::floating_point Real>
-Surprise<Wide<Real>> surprise(const InverseGamma<P>& prior, const Summary<L, Real>& data) {
-  return surprise(Gamma<P>{prior.shape(), Rate{prior.scale()}}, data);
+TailAreas<Wide<Real>> statistic_tails(const InverseGamma<P>& prior, const Summary<L, Real>& data) {
+  return statistic_tails(Gamma<P>{prior.shape(), Rate{prior.scale()}}, data);
 }
 
 /// The mean of the values.
 template <std::floating_point P, MeasuresMean L, std::floating_point Real>
-Surprise<Wide<Real>> surprise(const Normal<P>& prior, const Summary<L, Real>& data) {
-  return surprise_of<Wide<Real>>(
+TailAreas<Wide<Real>> statistic_tails(const Normal<P>& prior, const Summary<L, Real>& data) {
+  return tail_areas<Wide<Real>>(
       Normal<Wide<Real>>{prior.mean(), Variance{prior.variance() + 1 / data.kernel().precision()}},
       data.kernel().mean());
 }
@@ -104,19 +106,19 @@ Surprise<Wide<Real>> surprise(const Normal<P>& prior, const Summary<L, Real>& da
 template <class Prior, class L, std::floating_point Real>
   requires std::same_as<KernelOf<L, double>, NormalKernel<double>> &&
            requires(const Prior& prior) { prior.kappa(); }
-Surprise<Wide<Real>> surprise(const Prior& prior, const Summary<L, Real>& data) {
+TailAreas<Wide<Real>> statistic_tails(const Prior& prior, const Summary<L, Real>& data) {
   const auto mean = widened(prior).mean_marginal();
   const Wide<Real> scale = mean.scale() * std::sqrt(1 + prior.kappa() / data.count());
-  return surprise_of<Wide<Real>>(StudentT<Wide<Real>>{mean.dof(), mean.location(), Scale{scale}},
-                                 data.kernel().mean());
+  return tail_areas<Wide<Real>>(StudentT<Wide<Real>>{mean.dof(), mean.location(), Scale{scale}},
+                                data.kernel().mean());
 }
 
 template <class D, class L, std::floating_point Real>
-  requires requires(const D& d, const Summary<L, Real>& data) { surprise(d, data); }
-Surprise<Wide<Real>> surprise(const Mixture<D>& prior, const Summary<L, Real>& data) {
-  Surprise<Wide<Real>> sum{0, 0};
+  requires requires(const D& d, const Summary<L, Real>& data) { statistic_tails(d, data); }
+TailAreas<Wide<Real>> statistic_tails(const Mixture<D>& prior, const Summary<L, Real>& data) {
+  TailAreas<Wide<Real>> sum{0, 0};
   for_each_component(prior, [&](const D& d, Wide<Real> weight, Wide<Real> /*log_weight*/) -> void {
-    const auto [at_most, at_least] = surprise(d, data);
+    const auto [at_most, at_least] = statistic_tails(d, data);
     sum = {sum.at_most + weight * at_most, sum.at_least + weight * at_least};
   });
   return sum;
@@ -124,20 +126,21 @@ Surprise<Wide<Real>> surprise(const Mixture<D>& prior, const Summary<L, Real>& d
 
 template <class Prior, class L>
 concept HasStatistic =
-    ConjugateTo<Prior, L> &&
-    requires(const Prior& prior, const SummaryFor<Prior, L>& data) { surprise(prior, data); };
+    ConjugateTo<Prior, L> && requires(const Prior& prior, const SummaryFor<Prior, L>& data) {
+      statistic_tails(prior, data);
+    };
 
 }  // namespace detail
 
-/// Twice the prior probability of a sufficient statistic as far out as the data's, on its side, and
-/// at most 1. A small value is a conflict.
+/// The two-sided prior predictive p-value of the sufficient statistic: twice the smaller tail area,
+/// and at most 1. A small value is a conflict.
 template <class Prior, Likelihood L, std::floating_point Real>
   requires detail::HasStatistic<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> prior_data_conflict(const Prior& prior,
                                                         const Summary<L, Real>& data) {
   return data.count() == 0
              ? 1
-             : detail::surprise(prior, data).template two_sided<detail::RealOf<Prior>>();
+             : detail::statistic_tails(prior, data).template two_sided<detail::RealOf<Prior>>();
 }
 
 template <class Prior, Likelihood L, DataOf<L> Data>
@@ -148,15 +151,15 @@ template <class Prior, Likelihood L, DataOf<L> Data>
       prior, detail::summary_for<Prior>(likelihood, data, detail::Purpose::posterior));
 }
 
-/// Any other pair can judge one number, by its predictive.
+/// Any other pair can check one observation, against its prior predictive.
 template <class Prior, Likelihood L, Number T>
   requires(!detail::HasStatistic<Prior, L>) && ObservationOf<T, L> &&
-          requires(const detail::PredictiveOf<Prior, L>& law, T x) { law.cdf(x); }
+          requires(const detail::PredictiveOf<Prior, L>& distribution, T x) { distribution.cdf(x); }
 [[nodiscard]] detail::RealOf<Prior> prior_data_conflict(const Prior& prior, const L& likelihood,
                                                         T x) {
   using Real = detail::RealOf<Prior>;
   likelihood.check(x).for_observation(0).require(L::name);
-  return detail::surprise_of<Real>(predictive(prior, likelihood), x).template two_sided<Real>();
+  return detail::tail_areas<Real>(predictive(prior, likelihood), x).template two_sided<Real>();
 }
 
 template <class Prior, detail::PicksLikelihood<Prior> Data>

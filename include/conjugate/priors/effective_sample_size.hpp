@@ -1,7 +1,7 @@
 /// \file
-/// What a prior is worth in observations: the expected ratio of its information to that of one
-/// observation (Neuenschwander, Weber, Schmidli and O'Hagan 2020), for the logit of a probability,
-/// the log of a rate, or a mean. On average, n more observations raise it by exactly n.
+/// The effective sample size of a prior: the expected local information ratio (Neuenschwander,
+/// Weber, Schmidli and O'Hagan 2020), for the logit of a probability, the log of a rate, or a mean.
+/// On average, n more observations raise it by exactly n.
 #pragma once
 
 #include <cmath>
@@ -17,7 +17,7 @@
 namespace conjugate {
 namespace detail {
 
-// The slope of a log density, on the scale named above.
+// The score, which is the derivative of the log density on the scale named above.
 
 template <std::floating_point P, std::floating_point Real>
 Real link_score(const Beta<P>& d, Real x) {
@@ -39,12 +39,12 @@ Real link_score(const Normal<P>& d, Real x) {
   return (d.mean() - x) / d.variance();
 }
 
-/// A mixture's information at x is that of its components, less the variance of their scores, each
-/// weighted by its share of the density there. This is the mean of that variance over x^power.
+/// A mixture's information at x is the mean of its components' information less the variance of
+/// their scores, both weighted by their responsibilities for x. This is the expectation of that
+/// variance divided by x^power.
 template <class D, std::floating_point Real = RealOf<D>>
-Real mean_disagreement(const Mixture<D>& prior, int power, Exactly<Real> scale) {
-  // Near 0 the scores are the shapes, and the variance fades as x^(second shape − 1) of the
-  // density.
+Real mean_score_variance(const Mixture<D>& prior, int power, Exactly<Real> scale) {
+  // Near 0 the scores tend to the shapes, and the integrand goes as x^(second least shape − 2).
   std::vector<Real> shapes;
   for_each_component(prior, [&](const D& d, Real /*weight*/, Real /*log_weight*/) -> void {
     shapes.push_back(power == 0 ? 0 : link_score(d, Real{0}));
@@ -54,7 +54,7 @@ Real mean_disagreement(const Mixture<D>& prior, int power, Exactly<Real> scale) 
     Status{"it is undefined where two components have different shapes of at most 1"}.require(
         "effective_sample_size");
   }
-  const auto disagreement = [&](Real x) -> Real {
+  const auto score_variance = [&](Real x) -> Real {
     const Real log_density = prior.log_pdf(x);
     Real total = 0;
     Real mean = 0;
@@ -69,11 +69,11 @@ Real mean_disagreement(const Mixture<D>& prior, int power, Exactly<Real> scale) 
     });
     return (power == 0 ? squares : squares / x) / scale;
   };
-  return scale * expected_value(prior, disagreement, log_density_options(prior));
+  return scale * expected_value(prior, score_variance, log_density_options(prior));
 }
 
 template <class Prior>
-concept WorthItsKappa = requires(const Prior& prior) { prior.kappa(); };
+concept HasKappa = requires(const Prior& prior) { prior.kappa(); };
 
 }  // namespace detail
 
@@ -115,8 +115,8 @@ template <detail::OnShares Prior, Likelihood L>
   return prior.concentration();
 }
 
-/// For a prior on a normal's mean and spread, κ: what it knows of the mean.
-template <detail::WorthItsKappa Prior, Likelihood L>
+/// For a prior on a normal's mean and variance, κ, which is the sample size for the mean.
+template <detail::HasKappa Prior, Likelihood L>
   requires ConjugateTo<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> effective_sample_size(const Prior& prior,
                                                           const L& /*likelihood*/) {
@@ -132,20 +132,24 @@ template <ContinuousDistribution D, Likelihood L, std::floating_point Real = det
   }
 [[nodiscard]] Real effective_sample_size(const Mixture<D>& prior, const L& likelihood) {
   using Wide = detail::Wide<Real>;
-  using Law = std::remove_cvref_t<decltype(detail::widened(prior.components()[0]))>;
-  const Mixture<Law> wide = prior.map([](const D& d) -> Law { return detail::widened(d); });
+  using Component = std::remove_cvref_t<decltype(detail::widened(prior.components()[0]))>;
+  const Mixture<Component> wide =
+      prior.map([](const D& d) -> Component { return detail::widened(d); });
   Wide size = 0;
-  detail::for_each_component(wide, [&](const Law& d, Wide weight, Wide /*log_weight*/) -> void {
-    size += weight * effective_sample_size(d, likelihood);
-  });
+  detail::for_each_component(wide,
+                             [&](const Component& d, Wide weight, Wide /*log_weight*/) -> void {
+                               size += weight * effective_sample_size(d, likelihood);
+                             });
   // One observation's information is θ(1 − θ), λt, a constant, or 1/v.
-  const auto loss = [&](const Mixture<Law>& mixture, int power, Wide information) -> Wide {
-    return detail::mean_disagreement(mixture, power, size * information) / information;
+  const auto loss = [&](const Mixture<Component>& mixture, int power, Wide information) -> Wide {
+    return detail::mean_score_variance(mixture, power, size * information) / information;
   };
   Wide lost = 0;
   if constexpr (std::same_as<D, Beta<Real>>) {
-    // 1/θ(1 − θ) = 1/θ + 1/(1 − θ), and the second has its digits in the mirror image.
-    const auto mirror = [](const Law& d) -> Law { return detail::DistributionAccess::mirrored(d); };
+    // 1/θ(1 − θ) = 1/θ + 1/(1 − θ). The second term is integrated in 1 − θ, to keep its digits.
+    const auto mirror = [](const Component& d) -> Component {
+      return detail::DistributionAccess::mirrored(d);
+    };
     lost = loss(wide, 1, 1) + loss(wide.map(mirror), 1, 1);
   } else if constexpr (detail::CountsEvents<L>) {
     lost = loss(wide, 1, static_cast<Wide>(likelihood.exposure()));

@@ -1,7 +1,7 @@
 /// \file
-/// A prior from beliefs: a mean and a spread, two quantiles, or a mean and what it is worth in
-/// observations. The family is the template argument, as in `from_moments<Beta>(0.2,
-/// StdDev{0.05})`.
+/// Prior elicitation: from a mean and a spread, from two quantiles, or from a mean and an effective
+/// sample size. The family is the template argument, as in
+///     from_moments<Beta>(0.2, StdDev{0.05}).
 #pragma once
 
 #include <concepts>
@@ -28,7 +28,7 @@ namespace detail {
 
 template <template <class> class F, std::floating_point Real, Number T>
 Real require_value(std::string_view context, const char* name, T x) {
-  Family<F<Real>>::check_value(static_cast<Real>(x)).in(name).require(context);
+  Elicitation<F<Real>>::check_value(static_cast<Real>(x)).in(name).require(context);
   return static_cast<Real>(x);
 }
 
@@ -49,7 +49,7 @@ template <template <class> class F, Number M, Spread V,
   using Wide = detail::Wide<Real>;
   constexpr std::string_view context = "from_moments";
   const auto centre = detail::require_value<F, Wide>(context, "mean", mean);
-  return F<Real>{detail::Family<F<Wide>>::from_moments(
+  return F<Real>{detail::Elicitation<F<Wide>>::from_moments(
       context, centre, detail::require_variance<Wide>(context, spread))};
 }
 
@@ -58,7 +58,7 @@ template <template <class> class F>
   requires detail::Elicitable<F>
 [[nodiscard]] F<double> from_quantiles(Quantile first, Quantile second) {
   constexpr std::string_view context = "from_quantiles";
-  const auto pin = [&](Quantile q) -> detail::Pin<double> {
+  const auto constraint = [&](Quantile q) -> detail::QuantileConstraint<double> {
     detail::require_value<Beta, double>(context, "probability", q.probability);
     return {detail::TailProbability<double>{detail::Side::lower, q.probability}.smaller(),
             detail::require_value<F, double>(context, "value", q.value)};
@@ -66,8 +66,8 @@ template <template <class> class F>
   if (second.probability < first.probability) {
     std::swap(first, second);
   }
-  const detail::Pin<double> low = pin(first);
-  const detail::Pin<double> high = pin(second);
+  const detail::QuantileConstraint<double> low = constraint(first);
+  const detail::QuantileConstraint<double> high = constraint(second);
   if (first.probability == second.probability) {
     Status{first.probability, "the two must differ"}.in("each probability").require(context);
   }
@@ -76,7 +76,7 @@ template <template <class> class F>
         .in("the value with the greater probability")
         .require(context);
   }
-  if (const auto member = detail::member_through<F<double>>(low, high)) {
+  if (const auto member = detail::with_quantiles<F<double>>(low, high)) {
     return *member;
   }
   detail::fail_undefined(context,
@@ -94,7 +94,7 @@ template <template <class> class F, Number M, Number N,
   return {share * size, (1 - share) * size};
 }
 
-/// The `Dirichlet` with these mean shares, which add up to 1, that is worth `count` trials.
+/// The `Dirichlet` with this mean, whose entries add up to 1, that is worth `count` trials.
 template <template <class> class F, NumberRange Shares = std::initializer_list<double>, Number N,
           std::floating_point Real = detail::DeducedReal<detail::Element<Shares>, N>>
   requires detail::OnShares<F<Real>>

@@ -1,6 +1,7 @@
 /// \file
-/// The distribution on a finite set that has the most entropy under given expectations (Jaynes
-/// 1957). It is pᵢ ∝ exp(λ′fᵢ), where λ minimises the convex log Σ exp(λ′(fᵢ − mean)).
+/// The distribution on a finite set with the greatest entropy under given expectations (Jaynes
+/// 1957). It is pᵢ ∝ exp(λ′fᵢ), where the Lagrange multipliers λ minimise the convex dual
+///     log Σ exp(λ′(fᵢ − mean)).
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,7 +29,7 @@ struct Expectation {
 
 namespace detail {
 
-/// The distribution in which each column of a table has mean 0.
+/// The dual problem, with each feature centred on its required mean.
 template <std::floating_point Real>
 class EntropyDual {
  public:
@@ -40,7 +42,7 @@ class EntropyDual {
     }
   }
 
-  /// Newton's method, with steps halved until they gain.
+  /// Newton's method, with a backtracking line search.
   [[nodiscard]] Vector<Real> solve() const {
     State state = at(Vector<Real>::Zero(features_.cols()));
     // The dual is at least the entropy of any solution, so there is none once it is negative.
@@ -63,18 +65,19 @@ class EntropyDual {
     Vector<Real> probabilities;
     Vector<Real> gradient;
     Real dual;
-    Real error;  // of the worst mean, beside the size of its terms
+    Real error;  // of the means, relative to the size of their terms
   };
 
   /// A mean at an end of its range rules out every other category.
   void set_feature(std::int64_t j, const Expectation& given) {
     check_size("the number of values", std::ssize(given.values), features_.rows()).require(context);
     for (std::int64_t i = 0; i < features_.rows(); ++i) {
-      const double value = given.values[static_cast<std::size_t>(i)];
-      check_finite(value).in("value").at(i).require(context);
-      features_(i, j) = static_cast<Real>(value) - static_cast<Real>(given.mean);
+      features_(i, j) = given.values[static_cast<std::size_t>(i)];
+      check_finite(features_(i, j)).in("value").at(i).require(context);
     }
-    const auto [least, greatest] = std::ranges::minmax(given.values);
+    const Real least = features_.col(j).minCoeff();
+    const Real greatest = features_.col(j).maxCoeff();
+    features_.col(j).array() -= given.mean;
     if (is_nan(given.mean) || given.mean < least || given.mean > greatest) {
       fail(ErrorKind::domain, std::string{context} + ": mean " + to_text(j) + " is " +
                                   to_text(given.mean) + ", but it must be from " + to_text(least) +

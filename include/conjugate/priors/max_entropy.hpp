@@ -1,5 +1,5 @@
 /// \file
-/// The member of a family that says the least, of those that put a given mass in an interval.
+/// The member of a family with the greatest entropy, among those with a given mass in an interval.
 #pragma once
 
 #include <algorithm>
@@ -12,21 +12,20 @@
 
 #include <conjugate/detail/numerics/solvers/maximum.hpp>
 #include <conjugate/distributions/derived/truncated.hpp>
-#include <conjugate/priors/detail/fitted_families.hpp>
 #include <conjugate/priors/elicitation.hpp>
 
 namespace conjugate {
 namespace detail {
 
 template <class D>
-struct Widest {
+struct EntropyMaximum {
   std::optional<D> member;
   std::optional<Side> edge;  // of the search, if the entropy was still rising there
 };
 
-/// The entropy may have several peaks along a path of members, so the whole path is scanned.
+/// The entropy may have several local maxima along a path of members, so the whole path is scanned.
 template <class D, std::invocable<double> Path>
-Widest<D> widest_on(Path path, double from, double to, int steps) {
+EntropyMaximum<D> maximize_entropy(Path path, double from, double to, int steps) {
   const auto entropy = [&](double v) -> double {
     const std::optional<D> d = path(v);
     return d ? d->entropy() : -plus_infinity<double>();
@@ -34,12 +33,12 @@ Widest<D> widest_on(Path path, double from, double to, int steps) {
   const auto place = [&](std::ptrdiff_t i) -> double {
     return std::lerp(from, to, static_cast<double>(i) / steps);
   };
-  std::vector<typename D::real_type> heights;
+  std::vector<typename D::real_type> entropies;
   for (int i = 0; i <= steps; ++i) {
-    heights.push_back(entropy(place(i)));
+    entropies.push_back(entropy(place(i)));
   }
-  const auto best = std::ranges::max_element(heights);
-  const std::ptrdiff_t i = best - heights.begin();
+  const auto best = std::ranges::max_element(entropies);
+  const std::ptrdiff_t i = best - entropies.begin();
   if (i == 0 || !is_finite(best[-1])) {
     return {std::nullopt, Side::lower};
   }
@@ -50,39 +49,42 @@ Widest<D> widest_on(Path path, double from, double to, int steps) {
           std::nullopt};
 }
 
-/// The mass left out is shared between the two tails. Where one is to hold nothing, or too little
-/// for a `double`, its end does not bind, and the search is over the size instead.
+/// The search is over the division of the remaining mass between the two tails. If one tail is to
+/// hold none, or too little for a `double`, its constraint is slack, and the search is over the
+/// size instead.
 template <class D>
-std::optional<D> widest_member(Interval<double> range, double mass) {
-  const auto pin = [&](Side side, double logit) -> Pin<double> {
+std::optional<D> max_entropy_member(Interval<double> range, double mass) {
+  const auto constraint = [&](Side side, double logit) -> QuantileConstraint<double> {
     const double share = 1 / (1 + std::exp(-logit));
     const double rest = mass + (1 - mass) / (1 + std::exp(logit));
     return {rest < 0.5 ? TailProbability<double>{opposite(side), rest}
                        : TailProbability<double>{side, (1 - mass) * share},
             side == Side::lower ? range.lower : range.upper};
   };
-  const bool has_lower = static_cast<bool>(Family<D>::check_value(range.lower));
-  const bool has_upper = static_cast<bool>(Family<D>::check_value(range.upper));
+  const bool has_lower = static_cast<bool>(Elicitation<D>::check_value(range.lower));
+  const bool has_upper = static_cast<bool>(Elicitation<D>::check_value(range.upper));
   if constexpr (std::same_as<D, Normal<double>>) {
-    return has_lower && has_upper ? member_through<D>(pin(Side::lower, 0), pin(Side::upper, 0))
-                                  : std::nullopt;
+    return has_lower && has_upper
+               ? with_quantiles<D>(constraint(Side::lower, 0), constraint(Side::upper, 0))
+               : std::nullopt;
   } else {
-    Side idle = has_lower ? Side::upper : Side::lower;
+    Side slack = has_lower ? Side::upper : Side::lower;
     if (has_lower && has_upper) {
       const auto split = [&](double v) -> std::optional<D> {
-        return member_through<D>(pin(Side::lower, std::sinh(v)), pin(Side::upper, -std::sinh(v)));
+        return with_quantiles<D>(constraint(Side::lower, std::sinh(v)),
+                                 constraint(Side::upper, -std::sinh(v)));
       };
-      const auto [member, edge] = widest_on<D>(split, -7, 7, 56);
+      const auto [member, edge] = maximize_entropy<D>(split, -7, 7, 56);
       if (!edge) {
         return member;
       }
-      idle = *edge;
+      slack = *edge;
     }
-    const Pin<double> binding = pin(opposite(idle), 700);
+    const QuantileConstraint<double> binding = constraint(opposite(slack), 700);
     const auto sized = [&](double v) -> std::optional<D> {
-      return Family<D>::pinned(std::exp(std::sinh(v)), binding.level, binding.x);
+      return Elicitation<D>::with_quantile(std::exp(std::sinh(v)), binding.level, binding.x);
     };
-    const std::optional<D> member = widest_on<D>(sized, -3, 5.5, 85).member;
+    const std::optional<D> member = maximize_entropy<D>(sized, -3, 5.5, 85).member;
     const bool holds = member && magnitude(log_mass_between(*member, range.lower, range.upper) -
                                            std::log(mass)) < 1e-9;
     return holds ? member : std::nullopt;
@@ -109,7 +111,7 @@ template <template <class> class F, Number T = double, Number M>
   if (range.lower == first && range.upper == last) {
     Status{"the interval must leave out some of the support"}.require(context);
   }
-  if (const auto member = detail::widest_member<F<double>>(range, share)) {
+  if (const auto member = detail::max_entropy_member<F<double>>(range, share)) {
     return *member;
   }
   detail::fail_undefined(context,

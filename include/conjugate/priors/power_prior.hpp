@@ -1,5 +1,5 @@
 /// \file
-/// A prior from earlier data that counts for less than new data will (Ibrahim and Chen 2000).
+/// The power prior: historical data that counts for less than new data (Ibrahim and Chen 2000).
 #pragma once
 
 #include <concepts>

@@ -1,6 +1,6 @@
 /// \file
-/// A parameter that moves between observations: θ becomes aθ + noise. Yesterday's posterior then
-/// gives today's prior, and `drift` and `update` in turn are a Kalman filter.
+/// The prediction step of a Kalman filter: between observations, θ becomes aθ + noise. `drift`
+/// turns one step's posterior into the next step's prior, and `update` is the other half.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace conjugate {
 
-/// The law of `factor` × θ + noise. The noise may have a variance of 0.
+/// The distribution of `factor` × θ + noise. The noise may have a variance of 0.
 template <std::floating_point Real, Number A, Spread V>
 [[nodiscard]] constexpr Normal<Real> drift(const Normal<Real>& posterior, A factor, V noise) {
   using Wide = detail::Wide<Real>;
@@ -20,12 +20,12 @@ template <std::floating_point Real, Number A, Spread V>
       !detail::NamedAs<V, Precision> && detail::is_finite(noise.value) && noise.value == 0;
   const Wide variance =
       a * posterior.variance() * a + (none ? 0 : detail::require_variance<Wide>("drift", noise));
-  // With no noise the variance may die out, and then stays at the least that its type holds.
+  // With no noise the variance may decay to 0, so it is kept above underflow.
   const Wide least = a == 0 ? 0 : 4 * std::numeric_limits<Real>::min();
   return {a * posterior.mean(), Variance{std::max(variance, least)}};
 }
 
-/// The law of θ + noise.
+/// The distribution of θ + noise.
 template <std::floating_point Real, Spread V>
 [[nodiscard]] constexpr Normal<Real> drift(const Normal<Real>& posterior, V noise) {
   return drift(posterior, 1, noise);

@@ -1,6 +1,6 @@
 /// \file
-/// `drift` for a vector: θ becomes Fθ + noise. It works on triangular factors, so the covariance
-/// stays positive definite however vague one direction is beside another.
+/// `drift` for a vector: θ becomes Fθ + noise. As a square-root filter it works on Cholesky
+/// factors, so the covariance stays positive definite however ill-conditioned it is.
 #pragma once
 
 #include <algorithm>
@@ -16,8 +16,8 @@ namespace conjugate {
 
 namespace detail {
 
-/// Adds the rows of a covariance that may be singular, by Cholesky's method. It takes the pivots in
-/// the order of their share of their own diagonal, until only rounding error is left.
+/// Adds a covariance that may be singular, by pivoted Cholesky factorisation. The pivot is the
+/// greatest diagonal entry relative to its first value, until only rounding error is left.
 template <std::floating_point Real, int Size, MatrixLike Given>
 void add_noise(UpdatableLdlt<Real, Size>& rows, const Covariance<Given>& noise) {
   auto left = require_symmetric<Real, Size>("drift", noise.value, rows.size());
@@ -48,8 +48,8 @@ void add_noise(UpdatableLdlt<Real, Size>& rows, const Precision<Given>& noise) {
   require_positive_definite<Real, Size>("drift", noise, rows.size()).add_to(rows);
 }
 
-/// A state that decays with no noise has a variance that dies out. It gets noise of its own, too
-/// small to matter, before it would count as 0.
+/// The variance of a state that decays with no noise tends to 0. A negligible jitter keeps it from
+/// underflowing.
 template <std::floating_point Real, int Size>
 void keep_from_underflow(UpdatableLdlt<Real, Size>& rows) {
   constexpr Real least = UpdatableLdlt<Real, Size>::least_pivot * Real{1e40};
@@ -64,8 +64,8 @@ void keep_from_underflow(UpdatableLdlt<Real, Size>& rows) {
 
 }  // namespace detail
 
-/// The law of `map` × θ + noise, for a square map. The noise's covariance may be singular, if the
-/// result is not.
+/// The distribution of `map` × θ + noise, for a square map. The noise's covariance may be singular,
+/// if the result is not.
 template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpread Noise>
 [[nodiscard]] MultivariateNormal<Real, Size> drift(const MultivariateNormal<Real, Size>& posterior,
                                                    const Map& map, const Noise& noise) {
@@ -86,7 +86,7 @@ template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpre
           detail::require_regular("drift", detail::PositiveDefinite<Wide, Size>{rows, 0, size})};
 }
 
-/// The law of θ + noise.
+/// The distribution of θ + noise.
 template <std::floating_point Real, int Size, MatrixSpread Noise>
 [[nodiscard]] MultivariateNormal<Real, Size> drift(const MultivariateNormal<Real, Size>& posterior,
                                                    const Noise& noise) {

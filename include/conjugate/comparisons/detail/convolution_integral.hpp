@@ -1,5 +1,5 @@
 /// \file
-/// Integrals over the curve on which A − B, A/B or A × B has a given value z.
+/// Convolutions: integrals along the curve on which A − B, A/B or A × B has a given value z.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace conjugate::detail {
 
 enum class Operation : std::uint8_t { difference, quotient, product };
 
-/// The values that the operation takes on two intervals.
+/// The image of two intervals under the operation.
 template <std::floating_point Real>
 Interval<Real> image(Operation operation, Interval<Real> a, Interval<Real> b) noexcept {
   const Real infinity = plus_infinity<Real>();
@@ -35,7 +35,7 @@ Interval<Real> image(Operation operation, Interval<Real> a, Interval<Real> b) no
   return {least, greatest};
 }
 
-/// It runs over b, with a = z + b, zb or z/b. It refers to the outlines.
+/// The variable of integration is b, and a = z + b, zb or z/b. It refers to the two distributions.
 template <std::floating_point Real>
 class ConvolutionIntegral {
  public:
@@ -57,11 +57,11 @@ class ConvolutionIntegral {
     });
   }
 
-  /// log ∫ f_B(b) × (a tail of A at a) db. A negative factor turns the tail round.
+  /// log ∫ f_B(b) × (a tail probability of A at a) db. A negative b reverses the tail.
   [[nodiscard]] Real log_tail(Side side) const {
     return log_integral(b_->support(), [&](const Place<Real>& a, const Place<Real>& b) -> Real {
-      const bool turned = operation_ != Operation::difference && sign_of(b) < 0;
-      return b_->at(b, Quantity::density) + a_->at(a, tail_on(turned ? opposite(side) : side));
+      const bool is_reversed = operation_ != Operation::difference && sign_of(b) < 0;
+      return b_->at(b, Quantity::density) + a_->at(a, tail_on(is_reversed ? opposite(side) : side));
     });
   }
 
@@ -79,7 +79,7 @@ class ConvolutionIntegral {
  private:
   static constexpr std::string_view context = "comparison";
 
-  /// A point of the curve at which something may be singular.
+  /// A point of the curve at which the integrand may be singular.
   struct Anchor {
     DoubleDouble<Real> a;
     DoubleDouble<Real> b;
@@ -101,7 +101,7 @@ class ConvolutionIntegral {
                                                        : DoubleDouble<Real>{z_} / b;
   }
 
-  /// It is not finite if there is none.
+  /// The b that goes with a. It is not finite if there is none.
   [[nodiscard]] DoubleDouble<Real> b_at(Real a) const noexcept {
     if (operation_ == Operation::difference) {
       return DoubleDouble<Real>::sum(a, -z_);
@@ -110,14 +110,14 @@ class ConvolutionIntegral {
                                              : DoubleDouble<Real>{z_} / a;
   }
 
-  /// The place of a, with the digits of its distance from the same anchor.
-  [[nodiscard]] Place<Real> partner(const Anchor& anchor, const Place<Real>& b) const noexcept {
+  /// The a that goes with b, as an offset from the same anchor, which keeps its digits.
+  [[nodiscard]] Place<Real> place_of_a(const Anchor& anchor, const Place<Real>& b) const noexcept {
     if (operation_ == Operation::difference) {
       return {anchor.a, b.sign, b.distance};
     }
     const Real sign = std::copysign(Real{1}, z_);
     const auto z = Distance<Real>::of(z_);
-    // Outside the range of plain numbers, only a distance from 0 has a reliable log.
+    // Outside the normal floating-point range, only a distance from 0 has a reliable log.
     const bool is_plain = Distance<Real>::of(anchor.a).is_plain();
     if (operation_ == Operation::quotient) {
       return is_plain ? Place<Real>{anchor.a, sign * b.sign, z * b.distance}
@@ -154,7 +154,7 @@ class ConvolutionIntegral {
     if (anchors.empty()) {
       add({a_at(b_->centre()), b_->centre()});
     }
-    // A peak that is narrow beside its distance from every anchor needs one of its own.
+    // A mode that is narrow relative to its distance from every anchor becomes an anchor too.
     const auto add_if_remote = [&](Anchor peak, Real width,
                                    DoubleDouble<Real> Anchor::* coordinate) -> void {
       if (is_finite(peak.a.high) && std::ranges::all_of(anchors, [&](const Anchor& other) -> bool {
@@ -193,7 +193,7 @@ class ConvolutionIntegral {
       }
     }
     const auto along = [&](const Ray<Real>& ray, const Distance<Real>& distance) -> Real {
-      return log_f(partner(anchors[ray.index], ray.at(distance)), ray.at(distance));
+      return log_f(place_of_a(anchors[ray.index], ray.at(distance)), ray.at(distance));
     };
     return RayIntegral<Real>{context, along, rays_from(starts, range.lower, range.upper), marks}
         .log_value();
@@ -205,17 +205,17 @@ class ConvolutionIntegral {
   Real z_;
 };
 
-/// The tail of the result at z.
+/// The tail probability of the result at z, on the side where it is not close to 1.
 template <std::floating_point Real>
-Tail<Real> paired_tail(Operation operation, const AnyDistribution<Real>& a,
-                       const AnyDistribution<Real>& b, Real z) {
+Tail<Real> convolution_tail(Operation operation, const AnyDistribution<Real>& a,
+                            const AnyDistribution<Real>& b, Real z) {
   const Real centre =
       image<Real>(operation, {a.centre(), a.centre()}, {b.centre(), b.centre()}).upper;
   const Side side = z < centre ? Side::lower : Side::upper;
-  const ConvolutionIntegral<Real> pairing{operation, a, b, z};
-  const Real log_mass = pairing.log_tail(side);
+  const ConvolutionIntegral<Real> integral{operation, a, b, z};
+  const Real log_mass = integral.log_tail(side);
   return log_mass < Real{-0.1} ? Tail<Real>{side, 1, log_mass}
-                               : Tail<Real>{opposite(side), 1, pairing.log_tail(opposite(side))};
+                               : Tail<Real>{opposite(side), 1, integral.log_tail(opposite(side))};
 }
 
 }  // namespace conjugate::detail

@@ -1,13 +1,16 @@
 /// \file
-/// The evidence of many groups of counts under one Beta or Dirichlet, along its size s = Σ αⱼ.
+/// The marginal likelihood of many groups of counts under one Beta or Dirichlet, as a profile
+/// likelihood in the concentration s = Σ αⱼ (Minka 2000).
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,10 +18,11 @@
 #include <conjugate/detail/numerics/solvers/profile_search.hpp>
 #include <conjugate/detail/numerics/special/count_histogram.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/kernels/beta.hpp>
 
 namespace conjugate::detail {
 
-/// The counts above 0 of each group, in one array.
+/// The nonzero counts of each group, in compressed sparse rows.
 template <std::floating_point Real>
 struct GroupedCounts {
   struct Cell {
@@ -26,25 +30,39 @@ struct GroupedCounts {
     Real count;
   };
 
-  std::size_t categories;
+  std::size_t categories = 2;
   std::vector<Cell> cells{};
   std::vector<std::size_t> ends{0};
   std::vector<Real> trials{};
 
-  void add(std::int64_t category, Real count) {
-    if (count > 0) {
-      cells.push_back({static_cast<std::size_t>(category), count});
+  /// Adds a group of (category, count) pairs.
+  template <class Cells>
+  void add_cells(const Cells& group) {
+    Real total = 0;
+    for (const auto [category, count] : group) {
+      if (count > 0) {
+        cells.push_back({static_cast<std::size_t>(category), static_cast<Real>(count)});
+        total += cells.back().count;
+      }
+    }
+    if (total > 0) {
+      ends.push_back(cells.size());
+      trials.push_back(total);
     }
   }
 
-  void end_group() {
-    if (cells.size() > ends.back()) {
-      ends.push_back(cells.size());
-      trials.push_back(0);
-      for (const Cell& cell : group(trials.size() - 1)) {
-        trials.back() += cell.count;
-      }
-    }
+  template <std::floating_point R>
+  void add(const BetaKernel<R>& kernel) {
+    add_cells(std::array{std::pair{0, kernel.successes()}, std::pair{1, kernel.failures()}});
+  }
+
+  template <class K>
+    requires requires(const K& kernel) { kernel.count(kernel.size()); }
+  void add(const K& kernel) {
+    const auto cell = [&](std::int64_t j) -> Cell {
+      return {static_cast<std::size_t>(j), static_cast<Real>(kernel.count(j))};
+    };
+    add_cells(std::views::transform(std::views::iota(std::int64_t{0}, kernel.size()), cell));
   }
 
   [[nodiscard]] std::span<const Cell> group(std::size_t g) const {
@@ -53,12 +71,14 @@ struct GroupedCounts {
 };
 
 template <std::floating_point Real>
-class ShareProfile {
+class DirichletProfile {
  public:
   using real_type = Real;
+  using Groups = GroupedCounts<Real>;
   static constexpr bool may_level_off = false;
 
-  explicit ShareProfile(GroupedCounts<Real> data) : data_{std::move(data)}, trials_{data_.trials} {
+  explicit DirichletProfile(GroupedCounts<Real> data)
+      : data_{std::move(data)}, trials_{data_.trials} {
     std::vector<std::vector<Real>> columns(data_.categories);
     for (const auto [category, count] : data_.cells) {
       columns[category].push_back(count);
@@ -76,8 +96,8 @@ class ShareProfile {
   /// Whether the best mean is on the boundary, because some category never occurs.
   [[nodiscard]] bool lacks_events() const noexcept { return seen_.size() < alpha_.size(); }
 
-  /// Groups of one trial have the same evidence at every size. The size to give them is then that
-  /// of the flat prior, or less if the data is less.
+  /// Groups of one trial do not identify the concentration. It is then that of the flat prior, or
+  /// half the trials if that is less.
   [[nodiscard]] std::optional<Real> log_size_if_level() const {
     const Real size = std::min(static_cast<Real>(alpha_.size()), trials_.total() / 2);
     return trials_.greatest() <= 1 ? std::optional{std::log(size)} : std::nullopt;
@@ -91,14 +111,15 @@ class ShareProfile {
     return DataSize<Real>{trials_.total(), trials_.greatest()};
   }
 
-  /// Σⱼ αⱼ (ψ(αⱼ + kⱼ) − ψ(αⱼ)) − s (ψ(s + n) − ψ(s)) over the groups. The logs within the ψs add
-  /// up to −s KL(prior mean ‖ posterior mean), which is a sum of deviances.
+  /// The derivative in log s is the sum over the groups of
+  ///     Σⱼ αⱼ (ψ(αⱼ + kⱼ) − ψ(αⱼ)) − s (ψ(s + n) − ψ(s)).
+  /// The leading logs of the ψs add up to −s KL(prior mean ‖ posterior mean), a sum of deviances.
   [[nodiscard]] Slope<Real> slope(Real log_size) {
     Slope<Real> slope;
     if (seen_.size() == 1) {
       return slope;
     }
-    const DoubleDouble<Real> exact_size = fit_shares(std::exp(log_size));
+    const DoubleDouble<Real> exact_size = fit_mean(std::exp(log_size));
     const Real size = exact_size.high;
     slope.add(-size * trials_.remainder(size));
     for (const std::size_t j : seen_) {
@@ -119,10 +140,10 @@ class ShareProfile {
   }
 
   [[nodiscard]] DoubleDouble<Real> height(Real log_size) {
-    return log_evidence(fit_shares(std::exp(log_size)), 0);
+    return log_evidence(fit_mean(std::exp(log_size)), 0);
   }
 
-  /// Under `alpha(log_size)`.
+  /// The log marginal likelihood under `alpha(log_size)`.
   [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) {
     const auto [seen, lacking] = fit_all(std::exp(log_size));
     return log_evidence(seen, lacking);
@@ -139,10 +160,12 @@ class ShareProfile {
   }
 
  private:
-  /// Returns Σ αⱼ over the categories that occur, and over those that never do. One that occurs
-  /// once gets α = 1/Σ (ψ(s + n) − ψ(s)), and those that never do share half of that.
+  /// Returns Σ αⱼ over the categories that occur, and over those that never do. A category that
+  /// occurs once would get
+  ///     α = 1/Σ (ψ(s + n) − ψ(s)),
+  /// and those that never occur share half of that.
   std::pair<DoubleDouble<Real>, Real> fit_all(Real size) {
-    const DoubleDouble<Real> seen = fit_shares(size);
+    const DoubleDouble<Real> seen = fit_mean(size);
     if (!lacks_events()) {
       return {seen, 0};
     }
@@ -186,9 +209,10 @@ class ShareProfile {
     return after.normalized();
   }
 
-  /// At the best shares, gⱼ = Σ ψ(αⱼ + kⱼ) − ψ(αⱼ) is the same for each j. Newton's method works on
-  /// 1/gⱼ, which is nearly straight. It returns Σ αⱼ.
-  DoubleDouble<Real> fit_shares(Real size) {
+  /// Maximises over the mean, and returns Σ αⱼ. At the maximum the sum over the groups
+  ///     gⱼ = Σ ψ(αⱼ + kⱼ) − ψ(αⱼ)
+  /// is the same for each j. Newton's method works on 1/gⱼ, which is nearly linear in αⱼ.
+  DoubleDouble<Real> fit_mean(Real size) {
     std::vector<std::pair<Real, Real>> lines(alpha_.size());  // 1/g, and dα/d(1/g)
     Real change = 1;
     for (int round = 0; round < 200 && change > std::sqrt(epsilon<Real>); ++round) {

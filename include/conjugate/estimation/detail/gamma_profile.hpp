@@ -1,5 +1,6 @@
 /// \file
-/// The evidence of many groups of k events in an exposure t under one Gamma, along its shape a.
+/// The marginal likelihood of many groups, each of k events in an exposure t, under one Gamma, as a
+/// profile likelihood in its shape a.
 #pragma once
 
 #include <algorithm>
@@ -16,13 +17,20 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real>
-class RateProfile {
+class GammaProfile {
  public:
   using real_type = Real;
   using Group = GammaFactor<Real>;
   static constexpr bool may_level_off = false;
 
-  explicit RateProfile(std::vector<Group> groups)
+  struct Groups : std::vector<Group> {
+    template <std::floating_point R>
+    void add(const GammaKernel<R>& kernel) {
+      this->push_back({static_cast<Real>(kernel.count()), static_cast<Real>(kernel.exposure())});
+    }
+  };
+
+  explicit GammaProfile(std::vector<Group> groups)
       : groups_{std::move(groups)}, counts_{counts_of(groups_)} {
     for (const Group& group : groups_) {
       exposure_ += group.exposure;
@@ -43,7 +51,8 @@ class RateProfile {
     return DataSize<Real>{total, total * (longest / exposure_)};
   }
 
-  /// a Σ ψ(a + k) − ψ(a) − log(1 + mt/a) − (k − mt)/(a + mt), for the prior mean m.
+  /// The derivative in log a, for the prior mean m:
+  ///     a Σ ψ(a + k) − ψ(a) − log(1 + mt/a) − (k − mt)/(a + mt).
   [[nodiscard]] Slope<Real> slope(Real log_size) {
     Slope<Real> slope;
     if (lacks_events()) {
@@ -93,7 +102,7 @@ class RateProfile {
     return lacks_events() ? Real{0.5} : counts_.total();
   }
 
-  /// The root of Σ (mt − k)/(a + mt).
+  /// The prior mean m that maximises it is the root of Σ (mt − k)/(a + mt).
   Real fit_mean(Real a) {
     const Real pooled = events() / exposure_;
     if (lacks_events()) {

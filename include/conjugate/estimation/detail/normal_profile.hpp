@@ -1,5 +1,6 @@
 /// \file
-/// The evidence of many means x of variance v under one Normal, along its precision 1/τ².
+/// The marginal likelihood of many means x, each of variance v, under one Normal, as a profile
+/// likelihood in its precision 1/τ².
 #pragma once
 
 #include <algorithm>
@@ -15,7 +16,7 @@
 namespace conjugate::detail {
 
 template <std::floating_point Real>
-class MeanProfile {
+class NormalProfile {
  public:
   using real_type = Real;
   static constexpr bool may_level_off = false;
@@ -25,7 +26,20 @@ class MeanProfile {
     Real variance;
   };
 
-  explicit MeanProfile(std::vector<Group> groups) : groups_{std::move(groups)} {}
+  struct Groups : std::vector<Group> {
+    DoubleDouble<Real> within;  // the sum of squares within the groups, in units of their variances
+
+    template <std::floating_point R>
+    void add(const NormalMeanKernel<R>& kernel) {
+      if (kernel.precision() > 0) {
+        this->push_back(
+            {static_cast<Real>(kernel.mean()), static_cast<Real>(1 / kernel.precision())});
+        within += static_cast<Real>(kernel.squares());
+      }
+    }
+  };
+
+  explicit NormalProfile(Groups groups) : groups_{std::move(groups)} {}
 
   [[nodiscard]] bool is_empty() const noexcept { return groups_.empty(); }
   [[nodiscard]] static bool lacks_events() noexcept { return false; }
@@ -39,7 +53,7 @@ class MeanProfile {
     return {-std::log(std::max(widest, finest)), -std::log(finest), std::ssize(groups_)};
   }
 
-  /// Σ 1/v.
+  /// The precision of all the data is Σ 1/v.
   [[nodiscard]] std::optional<DataSize<Real>> data_size(Real /*log_size*/) const {
     DataSize<Real> size{0, 0};
     for (const Group& group : groups_) {
@@ -49,7 +63,8 @@ class MeanProfile {
     return size;
   }
 
-  /// ½ τ² Σ w − w² (x − μ)², where w = 1/(τ² + v).
+  /// The derivative in log(1/τ²), with w = 1/(τ² + v):
+  ///     ½ τ² Σ w − w² (x − μ)².
   [[nodiscard]] Slope<Real> slope(Real log_size) const {
     const Real between = std::exp(-log_size);
     const DoubleDouble<Real> centre = fit_mean(between);
@@ -73,7 +88,10 @@ class MeanProfile {
     return sum;
   }
 
-  [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) const { return height(log_size); }
+  /// With the constant that the search leaves out.
+  [[nodiscard]] DoubleDouble<Real> fitted_height(Real log_size) const {
+    return height(log_size) - groups_.within * Real{0.5};
+  }
 
   [[nodiscard]] Normal<Real> prior(Real log_size) const {
     const Real between = std::exp(-log_size);
@@ -93,7 +111,7 @@ class MeanProfile {
     return weighted / total;
   }
 
-  std::vector<Group> groups_;
+  Groups groups_;
 };
 
 }  // namespace conjugate::detail

@@ -1,7 +1,7 @@
 /// \file
-/// The four families that can be fitted to beliefs. Each has a size, which grows as the law
-/// narrows, and a location. `pinned(size, level, x)` is the member of that size that leaves the
-/// level at x, unless its parameters are out of range.
+/// The four families that can be elicited. Each has a location, and a size (α + β, or the shape)
+/// that grows as the distribution narrows. `with_quantile(size, level, x)` is the member of that
+/// size with that tail probability at x, unless its parameters are out of range.
 #pragma once
 
 #include <cmath>
@@ -18,23 +18,23 @@
 
 namespace conjugate::detail {
 
-/// It rises with cdf(x), and is 0 where x leaves the level.
+/// An increasing function of cdf(x), which is 0 where the tail probability at x is `level`.
 template <ContinuousDistribution D, std::floating_point Real>
-Real excess_at(const D& d, TailProbability<Real> level, Real x) {
+Real cdf_residual(const D& d, TailProbability<Real> level, Real x) {
   return std::asinh(level.side == Side::lower ? d.log_cdf(x) - std::log(level.mass)
                                               : std::log(level.mass) - d.log_sf(x));
 }
 
 template <ContinuousDistribution D, std::floating_point Real>
-Real point_at(const D& d, TailProbability<Real> level) {
+Real quantile_at(const D& d, TailProbability<Real> level) {
   return level.side == Side::lower ? d.quantile(level.mass) : d.upper_quantile(level.mass);
 }
 
 template <class D>
-struct Family {};
+struct Elicitation {};
 
 template <std::floating_point Real>
-struct Family<Beta<Real>> {
+struct Elicitation<Beta<Real>> {
   static constexpr Status check_value(Real x) noexcept {
     return is_finite(x) && x > 0 && x < 1 ? Status{} : Status{x, "it must be above 0 and below 1"};
   }
@@ -51,11 +51,11 @@ struct Family<Beta<Real>> {
     return {mean * size, (1 - mean) * size};
   }
 
-  static std::optional<Beta<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
+  static std::optional<Beta<Real>> with_quantile(Real size, TailProbability<Real> level, Real x) {
     const auto member = [size](Real logit) -> Beta<Real> {
       return {size / (1 + std::exp(-logit)), size / (1 + std::exp(logit))};
     };
-    const auto excess = [&](Real logit) -> Real { return -excess_at(member(logit), level, x); };
+    const auto excess = [&](Real logit) -> Real { return -cdf_residual(member(logit), level, x); };
     constexpr Real reach = 140;  // so that no shape is under the limit for tails
     const Real logit =
         solve_outward(excess, std::clamp(std::log(x / (1 - x)), -reach, reach), reach);
@@ -64,21 +64,21 @@ struct Family<Beta<Real>> {
 };
 
 template <std::floating_point Real>
-struct Family<Gamma<Real>> {
+struct Elicitation<Gamma<Real>> {
   static constexpr Status check_value(Real x) noexcept { return check_positive(x); }
 
   static Gamma<Real> from_moments(std::string_view /*context*/, Real mean, Real variance) {
     return {mean / variance * mean, Rate{mean / variance}};
   }
 
-  static std::optional<Gamma<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
-    const Real rate = point_at(Gamma<Real>{size, Rate{1}}, level) / x;
+  static std::optional<Gamma<Real>> with_quantile(Real size, TailProbability<Real> level, Real x) {
+    const Real rate = quantile_at(Gamma<Real>{size, Rate{1}}, level) / x;
     return in_normal_range(rate) ? std::optional{Gamma<Real>{size, Rate{rate}}} : std::nullopt;
   }
 };
 
 template <std::floating_point Real>
-struct Family<InverseGamma<Real>> {
+struct Elicitation<InverseGamma<Real>> {
   static constexpr Status check_value(Real x) noexcept { return check_positive(x); }
 
   static InverseGamma<Real> from_moments(std::string_view /*context*/, Real mean, Real variance) {
@@ -86,15 +86,16 @@ struct Family<InverseGamma<Real>> {
     return {2 + excess, Scale{mean * (1 + excess)}};
   }
 
-  static std::optional<InverseGamma<Real>> pinned(Real size, TailProbability<Real> level, Real x) {
-    const Real scale = x * point_at(Gamma<Real>{size, Rate{1}}, level.flipped());
+  static std::optional<InverseGamma<Real>> with_quantile(Real size, TailProbability<Real> level,
+                                                         Real x) {
+    const Real scale = x * quantile_at(Gamma<Real>{size, Rate{1}}, level.flipped());
     return in_normal_range(scale) ? std::optional{InverseGamma<Real>{size, Scale{scale}}}
                                   : std::nullopt;
   }
 };
 
 template <std::floating_point Real>
-struct Family<Normal<Real>> {
+struct Elicitation<Normal<Real>> {
   static constexpr Status check_value(Real x) noexcept { return check_finite(x); }
 
   static Normal<Real> from_moments(std::string_view /*context*/, Real mean, Real variance) {
@@ -102,35 +103,35 @@ struct Family<Normal<Real>> {
   }
 };
 
-/// A point, and the mass that is to lie on one side of it.
+/// A point, and the tail probability that it must have.
 template <std::floating_point Real>
-struct Pin {
+struct QuantileConstraint {
   TailProbability<Real> level;
   Real x;
 };
 
-/// The member that meets both pins, the lower first. As the size grows with the first held, the
-/// mass below the second grows.
+/// The member with both quantiles, the lower first. With the first held fixed, the mass below the
+/// second grows with the size.
 template <class D, std::floating_point Real>
-std::optional<D> member_through(Pin<Real> low, Pin<Real> high) {
+std::optional<D> with_quantiles(QuantileConstraint<Real> low, QuantileConstraint<Real> high) {
   if constexpr (std::same_as<D, Normal<Real>>) {
     const Real score = normal_quantile(low.level);
     const Real stddev = (high.x - low.x) / (normal_quantile(high.level) - score);
     return D{low.x - score * stddev, StdDev{stddev}};
   } else {
     const auto member = [&](Real log_size) -> std::optional<D> {
-      return Family<D>::pinned(std::exp(log_size), low.level, low.x);
+      return Elicitation<D>::with_quantile(std::exp(log_size), low.level, low.x);
     };
     const auto excess = [&](Real log_size) -> Real {
       const std::optional<D> d = member(log_size);
       if (!d) {
         return log_size < 1 ? -1 : 1;
       }
-      return excess_at(*d, high.level, high.x);
+      return cdf_residual(*d, high.level, high.x);
     };
     const std::optional<D> d = member(solve_outward<Real>(excess, 0, 80));
-    const auto meets = [&](Pin<Real> pin) -> bool {
-      return d && magnitude(excess_at(*d, pin.level, pin.x)) < Real{1e-6};
+    const auto meets = [&](QuantileConstraint<Real> constraint) -> bool {
+      return d && magnitude(cdf_residual(*d, constraint.level, constraint.x)) < Real{1e-6};
     };
     return meets(low) && meets(high) ? d : std::nullopt;
   }
@@ -138,6 +139,6 @@ std::optional<D> member_through(Pin<Real> low, Pin<Real> high) {
 
 /// `Beta`, `Gamma`, `InverseGamma` or `Normal`.
 template <template <class> class F>
-concept Elicitable = requires { Family<F<double>>::check_value(1); };
+concept Elicitable = requires { Elicitation<F<double>>::check_value(1); };
 
 }  // namespace conjugate::detail
