@@ -1,15 +1,15 @@
-// Servers beside a plain list of all that has happened to them.
-#include <algorithm>
+// Servers beside one central bandit that sees every reward and every decay.
 #include <array>
-#include <cmath>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <conjugate/conjugate.hpp>
 
 #include "support/checks.hpp"
 #include "support/failing_allocations.hpp"
+#include "support/restart.hpp"
 
 using namespace conjugate;
 
@@ -20,116 +20,119 @@ using Coins = Bandit<Beta<>, likelihood::Bernoulli>;
 constexpr std::size_t arms = 3;
 constexpr double factor = 0.9;
 
-Coins started(std::size_t server) {
-  return {Model{Beta{1, 1}, likelihood::Bernoulli{}}, arms, Server{std::to_string(server)}};
-}
-
-/// The weight of a reward is factor^(decays now − decays when it was observed).
-struct Reward {
-  std::size_t arm;
-  bool success;
-  int decays;
-};
-
-/// A bandit, with the rewards that it should know of and the decays that it should have applied.
-struct Replica {
-  Coins bandit;
-  std::vector<bool> knows = std::vector<bool>(1000);
-  int called = 0;
-  int applied = 0;
-  bool has_last_arm = true;
-};
-
+/// Three servers that keep one schedule of decays, and merge and restart at random.
 class Simulation {
  public:
   explicit Simulation(unsigned seed) : rng_{seed} {
     for (std::size_t i = 0; i < 3; ++i) {
-      live_.push_back({started(i)});
+      live_.emplace_back(start_, arms, Server{std::to_string(i)});
       saves_.at(i).push_back(live_[i]);
+      observe(i);
     }
   }
 
-  void step(bool may_remove) {
+  void step() {
     const std::size_t i = rng_() % 3;
-    Replica& own = live_[i];
-    const std::size_t event = rng_() % 20;
-    if (event < 9) {
+    const std::size_t event = rng_() % 12;
+    if (event < 3) {
       observe(i);
-    } else if (event < 14) {
-      merge(i, live_[(i + 1 + rng_() % 2) % 3]);
-    } else if (event == 14) {
-      merge(i, any_save(rng_() % 3));
-    } else if (event < 17) {
-      own.bandit.decay(factor);
-      own.applied = std::max(own.applied, ++own.called);
-    } else if (event == 17) {
-      saves_.at(i).push_back(own);
-    } else if (event == 18) {
-      own = any_save(i);  // the first is a restart from nothing
-    } else if (may_remove && own.has_last_arm) {
-      own.bandit.remove_arm(arms - 1);
-      own.has_last_arm = false;
+    } else if (event < 5) {
+      live_[i].merge(live_[peer_of(i)]);
+    } else if (event == 5) {
+      const Coins& stale = any_save(rng_() % 3);
+      live_[i].merge(stale);
+    } else if (event < 8) {
+      decay();
+    } else if (event == 8) {
+      saves_.at(i).push_back(live_[i]);
+    } else if (event == 9) {
+      restart(i);
+    } else {
+      forget(i);
     }
-    check(own);
+  }
+
+  void check() {
+    live_[0].merge(live_[1]);
+    live_[0].merge(live_[2]);
+    live_[1].merge(live_[0]);
+    live_[2].merge(live_[1]);
+    for (const Coins& server : live_) {
+      for (const std::size_t arm : central_.arms()) {
+        REQUIRE_THAT(server.posterior(arm).alpha(), close_to(central_.posterior(arm).alpha()));
+        REQUIRE_THAT(server.posterior(arm).beta(), close_to(central_.posterior(arm).beta()));
+      }
+    }
   }
 
  private:
-  const Replica& any_save(std::size_t i) { return saves_.at(i)[rng_() % saves_.at(i).size()]; }
+  struct Reward {
+    std::size_t arm;
+    int value;
+    double weight;
+  };
+
+  std::size_t peer_of(std::size_t i) { return (i + 1 + rng_() % 2) % 3; }
+  const Coins& any_save(std::size_t i) { return saves_.at(i)[rng_() % saves_.at(i).size()]; }
 
   void observe(std::size_t i) {
-    Replica& own = live_[i];
-    own.knows[rewards_.size()] = true;
-    rewards_.push_back({rng_() % own.bandit.size(), rng_() % 2 == 0, own.applied});
-    servers_.push_back(i);
-    own.bandit.observe(rewards_.back().arm, rewards_.back().success);
+    const Reward reward{rng_() % arms, static_cast<int>(rng_() % 2), 1};
+    rewards_.at(i).push_back(reward);
+    live_[i].observe(reward.arm, reward.value);
+    central_.observe(reward.arm, reward.value);
   }
 
-  void merge(std::size_t i, const Replica& other) {
-    Replica& own = live_[i];
-    own.bandit.merge(other.bandit);
-    own.applied = std::max(own.applied, other.applied);
-    own.has_last_arm = own.has_last_arm && other.has_last_arm;
-    bool restarted = false;
-    for (std::size_t k = 0; k < rewards_.size(); ++k) {
-      if (other.knows[k] && !own.knows[k]) {
-        own.knows[k] = true;
-        restarted = restarted || (servers_[k] == i && rewards_[k].arm < own.bandit.size());
+  void forget(std::size_t i) {
+    if (std::vector<Reward>& own = rewards_.at(i); !own.empty()) {
+      std::swap(own[rng_() % own.size()], own.back());
+      live_[i].forget(own.back().arm, own.back().value, Weight{own.back().weight});
+      central_.forget(own.back().arm, own.back().value, Weight{own.back().weight});
+      own.pop_back();
+    }
+  }
+
+  /// The servers decay one after another, and merge in between.
+  void decay() {
+    const std::size_t first = rng_() % 3;
+    for (std::size_t k = 0; k < 3; ++k) {
+      live_[(first + k) % 3].decay(factor);
+      if (const std::size_t i = rng_() % 6; i < 3) {
+        live_[i].merge(live_[peer_of(i)]);
+      }
+      for (Reward& reward : rewards_.at(k)) {
+        reward.weight *= factor;
       }
     }
-    if (restarted || own.applied - own.called > 16) {
-      own.called = own.applied;
-    }
+    central_.decay(factor);
   }
 
-  void check(const Replica& own) const {
-    REQUIRE(own.bandit.size() == (own.has_last_arm ? arms : arms - 1));
-    std::array<std::array<double, 2>, arms> sums{};
-    for (std::size_t k = 0; k < rewards_.size(); ++k) {
-      const auto [arm, success, decays] = rewards_[k];
-      sums.at(arm).at(success ? 0 : 1) += own.knows[k] ? std::pow(factor, own.applied - decays) : 0;
-    }
-    for (const std::size_t arm : own.bandit.arms()) {
-      REQUIRE_THAT(own.bandit.posterior(arm).alpha(), close_to(1 + sums.at(arm)[0]));
-      REQUIRE_THAT(own.bandit.posterior(arm).beta(), close_to(1 + sums.at(arm)[1]));
-    }
+  /// From any save, or from nothing. A peer has all its rewards, and it merges that peer first.
+  void restart(std::size_t i) {
+    Coins& peer = live_[peer_of(i)];
+    peer.merge(live_[i]);
+    live_[i] = rng_() % 4 == 0 ? saves_.at(i).front() : restarted(any_save(i));
+    live_[i].merge(peer);
   }
 
   std::mt19937_64 rng_;
-  std::vector<Replica> live_;
-  std::array<std::vector<Replica>, 3> saves_;
-  std::vector<Reward> rewards_;
-  std::vector<std::size_t> servers_;  // that observed each reward
+  Model<Beta<>, likelihood::Bernoulli> start_{Beta{1, 1}, likelihood::Bernoulli{}};
+  Coins central_{start_, arms};
+  std::vector<Coins> live_;
+  std::array<std::vector<Coins>, 3> saves_;
+  std::array<std::vector<Reward>, 3> rewards_;  // that each server may still withdraw
 };
 
 }  // namespace
 }  // namespace fleet
 
-TEST_CASE("Servers that decay, merge and restart in any order count each reward once") {
-  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
-  fleet::Simulation simulation{seed};
-  for (int step = 0; step < 500; ++step) {
-    CAPTURE(seed, step);
-    simulation.step(step > 350);
+TEST_CASE("Servers that decay, merge, withdraw and restart agree with a central bandit") {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    fleet::Simulation simulation{seed};
+    for (int step = 0; step < (seed % 50 == 0 ? 300 : 20); ++step) {
+      simulation.step();
+    }
+    simulation.check();
   }
 }
 

@@ -115,8 +115,9 @@ void damage(const json& saved, const Loader& loader) {
 /// A restored server numbers its session afresh, and that alone may differ.
 json without_sessions(json saved) {
   if (saved["type"] == "Bandit") {
-    for (json& ledger : saved["ledgers"]) {
-      ledger.erase("parts");
+    for (json& arm : saved["rewards"]) {
+      json& own = arm["own"];
+      own = own["total"].is_null() ? own["sessions"][0]["rewards"] : own["total"];
     }
   }
   return saved;
@@ -407,6 +408,21 @@ TEST_CASE("Each restart of a server counts its rewards once") {
   CHECK((west.size() == 1 && west.posterior(0) == Beta{55.5, 76}));
 }
 
+TEST_CASE("A saved bandit that disagrees with itself is refused") {
+  using Named = saving::NamedBandit;
+  auto east = saving::version_1("Bandit")[1].get<Named>();
+  east.observe("blue", false);
+  const json saved = east;
+  const json other_total = saved["rewards"][0]["peers"][0]["sessions"][0]["rewards"];
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/1/own/total", other_total),
+             says("what the sessions have observed"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/1/own/total", nullptr), says("one session"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/server", "north"), says("own rewards"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/0/peers/0/server", "east"),
+             says("other servers"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/decay/log2_product/0", -1), says("log2_product"));
+}
+
 TEST_CASE("Servers of version 1 go on merging") {
   using Named = saving::NamedBandit;
   const json old_east = saving::version_1("Bandit")[1];
@@ -424,8 +440,8 @@ TEST_CASE("Servers of version 1 go on merging") {
     CHECK(each.arms() == std::vector<std::string>{"red", "blue"});
     CHECK((each.posterior("red") == Beta{4, 1} && each.posterior("blue") == Beta{2, 2}));
   }
-  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers/0/heard", 7), says("at /ledgers/0/"));
-  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers", 7), says("at /ledgers"));
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers/0/heard", 7), says("at /rewards/0/"));
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers", 7), says("at /rewards"));
 }
 
 TEST_CASE("A restored change-point detector continues bit for bit") {

@@ -7,6 +7,7 @@
 
 #include "../../examples/own_pair.hpp"
 #include "support/checks.hpp"
+#include "support/restart.hpp"
 
 using namespace conjugate;
 
@@ -163,6 +164,10 @@ TEST_CASE("A bandit that has been moved from says so, and a temporary's arms out
   for (const std::string& arm : Bandit{first}.arms()) {
     CHECK(arm == chosen);
   }
+  const std::string& kept = first.choose(rng);
+  first.add_arm("b");
+  first.remove_arm(kept);
+  CHECK(kept == chosen);
 }
 
 TEST_CASE("A removal reaches every server, and so does the arm's return") {
@@ -215,6 +220,80 @@ TEST_CASE("Each decay counts once, whichever server makes it first") {
   CHECK(north.posterior(0) == Beta{2, 1});
 }
 
+TEST_CASE("A server that joins late does not make up the decays that it missed") {
+  Bandit hub{coin, 1, Server{"hub"}};
+  Bandit worker{coin, 1, Server{"worker"}};
+  if (GENERATE(false, true)) {
+    worker.observe(0, false, Weight{0});
+    worker = restarted(worker);
+    worker.observe(0, false, Weight{0});
+  }
+  for (int missed = GENERATE(1, 2, 10, 17); missed > 0; --missed) {
+    hub.decay(0.9);
+  }
+  worker.merge(hub);
+  for (int day = 0; day < 40; ++day) {
+    hub.decay(0.9);
+    worker.decay(0.9);
+  }
+  worker.observe(0, std::vector(100, true));
+  hub.merge(worker);
+  CHECK(hub.posterior(0) == Beta{101, 1});
+}
+
+TEST_CASE("An outlier that was withdrawn after a restart stays out through decays") {
+  Model level{NormalInverseGamma{20, 1, InverseGamma{1, Scale{0.01}}}, likelihood::Normal{}};
+  const double outlier = GENERATE(2147483647.0, 3.4e38);
+  Bandit east{level, 1, Server{"east"}};
+  Bandit west{level, 1, Server{"west"}};
+  const auto observe = [&](auto& server, double x) {
+    server.observe(0, x);
+    level.observe(x);
+  };
+  const auto decay = [&] {
+    for (int i = 0; i < 5; ++i) {
+      east.decay(0.97);
+      west.decay(0.97);
+      level.decay(0.97);
+    }
+  };
+  const auto check = [&] {
+    east.merge(west);
+    west.merge(east);
+    CHECK_THAT(east.posterior(0).scale(), close_to(level.posterior().scale(), 1e-9));
+    CHECK_THAT(west.posterior(0).scale(), close_to(level.posterior().scale(), 1e-9));
+  };
+  for (int i = 0; i < 100; ++i) {
+    observe(east, 20 + 0.1 * (i % 7));
+  }
+  east.observe(0, outlier);
+  const auto first_save = restarted(east);
+  Bandit lost = east;
+  east = first_save;
+  east.forget(0, outlier);
+  west.merge(east);
+  decay();
+  CHECK_THAT(predictive(west.posterior(0)).stddev(), WithinAbs(0.205401, 1e-6));
+  check();
+
+  // A later restart loses a reward, which a merge brings back.
+  observe(east, 20.3);
+  const auto second_save = restarted(east);
+  observe(east, 20.5);
+  west.merge(east);
+  east = second_save;
+  observe(east, 19.9);
+  decay();
+  check();
+
+  // Rewards that were lost from the outlier's own session are told from it only by subtraction.
+  lost.observe(0, 20.1);
+  lost.decay(0.9);
+  const auto before = west;
+  CHECK_THROWS_WITH(west.merge(lost), says("withdrew an outlier after a restart"));
+  CHECK(west == before);
+}
+
 TEST_CASE("A server withdraws an outlier, also from before its restart") {
   const Model level{NormalInverseGamma{20, 1, InverseGamma{1, Scale{0.01}}}, likelihood::Normal{}};
   const std::vector values{20.1, 20.4, 19.8};
@@ -222,11 +301,11 @@ TEST_CASE("A server withdraws an outlier, also from before its restart") {
   Bandit west{level, 1, Server{"west"}};
   east.observe(0, values);
   east.observe(0, 2147483647.0);
-  Bandit restarted = east;
+  Bandit copy = east;
   east.observe(0, 20.0);
-  restarted.forget(0, 2147483647.0);
+  copy.forget(0, 2147483647.0);
   west.merge(east);
-  west.merge(restarted);
+  west.merge(copy);
   CHECK_THAT(west.posterior(0).scale(),
              close_to(update(level.prior(), std::vector{20.1, 20.4, 19.8, 20.0}).scale(), 1e-9));
   east.forget(0, 2147483647.0);  // the same withdrawal, from the other history

@@ -7,7 +7,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <ranges>
 #include <span>
 #include <string>
@@ -18,6 +17,7 @@
 #include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/distributions/algorithms/batch_sample.hpp>
+#include <conjugate/sequential/detail/arm_set.hpp>
 #include <conjugate/sequential/detail/decay_clock.hpp>
 #include <conjugate/sequential/detail/replicated_summary.hpp>
 #include <conjugate/sequential/detail/rewards.hpp>
@@ -29,18 +29,6 @@ namespace conjugate {
 struct Server {
   std::string name;
 };
-
-namespace detail {
-
-template <class Key>
-using ArmNamedBy = std::conditional_t<std::convertible_to<Key, std::string_view>, std::string, Key>;
-
-/// An arm, or a number or some text that stands for one.
-template <class Key, class Arm>
-concept NamesArm = (std::integral<Arm> && std::integral<Key>) ||
-                   (!std::integral<Arm> && std::constructible_from<Arm, const Key&>);
-
-}  // namespace detail
 
 /// A member that throws leaves the bandit as it was. Wherever one takes rewards, that is one
 /// observation or a range of them, and they may come at any time. A bandit that has been moved from
@@ -57,8 +45,8 @@ class Bandit {
     requires std::integral<Arm>
   Bandit(model_type start, Count arms, Server server = {})
       : Bandit{std::move(start), std::vector<Arm>{}, std::move(server)} {
-    if (!detail::is_count(arms) || std::cmp_greater(arms, most_arms)) {
-      Status{arms, "it must be from 0 to {}", most_arms}.in("the number of arms").require(name);
+    if (!detail::is_count(arms) || std::cmp_greater(arms, max_arms)) {
+      Status{arms, "it must be from 0 to {}", max_arms}.in("the number of arms").require(name);
     }
     for (Count arm = 0; arm < arms; ++arm) {
       add_arm(arm);
@@ -69,7 +57,9 @@ class Bandit {
   template <std::ranges::input_range Names>
     requires detail::NamesArm<detail::Element<Names>, Arm>
   Bandit(model_type start, Names&& arms, Server server = {})
-      : start_{std::move(start)}, untried_{law_after(empty())}, server_{std::move(server.name)} {
+      : start_{std::move(start)},
+        untried_{sampler_after(Summary{start_.likelihood()})},
+        server_{std::move(server.name)} {
     for (const detail::Element<Names>& arm : arms) {
       add_arm(arm);
     }
@@ -85,54 +75,48 @@ class Bandit {
     return *this;
   }
 
-  /// In the order in which they came.
-  [[nodiscard]] const std::vector<Arm>& arms() const& noexcept { return arms_; }
-  [[nodiscard]] std::vector<Arm> arms() const&& { return arms_; }
-  [[nodiscard]] std::size_t size() const noexcept { return arms_.size(); }
+  /// In the order in which they were added.
+  [[nodiscard]] const std::vector<Arm>& arms() const& noexcept { return arms_.list(); }
+  [[nodiscard]] std::vector<Arm> arms() const&& { return arms_.list(); }
+  [[nodiscard]] std::size_t size() const noexcept { return arms().size(); }
 
   /// The start, with all the rewards of an arm.
   template <detail::NamesArm<Arm> Key>
   [[nodiscard]] model_type model(const Key& arm) const {
-    const Summary rewards = ledgers_[place_of(arm)].total();
+    const std::size_t place = place_of(arm);
     model_type model = start_;
-    model.merge(rewards);
+    model.merge(rewards_[place].total());
     return model;
   }
 
   template <detail::NamesArm<Arm> Key>
   [[nodiscard]] typename model_type::posterior_type posterior(const Key& arm) const {
-    return posterior_after(ledgers_[place_of(arm)].total());
+    return posterior_after(rewards_[place_of(arm)].total());
   }
 
-  /// The arm whose drawn mean reward is the greatest. It does not allocate, and the reference lasts
-  /// until the arms change.
+  /// The arm whose drawn mean reward is the greatest. It allocates nothing but the copy of that
+  /// arm.
   template <RandomGenerator Generator>
     requires(!detail::Contextual<L>)
-  const Arm& choose(Generator& generator) const& {
+  Arm choose(Generator& generator) const {
     require_arms();
-    using Draw = typename Law::value_type;
+    using Draw = typename Sampler::value_type;
     std::array<Draw, 1024> buffer;
     detail::Leader<Draw> leader;
     for (std::size_t first = 0; first < size(); first += buffer.size()) {
       std::span<Draw> draws(buffer.data(), std::min(buffer.size(), size() - first));
       detail::draw_each(
-          &laws_[first], [](const Law* law) -> const Law& { return *law; }, generator, draws,
-          detail::simd::best_instruction_set());
+          &samplers_[first], [](const Sampler* sampler) -> const Sampler& { return *sampler; },
+          generator, draws, detail::simd::best_instruction_set());
       leader.offer_all(first, draws, generator);
     }
-    return arms_[leader.index()];
-  }
-
-  template <RandomGenerator Generator>
-    requires(!detail::Contextual<L>)
-  Arm choose(Generator& generator) const&& {
-    return choose(generator);
+    return arms()[leader.index()];
   }
 
   /// The same for a regression, at the predictors `context`. Its rewards are `RegressionData`.
   template <std::ranges::forward_range Row, RandomGenerator Generator>
     requires detail::Contextual<L> && NumberRange<const Row>
-  const Arm& choose(const Row& context, Generator& generator) const& {
+  Arm choose(const Row& context, Generator& generator) const {
     require_arms();
     std::int64_t index = 0;
     for (const auto value : context) {
@@ -140,34 +124,22 @@ class Bandit {
     }
     detail::Leader<long double> leader;
     for (std::size_t i = 0; i < size(); ++i) {
-      leader.offer(i, detail::draw_in_context(laws_[i], context, generator), generator);
+      leader.offer(i, detail::draw_in_context(samplers_[i], context, generator), generator);
     }
-    return arms_[leader.index()];
-  }
-
-  template <std::ranges::forward_range Row, RandomGenerator Generator>
-    requires detail::Contextual<L> && NumberRange<const Row>
-  Arm choose(const Row& context, Generator& generator) const&& {
-    return choose(context, generator);
+    return arms()[leader.index()];
   }
 
   /// A `Weight` may follow the rewards.
   template <detail::NamesArm<Arm> Key, DataOf<L> Data, Number... W>
   void observe(const Key& arm, Data&& rewards, Weight<W>... weight) {
-    const std::size_t place = place_of(arm);
-    Summary summary = server_.empty() ? ledgers_[place].own() : empty();
-    summary.add(rewards, weight...);
-    if (server_.empty()) {
-      set_own(place, std::move(summary), [](Part& /*part*/) -> void {});
-    } else {
-      add_own(place, summary);
-    }
+    observe(arm, summary_of(rewards, weight...));
   }
 
   /// Adds rewards that are already summarised.
   template <detail::NamesArm<Arm> Key>
   void observe(const Key& arm, const typename model_type::summary_type& rewards) {
-    add_own(place_of(arm), rewards);
+    change(place_of(arm),
+           [&](Replica& own, std::int64_t session) -> void { own.add(session, rewards); });
   }
 
   /// Withdraws rewards that this bandit or its server observed. After a decay, give the weight that
@@ -175,19 +147,13 @@ class Bandit {
   template <detail::NamesArm<Arm> Key, DataOf<L> Data, Number... W>
     requires Removable<L>
   void forget(const Key& arm, Data&& rewards, Weight<W>... weight) {
-    const std::size_t place = place_of(arm);
-    Summary own = ledgers_[place].own();
-    Summary gone = empty();
-    gone.add(rewards, weight...);
-    const auto is_precise = [this](const typename Summary::kernel_type& left) -> bool {
-      return detail::is_precise(left, start_.prior());
-    };
-    detail::SummaryAccess::subtract(own, gone, is_precise).require(L::name);
-    set_own(place, std::move(own), [&](Part& part) -> void { part.withdraw(gone); });
+    change(place_of(arm), [&](Replica& own, std::int64_t session) -> void {
+      own.withdraw(session, summary_of(rewards, weight...), start_.prior());
+    });
   }
 
   /// Multiplies the weight of every reward by a factor from 0 to 1, so all arms drift to the start.
-  /// If a merge from a server that was ahead has already done so, it is not done twice.
+  /// If a merge from a server that was one decay ahead has already done so, it is not done twice.
   template <Number T>
     requires Weighable<L>
   void decay(T factor) {
@@ -201,37 +167,30 @@ class Bandit {
   template <detail::NamesArm<Arm> Key>
   void add_arm(const Key& key) {
     mark_.require_unmoved(name);
-    if (!fits(key) || places_.contains(Arm(key))) {
-      fail_for(key, fits(key) ? " is there already" : " is outside the range of the arms' type");
-    }
-    auto arm = Arm(key);
-    const auto removed = retired_.find(arm);
-    append(std::move(arm), removed == retired_.end() ? 0 : removed->second + 1);
+    ReplicatedSummary rewards{Replica{server_, start_.likelihood()}};
+    Sampler sampler = untried_;
+    detail::make_room(rewards_, size() + 1);
+    detail::make_room(samplers_, size() + 1);
+    arms_.add(key);  // nothing after this can fail
+    rewards_.push_back(std::move(rewards));
+    samplers_.push_back(std::move(sampler));
   }
 
   /// Adds the arm numbered one above any so far, and returns it.
   Arm add_arm()
     requires std::integral<Arm>
   {
-    const Arm live = places_.empty() ? Arm{0} : static_cast<Arm>(places_.rbegin()->first + 1);
-    add_arm(retired_.empty() ? live
-                             : std::max(live, static_cast<Arm>(retired_.rbegin()->first + 1)));
-    return arms_.back();
+    add_arm(arms_.next_number());
+    return arms().back();
   }
 
   /// Its rewards go with it. A merge passes the removal on, and only `add_arm` brings the arm back.
   template <detail::NamesArm<Arm> Key>
   void remove_arm(const Key& arm) {
     const std::size_t place = place_of(arm);
-    const auto offset = static_cast<std::ptrdiff_t>(place);
-    retired_.emplace(arms_[place], ledgers_[place].generation());  // nothing after this can fail
-    places_.erase(arms_[place]);
-    arms_.erase(arms_.begin() + offset);
-    ledgers_.erase(ledgers_.begin() + offset);
-    laws_.erase(laws_.begin() + offset);
-    for (auto& entry : places_) {
-      entry.second -= entry.second > place ? 1 : 0;
-    }
+    arms_.remove(place);
+    rewards_.erase(rewards_.begin() + static_cast<std::ptrdiff_t>(place));
+    samplers_.erase(samplers_.begin() + static_cast<std::ptrdiff_t>(place));
   }
 
   /// Takes in the rewards, the new arms and the removals of a bandit with the same start, which
@@ -252,130 +211,98 @@ class Bandit {
     }
     Bandit merged = *this;
     if (!other.server_.empty() ||
-        std::ranges::any_of(other.ledgers_, &ReplicatedSummary::has_parts)) {
-      merged.scale_rewards(merged.clock_.catch_up(other.clock_));
+        std::ranges::any_of(other.rewards_, &ReplicatedSummary::has_peers)) {
+      merged.scale_rewards(merged.clock_.merge(other.clock_));
     }
-    merged.merge_arms(other);
+    merged.merge_removals(other);
     merged.merge_rewards(other);
     *this = std::move(merged);
   }
 
   [[nodiscard]] Fields<
       Field<"start", model_type>, Field<"server", std::string>, Field<"arms", std::vector<Arm>>,
-      Field<"ledgers", std::vector<detail::ReplicatedSummary<typename model_type::summary_type>>>,
-      ComputedField<"retired", std::vector<Arm>>,
-      ComputedField<"retired_generations", std::vector<std::int64_t>>,
+      Field<"rewards", std::vector<detail::ReplicatedSummary<typename model_type::summary_type>>>,
+      ComputedField<"removals", std::vector<detail::Removal<Arm>>>,
       HiddenField<"decay", detail::DecayClock>>
   fields() const {
     mark_.require_unmoved(name);
-    std::vector<Arm> retired;
-    std::vector<std::int64_t> generations;
-    for (const auto& [arm, generation] : retired_) {
-      retired.push_back(arm);
-      generations.push_back(generation);
-    }
-    return {start_, server_, arms_, ledgers_, std::move(retired), std::move(generations), clock_};
+    return {start_, server_, arms(), rewards_, arms_.removals(), clock_};
   }
 
  private:
   friend detail::Restorer;
   using Summary = typename model_type::summary_type;
+  using Replica = detail::Replica<Summary>;
   using ReplicatedSummary = detail::ReplicatedSummary<Summary>;
-  using Part = typename ReplicatedSummary::Part;
-  using Law = decltype(detail::reward_law(std::declval<typename model_type::posterior_type>(),
-                                          std::declval<typename model_type::likelihood_type>()));
+  /// What draws the mean reward of an arm.
+  using Sampler =
+      decltype(detail::reward_law(std::declval<typename model_type::posterior_type>(),
+                                  std::declval<typename model_type::likelihood_type>()));
 
-  static constexpr std::int64_t most_arms = 10'000'000;
+  static constexpr std::int64_t max_arms = 10'000'000;
 
   static Bandit from_fields(model_type start, std::string server, const std::vector<Arm>& arms,
-                            std::vector<ReplicatedSummary> ledgers, const std::vector<Arm>& retired,
-                            const std::vector<std::int64_t>& generations,
+                            std::vector<ReplicatedSummary> rewards,
+                            const std::vector<detail::Removal<Arm>>& removals,
                             detail::DecayClock clock) {
     Bandit bandit{std::move(start), arms, Server{std::move(server)}};
-    detail::require_saved(ledgers.size() == arms.size(), "ledgers", "be as many as the arms");
-    detail::require_saved(generations.size() == retired.size(), "retired_generations",
-                          "be as many as the retired arms");
+    detail::require_saved(rewards.size() == arms.size(), "rewards", "be as many as the arms");
     for (std::size_t i = 0; i < arms.size(); ++i) {
-      detail::check_same(bandit.start_.likelihood(), ledgers[i].own().likelihood()).require(name);
-      ledgers[i].add_up_others(bandit.server_);
-      bandit.laws_[i] = bandit.law_after(ledgers[i].total());
+      detail::require_saved(rewards[i].own().server() == bandit.server_, "server",
+                            "be that of each arm's own rewards");
+      const Summary total = rewards[i].total();
+      detail::check_same(bandit.start_.likelihood(), total.likelihood()).require(name);
+      bandit.samplers_[i] = bandit.sampler_after(total);
     }
-    for (std::size_t i = 0; i < retired.size(); ++i) {
-      detail::require_saved(!bandit.places_.contains(retired[i]), "retired", "not hold a live arm");
-      detail::require_saved(generations[i] >= 0 && generations[i] >> 62U == 0,
-                            "retired_generations", "be counts below 2^62");
-      bandit.retired_.emplace(retired[i], generations[i]);
+    for (const detail::Removal<Arm>& removal : removals) {
+      detail::require_saved(removal.count > 0 && removal.count >> 62U == 0 &&
+                                bandit.arms_.removals_of(removal.arm) == 0,
+                            "removals", "name each arm once, with a count from 1 to 2^62");
+      bandit.arms_.set_removals(removal);
     }
-    bandit.ledgers_ = std::move(ledgers);
+    bandit.rewards_ = std::move(rewards);
     bandit.clock_ = clock;
     return bandit;
   }
 
   template <class Key>
-  static bool fits([[maybe_unused]] const Key& key) noexcept {
-    if constexpr (std::integral<Arm>) {
-      return std::in_range<Arm>(+key);
-    } else {
-      return true;
-    }
-  }
-
-  template <class Key>
-  [[noreturn]] static void fail_for(const Key& arm, const char* reason) {
-    std::string text = "Bandit: the arm";
-    if constexpr (Number<Key>) {
-      text += " " + detail::to_text(static_cast<long double>(arm));
-    } else if constexpr (std::convertible_to<const Key&, std::string_view>) {
-      text.append(" \"").append(arm).append("\"");
-    }
-    detail::fail(detail::ErrorKind::domain, text + reason);
-  }
-
-  template <class Key>
   [[nodiscard]] std::size_t place_of(const Key& arm) const {
     mark_.require_unmoved(name);
-    const auto found = fits(arm) ? places_.find(Arm(arm)) : places_.end();
-    if (found == places_.end()) {
-      fail_for(arm, " is unknown");
-    }
-    return found->second;
+    return arms_.place_of(arm);
   }
 
   void require_arms() const {
-    if (arms_.empty()) {
+    if (size() == 0) {
       mark_.require_unmoved(name);
       Status{"there is no arm to choose"}.require(name);
     }
   }
 
-  [[nodiscard]] Summary empty() const { return Summary{start_.likelihood()}; }
+  template <class Data, Number... W>
+  [[nodiscard]] Summary summary_of(Data& rewards, Weight<W>... weight) const {
+    mark_.require_unmoved(name);
+    Summary summary{start_.likelihood()};
+    summary.add(rewards, weight...);
+    return summary;
+  }
 
   [[nodiscard]] typename model_type::posterior_type posterior_after(const Summary& rewards) const {
     return start_.summary().count() == 0 ? update(start_.prior(), rewards)
                                          : update(start_.prior(), start_.summary() + rewards);
   }
 
-  [[nodiscard]] Law law_after(const Summary& rewards) const {
+  [[nodiscard]] Sampler sampler_after(const Summary& rewards) const {
     return detail::reward_law(posterior_after(rewards), start_.likelihood());
   }
 
-  /// `record` makes the same change to the part of this server's session, if it has a name.
-  template <std::invocable<Part&> Record>
-  void set_own(std::size_t place, Summary own, Record record) {
-    ReplicatedSummary& ledger = ledgers_[place];
-    Law law = law_after(ledger.with_others(own));
-    if (!server_.empty()) {
-      Part part = ledger.next_part(server_, session_.next_write());
-      record(part);
-      ledger.put(std::move(part));
-    }
-    ledger.set_own(std::move(own));
-    laws_[place] = std::move(law);
-  }
-
-  void add_own(std::size_t place, const Summary& rewards) {
-    set_own(place, ledgers_[place].own() + rewards,
-            [&](Part& part) -> void { part.rewards += rewards; });
+  /// Calls `edit(replica, session)` on a copy of this server's rewards of an arm, and commits it.
+  template <std::invocable<Replica&, std::int64_t> Edit>
+  void change(std::size_t place, Edit edit) {
+    Replica own = rewards_[place].own();
+    edit(own, server_.empty() ? 0 : session_.next_write());
+    samplers_[place] = sampler_after(rewards_[place].total_with(own));
+    rewards_[place].set_own(std::move(own));
+    clock_.start();
   }
 
   template <std::floating_point Real>
@@ -383,88 +310,57 @@ class Bandit {
     if (factor == 1) {
       return;
     }
-    std::vector<ReplicatedSummary> ledgers = ledgers_;
-    std::vector<Law> laws;
-    laws.reserve(size());
-    for (ReplicatedSummary& ledger : ledgers) {
-      ledger.decay(server_, factor);
-      laws.push_back(law_after(ledger.total()));
+    std::vector<ReplicatedSummary> decayed = rewards_;
+    std::vector<Sampler> samplers;
+    samplers.reserve(size());
+    for (ReplicatedSummary& rewards : decayed) {
+      rewards.decay(factor);
+      samplers.push_back(sampler_after(rewards.total()));
     }
-    ledgers_ = std::move(ledgers);
-    laws_ = std::move(laws);
+    rewards_ = std::move(decayed);
+    samplers_ = std::move(samplers);
   }
 
-  /// Everything is allocated before anything is changed.
-  void append(Arm arm, std::int64_t generation) {
-    ReplicatedSummary ledger{empty(), generation};
-    Law law = untried_;
-    std::map<Arm, std::size_t> entry;
-    entry.emplace(arm, size());
-    detail::make_room(ledgers_, size() + 1);
-    detail::make_room(laws_, size() + 1);
-    detail::make_room(arms_, size() + 1);
-    retired_.erase(arm);
-    places_.merge(entry);
-    arms_.push_back(std::move(arm));
-    ledgers_.push_back(std::move(ledger));
-    laws_.push_back(std::move(law));
-  }
-
-  /// Of an arm's two histories, that with the later generation wins, and then that with a removal.
-  void merge_arms(const Bandit& other) {
-    for (const auto& [arm, generation] : other.retired_) {
-      if (const auto live = places_.find(arm); live != places_.end()) {
-        if (ledgers_[live->second].generation() > generation) {
-          continue;
+  void merge_removals(const Bandit& other) {
+    for (const detail::Removal<Arm>& removal : other.arms_.removals()) {
+      if (removal.count > arms_.removals_of(removal.arm)) {
+        if (arms_.find(removal.arm)) {
+          remove_arm(removal.arm);
         }
-        remove_arm(arm);
-      }
-      retired_[arm] = std::max(retired_[arm], generation);
-    }
-    for (std::size_t i = 0; i < other.size(); ++i) {
-      const Arm& arm = other.arms_[i];
-      const std::int64_t generation = other.ledgers_[i].generation();
-      if (const auto live = places_.find(arm); live != places_.end()) {
-        if (ledgers_[live->second].generation() < generation) {
-          ledgers_[live->second] = ReplicatedSummary{empty(), generation};
-        }
-      } else if (const auto gone = retired_.find(arm);
-                 gone == retired_.end() || gone->second < generation) {
-        append(arm, generation);
+        arms_.set_removals(removal);
       }
     }
   }
 
   void merge_rewards(const Bandit& other) {
-    const double factor = clock_.applied.factor_from(other.clock_.applied);
+    const double factor = clock_.factor_since(other.clock_);
     for (std::size_t i = 0; i < other.size(); ++i) {
-      const auto live = places_.find(other.arms_[i]);
-      if (live == places_.end()) {
+      const Arm& arm = other.arms()[i];
+      if (arms_.removals_of(arm) > other.arms_.removals_of(arm)) {
         continue;
       }
-      ReplicatedSummary& ledger = ledgers_[live->second];
-      const ReplicatedSummary& theirs = other.ledgers_[i];
-      if (ledger.generation() == theirs.generation() && ledger.merge(server_, theirs, factor)) {
-        clock_.skip_missed();  // a server does not make up the decays that a restart has lost
+      if (!arms_.find(arm)) {
+        add_arm(arm);
       }
-      if (other.server_.empty() && theirs.own().count() > 0) {
-        add_own(live->second, theirs.own());
+      const std::size_t place = place_of(arm);
+      rewards_[place].merge(other.rewards_[i], factor, start_.prior());
+      if (const Summary& theirs = other.rewards_[i].own().rewards();
+          other.server_.empty() && theirs.count() > 0) {
+        observe(arm, theirs);
       } else {
-        laws_[live->second] = law_after(ledger.total());
+        samplers_[place] = sampler_after(rewards_[place].total());
       }
     }
   }
 
   model_type start_;
-  Law untried_;
+  Sampler untried_;
   std::string server_;
-  detail::Session session_;
+  detail::Session<> session_;
   detail::DecayClock clock_;
-  std::vector<Arm> arms_;
-  std::vector<ReplicatedSummary> ledgers_;
-  std::vector<Law> laws_;
-  std::map<Arm, std::size_t> places_;
-  std::map<Arm, std::int64_t> retired_;  // the generation of each when it was removed
+  detail::ArmSet<Arm> arms_;
+  std::vector<ReplicatedSummary> rewards_;  // for each arm
+  std::vector<Sampler> samplers_;           // for each arm
   detail::MoveMark mark_;
 };
 

@@ -2,6 +2,7 @@
 /// The migration of saved state from version 1 of the JSON format.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -20,52 +21,45 @@ Json one_for_each(const Json& list, const Json& item) {
   return Json(list.size(), item);
 }
 
-/// A server's rewards, {rewards, time}, become those of its session 0.
-template <class Json>
-Json session_from_version_1(const Json& server, Json part) {
-  if (part.is_object()) {
-    part["server"] = server;
-    part["session"] = 0;
-    part["withdrawn"] = nullptr;
+/// The result of `change` for each item, if `list` is a list.
+template <class Json, class Change>
+Json each_changed(Json list, Change change) {
+  for (std::size_t i = 0; list.is_array() && i < list.size(); ++i) {
+    list[i] = change(list[i]);
   }
-  return part;
+  return list;
 }
 
+/// A server's rewards, {rewards, time}, become its session 0. At time 0 it has observed nothing,
+/// unless it has no name.
 template <class Json>
-void migrate_ledger(Json& ledger, const Json& server) {
-  if (!ledger.is_object()) {
-    return;
-  }
-  Json parts = member_or_null(ledger, "heard");
-  const Json own = member_or_null(ledger, "own");
-  if (parts.is_array()) {
-    for (Json& heard : parts) {
-      heard =
-          session_from_version_1(member_or_null(heard, "server"), member_or_null(heard, "part"));
-    }
-    if (server != "" && member_or_null(own, "time") != 0) {
-      parts.push_back(session_from_version_1(server, own));
-    }
-  }
-  ledger.erase("heard");
-  ledger["own"] = member_or_null(own, "rewards");
-  ledger["parts"] = std::move(parts);
-  ledger["generation"] = 0;
+Json replica_from_version_1(const Json& server, const Json& part) {
+  const Json rewards = member_or_null(part, "rewards");
+  const Json time = server == "" ? Json(1) : member_or_null(part, "time");
+  const Json session = {{"id", 0}, {"changes", time}, {"rewards", rewards}, {"withdrawn", nullptr}};
+  return {{"server", server},
+          {"total", time == 0 ? rewards : Json{}},
+          {"sessions", Json(time == 0 ? 0U : 1U, session)}};
 }
 
 /// Version 1 kept no record of decays, so they are counted from here.
 template <class Json>
 Json bandit_from_version_1(Json bandit) {
-  const Json server = member_or_null(bandit, "server");
-  if (bandit.contains("ledgers")) {
-    for (Json& ledger : bandit["ledgers"]) {
-      migrate_ledger(ledger, server);
-    }
+  const auto peer = [](const Json& heard) -> Json {
+    return replica_from_version_1(member_or_null(heard, "server"), member_or_null(heard, "part"));
+  };
+  const auto rewards = [&](const Json& ledger) -> Json {
+    return {{"own", replica_from_version_1(member_or_null(bandit, "server"),
+                                           member_or_null(ledger, "own"))},
+            {"peers", each_changed(member_or_null(ledger, "heard"), peer)}};
+  };
+  const auto removal = [](const Json& arm) -> Json { return {{"arm", arm}, {"count", 1}}; };
+  bandit["rewards"] = each_changed(member_or_null(bandit, "ledgers"), rewards);
+  bandit["removals"] = each_changed(member_or_null(bandit, "retired"), removal);
+  for (const char* const field : {"clock", "ledgers", "retired"}) {
+    bandit.erase(field);
   }
-  const Json undecayed = {{"count", 0}, {"fraction", 0.5}, {"exponent", 1}};
-  bandit.erase("clock");
-  bandit["retired_generations"] = one_for_each(member_or_null(bandit, "retired"), Json(0));
-  bandit["decay"] = {{"called", undecayed}, {"applied", undecayed}};
+  bandit["decay"] = {{"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}};
   return bandit;
 }
 

@@ -1,6 +1,6 @@
 /// \file
-/// How far a server has got in the schedule of decays that all servers share. Like Lamport's clock,
-/// it moves forward to the latest that it has heard of, so no reward is ever scaled up.
+/// A server's position in the schedule of decays that all servers share. Like a Lamport clock, it
+/// advances to the latest position that a merge brings, so no reward is ever scaled up.
 #pragma once
 
 #include <algorithm>
@@ -9,90 +9,83 @@
 #include <cstdint>
 
 #include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate::detail {
 
-/// The product of `count` decay factors, as fraction × 2^exponent, which cannot underflow.
-struct DecayProduct {
-  std::int64_t count = 0;
-  double fraction = 0.5;
-  std::int64_t exponent = 1;
+class DecayClock {
+ public:
+  /// The server has observed something.
+  void start() noexcept { stage_ = stage_ == Stage::constructed ? Stage::running : stage_; }
 
-  /// A factor of 0 counts as this power of 2, which is 0 in any real type.
-  static constexpr int vanishing = -20'000;
-
-  [[nodiscard]] DecayProduct times(double factor) const noexcept {
-    int shift = vanishing;
-    int carry = 0;
-    const double product = fraction * (factor > 0 ? std::frexp(factor, &shift) : 1);
-    const double reduced = std::frexp(product, &carry);
-    return {count + 1, reduced, exponent + shift + carry};
-  }
-
-  [[nodiscard]] bool is_below(const DecayProduct& other) const noexcept {
-    return exponent != other.exponent ? exponent < other.exponent : fraction < other.fraction;
-  }
-
-  /// The factor that takes `other` down to this, or 1 if it is there already.
-  [[nodiscard]] double factor_from(const DecayProduct& other) const noexcept {
-    const std::int64_t shift = std::max<std::int64_t>(exponent - other.exponent, vanishing);
-    return is_below(other) ? std::ldexp(fraction / other.fraction, static_cast<int>(shift)) : 1;
-  }
-
-  [[nodiscard]] Fields<Field<"count", std::int64_t>, Field<"fraction", double>,
-                       Field<"exponent", std::int64_t>>
-  fields() const {
-    return {count, fraction, exponent};
-  }
-
-  static DecayProduct from_fields(std::int64_t count, double fraction, std::int64_t exponent) {
-    constexpr std::int64_t limit = std::int64_t{1} << 60U;
-    require_saved(count >= 0 && count < limit, "count", "be a count below 2^60");
-    require_saved(fraction >= 0.5 && fraction < 1, "fraction", "be at least 0.5, and below 1");
-    require_saved(exponent <= 1 && exponent > -limit, "exponent", "be from -2^60 to 1");
-    return {count, fraction, exponent};
-  }
-};
-
-struct DecayClock {
-  DecayProduct called;   // by this server's own calls
-  DecayProduct applied;  // to its rewards, which a merge may have taken further
-
-  /// A server that is more decays behind than this has joined late, and will never make them.
-  static constexpr std::int64_t longest_lag = 16;
-
-  /// Returns what is left to apply of the factor: none of it, if a merge has already done so.
+  /// Records a call of `decay`, and returns the part of its factor that no merge has applied.
   template <std::floating_point Real>
   Real decay(Real factor) noexcept {
-    const bool behind = applied.is_below(called);
-    called = called.times(static_cast<double>(factor));
-    const Real left = behind ? static_cast<Real>(called.factor_from(applied)) : factor;
-    applied = applied.is_below(called) ? applied : called;
-    return left;
+    start();
+    const double log2_factor =
+        factor > 0 ? static_cast<double>(std::log2(Wide<Real>{factor})) : log2_of_zero;
+    const double log2_left = std::min(log2_factor - log2_pending_, 0.0);
+    const bool is_new = log2_pending_ == 0;
+    count_ += is_new && factor < 1 ? 1 : 0;
+    log2_product_ = log2_product_ + log2_left;
+    log2_pending_ = 0;
+    return is_new ? factor : static_cast<Real>(std::exp2(log2_left));
   }
 
-  /// Returns the factor to apply.
-  double catch_up(const DecayClock& other) noexcept {
-    const double factor = other.applied.factor_from(applied);
-    applied = other.applied.is_below(applied) ? other.applied : applied;
-    if (applied.count - called.count > longest_lag) {
-      skip_missed();
+  /// Advances to `other`, and returns the factor to apply. A running server that is exactly one
+  /// decay behind is about to make that call. Any other has missed the decays, and never will.
+  double merge(const DecayClock& other) noexcept {
+    const double gap = log2_gap(other, *this);
+    if (other.count_ > count_ || stage_ != Stage::running) {
+      log2_pending_ = stage_ == Stage::running && other.count_ == count_ + 1 ? gap : 0;
     }
-    return factor;
+    log2_product_ = gap < 0 ? other.log2_product_ : log2_product_;
+    count_ = std::max(count_, other.count_);
+    stage_ = Stage::running;
+    return std::exp2(gap);
   }
 
-  void skip_missed() noexcept { called = applied; }
-
-  [[nodiscard]] Fields<Field<"called", DecayProduct>, Field<"applied", DecayProduct>> fields()
-      const {
-    return {called, applied};
+  /// The factor that brings the rewards of `other` up to date, or 1 if it is not behind.
+  [[nodiscard]] double factor_since(const DecayClock& other) const noexcept {
+    return std::exp2(log2_gap(*this, other));
   }
 
-  static DecayClock from_fields(DecayProduct called, DecayProduct applied) {
-    require_saved(!called.is_below(applied), "applied",
-                  "not be behind the decays that were called");
-    return {called, applied};
+  [[nodiscard]] Fields<Field<"count", std::int64_t>, Field<"log2_product", DoubleDouble<double>>,
+                       Field<"log2_pending", double>>
+  fields() const {
+    return {count_, log2_product_, log2_pending_};
   }
+
+  static DecayClock from_fields(std::int64_t count, DoubleDouble<double> product, double pending) {
+    require_saved(count >= 0 && count >> 62U == 0, "count", "be a count below 2^62");
+    require_saved(
+        is_finite(product.high) && product.value() <= 0 && (count > 0 || product.value() == 0),
+        "log2_product", "be that of `count` factors from 0 to 1");
+    require_saved(pending <= 0 && pending >= product.value(), "log2_pending",
+                  "be from log2_product to 0");
+    DecayClock clock;
+    clock.count_ = count;
+    clock.log2_product_ = product;
+    clock.log2_pending_ = pending;
+    clock.stage_ = Stage::loaded;
+    return clock;
+  }
+
+ private:
+  /// A loaded server may have missed decays while it was down, and only a merge can tell it so.
+  enum class Stage : std::uint8_t { constructed, loaded, running };
+
+  static constexpr double log2_of_zero = -20'000;  // this power of 2 is 0 in any real type
+
+  static double log2_gap(const DecayClock& ahead, const DecayClock& behind) noexcept {
+    return std::min((ahead.log2_product_ - behind.log2_product_).value(), 0.0);
+  }
+
+  std::int64_t count_ = 0;             // of the decays applied
+  DoubleDouble<double> log2_product_;  // of their factors
+  double log2_pending_ = 0;            // of the factor that a merge has applied ahead of its call
+  Stage stage_ = Stage::constructed;
 };
 
 }  // namespace conjugate::detail

@@ -1,64 +1,41 @@
 /// \file
-/// One unbranched stretch of a server's history. Two restarts from one save may see the very same
-/// rewards, so each is told apart by the time at which it started.
+/// A session is one unbranched stretch of a server's history. Two restarts from one save may see
+/// the very same rewards, so a session is identified by a hash of the time at which it starts.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <ctime>
-#include <utility>
+#include <memory>
 
 namespace conjugate::detail {
 
 /// It is never saved. Of several copies, the first to write carries the session on, and each of the
 /// others starts its own. So changing a copy and swapping it in starts none.
+template <class = void>
 class Session {
  public:
-  Session() = default;
-
-  Session(const Session& other) noexcept : shared_{other.shared_}, writes_{other.writes_} {
-    if (shared_ != nullptr) {
-      ++shared_->copies;
-    }
-  }
-
-  Session& operator=(Session other) noexcept {
-    std::swap(shared_, other.shared_);
-    writes_ = other.writes_;
-    return *this;
-  }
-
-  ~Session() { release(); }
-
-  /// The number of the session in which to make the next write.
+  /// The identifier of the session in which to make the next write.
   std::int64_t next_write() {
     std::int64_t expected = writes_;
     if (shared_ == nullptr || !shared_->writes.compare_exchange_strong(expected, writes_ + 1)) {
-      auto* const fresh = new Shared{new_number(), writes_ + 1};
-      release();
-      shared_ = fresh;
+      shared_ = std::make_shared<Shared>(new_id(), writes_ + 1);
     }
     ++writes_;
-    return shared_->number;
+    return shared_->id;
   }
 
  private:
-  /// It counts its own owners, as <memory> would add a twentieth to the time of a compilation.
   struct Shared {
-    std::int64_t number;
-    std::atomic<std::int64_t> writes;  // by any of the copies
-    std::atomic<std::int64_t> copies = 1;
-  };
+    Shared(std::int64_t session, std::int64_t count) noexcept : id{session}, writes{count} {}
 
-  void release() noexcept {
-    if (shared_ != nullptr && --shared_->copies == 0) {
-      delete shared_;
-    }
-  }
+    std::int64_t id;
+    std::atomic<std::int64_t> writes;  // by any of the copies
+  };
 
   /// A hash of the time in nanoseconds, the number of sessions so far, and an address that differs
   /// between processes. Its 48 bits survive a tool that holds doubles.
-  static std::int64_t new_number() noexcept {
+  static std::int64_t new_id() noexcept {
     static std::atomic<std::uint64_t> started{0};
     std::uint64_t hash = 0;
     const auto mix = [&hash](std::uint64_t word) -> void {  // the finaliser of SplitMix64
@@ -79,7 +56,7 @@ class Session {
     return static_cast<std::int64_t>(hash >> 16U);
   }
 
-  Shared* shared_ = nullptr;
+  std::shared_ptr<Shared> shared_;
   std::int64_t writes_ = 0;
 };
 

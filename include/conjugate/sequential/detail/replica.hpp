@@ -1,0 +1,222 @@
+/// \file
+/// A copy of the rewards that one server has observed for one arm. Each session of the server
+/// counts its own changes, and these versions form a version vector (Parker and others 1983).
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/summary.hpp>
+
+namespace conjugate::detail {
+
+template <class Summary>
+struct SessionRewards {
+  std::int64_t id;
+  std::int64_t version;
+  Summary rewards;
+  std::optional<Summary> withdrawn;  // from the server's other sessions
+
+  [[nodiscard]] Fields<Field<"id", std::int64_t>, Field<"changes", std::int64_t>,
+                       Field<"rewards", Summary>, Field<"withdrawn", std::optional<Summary>>>
+  fields() const {
+    return {id, version, rewards, withdrawn};
+  }
+};
+
+/// A withdrawal is subtracted from the total once, with a check on its rounding error, and the
+/// total is decayed and passed on as it stands. The sessions' own summaries serve only to join two
+/// histories that have diverged. The owner makes each change on a copy.
+template <class Summary>
+class Replica {
+  using L = typename Summary::likelihood_type;
+  using Session = SessionRewards<Summary>;
+
+ public:
+  Replica(std::string server, const L& likelihood)
+      : server_{std::move(server)}, total_{Summary{likelihood}} {}
+
+  [[nodiscard]] const std::string& server() const noexcept { return server_; }
+  [[nodiscard]] const Summary& rewards() const noexcept {
+    return total_ ? *total_ : sessions_.front().rewards;
+  }
+
+  void add(std::int64_t id, const Summary& more) {
+    write(id).rewards += more;
+    if (total_) {
+      *total_ += more;
+    }
+  }
+
+  template <class Prior>
+  void withdraw(std::int64_t id, const Summary& part, const Prior& prior) {
+    Session& session = write(id);
+    subtract(total_ ? *total_ : session.rewards, part, prior).require(L::name);
+    if (total_ && !subtract(session.rewards, part, prior)) {
+      session.withdrawn = session.withdrawn ? *session.withdrawn + part : part;
+    }
+  }
+
+  template <Number T>
+  void decay(T factor) {
+    if constexpr (Weighable<L>) {
+      const auto scaled =
+          [factor](const std::optional<Summary>& summary) -> std::optional<Summary> {
+        return summary ? std::optional{summary->scaled(factor)} : std::nullopt;
+      };
+      total_ = scaled(total_);
+      for (Session& session : sessions_) {
+        session.rewards = session.rewards.scaled(factor);
+        session.withdrawn = scaled(session.withdrawn);
+      }
+    }
+  }
+
+  /// Whether `other` holds a change that this lacks.
+  [[nodiscard]] bool is_behind(const Replica& other) const {
+    return std::ranges::any_of(other.sessions_,
+                               [this](const Session& session) -> bool { return lacks(session); });
+  }
+
+  /// The two must have been decayed equally far.
+  template <class Prior>
+  void merge(Replica other, const Prior& prior) {
+    if (!other.is_behind(*this) || other.try_join(*this, prior)) {
+      *this = std::move(other);
+    } else if (!try_join(other, prior)) {
+      refuse("Bandit",
+             "the server \"" + server_ +
+                 "\" withdrew an outlier after a restart, and the "
+                 "rewards that it had lost cannot be separated from that outlier to nine digits; "
+                 "remove the arm and add it again");
+    }
+  }
+
+  /// How the rewards fall into sessions does not matter.
+  friend bool operator==(const Replica& a, const Replica& b)
+    requires std::equality_comparable<Summary>
+  {
+    return a.server_ == b.server_ && a.rewards() == b.rewards();
+  }
+
+  [[nodiscard]] Fields<Field<"server", std::string>, Field<"total", std::optional<Summary>>,
+                       Field<"sessions", std::vector<Session>>>
+  fields() const {
+    return {server_, total_, sessions_};
+  }
+
+  static Replica from_fields(std::string server, std::optional<Summary> total,
+                             std::vector<Session> sessions) {
+    require_saved(total.has_value() == (sessions.size() != 1), "total",
+                  "be null exactly if there is one session");
+    const Summary sum = total ? *total : sessions.front().rewards;
+    long double observed = 0;
+    long double withdrawn = 0;
+    std::int64_t previous = -1;
+    for (const Session& session : sessions) {
+      require_saved(std::exchange(previous, session.id) < session.id, "id", "rise from 0 up");
+      require_saved(session.version > 0 && session.version >> 62U == 0, "changes",
+                    "be from 1 to 2^62");
+      const Summary gone = session.withdrawn.value_or(Summary{sum.likelihood()});
+      require_saved(check_same(session.rewards.likelihood(), sum.likelihood()) &&
+                        check_same(gone.likelihood(), sum.likelihood()),
+                    "sessions", "have one likelihood");
+      observed += session.rewards.count();
+      withdrawn += gone.count();
+    }
+    const long double tolerance = 1e-6L * (1 + observed);
+    require_saved(
+        sum.count() <= observed + tolerance && sum.count() + withdrawn >= observed - tolerance,
+        "total", "count what the sessions have observed and not withdrawn");
+    Replica replica{std::move(server), sum.likelihood()};
+    replica.total_ = std::move(total);
+    replica.sessions_ = std::move(sessions);
+    return replica;
+  }
+
+ private:
+  template <class Prior>
+  static Status subtract(Summary& rewards, const Summary& part, const Prior& prior) {
+    if constexpr (Removable<L>) {
+      return SummaryAccess::subtract(rewards, part,
+                                     [&](const typename Summary::kernel_type& left) -> bool {
+                                       return is_precise(left, prior);
+                                     });
+    } else {
+      return impossible_removal;
+    }
+  }
+
+  /// The index of a session, or the one at which it would be inserted.
+  [[nodiscard]] std::size_t place_of(std::int64_t id) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(sessions_, id, {}, &Session::id) -
+                                    sessions_.begin());
+  }
+
+  [[nodiscard]] bool lacks(const Session& session) const {
+    const std::size_t i = place_of(session.id);
+    return i == sessions_.size() || sessions_[i].id != session.id ||
+           sessions_[i].version < session.version;
+  }
+
+  /// The session, with its next version. A new one starts empty.
+  Session& write(std::int64_t id) {
+    const std::size_t i = place_of(id);
+    if (i == sessions_.size() || sessions_[i].id != id) {
+      const Summary before = rewards();
+      total_ = sessions_.empty() ? std::nullopt : std::optional{before};
+      sessions_.insert(sessions_.begin() + static_cast<std::ptrdiff_t>(i),
+                       {id, 0, Summary{before.likelihood()}, std::nullopt});
+    }
+    ++sessions_[i].version;
+    return sessions_[i];
+  }
+
+  /// Applies the changes that only `other` holds, unless that would lose the total's digits. Two
+  /// restarts from one save may withdraw the same reward, so an impossible withdrawal is skipped.
+  template <class Prior>
+  bool try_join(const Replica& other, const Prior& prior) {
+    Replica joined = *this;
+    Summary total = rewards();
+    bool is_accurate = true;
+    for (const Session& later : other.sessions_) {
+      if (lacks(later)) {
+        const Session earlier = std::exchange(joined.write(later.id), later);
+        total += earlier.withdrawn ? later.rewards + *earlier.withdrawn : later.rewards;
+        is_accurate = is_accurate &&
+                      (earlier.rewards.count() == 0 || subtract(total, earlier.rewards, prior));
+        if (const Status status =
+                later.withdrawn ? subtract(total, *later.withdrawn, prior) : Status{};
+            !status) {
+          is_accurate = is_accurate && status.message() == impossible_removal.message();
+        }
+      }
+    }
+    if (std::ranges::none_of(joined.sessions_, [](const Session& session) -> bool {
+          return session.withdrawn.has_value();
+        })) {
+      total = Summary{total.likelihood()};
+      for (const Session& session : joined.sessions_) {
+        total += session.rewards;
+      }
+    } else if (!is_accurate) {
+      return false;
+    }
+    joined.total_ = std::move(total);
+    *this = std::move(joined);
+    return true;
+  }
+
+  std::string server_;
+  std::optional<Summary> total_;   // absent if there is one session, whose rewards it would repeat
+  std::vector<Session> sessions_;  // by rising id
+};
+
+}  // namespace conjugate::detail
