@@ -62,15 +62,17 @@ constexpr Interval<T> hull(Interval<T> a, Interval<T> b) noexcept {
 }
 
 /// Which optional members can be called on an `Object`, with an `Argument`.
+// clang-format off
 template <class Object, class Argument>
-inline constexpr std::array<bool, 7> optional_members{requires(Object & d){d.support();
-}  // namespace detail
-, requires(Object& d) { d.mean(); }, requires(Object& d) { d.mode(); },
+inline constexpr std::array<bool, 7> optional_members{
+    requires(Object& d) { d.support(); },
+    requires(Object& d) { d.mean(); },
+    requires(Object& d) { d.mode(); },
     requires(Object& d, Argument& x) { d.sf(x); },
     requires(Object& d, Argument& x) { d.log_cdf(x); },
     requires(Object& d, Argument& x) { d.log_sf(x); },
-    requires(Object& d, Argument& x) { d.upper_quantile(x); }
-};  // namespace conjugate
+    requires(Object& d, Argument& x) { d.upper_quantile(x); }};
+// clang-format on
 
 /// Generic code does without a member that it cannot call, so one that is declared wrongly would be
 /// ignored in silence.
@@ -81,6 +83,10 @@ constexpr void check_optional_members() noexcept {
       "declare a distribution's support, mean, mode, sf, log_cdf, log_sf and upper_quantile "
       "const, with any argument by value, as in: double sf(double x) const");
 }
+
+/// A distribution whose points are vectors, matrices or structures.
+template <class D>
+concept Joint = Distribution<D> && !Number<typename D::value_type>;
 
 /// A Dirichlet, told by its members so that a header needs no Eigen.
 template <class D>

@@ -15,6 +15,7 @@
 #include <conjugate/core/checks.hpp>
 #include <conjugate/detail/numerics/solvers/integer_search.hpp>
 #include <conjugate/detail/numerics/solvers/roots.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/access.hpp>
@@ -227,5 +228,15 @@ Interval<typename D::value_type> hdi(const D& d, T mass) {
   const auto [lower, upper] = detail::shortest_interval(wide, share);
   return {static_cast<Value>(lower), static_cast<Value>(upper)};
 }
+
+template <detail::Joint D, class T>
+void credible_interval(const D&, T) CONJUGATE_DETAIL_REFUSED_CALL(
+    "a joint distribution has no interval: take its mean_marginal(), variance_marginal(), "
+    "precision_marginal(), coefficient_marginal() or marginal(i)");
+
+template <detail::Joint D, class T>
+void hdi(const D&, T) CONJUGATE_DETAIL_REFUSED_CALL(
+    "a joint distribution has no interval: take its mean_marginal(), variance_marginal(), "
+    "precision_marginal(), coefficient_marginal() or marginal(i)");
 
 }  // namespace conjugate

@@ -258,4 +258,9 @@ template <ScalarDistribution D, Number T>
   return detail::converted<Value>(detail::highest_region(context, wide, share));
 }
 
+template <detail::Joint D, class T>
+void highest_density_region(const D&, T) CONJUGATE_DETAIL_REFUSED_CALL(
+    "a joint distribution has no such region: take its mean_marginal(), variance_marginal(), "
+    "precision_marginal(), coefficient_marginal() or marginal(i)");
+
 }  // namespace conjugate
