@@ -141,3 +141,22 @@ TEST_CASE("Compound distributions and mean outcomes hold at extreme arguments") 
   sweep_derived(shape);
   sweep_derived(predictive(shape));
 }
+
+TEST_CASE("A compound's far tails are those of the closed form") {
+  // They come from parameters beyond the range of double.
+  const auto check = [](const auto& posterior, const auto& likelihood) {
+    const auto exact = predictive(posterior, likelihood);
+    const auto compound = predictive(Truncated{posterior, -inf, inf}, likelihood);
+    for (const double x : {1e150, 1e200, 1e303, 1e307, 1.7e308}) {
+      CAPTURE(exact, x);
+      CHECK_THAT(compound.log_sf(x), close_to(exact.log_sf(x), 1e-10));
+    }
+  };
+  for (const double shape : {3.0, 0.05}) {
+    check(Gamma{shape, Rate{2}}, likelihood::Exponential{});
+    check(Gamma{shape, Rate{2}}, likelihood::Weibull{0.5});
+    check(Gamma{shape, Rate{2}}, likelihood::Weibull{2.5});
+    check(InverseGamma{shape, Scale{2}}, likelihood::NormalKnownMean{1e9});
+    check(Pareto{shape, Scale{2}}, likelihood::Uniform{});
+  }
+}

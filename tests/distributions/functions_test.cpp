@@ -185,3 +185,27 @@ TEST_CASE("The divergence of nearly equal distributions keeps its digits") {
   CHECK_THAT(kl_divergence(unit, robustify(unit, Normal{1000, StdDev{1}}, 1e-6)),
              close_to(-std::log1p(-1e-6), 1e-8));
 }
+
+TEST_CASE("expectation knows a tail that turns heavy beyond every representable probability") {
+  const auto check = [](const auto& d) {
+    CAPTURE(d);
+    CHECK(expectation(d, [](double x) { return x; }) == inf);
+    CHECK(expectation(d, [](double x) { return std::min(100 - x * x, 0.0); }) == -inf);
+    CHECK_THROWS_WITH(expectation(d, [](double x) { return std::sqrt(x); }),
+                      says("heavier than any power"));
+    CHECK_THAT(expectation(d, [](double x) { return std::min(x, 0.01); }), close_to(0.01, 1e-9));
+  };
+  const LogStudentT narrow{1e4, 1, Scale{0.01}};
+  check(narrow);
+  check(LogStudentT{1e9, 1, Scale{0.5}});
+  check(LogNormalMean{NormalInverseGamma{1, 1e4, InverseGamma{5e3, Scale{5e3}}}});
+  check(LogLomax{Lomax{1e4, Scale{100}}, Scale{1}});
+  check(Mixture{std::vector{narrow, narrow}});
+  check(Truncated{narrow, 2.7, inf});
+  CHECK_THAT(expectation(narrow, [](double x) { return std::log(x); }), close_to(1));
+  CHECK(std::isfinite(expectation(narrow, [](double x) { return std::log(1 + x * x); })));
+  CHECK(kl_divergence(narrow, Gamma{3, Rate{1}}) == inf);
+  // A power tail keeps its lower moments: E[X^p] = a/(a − p).
+  CHECK_THAT(expectation(Pareto{0.9, Scale{1}}, [](double x) { return std::sqrt(x); }),
+             close_to(2.25, 1e-9));
+}

@@ -72,7 +72,11 @@ typename P::real_type numerical_divergence(const P& p, const Q& q) {
       (p.support().upper > last && is_finite(wide_p.log_sf(last)))) {
     return plus_infinity<Real>();
   }
-  const Wide<Real> sum = mean_log_ratio(wide_p, wide_q);
+  const auto log_ratio_at = [&](Wide<Real> x) -> Wide<Real> {
+    return wide_p.log_pdf(x) - wide_q.log_pdf(x);
+  };
+  Wide<Real> sum = mean_log_ratio(wide_p, wide_q);
+  sum += is_finite(sum) ? far_tail_terms("kl_divergence", wide_p, log_ratio_at) : 0;
   return is_finite(sum) ? static_cast<Real>(std::max<Wide<Real>>(sum, 0)) : plus_infinity<Real>();
 }
 

@@ -19,6 +19,7 @@
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/distributions/algorithms/detail/heavy_tails.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
 
@@ -241,18 +242,6 @@ typename D::real_type defined_expectation(const D& d, Function f,
   return result;
 }
 
-/// Whether a distribution that is bounded below says that its mean is infinite. Its tail may turn
-/// heavy only beyond the last number, as that of a log-t does, where no quadrature can see it.
-template <class D, class Real = typename D::real_type>
-bool has_infinite_mean([[maybe_unused]] const D& d) {
-  check_optional_members<D, Real>();
-  if constexpr (ContinuousDistribution<D> && requires { d.mean(); }) {
-    return is_finite(d.support().lower) && !is_finite(d.support().upper) && !is_finite(d.mean());
-  } else {
-    return false;
-  }
-}
-
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Real numerical_mean(const D& d) {
   return defined_expectation(d, [](Real x) -> Real { return x; });
@@ -283,7 +272,8 @@ typename D::real_type expectation(const D& d, Function f, Points&& breakpoints =
     }
     options.breakpoints.push_back(static_cast<detail::Wide<typename D::real_type>>(x));
   }
-  return detail::defined_expectation(d, std::ref(f), options);
+  const typename D::real_type result = detail::defined_expectation(d, std::ref(f), options);
+  return detail::is_finite(result) ? result + detail::far_tail_terms("expectation", d, f) : result;
 }
 
 }  // namespace conjugate

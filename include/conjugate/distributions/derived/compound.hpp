@@ -112,50 +112,81 @@ class Compound
     return detail::defined_expectation(posterior_, moment);
   }
 
-  /// The parameters on which a sampling distribution can be built. If its scale is a high power of
-  /// the parameter, as a Weibull's may be, that is the first to overflow.
-  [[nodiscard]] Interval<Wide> usable_parameters([[maybe_unused]] Wide centre) const {
+  /// The parameters θ at which the sampling distribution can be represented. In a scale family,
+  /// where X − origin is proportional to θ^power, any other θ is reached by rescaling x.
+  struct Scaling {
+    Interval<Wide> usable;
+    Wide origin = 0;
+    Wide power = 0;
+  };
+
+  [[nodiscard]] Scaling scaling_near([[maybe_unused]] Wide centre) const {
     const auto [first, last] = posterior_.support();
     Interval<Wide> range{detail::just_inside(first, last), detail::just_inside(last, first)};
     range.upper = std::max(range.lower, std::min(range.upper, Wide{1e304}));  // a shape has a limit
     if constexpr (std::floating_point<Value>) {
-      const auto log_median = [&](Wide share) -> Wide {
-        return std::log(detail::magnitude(at(static_cast<Real>(centre * share)).quantile(0.5)));
-      };
       if (first >= 0 && detail::in_normal_range(static_cast<Real>(centre / 4))) {
-        const Wide middle = log_median(1);
-        const Wide step = middle - log_median(Wide{0.5});
-        const Wide bend = middle - log_median(Wide{0.25}) - 2 * step;
-        const Wide power = step / std::numbers::ln2_v<Wide>;
-        if (detail::is_finite(bend) && detail::magnitude(bend) < Wide{1e-4} &&
-            detail::magnitude(power) > Wide{1.001}) {
+        const Law own = at(static_cast<Real>(centre));
+        const Law other = at(static_cast<Real>(centre / 4));
+        const Wide power = (other.log_pdf(other.quantile(0.5)) - own.log_pdf(own.quantile(0.5))) /
+                           std::log(Wide{4});
+        const Wide origin =
+            detail::is_finite(own.support().lower) ? own.support().lower : own.quantile(0.5);
+        const Wide width = own.quantile(0.75) - origin;
+        const Wide image = origin + width * std::pow(Wide{4}, -power);
+        if (detail::is_finite(image) && detail::magnitude(power) > Wide{1e-3} &&
+            detail::magnitude(other.cdf(static_cast<Value>(image)) - Wide{0.75}) < Wide{1e-3}) {
           const Wide reach = std::log(std::numeric_limits<Real>::max()) - 8;
-          const auto [low, high] = std::minmax({centre * std::exp((reach - middle) / power),
-                                                centre * std::exp((-reach - middle) / power)});
-          range = {std::max(range.lower, std::min(low, centre)),
-                   std::min(range.upper, std::max(high, centre))};
+          const auto [low, high] =
+              std::minmax({std::exp(std::log(centre) + (reach - std::log(width)) / power),
+                           std::exp(std::log(centre) - (reach + std::log(width)) / power)});
+          return {{std::max(range.lower, std::min(low, centre)),
+                   std::min(range.upper, std::max(high, centre))},
+                  origin,
+                  power};
         }
       }
     }
-    return range;
+    return {range};
   }
 
-  /// log E[exp(log_f(sampling distribution))]. It runs over the log of the distance from each end
-  /// of the posterior's support, since a far x puts all the weight at one of them. The sampling
-  /// distribution may have a kink where the parameter is x.
-  template <class Function>
-  [[nodiscard]] Wide log_average(Value x, Function log_f) const {
+  /// The log of the sampling density or tail at x, where the parameter is at `place`.
+  [[nodiscard]] Wide log_sampling(Value x, detail::Quantity quantity,
+                                  const detail::Place<Wide>& place, const Scaling& scaling) const {
+    const Wide wanted = place.nearest();
+    const Wide parameter = std::clamp(wanted, scaling.usable.lower, scaling.usable.upper);
+    Wide log_factor = 0;
+    if (parameter != wanted && scaling.power != 0) {
+      const Wide log_wanted =
+          detail::in_normal_range(wanted) ? std::log(wanted) : place.distance.log;
+      log_factor = scaling.power * (std::log(parameter) - log_wanted);
+      const Wide offset = static_cast<Wide>(x) - scaling.origin;
+      x = static_cast<Value>(
+          scaling.origin +
+          std::copysign(std::exp(std::log(detail::magnitude(offset)) + log_factor), offset));
+    }
+    const Law sampling = at(static_cast<Real>(parameter));
+    if (quantity == detail::Quantity::density) {
+      return sampling.log_pdf(x) + log_factor;
+    }
+    return quantity == detail::Quantity::lower_tail ? sampling.log_cdf(x) : sampling.log_sf(x);
+  }
+
+  /// The log of its posterior mean. The integral runs over the log of the distance from each end of
+  /// the posterior's support, since an extreme x puts all the weight at one of them. The integrand
+  /// may have a kink where the parameter is x.
+  [[nodiscard]] Wide log_average(Value x, detail::Quantity quantity) const {
     const detail::AnyDistribution<Wide> outline{posterior_};
     outline.require_resolved(name);
     const Interval<Real> range = posterior_.support();
-    const Interval<Wide> usable = usable_parameters(outline.centre());
+    const Scaling scaling = scaling_near(outline.centre());
     const auto log_term = [&](const detail::Ray<Wide>& ray,
                               const detail::Distance<Wide>& distance) -> Wide {
       const detail::Place<Wide> place = ray.at(distance);
       const Wide log_density = outline.at(place, detail::Quantity::density);
-      const auto parameter =
-          static_cast<Real>(std::clamp(place.nearest(), usable.lower, usable.upper));
-      return detail::is_finite(log_density) ? log_density + log_f(at(parameter)) : log_density;
+      return detail::is_finite(log_density)
+                 ? log_density + log_sampling(x, quantity, place, scaling)
+                 : log_density;
     };
     std::vector<detail::DoubleDouble<Wide>> anchors;
     for (const Wide end : {range.lower, range.upper}) {
@@ -184,7 +215,7 @@ class Compound
   [[nodiscard]] Wide log_density(Point point) const {
     const Value x = value_at(point);
     if (!likelihood_.check(x)) {  // an end of the support, which is no observation
-      return log_average(x, [x](const Law& law) -> Wide { return law.log_pdf(x); });
+      return log_average(x, detail::Quantity::density);
     }
     return conjugacy<Posterior, L>::log_evidence(
         posterior_, detail::summary_for<Posterior>(likelihood_, x, detail::Purpose::evidence));
@@ -194,12 +225,11 @@ class Compound
 
   [[nodiscard]] detail::Tail<Wide> tail(Point point) const {
     const Value x = value_at(point);
-    const Wide below = log_average(x, [x](const Law& law) -> Wide { return law.log_cdf(x); });
+    const Wide below = log_average(x, detail::Quantity::lower_tail);
     if (below < Wide{-0.25}) {
       return {detail::Side::lower, 1, below};
     }
-    return {detail::Side::upper, 1,
-            log_average(x, [x](const Law& law) -> Wide { return law.log_sf(x); })};
+    return {detail::Side::upper, 1, log_average(x, detail::Quantity::upper_tail)};
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const

@@ -103,6 +103,9 @@ class RayIntegral {
       const Node last = direction < 0 ? nodes.front() : nodes.back();
       const Node next = probe(r, last.distance.stretched(direction * step));
       nodes.insert(direction < 0 ? nodes.begin() : nodes.end(), next);
+      if (!is_finite(top_) && top_ < 0) {
+        continue;  // the integrand has underflowed everywhere so far
+      }
       if (!is_finite(next.height) || (next.height < top_ - 60 && next.height <= last.height)) {
         return;
       }
