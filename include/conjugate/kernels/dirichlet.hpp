@@ -197,7 +197,7 @@ class DirichletKernel {
   }
 
   template <std::floating_point P>
-  Status check_fits(const Dirichlet<P>& prior) const noexcept {
+  Status check_fits(const Dirichlet<P>& prior) const {
     return detail::check_categories(size_, prior.size());
   }
 

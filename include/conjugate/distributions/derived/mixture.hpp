@@ -28,6 +28,7 @@
 #include <conjugate/distributions/detail/breakpoints.hpp>
 #include <conjugate/distributions/detail/mixture_quantile.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -73,20 +74,20 @@ class Mixture {
     return Mixture{Shares::from_logs(name, "log weight", log_weights), std::move(components)};
   }
 
-  [[nodiscard]] const std::vector<D>& components() const& { return intact().components_; }
-  [[nodiscard]] std::vector<D> components() const&& { return intact().components_; }
-  [[nodiscard]] const std::vector<real_type>& weights() const& { return intact().shares_.values; }
-  [[nodiscard]] std::vector<real_type> weights() const&& { return intact().shares_.values; }
+  [[nodiscard]] const std::vector<D>& components() const& { return *components_; }
+  [[nodiscard]] std::vector<D> components() const&& { return *components_; }
+  [[nodiscard]] const std::vector<real_type>& weights() const& { return shares_->values; }
+  [[nodiscard]] std::vector<real_type> weights() const&& { return shares_->values; }
 
   /// A weight that has underflowed to 0 lives on here, so later data can bring it back.
-  [[nodiscard]] const std::vector<real_type>& log_weights() const& { return intact().shares_.logs; }
-  [[nodiscard]] std::vector<real_type> log_weights() const&& { return intact().shares_.logs; }
+  [[nodiscard]] const std::vector<real_type>& log_weights() const& { return shares_->logs; }
+  [[nodiscard]] std::vector<real_type> log_weights() const&& { return shares_->logs; }
 
   [[nodiscard]] Fields<Field<"components", std::vector<D>>,
                        Field<"weights", std::vector<real_type>>,
                        Field<"log_weights", std::vector<real_type>>>
   fields() const {
-    return {components_, weights(), log_weights()};
+    return {*components_, weights(), log_weights()};
   }
 
   /// The mixture of f(component), with the same weights.
@@ -94,11 +95,11 @@ class Mixture {
             class Image = std::remove_cvref_t<std::invoke_result_t<Function&, const D&>>>
   [[nodiscard]] Mixture<Image> map(Function f) const {
     std::vector<Image> images;
-    images.reserve(components_.size());
+    images.reserve(components_->size());
     for (const D& component : components()) {
       images.push_back(std::invoke(f, component));
     }
-    return Mixture<Image>{shares_.template as<detail::RealOf<Image>>(), std::move(images)};
+    return Mixture<Image>{shares_->template as<detail::RealOf<Image>>(), std::move(images)};
   }
 
   template <std::integral Index, std::same_as<D> Same = D>
@@ -222,7 +223,7 @@ class Mixture {
     requires requires(const D& d, Generator& generator) { d.sample(generator); }
   value_type sample(Generator& generator) const {
     const double u = detail::Variates{generator}.uniform();
-    return components_[detail::index_at(weights(), u)].sample(generator);
+    return (*components_)[detail::index_at(weights(), u)].sample(generator);
   }
 
  private:
@@ -241,22 +242,15 @@ class Mixture {
 
   Mixture(Shares shares, std::vector<D> components)
       : components_{std::move(components)}, shares_{std::move(shares)} {
-    detail::check_size("the number of weights", std::ssize(shares_.values), std::ssize(components_))
+    detail::check_size("the number of weights", std::ssize(shares_->values),
+                       std::ssize(*components_))
         .require(name);
     if constexpr (!ScalarDistribution<D> && requires(const D& d) { d.size(); }) {
-      for (const D& d : components_) {
-        detail::check_size("the size of a component", std::ssize(d), std::ssize(components_[0]))
+      for (const D& d : *components_) {
+        detail::check_size("the size of a component", std::ssize(d), std::ssize((*components_)[0]))
             .require(name);
       }
     }
-  }
-
-  /// Only a move can leave a mixture without components.
-  [[nodiscard]] const Mixture& intact() const {
-    if (components_.empty()) {
-      Status{"it has been moved from, so assign to it before using it"}.require(name);
-    }
-    return *this;
   }
 
   /// Dividing by the sum of the weights lets a cdf end in exactly 1.
@@ -305,8 +299,8 @@ class Mixture {
     return detail::merge_breakpoints(lists);
   }
 
-  std::vector<D> components_;
-  Shares shares_;
+  detail::Stored<std::vector<D>, Mixture> components_;
+  detail::Stored<Shares, Mixture> shares_;
 };
 
 template <class D, class Weights>

@@ -9,6 +9,7 @@
 
 #include <conjugate/detail/numerics/special/stirling.hpp>
 #include <conjugate/distributions/detail/matrices.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate::detail {
 
@@ -20,13 +21,13 @@ class Elliptical {
   using value_type = Eigen::Vector<Real, Size>;
   static constexpr int size_at_compile_time = Size;
 
-  [[nodiscard]] std::int64_t size() const noexcept { return centre_.size(); }
-  [[nodiscard]] value_type mode() const { return centre_; }
+  [[nodiscard]] std::int64_t size() const { return centre_->size(); }
+  [[nodiscard]] value_type mode() const { return *centre_; }
 
   template <VectorLike Point = std::initializer_list<Real>>
   [[nodiscard]] Real log_pdf(Point&& point) const {
     const Column gap = read_vector<Wide, Size>(Derived::name, point, size()) - centre();
-    const Wide distance = factor_.whiten(gap).squaredNorm();
+    const Wide distance = factor_->whiten(gap).squaredNorm();
     if (!is_finite(distance)) {
       return -plus_infinity<Real>();
     }
@@ -39,7 +40,7 @@ class Elliptical {
   }
 
   [[nodiscard]] value_type variance() const {
-    value_type result = centre_;
+    value_type result = *centre_;
     for (std::int64_t i = 0; i < size(); ++i) {
       result[i] = self().marginal(i).variance();
     }
@@ -71,23 +72,23 @@ class Elliptical {
   }
 
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
-  [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
-  [[nodiscard]] Column centre() const { return centre_.template cast<Wide>(); }
-  [[nodiscard]] Wide dimension() const noexcept { return static_cast<Wide>(size()); }
+  [[nodiscard]] const Factor& factor() const { return *factor_; }
+  [[nodiscard]] Column centre() const { return centre_->template cast<Wide>(); }
+  [[nodiscard]] Wide dimension() const { return static_cast<Wide>(size()); }
 
   /// −½ log det 2πA.
-  [[nodiscard]] Wide log_normal_peak() const noexcept {
-    return -(dimension() * log_two_pi<Wide> + factor_.log_determinant()) / 2;
+  [[nodiscard]] Wide log_normal_peak() const {
+    return -(dimension() * log_two_pi<Wide> + factor_->log_determinant()) / 2;
   }
 
   template <class Source>
   value_type normal_draw(Source& source, Wide stretch) const {
-    return (centre() + stretch * factor_.unwhiten(normal_variates<Wide, Size>(source, size())))
+    return (centre() + stretch * factor_->unwhiten(normal_variates<Wide, Size>(source, size())))
         .template cast<Real>();
   }
 
-  Vector<Real, Size> centre_;
-  Factor factor_;
+  Stored<Vector<Real, Size>, Derived> centre_;
+  Stored<Factor, Derived> factor_;
 };
 
 }  // namespace conjugate::detail

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <ranges>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/ranges.hpp>
@@ -16,6 +17,7 @@
 #include <conjugate/distributions/detail/discrete.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
 #include <conjugate/distributions/detail/points.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {
 
@@ -26,10 +28,9 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   /// The probabilities must add up to 1, but for rounding, which is then divided out.
   template <NumberRange Range>
-  explicit Categorical(Range&& probabilities) {
-    const Wide total = set_weights(probabilities, "probability");
-    if (!detail::is_one<Real, detail::Element<Range>>(total)) {
-      Status{total, "it must be 1 (see from_weights)"}
+  explicit Categorical(Range&& probabilities) : table_{tabulate(probabilities, "probability")} {
+    if (!detail::is_one<Real, detail::Element<Range>>(table_->total)) {
+      Status{table_->total, "it must be 1 (see from_weights)"}
           .in("the sum of the probabilities")
           .require(name);
     }
@@ -41,26 +42,24 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
   /// Probabilities in proportion to `weights`.
   template <NumberRange Range>
   static Categorical from_weights(Range&& weights) {
-    Categorical result;
-    result.set_weights(weights, "weight");
-    return result;
+    return Categorical{tabulate(weights, "weight")};
   }
 
-  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept { return probabilities_; }
+  [[nodiscard]] const std::vector<Real>& probabilities() const& { return table_->probabilities; }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities(); }
-  [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(probabilities_); }
+  [[nodiscard]] std::int64_t size() const { return std::ssize(probabilities()); }
   [[nodiscard]] Fields<Field<"probabilities", std::vector<Real>>> fields() const {
-    return {probabilities_};
+    return {probabilities()};
   }
 
   template <Number T>
   [[nodiscard]] Real pdf(T x) const {
     const bool known =
         detail::is_count(this->require_point(x)) && static_cast<std::int64_t>(x) < size();
-    return known ? probabilities_[static_cast<std::size_t>(x)] : 0;
+    return known ? probabilities()[static_cast<std::size_t>(x)] : 0;
   }
 
-  [[nodiscard]] Interval<std::int64_t> support() const noexcept { return {0, size() - 1}; }
+  [[nodiscard]] Interval<std::int64_t> support() const { return {0, size() - 1}; }
 
   [[nodiscard]] Real mean() const {
     return static_cast<Real>(average([](Wide k) -> Wide { return k; }));
@@ -74,7 +73,7 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
 
   /// The first of the most probable categories.
   [[nodiscard]] std::int64_t mode() const {
-    return std::ranges::max_element(probabilities_) - probabilities_.begin();
+    return std::ranges::max_element(probabilities()) - probabilities().begin();
   }
 
   [[nodiscard]] Real entropy() const {
@@ -85,11 +84,17 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
 
-  Categorical() = default;
+  struct Table {
+    std::vector<Real> probabilities;
+    std::vector<Wide> cumulative;  // P(X ≤ i), which ends in exactly 1
+    std::vector<Wide> survival;    // P(X > i)
+    Wide total;                    // of the given weights
+  };
 
-  /// Returns the total weight.
+  explicit Categorical(Table table) : table_{std::move(table)} {}
+
   template <NumberRange Range>
-  Wide set_weights(Range& weights, const char* field) {
+  static Table tabulate(Range& weights, const char* field) {
     std::vector<Wide> given;
     detail::DoubleDouble<Wide> sum;
     for (const detail::Element<Range> weight : weights) {
@@ -102,52 +107,49 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
     const auto total = detail::require_positive<Wide>(name, "the sum", sum.value());
     // A law's own probabilities give that very law again, so all else is derived from them.
     const bool is_scaled = detail::magnitude(total - 1) <= 2 * detail::epsilon<Real>;
-    probabilities_.resize(given.size());
-    cumulative_.resize(given.size());
-    survival_.resize(given.size());
+    Table table{std::vector<Real>(given.size()), given, given, total};
     detail::DoubleDouble<Wide> below;
     for (std::size_t i = 0; i < given.size(); ++i) {
-      probabilities_[i] =
+      table.probabilities[i] =
           static_cast<Real>(is_scaled ? std::min(given[i], Wide{1}) : given[i] / total);
-      cumulative_[i] = (below += Wide{probabilities_[i]}).value();
+      table.cumulative[i] = (below += Wide{table.probabilities[i]}).value();
     }
     detail::DoubleDouble<Wide> above;
     for (std::size_t i = given.size(); i-- > 0;) {
-      cumulative_[i] /= below.value();
-      survival_[i] = above.value() / below.value();
-      above += Wide{probabilities_[i]};
+      table.cumulative[i] /= below.value();
+      table.survival[i] = above.value() / below.value();
+      above += Wide{table.probabilities[i]};
     }
-    return total;
+    return table;
   }
 
   template <std::invocable<Wide> Function>
   [[nodiscard]] Wide average(Function f) const {
     detail::DoubleDouble<Wide> sum;
-    for (std::size_t i = 0; i < probabilities_.size(); ++i) {
-      sum += probabilities_[i] > 0 ? probabilities_[i] * f(static_cast<Wide>(i)) : 0;
+    for (std::size_t i = 0; i < probabilities().size(); ++i) {
+      sum += probabilities()[i] > 0 ? probabilities()[i] * f(static_cast<Wide>(i)) : 0;
     }
     return sum.value();
   }
 
-  [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const noexcept {
+  [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const {
     const auto i = static_cast<std::size_t>(k.high);
-    const Wide others = (i > 0 ? cumulative_[i - 1] : 0) + survival_[i];
-    return others < Wide{0.5} ? std::log1p(0 - others) : std::log(Wide{probabilities_[i]});
+    const Wide others = (i > 0 ? table_->cumulative[i - 1] : 0) + table_->survival[i];
+    return others < Wide{0.5} ? std::log1p(0 - others) : std::log(Wide{probabilities()[i]});
   }
 
-  [[nodiscard]] detail::Tail<Wide> tail(detail::DoubleDouble<Wide> k) const noexcept {
+  [[nodiscard]] detail::Tail<Wide> tail(detail::DoubleDouble<Wide> k) const {
     const auto i = static_cast<std::size_t>(k.high);
-    return detail::smaller_tail(cumulative_[i], survival_[i]);
+    return detail::smaller_tail(table_->cumulative[i], table_->survival[i]);
   }
 
   template <class Source>
   std::int64_t draw(Source& source) const {
-    return std::ranges::upper_bound(cumulative_, source.uniform()) - cumulative_.begin();
+    return std::ranges::upper_bound(table_->cumulative, source.uniform()) -
+           table_->cumulative.begin();
   }
 
-  std::vector<Real> probabilities_;
-  std::vector<Wide> cumulative_;  // P(X ≤ i), which ends in exactly 1
-  std::vector<Wide> survival_;    // P(X > i)
+  detail::Stored<Table, Categorical> table_;
 };
 
 template <NumberRange Range>

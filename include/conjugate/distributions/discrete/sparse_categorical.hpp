@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <conjugate/distributions/algorithms/expectation.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/discrete/categorical.hpp>
 
 namespace conjugate {
@@ -24,28 +25,26 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
   /// them.
   SparseCategorical(std::vector<std::int64_t> values, Categorical<Real> places)
       : values_{std::move(values)}, places_{std::move(places)} {
-    detail::check_size("the number of values", std::ssize(values_), places_.size()).require(name);
-    for (std::int64_t i = 0; i < std::ssize(values_); ++i) {
+    detail::check_size("the number of values", std::ssize(*values_), places_.size()).require(name);
+    for (std::int64_t i = 0; i < std::ssize(*values_); ++i) {
       if (value(i) <= (i == 0 ? -1 : value(i - 1))) {
         Status{value(i), "the values must rise, from 0 up"}.in("value").at(i).require(name);
       }
     }
   }
 
-  [[nodiscard]] const std::vector<std::int64_t>& values() const& noexcept { return values_; }
-  [[nodiscard]] std::vector<std::int64_t> values() const&& { return values_; }
-  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept {
-    return places_.probabilities();
-  }
+  [[nodiscard]] const std::vector<std::int64_t>& values() const& { return *values_; }
+  [[nodiscard]] std::vector<std::int64_t> values() const&& { return *values_; }
+  [[nodiscard]] const std::vector<Real>& probabilities() const& { return places_.probabilities(); }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return places_.probabilities(); }
   [[nodiscard]] Fields<Field<"values", std::vector<std::int64_t>>,
                        Field<"places", Categorical<Real>>>
   fields() const {
-    return {values_, places_};
+    return {*values_, places_};
   }
 
-  [[nodiscard]] Interval<std::int64_t> support() const noexcept {
-    return {values_.front(), values_.back()};
+  [[nodiscard]] Interval<std::int64_t> support() const {
+    return {values_->front(), values_->back()};
   }
   [[nodiscard]] std::int64_t mode() const { return value(places_.mode()); }
   [[nodiscard]] Real entropy() const { return places_.entropy(); }
@@ -66,16 +65,14 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
 
-  [[nodiscard]] std::int64_t value(std::int64_t place) const noexcept {
-    return values_.begin()[place];
-  }
+  [[nodiscard]] std::int64_t value(std::int64_t place) const { return values_->begin()[place]; }
 
   /// Of the greatest value that is at most k.
   [[nodiscard]] std::int64_t place_of(detail::DoubleDouble<Wide> k) const {
     const auto reached = [k](std::int64_t own) -> bool {
       return (detail::DoubleDouble<Wide>::from_count(own) - k).high <= 0;
     };
-    return std::ranges::partition_point(values_, reached) - values_.begin() - 1;
+    return std::ranges::partition_point(*values_, reached) - values_->begin() - 1;
   }
 
   [[nodiscard]] Wide log_density(detail::DoubleDouble<Wide> k) const {
@@ -95,7 +92,7 @@ class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real>
     return value(detail::DistributionAccess::draw(places_, source));
   }
 
-  std::vector<std::int64_t> values_;
+  detail::Stored<std::vector<std::int64_t>, SparseCategorical> values_;
   Categorical<Real> places_;
 };
 

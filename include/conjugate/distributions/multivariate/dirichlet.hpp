@@ -18,6 +18,7 @@
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/detail/points.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {
 
@@ -35,11 +36,12 @@ class Dirichlet {
     }
     // Four sums, so that the additions need not wait for one another.
     std::array<detail::DoubleDouble<Wide>, 4> sums{};
-    for (std::int64_t i = 0; i < size(); ++i) {
-      if (!check_positive(alpha_[i])) [[unlikely]] {
-        check_positive(alpha_[i]).in("alpha").at(i).require(name);
+    const detail::Vector<Real>& shapes = *alpha_;
+    for (std::int64_t i = 0; i < shapes.size(); ++i) {
+      if (!check_positive(shapes[i])) [[unlikely]] {
+        check_positive(shapes[i]).in("alpha").at(i).require(name);
       }
-      sums[static_cast<std::size_t>(i) % 4].accumulate(alpha_[i]);
+      sums[static_cast<std::size_t>(i) % 4].accumulate(shapes[i]);
     }
     detail::require_within_limit(name, "the sum of alpha",
                                  sums[0].high + sums[1].high + sums[2].high + sums[3].high);
@@ -56,10 +58,10 @@ class Dirichlet {
   template <std::floating_point Other>
   explicit Dirichlet(const Dirichlet<Other>& other) : Dirichlet{other.alpha()} {}
 
-  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return alpha_; }
-  [[nodiscard]] value_type alpha() const&& { return alpha_; }
-  [[nodiscard]] std::int64_t size() const noexcept { return alpha_.size(); }
-  [[nodiscard]] Fields<Field<"alpha", detail::Vector<Real>>> fields() const { return {alpha_}; }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& { return *alpha_; }
+  [[nodiscard]] value_type alpha() const&& { return *alpha_; }
+  [[nodiscard]] std::int64_t size() const { return alpha_->size(); }
+  [[nodiscard]] Fields<Field<"alpha", detail::Vector<Real>>> fields() const { return {*alpha_}; }
 
   /// Σ αᵢ.
   [[nodiscard]] Real concentration() const noexcept { return static_cast<Real>(total_.high); }
@@ -68,7 +70,7 @@ class Dirichlet {
   template <std::integral Index>
   [[nodiscard]] Beta<Real> marginal(Index index) const {
     const std::int64_t i = detail::require_index(name, index, size());
-    return {alpha_[i], others(i)};
+    return {alpha()[i], others(i)};
   }
 
   /// It is −∞ unless the shares add up to 1, but for rounding.
@@ -79,7 +81,7 @@ class Dirichlet {
     if (shares.minCoeff() < 0 || !detail::is_one<Real, detail::Element<Point>>(shares.sum())) {
       return -detail::plus_infinity<Real>();
     }
-    return static_cast<Real>(detail::dirichlet_log_density<Wide>(alpha_, shares));
+    return static_cast<Real>(detail::dirichlet_log_density<Wide>(*alpha_, shares));
   }
 
   template <NumberRange Point = std::initializer_list<Real>>
@@ -88,11 +90,12 @@ class Dirichlet {
   }
 
   [[nodiscard]] value_type mean() const {
-    return each([this](std::int64_t i) -> Wide { return alpha_[i] / total_.high; });
+    return (alpha_->template cast<Wide>() / total_.high).template cast<Real>();
   }
 
   [[nodiscard]] value_type variance() const {
-    return each([this](std::int64_t i) -> Real { return marginal(i).variance(); });
+    return detail::tabulate<Real>(
+        size(), [this](std::int64_t i) -> Real { return marginal(i).variance(); });
   }
 
   [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
@@ -103,7 +106,7 @@ class Dirichlet {
 
   /// A share whose α is at most 1 is 0 there. It throws if that is so of all.
   [[nodiscard]] value_type mode() const {
-    const value_type excess = (alpha_.array() - 1).max(0);
+    const value_type excess = (alpha_->array() - 1).max(0);
     if (excess.sum() == 0) {
       detail::fail_undefined(name, "there is no single mode unless some alpha exceeds 1");
     }
@@ -111,7 +114,7 @@ class Dirichlet {
   }
 
   [[nodiscard]] Real entropy() const {
-    return static_cast<Real>(detail::dirichlet_entropy<Wide>(alpha_));
+    return static_cast<Real>(detail::dirichlet_entropy<Wide>(*alpha_));
   }
 
   template <RandomGenerator Generator>
@@ -148,20 +151,15 @@ class Dirichlet {
     return Eigen::Map<const value_type>(values.data(), std::ssize(values));
   }
 
-  template <std::invocable<std::int64_t> Function>
-  [[nodiscard]] value_type each(Function f) const {
-    return detail::tabulate<Real>(size(), f);
-  }
-
   [[nodiscard]] detail::DoubleDouble<Wide> exact_concentration() const noexcept { return total_; }
 
   /// The sum of every α but one. At most one is so large that the rest must be added afresh.
   [[nodiscard]] Wide others(std::int64_t i) const {
-    if (alpha_[i] < total_.high * Wide{0.75}) {
-      return (total_ - Wide{alpha_[i]}).high;
+    if (alpha()[i] < total_.high * Wide{0.75}) {
+      return (total_ - Wide{alpha()[i]}).high;
     }
-    return (detail::compensated_sum<Wide>(alpha_.head(i)) +
-            detail::compensated_sum<Wide>(alpha_.tail(size() - i - 1)))
+    return (detail::compensated_sum<Wide>(alpha_->head(i)) +
+            detail::compensated_sum<Wide>(alpha_->tail(size() - i - 1)))
         .high;
   }
 
@@ -173,7 +171,7 @@ class Dirichlet {
     detail::Vector<Wide> draws(size());
     detail::Vector<Wide> log_factors(size());
     for (std::int64_t i = 0; i < size(); ++i) {
-      const detail::GammaVariate draw = source.gamma(static_cast<double>(alpha_[i]));
+      const detail::GammaVariate draw = source.gamma(static_cast<double>(alpha()[i]));
       draws[i] = draw.body;
       log_factors[i] = draw.log_factor;
     }
@@ -184,7 +182,7 @@ class Dirichlet {
     return draws;
   }
 
-  detail::Vector<Real> alpha_;
+  detail::Stored<detail::Vector<Real>, Dirichlet> alpha_;
   detail::DoubleDouble<Wide> total_;
 };
 

@@ -35,9 +35,9 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
       : DirichletMultinomial{other.trials(), other.alpha()} {}
 
   [[nodiscard]] std::int64_t trials() const noexcept { return trials_; }
-  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return shares_.alpha(); }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
-  [[nodiscard]] std::int64_t size() const noexcept { return shares_.size(); }
+  [[nodiscard]] std::int64_t size() const { return shares_.size(); }
   [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"alpha", detail::Vector<Real>>> fields()
       const {
     return {trials_, alpha()};

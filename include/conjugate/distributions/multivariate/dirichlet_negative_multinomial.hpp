@@ -37,9 +37,9 @@ class DirichletNegativeMultinomial
       : DirichletNegativeMultinomial{other.successes(), other.alpha()} {}
 
   [[nodiscard]] Real successes() const noexcept { return successes_; }
-  [[nodiscard]] const detail::Vector<Real>& alpha() const& noexcept { return shares_.alpha(); }
+  [[nodiscard]] const detail::Vector<Real>& alpha() const& { return shares_.alpha(); }
   [[nodiscard]] Shapes alpha() const&& { return shares_.alpha(); }
-  [[nodiscard]] std::int64_t size() const noexcept { return shares_.size() - 1; }
+  [[nodiscard]] std::int64_t size() const { return shares_.size() - 1; }
   [[nodiscard]] Fields<Field<"successes", Real>, Field<"alpha", detail::Vector<Real>>> fields()
       const {
     return {successes_, alpha()};

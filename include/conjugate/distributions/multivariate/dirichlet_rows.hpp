@@ -14,6 +14,7 @@
 
 #include <conjugate/detail/numerics/special/log_product.hpp>
 #include <conjugate/distributions/detail/matrices.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
 
 namespace conjugate {
@@ -27,8 +28,8 @@ class DirichletRows {
 
   /// From as many Dirichlets as each has categories.
   explicit DirichletRows(std::vector<Dirichlet<Real>> rows) : rows_{std::move(rows)} {
-    detail::check_categories(size(), rows_.empty() ? 2 : rows_.front().size()).require(name);
-    for (const Dirichlet<Real>& own : rows_) {
+    detail::check_categories(size(), rows_->empty() ? 2 : rows_->front().size()).require(name);
+    for (const Dirichlet<Real>& own : *rows_) {
       detail::check_categories(own.size(), size()).require(name);
     }
   }
@@ -43,14 +44,14 @@ class DirichletRows {
   explicit DirichletRows(const DirichletRows<Other>& other) : DirichletRows{other.alpha()} {}
 
   /// The number of states.
-  [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(rows_); }
+  [[nodiscard]] std::int64_t size() const { return std::ssize(*rows_); }
   [[nodiscard]] Fields<Field<"rows", std::vector<Dirichlet<Real>>>> fields() const {
-    return {rows_};
+    return {*rows_};
   }
 
   template <std::integral Index>
   [[nodiscard]] const Dirichlet<Real>& row(Index from) const& {
-    return rows_[static_cast<std::size_t>(detail::require_index(name, from, size()))];
+    return (*rows_)[static_cast<std::size_t>(detail::require_index(name, from, size()))];
   }
 
   template <std::integral Index>
@@ -91,7 +92,7 @@ class DirichletRows {
 
   [[nodiscard]] Real entropy() const {
     Real sum = 0;
-    for (const Dirichlet<Real>& own : rows_) {
+    for (const Dirichlet<Real>& own : *rows_) {
       sum += own.entropy();
     }
     return sum;
@@ -133,7 +134,7 @@ class DirichletRows {
     return result;
   }
 
-  std::vector<Dirichlet<Real>> rows_;
+  detail::Stored<std::vector<Dirichlet<Real>>, DirichletRows> rows_;
 };
 
 template <detail::MatrixLike Alpha>

@@ -12,6 +12,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/distributions/detail/linear_predictor.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/multivariate_student_t.hpp>
 #include <conjugate/distributions/multivariate/wishart.hpp>
 
@@ -48,8 +50,8 @@ class MatrixNormalInverseWishart {
   template <detail::MatrixLike Location>
   MatrixNormalInverseWishart(const Location& location, const Factor& covariance,
                              const InverseWishart<Real, Outputs>& noise)
-      : location_{detail::require_matrix<decltype(location_)>(name, "location entry", location,
-                                                              covariance.size(), noise.size())},
+      : location_{detail::require_matrix<detail::Matrix<Real, Inputs, Outputs>>(
+            name, "location entry", location, covariance.size(), noise.size())},
         covariance_{detail::require_regular(name, covariance)},
         noise_{noise} {}
 
@@ -60,23 +62,23 @@ class MatrixNormalInverseWishart {
                                    detail::converted<Wide, Inputs>(name, Access::factor(other)),
                                    InverseWishart<Real, Outputs>{other.covariance_marginal()}} {}
 
-  [[nodiscard]] std::int64_t inputs() const noexcept { return location_.rows(); }
-  [[nodiscard]] std::int64_t outputs() const noexcept { return location_.cols(); }
-  [[nodiscard]] const detail::Matrix<Real, Inputs, Outputs>& location() const& noexcept {
-    return location_;
+  [[nodiscard]] std::int64_t inputs() const { return location_->rows(); }
+  [[nodiscard]] std::int64_t outputs() const { return location_->cols(); }
+  [[nodiscard]] const detail::Matrix<Real, Inputs, Outputs>& location() const& {
+    return *location_;
   }
-  [[nodiscard]] matrix_type location() const&& { return location_; }
+  [[nodiscard]] matrix_type location() const&& { return *location_; }
 
   /// V.
   [[nodiscard]] Eigen::Matrix<Real, Inputs, Inputs> row_covariance() const {
-    return covariance_.matrix().template cast<Real>();
+    return covariance_->matrix().template cast<Real>();
   }
 
   [[nodiscard]] Fields<Field<"location", detail::Matrix<Real, Inputs, Outputs>>,
                        Field<"row_covariance", Factor>,
                        Field<"covariance", InverseWishart<Real, Outputs>>>
   fields() const {
-    return {location_, covariance_, noise_};
+    return {*location_, *covariance_, noise_};
   }
 
   [[nodiscard]] const InverseWishart<Real, Outputs>& covariance_marginal() const& noexcept {
@@ -88,8 +90,8 @@ class MatrixNormalInverseWishart {
   template <std::integral Index>
   [[nodiscard]] MultivariateStudentT<Real, Inputs> coefficient_marginal(Index output) const {
     const std::int64_t k = detail::require_index(name, output, outputs());
-    return {student_dof(), location_.col(k),
-            covariance_.scaled(Access::factor(noise_).diagonal(k) / student_dof())};
+    return {student_dof(), location_->col(k),
+            covariance_->scaled(Access::factor(noise_).diagonal(k) / student_dof())};
   }
 
   /// The law of B′x: the mean of the outputs at a row x of inputs.
@@ -123,18 +125,18 @@ class MatrixNormalInverseWishart {
   [[nodiscard]] Real pdf(const value_type& point) const { return std::exp(log_pdf(point)); }
 
   /// Throws where the InverseWishart's mean does.
-  [[nodiscard]] value_type mean() const { return {location_, noise_.mean()}; }
+  [[nodiscard]] value_type mean() const { return {*location_, noise_.mean()}; }
 
   /// The joint mode, whose covariance is below the marginal's mode.
   [[nodiscard]] value_type mode() const {
-    return {location_,
+    return {*location_,
             noise_.scale() / (noise_.dof() + static_cast<Real>(inputs() + outputs() + 1))};
   }
 
   [[nodiscard]] Real entropy() const {
     const detail::BartlettDecomposition<Wide, Outputs> precision{noise_.dof(),
                                                                  Access::factor(noise_).inverse()};
-    return noise_.entropy() + static_cast<Real>(static_cast<Wide>(location_.size()) +
+    return noise_.entropy() + static_cast<Real>(static_cast<Wide>(location_->size()) +
                                                 log_volume(-precision.mean_log_determinant())) /
                                   2;
   }
@@ -149,7 +151,7 @@ class MatrixNormalInverseWishart {
           noise.unwhiten(detail::normal_variates<Wide, Outputs>(source, outputs())).transpose();
     }
     for (std::int64_t k = 0; k < outputs(); ++k) {
-      gap.col(k) = covariance_.unwhiten(gap.col(k));
+      gap.col(k) = covariance_->unwhiten(gap.col(k));
     }
     return {(centre() + gap).template cast<Real>(), noise.matrix().template cast<Real>()};
   }
@@ -161,7 +163,7 @@ class MatrixNormalInverseWishart {
     const Real of_noise = kl_divergence(p.noise_, q.noise_);
     return of_noise +
            static_cast<Real>(static_cast<Wide>(p.outputs()) *
-                                 detail::covariance_divergence(p.covariance_, q.covariance_) +
+                                 detail::covariance_divergence(*p.covariance_, *q.covariance_) +
                              p.noise_.dof() / 2 *
                                  q.distance(p.centre() - q.centre(), Access::factor(p.noise_)));
   }
@@ -169,24 +171,22 @@ class MatrixNormalInverseWishart {
  private:
   friend Access;
 
-  [[nodiscard]] const Factor& factor() const noexcept { return covariance_; }
-  [[nodiscard]] Gap centre() const { return location_.template cast<Wide>(); }
-  [[nodiscard]] Wide student_dof() const noexcept {
-    return noise_.dof() - static_cast<Wide>(outputs() - 1);
-  }
+  [[nodiscard]] const Factor& factor() const { return *covariance_; }
+  [[nodiscard]] Gap centre() const { return location_->template cast<Wide>(); }
+  [[nodiscard]] Wide student_dof() const { return noise_.dof() - static_cast<Wide>(outputs() - 1); }
 
   /// log det 2π(Σ ⊗ V), given log det Σ.
-  [[nodiscard]] Wide log_volume(Wide log_noise) const noexcept {
+  [[nodiscard]] Wide log_volume(Wide log_noise) const {
     const auto p = static_cast<Wide>(inputs());
     return static_cast<Wide>(outputs()) *
-               (p * detail::log_two_pi<Wide> + covariance_.log_determinant()) +
+               (p * detail::log_two_pi<Wide> + covariance_->log_determinant()) +
            p * log_noise;
   }
 
   /// tr(Σ⁻¹ G′ V⁻¹ G).
   [[nodiscard]] Wide distance(Gap gap, const detail::PositiveDefinite<Wide, Outputs>& noise) const {
     for (std::int64_t k = 0; k < outputs(); ++k) {
-      gap.col(k) = covariance_.whiten(gap.col(k));
+      gap.col(k) = covariance_->whiten(gap.col(k));
     }
     Wide sum = 0;
     for (std::int64_t i = 0; i < inputs(); ++i) {
@@ -197,13 +197,16 @@ class MatrixNormalInverseWishart {
 
   [[nodiscard]] MultivariateStudentT<Real, Outputs> student_at(
       const detail::Vector<Wide, Inputs>& x, Wide noise_share) const {
-    return {
-        student_dof(), centre().transpose().lazyProduct(x),
-        Access::factor(noise_).scaled((noise_share + covariance_.quadratic(x)) / student_dof())};
+    const detail::PositiveDefinite<Wide, Outputs>& noise = Access::factor(noise_);
+    const Wide share =
+        detail::predictor_variance(name, *covariance_, x, noise_share) / student_dof();
+    const auto variance = [&](std::int64_t k) -> Wide { return share * noise.diagonal(k); };
+    return {student_dof(), detail::predictor_mean(name, *location_, x, variance),
+            noise.scaled(share)};
   }
 
-  detail::Matrix<Real, Inputs, Outputs> location_;
-  Factor covariance_;
+  detail::Stored<detail::Matrix<Real, Inputs, Outputs>, MatrixNormalInverseWishart> location_;
+  detail::Stored<Factor, MatrixNormalInverseWishart> covariance_;
   InverseWishart<Real, Outputs> noise_;
 };
 

@@ -32,11 +32,9 @@ class Multinomial : public detail::CountVector<Multinomial<Real>, Real> {
       : Multinomial{other.trials(), other.probabilities()} {}
 
   [[nodiscard]] std::int64_t trials() const noexcept { return trials_; }
-  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept {
-    return trial_.probabilities();
-  }
+  [[nodiscard]] const std::vector<Real>& probabilities() const& { return trial_.probabilities(); }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities(); }
-  [[nodiscard]] std::int64_t size() const noexcept { return trial_.size(); }
+  [[nodiscard]] std::int64_t size() const { return trial_.size(); }
   [[nodiscard]] Fields<Field<"trials", std::int64_t>, Field<"probabilities", std::vector<Real>>>
   fields() const {
     return {trials_, probabilities()};

@@ -38,26 +38,26 @@ class MultivariateNormal : public detail::Elliptical<MultivariateNormal<Real, Si
   explicit MultivariateNormal(const MultivariateNormal<OtherReal, Other>& other)
       : Base{"mean", other.mean(), detail::DistributionAccess::factor(other)} {}
 
-  [[nodiscard]] const detail::Vector<Real, Size>& mean() const& noexcept { return this->centre_; }
-  [[nodiscard]] value_type mean() const&& { return this->centre_; }
+  [[nodiscard]] const detail::Vector<Real, Size>& mean() const& { return *this->centre_; }
+  [[nodiscard]] value_type mean() const&& { return *this->centre_; }
   [[nodiscard]] matrix_type covariance() const {
-    return this->factor_.matrix().template cast<Real>();
+    return this->factor_->matrix().template cast<Real>();
   }
   [[nodiscard]] matrix_type precision() const {
-    return this->factor_.inverse().matrix().template cast<Real>();
+    return this->factor_->inverse().matrix().template cast<Real>();
   }
   [[nodiscard]] Fields<Field<"mean", detail::Vector<Real, Size>>, Field<"covariance", Factor>>
   fields() const {
-    return {this->centre_, this->factor_};
+    return {*this->centre_, *this->factor_};
   }
 
   template <std::integral Index>
   [[nodiscard]] Normal<Real> marginal(Index index) const {
     const std::int64_t i = detail::require_index(name, index, this->size());
-    return {this->centre_[i], Variance{this->factor_.diagonal(i)}};
+    return {(*this->centre_)[i], Variance{this->factor_->diagonal(i)}};
   }
 
-  [[nodiscard]] Real entropy() const noexcept {
+  [[nodiscard]] Real entropy() const {
     return static_cast<Real>(this->dimension() / 2 - this->log_normal_peak());
   }
 

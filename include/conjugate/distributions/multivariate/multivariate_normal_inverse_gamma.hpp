@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/matrix_normal_inverse_wishart.hpp>
 
 namespace conjugate {
@@ -48,21 +49,21 @@ class MultivariateNormalInverseGamma {
       const MultivariateNormalInverseGamma<OtherReal, Other>& other)
       : MultivariateNormalInverseGamma{General{detail::DistributionAccess::general(other)}} {}
 
-  [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
-  [[nodiscard]] vector_type location() const&& { return location_; }
+  [[nodiscard]] std::int64_t size() const { return location_->size(); }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& { return *location_; }
+  [[nodiscard]] vector_type location() const&& { return *location_; }
   [[nodiscard]] Real shape() const noexcept { return variance_.shape(); }
   [[nodiscard]] Real scale() const noexcept { return variance_.scale(); }
 
   /// V: the covariance of the coefficients, if the noise variance is 1.
   [[nodiscard]] Eigen::Matrix<Real, Size, Size> unit_covariance() const {
-    return covariance_.matrix().template cast<Real>();
+    return covariance_->matrix().template cast<Real>();
   }
 
   [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>,
                        Field<"unit_covariance", Factor>, Field<"variance", InverseGamma<Real>>>
   fields() const {
-    return {location_, covariance_, variance_};
+    return {*location_, *covariance_, variance_};
   }
 
   [[nodiscard]] MultivariateStudentT<Real, Size> coefficient_marginal() const {
@@ -122,7 +123,7 @@ class MultivariateNormalInverseGamma {
   MultivariateNormalInverseGamma(detail::Vector<Real, Size> location, Factor covariance,
                                  const InverseGamma<Real>& variance, int /*is_factored*/)
       : location_{std::move(location)}, covariance_{std::move(covariance)}, variance_{variance} {
-    detail::require_same_size(name, covariance_.size(), size());
+    detail::require_same_size(name, covariance_->size(), size());
   }
 
   static value_type point_of(const typename General::value_type& point) {
@@ -130,12 +131,12 @@ class MultivariateNormalInverseGamma {
   }
 
   [[nodiscard]] General general() const {
-    return {location_, covariance_,
+    return {*location_, *covariance_,
             InverseWishart<Real, 1>{2 * shape(), detail::one_by_one<Wide>(2 * Wide{scale()})}};
   }
 
-  detail::Vector<Real, Size> location_;
-  Factor covariance_;
+  detail::Stored<detail::Vector<Real, Size>, MultivariateNormalInverseGamma> location_;
+  detail::Stored<Factor, MultivariateNormalInverseGamma> covariance_;
   InverseGamma<Real> variance_;
 };
 

@@ -41,27 +41,25 @@ class MultivariateStudentT
         dof_{detail::require_shape<Real>(name, "dof", other.dof())} {}
 
   [[nodiscard]] Real dof() const noexcept { return dof_; }
-  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept {
-    return this->centre_;
-  }
-  [[nodiscard]] value_type location() const&& { return this->centre_; }
-  [[nodiscard]] matrix_type scale() const { return this->factor_.matrix().template cast<Real>(); }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& { return *this->centre_; }
+  [[nodiscard]] value_type location() const&& { return *this->centre_; }
+  [[nodiscard]] matrix_type scale() const { return this->factor_->matrix().template cast<Real>(); }
   [[nodiscard]] Fields<Field<"dof", Real>, Field<"location", detail::Vector<Real, Size>>,
                        Field<"scale", Factor>>
   fields() const {
-    return {dof_, this->centre_, this->factor_};
+    return {dof_, *this->centre_, *this->factor_};
   }
 
   template <std::integral Index>
   [[nodiscard]] StudentT<Real> marginal(Index index) const {
     const std::int64_t i = detail::require_index(name, index, this->size());
-    return {dof_, this->centre_[i], Scale{std::sqrt(this->factor_.diagonal(i))}};
+    return {dof_, (*this->centre_)[i], Scale{std::sqrt(this->factor_->diagonal(i))}};
   }
 
   /// Throws unless dof > 1.
   [[nodiscard]] value_type mean() const {
     require_dof_above(1, "the mean is defined only above {}");
-    return this->centre_;
+    return *this->centre_;
   }
 
   /// Throws unless dof > 2.

@@ -38,11 +38,9 @@ class NegativeMultinomial : public detail::WaitingCounts<NegativeMultinomial<Rea
       : NegativeMultinomial{other.successes(), other.probabilities()} {}
 
   [[nodiscard]] Real successes() const noexcept { return successes_; }
-  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept {
-    return trial_.probabilities();
-  }
+  [[nodiscard]] const std::vector<Real>& probabilities() const& { return trial_.probabilities(); }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities(); }
-  [[nodiscard]] std::int64_t size() const noexcept { return trial_.size() - 1; }
+  [[nodiscard]] std::int64_t size() const { return trial_.size() - 1; }
   [[nodiscard]] Fields<Field<"successes", Real>, Field<"probabilities", std::vector<Real>>> fields()
       const {
     return {successes_, probabilities()};

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/matrix_normal_inverse_wishart.hpp>
 
 namespace conjugate {
@@ -43,16 +44,16 @@ class NormalInverseWishart {
   explicit NormalInverseWishart(const NormalInverseWishart<OtherReal, Other>& other)
       : NormalInverseWishart{other.location(), other.kappa(), other.covariance_marginal()} {}
 
-  [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
-  [[nodiscard]] vector_type location() const&& { return location_; }
+  [[nodiscard]] std::int64_t size() const { return location_->size(); }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& { return *location_; }
+  [[nodiscard]] vector_type location() const&& { return *location_; }
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return covariance_.dof(); }
   [[nodiscard]] matrix_type scale() const { return covariance_.scale(); }
   [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>, Field<"kappa", Real>,
                        Field<"covariance", InverseWishart<Real, Size>>>
   fields() const {
-    return {location_, kappa_, covariance_};
+    return {*location_, kappa_, covariance_};
   }
 
   [[nodiscard]] MultivariateStudentT<Real, Size> mean_marginal() const {
@@ -97,10 +98,10 @@ class NormalInverseWishart {
   }
 
   [[nodiscard]] General general() const {
-    return {location_.transpose(), detail::one_by_one<Wide>(kappa_).inverse(), covariance_};
+    return {location_->transpose(), detail::one_by_one<Wide>(kappa_).inverse(), covariance_};
   }
 
-  detail::Vector<Real, Size> location_;
+  detail::Stored<detail::Vector<Real, Size>, NormalInverseWishart> location_;
   Real kappa_;
   InverseWishart<Real, Size> covariance_;
 };

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/multivariate_normal.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_wishart.hpp>
 
@@ -43,21 +44,21 @@ class NormalWishart {
   explicit NormalWishart(const NormalWishart<OtherReal, Other>& other)
       : NormalWishart{other.location(), other.kappa(), other.precision_marginal()} {}
 
-  [[nodiscard]] std::int64_t size() const noexcept { return location_.size(); }
-  [[nodiscard]] const detail::Vector<Real, Size>& location() const& noexcept { return location_; }
-  [[nodiscard]] vector_type location() const&& { return location_; }
+  [[nodiscard]] std::int64_t size() const { return location_->size(); }
+  [[nodiscard]] const detail::Vector<Real, Size>& location() const& { return *location_; }
+  [[nodiscard]] vector_type location() const&& { return *location_; }
   [[nodiscard]] Real kappa() const noexcept { return kappa_; }
   [[nodiscard]] Real dof() const noexcept { return precision_.dof(); }
   [[nodiscard]] matrix_type scale() const { return precision_.scale(); }
   [[nodiscard]] Fields<Field<"location", detail::Vector<Real, Size>>, Field<"kappa", Real>,
                        Field<"precision", Wishart<Real, Size>>>
   fields() const {
-    return {location_, kappa_, precision_};
+    return {*location_, kappa_, precision_};
   }
 
   /// The same belief, about the mean and the covariance.
   [[nodiscard]] NormalInverseWishart<Real, Size> on_covariance() const {
-    return {location_, kappa_, precision_.inverse()};
+    return {*location_, kappa_, precision_.inverse()};
   }
 
   [[nodiscard]] MultivariateStudentT<Real, Size> mean_marginal() const {
@@ -84,7 +85,7 @@ class NormalWishart {
 
   /// The joint mode, whose precision is above the marginal's mode. It throws unless dof > d.
   [[nodiscard]] value_type mode() const {
-    return {location_, Wishart<Real, Size>{dof() + 1, Access::factor(precision_)}.mode()};
+    return {*location_, Wishart<Real, Size>{dof() + 1, Access::factor(precision_)}.mode()};
   }
 
   /// Inverting the covariance adds the mean of (d + 1) log det Λ.
@@ -107,10 +108,10 @@ class NormalWishart {
  private:
   [[nodiscard]] MultivariateNormal<Real, Size> given(
       const detail::PositiveDefinite<Wide, Size>& precision) const {
-    return {location_, precision.scaled(kappa_).inverse()};
+    return {*location_, precision.scaled(kappa_).inverse()};
   }
 
-  detail::Vector<Real, Size> location_;
+  detail::Stored<detail::Vector<Real, Size>, NormalWishart> location_;
   Real kappa_;
   Wishart<Real, Size> precision_;
 };

@@ -13,6 +13,7 @@
 #include <conjugate/distributions/continuous/gamma.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 #include <conjugate/distributions/detail/matrices.hpp>
+#include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {
 
@@ -26,12 +27,12 @@ class WishartBase {
   using value_type = Eigen::Matrix<Real, Size, Size>;
   static constexpr int size_at_compile_time = Size;
 
-  [[nodiscard]] std::int64_t size() const noexcept { return scale_.size(); }
+  [[nodiscard]] std::int64_t size() const { return scale_->size(); }
   [[nodiscard]] Real dof() const noexcept { return dof_; }
   [[nodiscard]] value_type scale() const { return scale_times(1); }
   [[nodiscard]] Fields<Field<"dof", Real>, Field<"scale", PositiveDefinite<Wide<Real>, Size>>>
   fields() const {
-    return {dof_, scale_};
+    return {dof_, *scale_};
   }
 
   /// It is −∞ unless the matrix is symmetric and positive definite.
@@ -78,11 +79,11 @@ class WishartBase {
 
   static Factor flipped(const Factor& a) { return Inverted ? a.inverse() : a; }
 
-  [[nodiscard]] const Factor& factor() const noexcept { return scale_; }
-  [[nodiscard]] Wider dimension() const noexcept { return static_cast<Wider>(size()); }
-  [[nodiscard]] BartlettDecomposition<Wider, Size> law() const { return {dof_, flipped(scale_)}; }
+  [[nodiscard]] const Factor& factor() const { return *scale_; }
+  [[nodiscard]] Wider dimension() const { return static_cast<Wider>(size()); }
+  [[nodiscard]] BartlettDecomposition<Wider, Size> law() const { return {dof_, flipped(*scale_)}; }
   [[nodiscard]] value_type scale_times(Wider multiple) const {
-    return (scale_.matrix() * multiple).template cast<Real>();
+    return (scale_->matrix() * multiple).template cast<Real>();
   }
 
   [[nodiscard]] Wider log_density(const Factor& x) const {
@@ -96,7 +97,7 @@ class WishartBase {
 
   /// The matrix of a Sⱼₖ² + b SⱼⱼSₖₖ.
   [[nodiscard]] value_type squares(Wider a, Wider b) const {
-    const Matrix<Wider, Size> s = scale_.matrix();
+    const Matrix<Wider, Size> s = scale_->matrix();
     return (a * s.cwiseAbs2() + b * s.diagonal().lazyProduct(s.diagonal().transpose()))
         .template cast<Real>();
   }
@@ -108,7 +109,7 @@ class WishartBase {
   }
 
   Real dof_;
-  Factor scale_;
+  Stored<Factor, Derived> scale_;
 };
 
 }  // namespace detail
@@ -142,14 +143,14 @@ class Wishart : public detail::WishartBase<Wishart<Real, Size>, Real, Size, fals
 
   /// The law of the inverse matrix.
   [[nodiscard]] InverseWishart<Real, Size> inverse() const {
-    return {this->dof_, this->scale_.inverse()};
+    return {this->dof_, this->scale_->inverse()};
   }
 
   /// The law of one entry of the diagonal.
   template <std::integral Index>
   [[nodiscard]] Gamma<Real> marginal(Index index) const {
     return {this->dof_ / 2,
-            Scale{2 * this->scale_.diagonal(detail::require_index(name, index, this->size()))}};
+            Scale{2 * this->scale_->diagonal(detail::require_index(name, index, this->size()))}};
   }
 
   [[nodiscard]] value_type mean() const { return this->scale_times(this->dof_); }
@@ -191,13 +192,15 @@ class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Re
              detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
 
   /// The law of the inverse matrix.
-  [[nodiscard]] Wishart<Real, Size> inverse() const { return {this->dof_, this->scale_.inverse()}; }
+  [[nodiscard]] Wishart<Real, Size> inverse() const {
+    return {this->dof_, this->scale_->inverse()};
+  }
 
   /// The law of one entry of the diagonal.
   template <std::integral Index>
   [[nodiscard]] InverseGamma<Real> marginal(Index index) const {
     return {(excess() + 1) / 2,
-            Scale{this->scale_.diagonal(detail::require_index(name, index, this->size())) / 2}};
+            Scale{this->scale_->diagonal(detail::require_index(name, index, this->size())) / 2}};
   }
 
   /// Throws unless dof > d + 1.
@@ -218,7 +221,7 @@ class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Re
   }
 
  private:
-  [[nodiscard]] Wide excess() const noexcept { return this->dof_ - this->dimension(); }
+  [[nodiscard]] Wide excess() const { return this->dof_ - this->dimension(); }
 };
 
 template <Number N, detail::MatrixLike S>

@@ -115,7 +115,7 @@ class TransitionKernel {
   }
 
   template <std::floating_point P>
-  Status check_fits(const DirichletRows<P>& prior) const noexcept {
+  Status check_fits(const DirichletRows<P>& prior) const {
     return detail::check_size("the number of states", states(), prior.size());
   }
 

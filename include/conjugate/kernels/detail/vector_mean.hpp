@@ -24,7 +24,7 @@ class VectorMeanKernel
       : Base{1, covariance.size()}, covariance_{covariance} {}
 
   template <std::floating_point P, int N>
-  Status check_fits(const MultivariateNormal<P, N>& prior) const noexcept {
+  Status check_fits(const MultivariateNormal<P, N>& prior) const {
     return detail::check_size("the size of the covariance", covariance_.size(), prior.size());
   }
 

@@ -9,6 +9,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/regression_data.hpp>
+#include <conjugate/distributions/detail/linear_predictor.hpp>
 #include <conjugate/kernels/detail/linear_fit.hpp>
 #include <conjugate/likelihoods/detail/vectors.hpp>
 
@@ -77,13 +78,13 @@ class Predictors {
   }
 
  protected:
-  /// The mean of the outputs at the row.
-  template <class Coefficients, class Real = typename Coefficients::Scalar>
+  /// The mean of the outputs at the row. Its rounding error is judged beside `variance(output)`.
+  template <class Coefficients, class Spread, class Real = typename Coefficients::Scalar>
   [[nodiscard]] Vector<Real, Coefficients::ColsAtCompileTime> fitted(
-      const Coefficients& coefficients) const {
+      const Coefficients& coefficients, Spread variance) const {
     const auto x =
         read_vector<Real, Coefficients::RowsAtCompileTime>("Linear", row(), coefficients.rows());
-    return coefficients.transpose().lazyProduct(x);
+    return predictor_mean("Linear", coefficients, x, variance);
   }
 
  private:

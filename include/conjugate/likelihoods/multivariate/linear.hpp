@@ -49,7 +49,8 @@ class Linear : public detail::Predictors<Size, true> {
   template <class Point>
   [[nodiscard]] conjugate::Normal<decltype(Point::variance)> distribution(
       const Point& point) const {
-    return {this->fitted(point.coefficients)[0], Variance{point.variance}};
+    const auto variance = [&](std::int64_t /*output*/) -> long double { return point.variance; };
+    return {this->fitted(point.coefficients, variance)[0], Variance{point.variance}};
   }
 
   template <std::floating_point Real, int N>

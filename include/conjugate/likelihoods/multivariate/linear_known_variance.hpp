@@ -54,15 +54,19 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
   template <std::floating_point Real, int N, int Options>
   [[nodiscard]] conjugate::Normal<Real> distribution(
       const Eigen::Matrix<Real, N, 1, Options>& coefficients) const {
-    return {this->fitted(coefficients)[0], Variance{variance_}};
+    const auto variance = [this](std::int64_t /*output*/) -> long double { return variance_; };
+    return {this->fitted(coefficients, variance)[0], Variance{variance_}};
   }
 
   template <std::floating_point Real, int N>
   [[nodiscard]] conjugate::Normal<Real> predictive(
       const conjugate::MultivariateNormal<Real, N>& posterior) const {
     const auto x = detail::read_vector<detail::Wide<Real>, N>(name, this->row(), posterior.size());
-    return {this->fitted(posterior.mean())[0],
-            Variance{variance_ + detail::DistributionAccess::factor(posterior).quadratic(x)}};
+    const auto total =
+        detail::predictor_variance(name, detail::DistributionAccess::factor(posterior), x,
+                                   static_cast<detail::Wide<Real>>(variance_));
+    const auto variance = [total](std::int64_t /*output*/) -> long double { return total; };
+    return {this->fitted(posterior.mean(), variance)[0], Variance{total}};
   }
 
  private:

@@ -50,7 +50,8 @@ class MultivariateLinear : public detail::Predictors<Inputs, false> {
   template <class Point, class Square = decltype(Point::covariance)>
   [[nodiscard]] conjugate::MultivariateNormal<detail::EntryOf<Square>, detail::size_of<Square>>
   distribution(const Point& point) const {
-    return {this->fitted(point.coefficients), Covariance{point.covariance}};
+    const auto variance = [&](std::int64_t k) -> long double { return point.covariance(k, k); };
+    return {this->fitted(point.coefficients, variance), Covariance{point.covariance}};
   }
 
   template <std::floating_point Real, int P, int Q>
