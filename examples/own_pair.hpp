@@ -1,100 +1,100 @@
 /// \file
-/// A whole pair defined outside the library: values that are uniform from 0 to an unknown ceiling
-/// θ, under a Pareto prior. Its kernel has no `divide`, because a maximum cannot be undone.
+/// A pair that the library lacks: delays that are an unknown floor θ plus an exponential wait of
+/// known rate λ, as the round trips of a network are.
+///
+///     p(x | θ) = λ e^(−λx) × e^(λθ), for θ ≤ x
+///     Floor(a, m), n delays  →  Floor(a + nλ, min(m, x₁, …, xₙ))
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <limits>
-#include <random>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include <conjugate/scalar.hpp>
 
 using conjugate::Field;
 using conjugate::Fields;
+using conjugate::Status;
 using conjugate::operator==;
 using conjugate::operator<<;
 
-/// The law of the ceiling: P(θ > t) = (least/t)^shape.
-struct Ceiling {
-  using real_type = double;
-  using value_type = double;
-  static constexpr std::string_view name = "Ceiling";
+/// The conjugate prior: a density of a e^(a (θ − m)), for θ up to m.
+struct Floor {
+  static constexpr std::string_view name = "Floor";
 
-  double shape;
-  double least;
+  double rate;     // a
+  double highest;  // m
 
-  [[nodiscard]] double cdf(double t) const {
-    return t < least ? 0 : 1 - std::pow(least / t, shape);
-  }
-  [[nodiscard]] double quantile(double p) const { return least * std::pow(1 - p, -1 / shape); }
-  [[nodiscard]] double log_pdf(double t) const {
-    return t < least ? -std::numeric_limits<double>::infinity()
-                     : std::log(shape / t) + shape * std::log(least / t);
-  }
-  double sample(std::mt19937_64& rng) const {
-    return quantile(std::uniform_real_distribution{}(rng));
-  }
+  [[nodiscard]] double quantile(double p) const { return highest + std::log(p) / rate; }
 
-  /// Gives comparison, printing and saving.
-  [[nodiscard]] Fields<Field<"shape", double>, Field<"least", double>> fields() const {
-    return {shape, least};
+  /// It gives comparison, printing and saving.
+  [[nodiscard]] Fields<Field<"rate", double>, Field<"highest", double>> fields() const {
+    return {rate, highest};
   }
 };
 
-/// The law of the next value: flat up to `least`, and a power beyond.
-struct NextValue {
-  Ceiling ceiling;
+/// e^(kθ), for θ up to the least delay. It has no `divide`, since a minimum cannot be undone.
+struct FloorKernel {
+  double exponent = 0;  // k
+  double least = std::numeric_limits<double>::max();
 
-  [[nodiscard]] double log_pdf(double x) const {
-    const auto [shape, least] = ceiling;
-    return std::log(shape / (shape + 1) / least) - (shape + 1) * std::log(std::max(x / least, 1.0));
-  }
-  [[nodiscard]] double cdf(double x) const { return ceiling.cdf(x) + x * std::exp(log_pdf(x)); }
-  double sample(std::mt19937_64& rng) const {
-    const double top = ceiling.sample(rng);
-    return std::uniform_real_distribution{0.0, top}(rng);
-  }
-};
-
-/// θ^−count, for θ from `greatest` up.
-struct CeilingKernel {
-  double count = 0;
-  double greatest = 0;
-
-  conjugate::Status multiply(const CeilingKernel& other) {
-    count += other.count;
-    greatest = std::max(greatest, other.greatest);
+  Status multiply(const FloorKernel& other) {
+    exponent += other.exponent;
+    least = std::min(least, other.least);
     return {};
   }
 
-  [[nodiscard]] Ceiling posterior(const Ceiling& prior) const {
-    return {.shape = prior.shape + count, .least = std::max(prior.least, greatest)};
+  [[nodiscard]] Floor posterior(const Floor& prior) const {
+    return {.rate = prior.rate + exponent, .highest = std::min(prior.highest, least)};
   }
 
-  [[nodiscard]] double log_evidence(const Ceiling& prior) const {
-    const auto [shape, least] = posterior(prior);
-    return std::log(prior.shape / shape) + prior.shape * std::log(prior.least / least) -
-           count * std::log(least);
+  /// The log of the kernel's mean under the prior.
+  [[nodiscard]] double log_evidence(const Floor& prior) const {
+    const auto [rate, highest] = posterior(prior);
+    return std::log(prior.rate / rate) + prior.rate * (highest - prior.highest) +
+           exponent * highest;
   }
 
-  [[nodiscard]] Fields<Field<"count", double>, Field<"greatest", double>> fields() const {
-    return {count, greatest};
+  [[nodiscard]] Fields<Field<"exponent", double>, Field<"least", double>> fields() const {
+    return {exponent, least};
   }
 };
 
-struct BelowCeiling {
-  static constexpr std::string_view name = "BelowCeiling";
+struct Delay {
+  static constexpr std::string_view name = "Delay";
+
+  double rate;  // λ
 
   template <std::floating_point Real>
-  static CeilingKernel kernel() {
+  static FloorKernel kernel() {
     return {};
   }
 
-  static conjugate::Status check(double x) { return conjugate::check_nonnegative(x); }
-  static CeilingKernel factor(double x) { return {.count = 1, .greatest = x}; }
-  static conjugate::Uniform<> distribution(double ceiling) { return {0, ceiling}; }
-  static NextValue predictive(const Ceiling& posterior) { return {posterior}; }
+  static Status check(double x) { return conjugate::check_finite(x); }
+  [[nodiscard]] FloorKernel factor(double x) const { return {.exponent = rate, .least = x}; }
+  [[nodiscard]] double log_constant(double x) const { return std::log(rate) - rate * x; }
+
+  /// Optional: many delays with one logarithm. A bad one makes it decline, and `check` then names
+  /// it.
+  [[nodiscard]] std::optional<conjugate::Batch<FloorKernel>> batch(
+      std::span<const double> delays, conjugate::Purpose /*purpose*/) const {
+    double sum = 0;
+    double least = delays[0];
+    for (const double x : delays) {
+      sum += x;
+      least = std::min(least, x);
+    }
+    if (!conjugate::check_finite(sum)) {
+      return std::nullopt;
+    }
+    const auto count = static_cast<double>(delays.size());
+    return conjugate::Batch<FloorKernel>{.factor = {.exponent = count * rate, .least = least},
+                                         .log_constant = count * std::log(rate) - rate * sum};
+  }
+
+  [[nodiscard]] Fields<Field<"rate", double>> fields() const { return {rate}; }
 };

@@ -9,9 +9,9 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_pair.hpp"
 #include "support/checks.hpp"
 #include "support/failing_allocations.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 

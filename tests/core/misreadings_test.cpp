@@ -151,7 +151,7 @@ TEST_CASE("An accessor of a temporary returns a value") {
   STATIC_REQUIRE(owns<decltype(declval<Coin>().prior())>);
   STATIC_REQUIRE(owns<decltype(declval<Coin>().likelihood())>);
   STATIC_REQUIRE(owns<decltype(declval<Coin>().summary().kernel())>);
-  STATIC_REQUIRE(owns<decltype(declval<TransitionKernel<>>().row(0))>);
+  STATIC_REQUIRE(owns<decltype(declval<detail::TransitionKernel<double>>().row(0))>);
   STATIC_REQUIRE(owns<decltype(declval<likelihood::Linear<>>().row())>);
   STATIC_REQUIRE(owns<decltype(declval<network::Posterior<network::K2>>().families())>);
   STATIC_REQUIRE(owns<decltype(declval<network::BDe>().expert())>);

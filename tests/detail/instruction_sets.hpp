@@ -63,9 +63,9 @@ inline std::vector<std::size_t> sizes() {
 template <class T, class Prior, class L>
 std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
                           const std::vector<T>& bad, std::uint64_t bottom = 0) {
-  using Tally = detail::SufficientStatistic<L, double>;
-  const auto evidence = [&](const Tally& tally) {
-    return (tally.log_constant + tally.kernel.log_evidence(prior)).high;
+  using Statistic = SufficientStatistic<L>;
+  const auto evidence = [&](const Statistic& statistic) {
+    return log_evidence(prior, Summary{likelihood, statistic});
   };
   std::mt19937_64 rng{1};
   std::vector<T> pool(20'100);
@@ -75,31 +75,31 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
   Faults faults;
   for (const std::size_t size : sizes()) {
     const std::span<T> values = std::span{pool}.subspan(rng() % 64, size);
-    Tally scalar{likelihood};
+    Statistic scalar{likelihood};
     for (const T x : values) {
       scalar.add(likelihood, x).require("scalar");
     }
     for (const InstructionSet set : available_sets()) {
-      const auto accepts = [&](Tally& tally, detail::Purpose purpose) {
-        return detail::Bulk<L>::add(likelihood, std::span<const T>{values}, purpose, tally, set);
+      const auto accepts = [&](Statistic& statistic, Purpose purpose) {
+        const auto batch = likelihood.batch(std::span<const T>{values}, {purpose, set});
+        return batch && statistic.add_batch(*batch, std::ssize(values));
       };
-      Tally tally{likelihood};
-      faults.expect(accepts(tally, detail::Purpose::evidence) && tally.count == scalar.count &&
-                        agree(evidence(tally), evidence(scalar)),
+      Statistic statistic{likelihood};
+      faults.expect(accepts(statistic, Purpose::evidence) && statistic.count() == scalar.count() &&
+                        agree(evidence(statistic), evidence(scalar)),
                     "a different summary", set, size);
       // For removals, only counts that are spread far too widely may go one at a time.
-      Tally exact{likelihood};
-      faults.expect(accepts(exact, detail::Purpose::removal)
-                        ? exact.kernel == scalar.kernel && agree(evidence(exact), evidence(scalar))
-                        : top > 1000,
+      Statistic exact{likelihood};
+      faults.expect(accepts(exact, Purpose::removal) ? exact.kernel() == scalar.kernel() &&
+                                                           agree(evidence(exact), evidence(scalar))
+                                                     : top > 1000,
                     "different exact sums", set, size);
       for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
         T& place = values[size - 1 - lane];
         for (const T wrong : bad) {
           const T right = std::exchange(place, wrong);
-          Tally spoilt{likelihood};
-          const auto purpose =
-              lane % 2 == size % 2 ? detail::Purpose::evidence : detail::Purpose::removal;
+          Statistic spoilt{likelihood};
+          const auto purpose = lane % 2 == size % 2 ? Purpose::evidence : Purpose::removal;
           faults.expect(!accepts(spoilt, purpose), "a bad value let through", set, size);
           place = right;
         }
@@ -230,13 +230,13 @@ inline std::string check_tables() {
     const Eigen::VectorXd y = x.col(0).reverse();
     const Eigen::MatrixXd unit = Eigen::MatrixXd::Identity(columns, columns);
     const auto check = [&](const auto& prior, const auto& likelihood, const auto& data) {
-      const auto evidence = [&](InstructionSet set, detail::Purpose purpose) {
+      const auto evidence = [&](InstructionSet set, Purpose purpose) {
         auto kernel = likelihood.template kernel<double>();
         kernel.multiply(likelihood.factor(data), purpose, set).require("table");
         return kernel.log_evidence(prior);
       };
       for (const InstructionSet set : available_sets()) {
-        for (const auto purpose : {detail::Purpose::evidence, detail::Purpose::removal}) {
+        for (const auto purpose : {Purpose::evidence, Purpose::removal}) {
           faults.expect(agree(evidence(set, purpose), evidence(InstructionSet::scalar, purpose)),
                         likelihood.name, set, static_cast<std::size_t>(columns));
         }

@@ -6,9 +6,9 @@
 #include <conjugate/conjugate.hpp>
 #include <conjugate/interop/json.hpp>
 
-#include "../../examples/own_likelihood.hpp"
-#include "../../examples/own_pair.hpp"
 #include "support/checks.hpp"
+#include "support/outside_likelihood.hpp"
+#include "support/outside_pair.hpp"
 #include "support/table.hpp"
 
 using namespace conjugate;
@@ -55,13 +55,11 @@ bool names_place(const std::string& message, const std::string& path) {
          rest.find(field) != std::string::npos;
 }
 
-/// The example's own prior checks nothing, and an infinite `log_constant` is not held against the
-/// kernel.
+/// The outside pair's prior checks nothing.
 bool is_unchecked(const json& broken, const std::string& path) {
   const json::json_pointer place{path};
   const json& parent = broken[place.parent_pointer()];
-  return (parent.contains("type") && parent["type"] == "Ceiling") ||
-         (path.ends_with("/log_constant/0") && broken[place] == "inf");
+  return parent.contains("type") && parent["type"] == "Ceiling";
 }
 
 /// A damaged save is refused by its place, or else it gives an object that works.
@@ -123,15 +121,24 @@ json without_sessions(json saved) {
   return saved;
 }
 
+/// A restored sum has the same value in other parts, so it may bound its next error differently.
+json without_error_bounds(const json& saved) {
+  json leaves = saved.flatten();
+  for (const auto& [path, value] : leaves.items()) {
+    value = path.find("error_bound") == std::string::npos ? value : json{};
+  }
+  return leaves;
+}
+
 /// Version 1 merged other runs at the cap, so its figure is another approximation. Its state loads
 /// whole, and goes on at least as near to the figure that it has with no cap.
 void check_old_detector(const json& old, const Loader& loader) {
   const json loaded = loader.reload(old[1]).flatten();
   const json leaves = old[1].flatten();
   for (const auto& [path, value] : leaves.items()) {
-    // Models have their own checks.
+    // Models have their own checks, and the other two are worked out afresh.
     CHECK((path.ends_with("/version") || path.starts_with("/runs/models/") ||
-           loaded.at(path) == value));
+           path == "/runs/moderate" || path == "/filter/tree/kept" || loaded.at(path) == value));
   }
   json uncapped = old[1];
   uncapped["max_runs"] = 100;
@@ -144,7 +151,8 @@ void check_outcomes(const std::string& key, const Outcome& original, const Loade
   CAPTURE(key);
   const Outcome restored = loader.resume(json::parse(original.saved.dump()));
   CHECK(restored.saved == original.saved);
-  CHECK(without_sessions(restored.continued) == without_sessions(original.continued));
+  CHECK(without_error_bounds(without_sessions(restored.continued)) ==
+        without_error_bounds(without_sessions(original.continued)));
   CHECK(restored.figure == original.figure);
   damage(original.saved, loader);
 
@@ -338,7 +346,6 @@ TEST_CASE("A restored scalar model continues bit for bit") {
   check_model("own likelihood", Gamma{2, Rate{1}}, Noise{}, std::vector{0.5, -1.7});
   check_model("own pair", Ceiling{2, 1}, BelowCeiling{}, std::vector{0.5, 1.7});
 
-  // The origin of its sums is not settled until the third value.
   saving::check("Summary", summarize(likelihood::Normal{}, std::vector{0.1, 1e12}), [](auto& own) {
     own.add(0.3);
     own.remove(1e12);
@@ -505,15 +512,83 @@ TEST_CASE("The format is as documented, and a bad file is refused by name") {
   Model model{Dirichlet{1, 1}, likelihood::Categorical{2}};
   model.observe(1);
   using M = decltype(model);
-  CHECK_THAT(refusal<M>(model, "/summary/count/whole", -1),
-             says(R"(/summary/count: "whole" must)"));
-  CHECK_THAT(refusal<M>(model, "/summary/count/whole", 0.5), says("a whole number"));
-  CHECK_THAT(refusal<M>(model, "/summary/kernel/wholes/0", 5), says(R"("sum" must)"));
-  CHECK_THAT(refusal<M>(model, "/summary/likelihood/categories", 3), says(R"("wholes" must)"));
+  CHECK(json(model)["summary"]["kernel"] == json::parse(R"({"counts": [0, 1]})"));
+  CHECK_THAT(refusal<M>(model, "/summary/count", -1), says("/summary/count: the sum"));
+  CHECK_THAT(refusal<M>(model, "/summary/weightings", 0.5), says("a whole number"));
+  CHECK_THAT(refusal<M>(model, "/summary/kernel/counts/0", 5), says(R"("count" must)"));
+  CHECK_THAT(refusal<M>(model, "/summary/likelihood/categories", 3), says(R"("counts" must)"));
   CHECK_THAT(refusal<M>(model, "/prior/alpha/2", 1), says("the number of categories"));
   const M before = model;
   CHECK_THROWS_AS(beta.get_to(model), std::domain_error);
   CHECK(model == before);
+}
+
+TEST_CASE("A saved normal model holds sums, and no observation") {
+  Model model{NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{}};
+  for (const double x : {61'250.0, 48'125.0, 3.0}) {
+    model.observe(x);
+  }
+  CHECK(
+      json(model)["summary"]["kernel"] ==
+      json::parse(
+          R"({"weight": 3, "sum": 109378, "sum_of_squares": 6067578134, "centred_error_bound": 0})"));
+}
+
+TEST_CASE("An edited save is refused, or agrees with itself") {
+  using saving::refusal;
+  const auto check = []<class M>(M model, const auto& x) {
+    CAPTURE(M::likelihood_type::name);
+    model.observe(x);
+    model.observe(x);
+    for (const double count : {0.0, 1.0, 7.0}) {
+      CHECK_THAT(refusal<M>(model, "/summary/count", count), says(R"("count" must)"));
+    }
+    CHECK_THAT(refusal<M>(model, "/summary/log_constant/0", "inf"), says(R"("log_constant" must)"));
+  };
+  const Gamma rate{2, Rate{1}};
+  check(Model{Beta{1, 1}, likelihood::Bernoulli{}}, true);
+  check(Model{rate, likelihood::NormalKnownMean{0.1}}, 0.5);
+  check(Model{NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{}}, 0.5);
+  check(Model{VonMises{1, 2}, likelihood::VonMises{3}}, 0.5);
+
+  Model tosses{Beta{1, 1}, likelihood::Bernoulli{}};
+  tosses.observe(true);
+  CHECK_THAT(refusal<decltype(tosses)>(tosses, "/summary/log_constant/0", -2), says("has none"));
+  Model events{rate, likelihood::Poisson{Exposure{0.1}}};
+  events.observe(4);
+  CHECK_THAT(refusal<decltype(events)>(events, "/summary/count", 0), says(R"("count" must)"));
+
+  Model regression{MultivariateNormalInverseGamma{Eigen::VectorXd::Zero(2),
+                                                  Covariance{Eigen::MatrixXd::Identity(2, 2)},
+                                                  InverseGamma{2, Scale{1}}},
+                   likelihood::Linear{}};
+  const RegressionData row{Eigen::VectorXd{{1, 0.7}}, 1.1};
+  check(regression, row);
+  regression.observe(row);
+  json edited = regression;
+  edited["prior"] = update(regression.prior(), row);
+  const auto loaded = edited.get<decltype(regression)>();
+  CHECK_THAT(loaded.log_predictive(row), close_to(log_evidence(loaded.posterior(), row)));
+}
+
+TEST_CASE("Whole numbers survive a tool that holds doubles") {
+  const auto as_doubles = [](const json& saved) {
+    json leaves = saved.flatten();
+    for (json& leaf : leaves) {
+      leaf = leaf.is_number() ? json(leaf.get<double>()) : leaf;
+    }
+    return json::parse(leaves.unflatten().dump());
+  };
+  const Binomial many{(std::int64_t{1} << 53U) + 1, 0.5};
+  CHECK(as_doubles(many).get<Binomial<>>() == many);
+  CHECK(as_doubles(Binomial{7, 0.5}).get<Binomial<>>() == Binomial{7, 0.5});
+  CHECK_THAT(saving::refusal<Binomial<>>(many, "/trials", many.trials()), says("to be a string"));
+
+  json old = many;
+  old["version"] = 1;
+  old["trials"] = many.trials();
+  CHECK(old.get<Binomial<>>() == many);
+  CHECK_THROWS_WITH(as_doubles(old).get<Binomial<>>(), says("to be a string"));
 }
 
 TEST_CASE("Whatever a stream of changes leaves can be loaded") {

@@ -11,6 +11,7 @@
 
 #include <conjugate/conjugate.hpp>
 #include <conjugate/interop/json.hpp>
+#include <conjugate/testing.hpp>
 
 #include "builds/interface.hpp"
 #include "interop/comments.hpp"

@@ -10,8 +10,8 @@
 #include <conjugate/conjugate.hpp>
 #include <conjugate/interop/mpi.hpp>
 
-#include "../../examples/own_pair.hpp"
 #include "builds/expect.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 

@@ -98,7 +98,7 @@ TEST_CASE("Quadrature in two parameters gives the normal pair") {
 TEST_CASE("The four families without a closed form obey the laws") {
   const std::vector imagined{0.2, 0.4, 0.5, 0.7};
   const auto check = [&](const auto& likelihood, auto sampling, int draws) {
-    laws::check_laws(update(Flat{}, likelihood, imagined), likelihood, sampling,
+    laws::check_pair(update(Flat{}, likelihood, imagined), likelihood, sampling,
                      {.tolerance = 1e-10, .draws = draws, .most_data = 20});
     CHECK_THROWS_WITH(update(Flat{}, summarize(likelihood)), says("improper"));
     STATIC_REQUIRE(!ConjugateTo<Jeffreys, decltype(likelihood)>);

@@ -1,5 +1,6 @@
 /// \file
-/// The laws that every conjugate pair obeys. A pair joins with one call to `check_laws`.
+/// `check_laws` on seeded data, with checks of a pair's draws and estimates. A pair joins with one
+/// call to `check_pair`.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include <conjugate/conjugate.hpp>
+#include <conjugate/testing.hpp>
 
 #include "likelihoods/improper_priors.hpp"
 #include "support/checks.hpp"
@@ -113,7 +115,7 @@ auto observed(const Point& x) {
 struct Options {
   double tolerance = 1e-12;
   int draws = 2000;
-  int most_data = 300;                // enough for the vector path
+  int most_data = 300;                // enough for a batch
   bool can_estimate = true;           // false if only one row or state is observed
   bool is_identified = can_estimate;  // whether improper priors give a posterior
 };
@@ -167,65 +169,40 @@ class Trial {
     check_draws(model.posterior(), rng_, options_.draws);
   }
 
-  void order_is_irrelevant() {
+  void obeys_the_public_laws() {
+    conjugate::check_laws(prior_, likelihood_, data_, options_.tolerance);
+  }
+
+  /// What the library's pairs promise beyond those laws.
+  void changes_are_exact() {
     const Model batch = model_of(from(0));
     Prior chained = prior_;
-    double evidence = 0;
+    std::vector shards(4, model_of({}));  // the last stays empty
     for (const Observation& x : data_) {
-      evidence += log_evidence(chained, likelihood_, x);
       chained = update(chained, likelihood_, x);
-    }
-    check_same(chained, batch.posterior());
-    close("a chain of evidences", evidence, batch.log_evidence());
-
-    std::ranges::shuffle(data_, rng_);
-    Model singly{prior_, likelihood_};
-    std::vector shards(4, singly);  // the last stays empty
-    for (const Observation& x : data_) {
-      singly.observe(x);
       shards.at(rng_() % 3).observe(x);
     }
-    check_same(singly, batch);
-
-    std::ranges::shuffle(shards, rng_);
+    check_same(chained, batch.posterior());
     const auto sum =
         (shards[3].summary() + shards[2].summary()) + (shards[1].summary() + shards[0].summary());
     check_same(update(prior_, sum), batch.posterior());
-    for (const auto& shard : std::span{shards}.subspan(1)) {
-      shards[0].merge(shard);
-    }
-    check_same(shards[0], batch);
-  }
 
-  void removal_undoes_addition() {
+    Model model = batch;
     if constexpr (Removable<L>) {
-      Model model = model_of(from(0));
-      model.forget(data_[0]);
-      check_same(model, model_of(from(1)));
       if constexpr (Weighable<L>) {
         model.observe(data_[0], Weight{0.3});
         model.forget(data_[0], Weight{0.3});
       }
+      model.forget(data_[0]);
+      check_same(model.posterior(), model_of(from(1)).posterior());
       model.forget(from(1));
       holds("nothing is left", model.posterior() == prior_ && model.log_evidence() == 0);
       holds("an impossible removal", refuses([&] { model.forget(data_[0]); }));
     }
-  }
-
-  void weight_repeats() {
     if constexpr (Weighable<L>) {
-      Model twice = model_of(from(0));
-      twice.observe(from(0));
-      Model weighted{prior_, likelihood_};
-      for (const Observation& x : data_) {
-        weighted.observe(x, Weight{2.0});
-        weighted.observe(x, Weight{0.0});
-      }
-      check_same(weighted, twice);
-      twice.decay(0.5);
-      check_same(twice, model_of(from(0)));
-      twice.decay(0.0);
-      holds("decay leaves the prior", twice.posterior() == prior_);
+      model = batch;
+      model.decay(0.0);
+      holds("decay leaves the prior", model.posterior() == prior_);
     }
   }
 
@@ -319,13 +296,6 @@ class Trial {
     }
   }
 
-  void check_same(const Model<Prior, L>& a, const Model<Prior, L>& b) {
-    check_same(a.posterior(), b.posterior());
-    close("the same evidence", a.log_evidence(), b.log_evidence());
-    close("the same count", a.summary().count(), b.summary().count());
-    close("the same predictive", a.log_predictive(data_[0]), b.log_predictive(data_[0]));
-  }
-
   Prior prior_;
   L likelihood_;
   Sampling sampling_;
@@ -337,7 +307,7 @@ class Trial {
 
 /// `sampling(θ)` is the distribution of one observation, for a θ drawn from the prior.
 template <class Prior, class L, class Sampling>
-void check_laws(const Prior& prior, const L& likelihood, Sampling sampling, Options options = {}) {
+void check_pair(const Prior& prior, const L& likelihood, Sampling sampling, Options options = {}) {
   static_assert(ConjugateTo<Prior, L>);
   if constexpr (HasFields<L>) {  // the library's own pairs are complete
     static_assert(Weighable<L> && ConjugateTo<Flat, L> && requires {
@@ -356,9 +326,8 @@ void check_laws(const Prior& prior, const L& likelihood, Sampling sampling, Opti
     if (size == options.most_data) {
       trial.estimates_agree();
     }
-    trial.order_is_irrelevant();
-    trial.removal_undoes_addition();
-    trial.weight_repeats();
+    trial.obeys_the_public_laws();
+    trial.changes_are_exact();
   }
 }
 

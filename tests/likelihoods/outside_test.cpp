@@ -1,10 +1,10 @@
-// Pairs that are defined outside the library, as docs/extending.md describes.
+// Pairs that are defined outside the library, with none of the optional members.
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_likelihood.hpp"
-#include "../../examples/own_pair.hpp"
 #include "likelihoods/laws.hpp"
+#include "support/outside_likelihood.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 
@@ -38,14 +38,14 @@ struct conjugate::conjugacy<Suspicion, likelihood::Bernoulli> {
 
 TEST_CASE("A user's likelihood obeys the laws") {
   STATIC_REQUIRE(Removable<Noise> && Weighable<Noise> && !Censorable<Noise>);
-  laws::check_laws(Gamma{3, Rate{2}}, Noise{},
+  laws::check_pair(Gamma{3, Rate{2}}, Noise{},
                    [](double precision) { return Normal{0, Precision{precision}}; });
 }
 
 TEST_CASE("A user's pair obeys the laws") {
   STATIC_REQUIRE(!Removable<BelowCeiling> && !Weighable<BelowCeiling>);
   STATIC_REQUIRE(!ConjugateTo<Gamma<>, BelowCeiling>);
-  laws::check_laws(Ceiling{3, 2}, BelowCeiling{}, [](double top) { return Below{top}; });
+  laws::check_pair(Ceiling{3, 2}, BelowCeiling{}, [](double top) { return Below{top}; });
   CHECK_THROWS_WITH(update(Ceiling{3, 2}, BelowCeiling{}, std::vector{1.0, -1.0}),
                     says("BelowCeiling: observation 1 is -1"));
 }

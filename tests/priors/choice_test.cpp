@@ -5,8 +5,8 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_pair.hpp"
 #include "support/checks.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 

@@ -6,10 +6,10 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_pair.hpp"
 #include "distributions/members.hpp"
 #include "support/checks.hpp"
 #include "support/data.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 

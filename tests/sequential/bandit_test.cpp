@@ -5,7 +5,7 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_pair.hpp"
+#include "support/outside_pair.hpp"
 #include "support/checks.hpp"
 #include "support/restart.hpp"
 

@@ -5,9 +5,9 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "../../examples/own_pair.hpp"
 #include "support/checks.hpp"
 #include "support/data.hpp"
+#include "support/outside_pair.hpp"
 
 using namespace conjugate;
 

@@ -19,11 +19,11 @@
 
 namespace conjugate {
 
-/// Most such means are c θᵏ, which is recognised and then exact. Any other is inverted by a root
-/// search, and differentiated numerically to about eleven digits.
+/// It is exact if the likelihood states a `mean_exponent()` k, for a mean c θᵏ. Any other mean is
+/// inverted by a root search, and differentiated numerically to about eleven digits.
 template <Comparable Posterior, Likelihood L>
-  requires requires(const detail::SamplingLaw<Posterior, L>& law) {
-    { law.mean() } -> std::floating_point;
+  requires requires(const detail::SamplingLaw<Posterior, L>& sampling) {
+    { sampling.mean() } -> std::floating_point;
   }
 class MeanOutcome
     : public detail::Continuous<MeanOutcome<Posterior, L>, detail::RealOf<Posterior>> {
@@ -111,22 +111,13 @@ class MeanOutcome
   }
 
   [[nodiscard]] std::optional<PowerLaw> power_law() const {
-    if (domain_.lower < 0 || domain_.upper < 128 * domain_.lower) {
-      return std::nullopt;
+    if constexpr (requires { conjugacy<Posterior, L>::mean_exponent(likelihood_); }) {
+      if (const Wide factor = sampling_mean(1); domain_.lower >= 0 && check_positive(factor)) {
+        return PowerLaw{factor,
+                        static_cast<Wide>(conjugacy<Posterior, L>::mean_exponent(likelihood_))};
+      }
     }
-    const Wide top = std::clamp(Wide{1}, 128 * domain_.lower, domain_.upper);
-    const Wide power = std::log2(mean_at(top) / mean_at(top / 16)) / 4;
-    const PowerLaw law{mean_at(top) / std::pow(top, power), power};
-    const auto holds = [&](Wide x) -> bool {
-      return detail::magnitude(law.factor * std::pow(x, law.power) / mean_at(x) - 1) <
-             256 * detail::epsilon<Real>;
-    };
-    // Any mean looks like a power close enough to 0, or far enough from it.
-    const bool is_moderate = top > Wide{1e-6} && top < Wide{1e6};
-    return is_moderate && law.factor > 0 && detail::is_finite(power) && holds(top / 2) &&
-                   holds(top / 100)
-               ? std::optional{law}
-               : std::nullopt;
+    return std::nullopt;
   }
 
   [[nodiscard]] Wide forward(Wide parameter) const {

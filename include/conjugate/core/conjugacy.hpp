@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -12,9 +13,6 @@
 
 namespace conjugate {
 namespace detail {
-
-/// The base of a pair whose posterior needs only the kernel, so that `update` may skip the rest.
-struct ReadsKernelAlone {};
 
 template <class Prior>
 struct RealOfPrior : std::type_identity<double> {};
@@ -33,15 +31,19 @@ RealOf<Prior> whole_evidence(const Summary<L, Real>& summary, DoubleDouble<Wide<
   if (!is_finite(log_kernel.high)) {
     return static_cast<RealOf<Prior>>(log_kernel.high);
   }
-  return static_cast<RealOf<Prior>>((SummaryAccess::log_constant(summary) + log_kernel).high);
+  return static_cast<RealOf<Prior>>(
+      (SummaryAccess::log_constant(summary.statistic()) + log_kernel).high);
 }
 
 template <class L, class Posterior>
 concept PlugsInItself = plugs_in_itself<L, Posterior>();
 
-/// Bayes' rule by adding exponents: the kernel does the algebra, and the likelihood names the laws.
+/// Bayes' rule by adding exponents: the kernel does the algebra, and the likelihood names the
+/// distributions.
 template <class Prior, class L>
-struct KernelRule : ReadsKernelAlone {
+struct KernelRule {
+  static constexpr bool reads_kernel_alone = true;
+
   template <std::floating_point Real>
   static constexpr auto posterior(const Prior& prior, const Summary<L, Real>& summary)
       -> decltype(summary.kernel().posterior(prior)) {
@@ -55,7 +57,7 @@ struct KernelRule : ReadsKernelAlone {
     return whole_evidence<Prior>(summary, summary.kernel().log_evidence(prior));
   }
 
-  /// The kernel's own part of the evidence, which is all that tells priors apart.
+  /// The log marginal likelihood less the log constant, which is all that tells priors apart.
   template <std::floating_point Real>
   static DoubleDouble<Wide<Real>> relative_evidence(const Prior& prior,
                                                     const Summary<L, Real>& summary)
@@ -69,6 +71,26 @@ struct KernelRule : ReadsKernelAlone {
     requires requires { summary.kernel().prior_weight(prior); }
   {
     return static_cast<RealOf<Prior>>(summary.kernel().prior_weight(prior));
+  }
+
+  template <Kernel K>
+  static constexpr auto predictive_cache(const Prior& prior, const L& /*likelihood*/,
+                                         const K& kernel)
+      -> decltype(kernel.predictive_cache(prior)) {
+    return kernel.predictive_cache(prior);
+  }
+
+  /// Whether the posterior has nine digits. A prior may outweigh the errors that removals leave.
+  template <Kernel K>
+  static constexpr auto is_precise(const Prior& prior, const K& kernel)
+      -> decltype(kernel.is_precise(prior)) {
+    return kernel.is_precise(prior);
+  }
+
+  template <std::same_as<L> Same>
+  static constexpr auto mean_exponent(const Same& likelihood)
+      -> decltype(likelihood.mean_exponent()) {
+    return likelihood.mean_exponent();
   }
 
   template <std::same_as<L> Same>
@@ -101,10 +123,7 @@ struct KernelRule : ReadsKernelAlone {
 }  // namespace detail
 
 /// A pair. By default the likelihood's kernel decides which priors it takes. A specialisation has
-/// the static member `posterior(prior, summary)`, and whichever it can of
-/// `log_evidence(prior, summary)`, `prior_weight(prior, summary)`,
-/// `predictive(posterior, likelihood)`, `plug_in(posterior, likelihood)` and, for a prior on one
-/// number, `distribution(parameter, likelihood)`.
+/// the static member `posterior(prior, summary)`; docs/extending.md lists the optional ones.
 template <class Prior, class L>
 struct conjugacy : detail::KernelRule<Prior, L> {};
 
@@ -123,16 +142,35 @@ concept ConjugateTo =
 
 namespace detail {
 
+/// The likelihood, with any sizes that the prior, or the components of a mixture, fix at compile
+/// time.
 template <class Prior, class L>
-struct FittedLikelihood : std::type_identity<L> {};
+consteval auto fitted_type() {
+  if constexpr (requires { typename L::template FittedTo<Prior>; }) {
+    return std::type_identity<typename L::template FittedTo<Prior>>{};
+  } else if constexpr (requires { typename Prior::component_type; }) {
+    return fitted_type<typename Prior::component_type, L>();
+  } else {
+    return std::type_identity<L>{};
+  }
+}
 
 template <class Prior, class L>
-  requires requires { typename L::template FittedTo<Prior>; }
-struct FittedLikelihood<Prior, L> : std::type_identity<typename L::template FittedTo<Prior>> {};
+using Fitted = typename decltype(fitted_type<Prior, L>())::type;
 
-/// The likelihood, with any sizes that the prior fixes at compile time.
+/// A pair whose posterior needs only the kernel, so that `update` may skip the log constants.
 template <class Prior, class L>
-using Fitted = typename FittedLikelihood<Prior, L>::type;
+concept ReadsKernelAlone = conjugacy<Prior, L>::reads_kernel_alone;
+
+/// Whether removals have left nine digits of a kernel, or else of its posterior.
+template <class L, class Prior, Kernel K>
+constexpr bool is_precise_under([[maybe_unused]] const Prior& prior, const K& kernel) {
+  if constexpr (requires { conjugacy<Prior, L>::is_precise(prior, kernel); }) {
+    return conjugacy<Prior, L>::is_precise(prior, kernel) || is_precise(kernel);
+  } else {
+    return is_precise(kernel);
+  }
+}
 
 template <class Prior, Likelihood L>
 using SummaryFor = Summary<Fitted<Prior, L>, Wide<RealOf<Prior>>>;
@@ -168,21 +206,15 @@ using PickedLikelihood = decltype(DefaultFor<Prior, Data>::of(std::declval<const
 
 template <class Prior, Likelihood L, DataOf<L> Data>
 constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Purpose purpose) {
-  return SummaryAccess::summarize<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood),
-                                                       data, purpose);
+  return summary_of<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood), data, purpose);
 }
 
 /// The summary that a posterior needs.
 template <class Prior, Likelihood L, DataOf<L> Data>
 constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data) {
-  constexpr bool skip = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone>;
-  return summary_for<Prior>(likelihood, data, skip ? Purpose::posterior : Purpose::evidence);
+  return summary_for<Prior>(likelihood, data,
+                            ReadsKernelAlone<Prior, L> ? Purpose::posterior : Purpose::evidence);
 }
-
-/// The evidence of the data once `seen` has updated the prior, where a pair can give it without
-/// building that posterior. A specialisation has `of(prior, seen, data)`, an optional.
-template <class Prior, class L>
-struct SparseEvidence {};
 
 }  // namespace detail
 

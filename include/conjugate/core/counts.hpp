@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <ranges>
@@ -13,12 +14,19 @@
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
-#include <conjugate/core/detail/cells.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
 
 namespace conjugate {
 namespace detail {
+
+/// The count of one category.
+struct CategoryCount {
+  std::int64_t category;
+  std::int64_t count;
+
+  friend bool operator==(CategoryCount, CategoryCount) = default;
+};
 
 /// Counts in the order of their categories.
 class CategoryCounts {

@@ -1,21 +1,15 @@
 /// \file
-/// What the library asks of a likelihood and of its kernel. docs/extending.md builds one of each.
+/// What the library asks of a likelihood. docs/extending.md lists the optional members.
 ///
-/// A likelihood has
-/// - `name`, which starts its error messages;
-/// - `kernel<Real>()`, the kernel of no data;
-/// - `check(x)`, a `Status`, for each type of observation that it takes;
-/// - `factor(x)`, the part of the density of a checked x that depends on the parameter;
-/// - `log_constant(x)`, the log of the other part, unless that is 1;
-/// - `predictive(posterior)`, for the priors that its kernel takes.
+/// A likelihood splits the density of an observation x in two:
 ///
-/// A factor that takes arithmetic may be `factor_in<Real>(x)` instead, for the summary's real type.
-/// It may add `distribution(θ)` for `plug_in` and `mle`, `jeffreys` for that prior, and
-/// `allows(kernel, count)` to refuse a removal. One that holds anything has `fields()` or `==`.
+///     p(x | θ) = factor(x)(θ) × exp(log_constant(x))
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <ranges>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -24,18 +18,14 @@
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
+#include <conjugate/core/kernel.hpp>
 #include <conjugate/core/observations.hpp>
 #include <conjugate/core/ranges.hpp>
+#include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate {
 
-/// A product of factors. A `multiply` or `divide` that fails must change nothing, and the order of
-/// the multiplications must not matter, but for rounding.
-template <class K>
-concept Kernel = detail::Copyable<K> && requires(K kernel, const K& other) {
-  { kernel.multiply(other) } -> std::same_as<Status>;
-};
-
+/// `name` starts its error messages, and `kernel<Real>()` is the kernel of no data.
 template <class L>
 concept Likelihood = detail::Copyable<L> && requires(const L& likelihood) {
   { L::name } -> std::convertible_to<std::string_view>;
@@ -65,12 +55,13 @@ template <std::floating_point Real, class L, class T>
   return likelihood.template factor_in<Real>(x);
 }
 
-/// The factor of a table of observations, which knows their number and can be cut into slices.
+/// The factor of a table, which has a row for each observation and can be cut into slices.
 template <class Factor>
 concept ManyRows = requires(const Factor& factor) { factor.slice(0, factor.count()); };
 
 }  // namespace detail
 
+/// The likelihood has `check(x)`, and a `factor(x)` that its kernel takes.
 template <class T, class L>
 concept ObservationOf = Likelihood<L> && requires(const L& likelihood, const detail::Observed<T>& x,
                                                   detail::KernelOf<L, double> kernel) {
@@ -100,12 +91,43 @@ concept Removable = Likelihood<L> && requires(detail::KernelOf<L, double> kernel
 template <class L>
 concept Censorable = ObservationOf<Lifetime, L>;
 
+/// What a statistic is for, which decides the work that a batch needs.
+enum class Purpose : std::uint8_t {
+  posterior,  ///< The log constants are not read.
+  evidence,   ///< They are, and sums may be rounded.
+  removal,    ///< A value may be taken out again, so sums must be those that single values give.
+};
+
+/// The product of the factors of many observations, and the sum of their log constants.
+template <class Factor>
+struct Batch {
+  Factor factor;
+  detail::DoubleDouble<double> log_constant{};  ///< A `double` converts to it.
+};
+
+/// The likelihood has `batch(values, purpose)`, which gives an optional `Batch`. Its law is that
+/// the result is what the values give one at a time. It may decline, as it must if a value is bad,
+/// and they then do go one at a time.
+template <class L, class T>
+concept Batchable = ObservationOf<T, L> && requires(const L& likelihood, std::span<const T> values,
+                                                    detail::KernelOf<L, double> kernel) {
+  kernel.multiply(likelihood.batch(values, Purpose::evidence)->factor);
+};
+
 namespace detail {
+
+/// A matrix or `RegressionData`, which a likelihood takes whole although it has many rows.
+template <class Data, class L>
+concept TableOf = requires(const L& likelihood, const Data& data) {
+  { likelihood.factor(data) } -> ManyRows;
+};
 
 /// Why two likelihoods cannot share a summary, if they cannot.
 template <Likelihood L>
 constexpr Status check_same(const L& a, const L& b) {
-  if constexpr (!std::is_empty_v<L>) {
+  static_assert(std::is_empty_v<L> || can_compare<L>(),
+                "to be merged, a likelihood that holds parameters needs fields() or operator==");
+  if constexpr (!std::is_empty_v<L> && can_compare<L>()) {
     if constexpr (requires { a.categories(); }) {
       if (a.categories() != b.categories()) {
         return check_categories(b.categories(), a.categories());
@@ -119,5 +141,4 @@ constexpr Status check_same(const L& a, const L& b) {
 }
 
 }  // namespace detail
-
 }  // namespace conjugate

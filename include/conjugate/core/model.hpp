@@ -3,12 +3,13 @@
 #pragma once
 
 #include <concepts>
-#include <type_traits>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/conjugacy.hpp>
-#include <conjugate/core/detail/tracking.hpp>
+#include <conjugate/core/predictive_cache.hpp>
 #include <conjugate/core/summary.hpp>
 #include <conjugate/core/update.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>
@@ -28,34 +29,77 @@ class Model {
   using posterior_type = detail::PosteriorOf<Prior, L>;
 
   constexpr Model(Prior prior, const L& likelihood)
-      : prior_{std::move(prior)},
-        summary_{start(prior_, static_cast<likelihood_type>(likelihood))} {
-    if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
-      summary_.kernel().check_fits(prior_).require(L::name);
-    }
-  }
-
-  template <DataOf<L> Data>
-  [[gnu::always_inline]] constexpr void observe(Data&& data) {
-    summary_.add(data);
-  }
-
-  template <DataOf<L> Data, Number W>
-    requires Weighable<L>
-  constexpr void observe(Data&& data, Weight<W> weight) {
-    summary_.add(data, weight);
-  }
+      : Model{summary_type{static_cast<likelihood_type>(likelihood)}, std::move(prior), 0} {}
 
   /// Like `observe`, but it returns what is wrong instead of throwing, for real-time code.
   template <DataOf<L> Data>
   [[gnu::always_inline]] constexpr Status try_observe(Data&& data) {
-    return summary_.try_add(data);
+    if constexpr (detail::ConstantCache<Cache>) {
+      return summary_.try_add(data);
+    } else {
+      if constexpr (ObservationOf<Data, L>) {
+        if (is_one<detail::Observed<Data>>(data)) {
+          auto [change, status] = prepare<detail::Observed<Data>>(data);
+          if (status) {
+            commit(change);
+          }
+          return status;
+        }
+      }
+      return add_weighted(data, 1);
+    }
   }
 
   template <DataOf<L> Data, Number W>
     requires Weighable<L>
   constexpr Status try_observe(Data&& data, Weight<W> weight) {
-    return summary_.try_add(data, weight);
+    return add_weighted(data, static_cast<Wide>(weight.value));
+  }
+
+  template <DataOf<L> Data>
+  [[gnu::always_inline]] constexpr void observe(Data&& data) {
+    try_observe(data).require(L::name);
+  }
+
+  template <DataOf<L> Data, Number W>
+    requires Weighable<L>
+  constexpr void observe(Data&& data, Weight<W> weight) {
+    try_observe(data, weight).require(L::name);
+  }
+
+  template <class Data>
+    requires(!DataOf<Data, L> && !detail::Text<Data> && detail::LacksConst<Data, L>)
+  void observe(Data&&) CONJUGATE_DETAIL_REFUSED_CALL(CONJUGATE_DETAIL_NOT_CONST);
+
+  /// `observe` in two halves, so that several models can change all or none. `prepare` gives a
+  /// `Prepared` change after every check and allocation, and `commit` cannot fail.
+  template <ObservationOf<L> T>
+  constexpr auto prepare(const T& x) {
+    auto [own, status] = statistic().prepare(likelihood(), x);
+    if constexpr (detail::ConstantCache<Cache>) {
+      return Prepared<decltype(own)>{std::move(own), status.for_observation(0)};
+    } else {
+      using Cached = decltype(prepare_cache(detail::factor_of<Wide>(likelihood(), x)).change);
+      Prepared<std::pair<decltype(own), std::optional<Cached>>> both{{std::move(own), std::nullopt},
+                                                                     status};
+      if (status) {
+        Prepared<Cached> cached = prepare_cache(detail::factor_of<Wide>(likelihood(), x));
+        both.change.second.emplace(std::move(cached.change));
+        both.status = cached.status;
+      }
+      both.status = both.status.for_observation(0);
+      return both;
+    }
+  }
+
+  template <class Change>
+  constexpr void commit(Change& change) {
+    if constexpr (detail::ConstantCache<Cache>) {
+      statistic().commit(change);
+    } else if (change.second) {
+      statistic().commit(change.first);
+      detail::commit(cache_, *change.second);
+    }
   }
 
   /// Undoes `observe`. It throws if no data could give what would be left, or if rounding would
@@ -63,13 +107,13 @@ class Model {
   template <DataOf<L> Data>
     requires Removable<L>
   constexpr void forget(Data&& data) {
-    remove(data);
+    remove_weighted(data, 1);
   }
 
   template <DataOf<L> Data, Number W>
     requires Removable<L> && Weighable<L>
   constexpr void forget(Data&& data, Weight<W> weight) {
-    remove(data, weight);
+    remove_weighted(data, static_cast<Wide>(weight.value));
   }
 
   /// Multiplies the weight of all data so far by a factor from 0 to 1. The prior keeps its own.
@@ -77,26 +121,38 @@ class Model {
     requires Weighable<L>
   constexpr void decay(T factor) {
     check_probability(factor).in("the decay factor").require("Model");
-    summary_ = summary_.scaled(factor);
+    summary_type decayed = summary_.scaled(factor);
+    if constexpr (!detail::ConstantCache<Cache>) {
+      cache_ = detail::make_cache(prior_, likelihood(), decayed.kernel());
+    }
+    summary_ = std::move(decayed);
   }
 
   /// Adds the data of a model with the same prior, which is counted once.
   constexpr void merge(const Model& other) {
+    static_assert(detail::can_compare<Prior>(),
+                  "for models to be merged, their prior needs fields() or operator==");
     detail::check_same(likelihood(), other.likelihood()).require(L::name);
-    if (!detail::same_value(prior_, other.prior_)) {
-      Status{"models with different priors cannot be merged"}.require("Model");
+    if constexpr (detail::can_compare<Prior>()) {
+      if (!detail::same_value(prior_, other.prior_)) {
+        Status{"models with different priors cannot be merged"}.require("Model");
+      }
     }
-    summary_ += other.summary();
+    merge(other.summary());
   }
 
   /// Adds summarised data.
   template <Likelihood Other>
     requires std::same_as<detail::Fitted<Prior, Other>, likelihood_type>
   constexpr void merge(const Summary<Other, detail::Wide<real_type>>& summary) {
-    summary_ += summary;
+    detail::check_same(likelihood(), static_cast<likelihood_type>(summary.likelihood()))
+        .require(L::name);
+    // A copy, since it may be this very model's.
+    add_statistic(typename Summary<Other, Wide>::statistic_type{summary.statistic()})
+        .require(L::name);
   }
 
-  [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary()); }
+  [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary_); }
 
   [[nodiscard]] constexpr auto predictive() const
     requires requires { typename detail::PredictiveOf<posterior_type, L>; }
@@ -104,29 +160,23 @@ class Model {
     return conjugate::predictive(posterior(), likelihood());
   }
 
-  /// The log evidence of new data under the posterior, so censoring and exposure count.
+  /// The log marginal likelihood of new data under the posterior, so censoring and exposure count.
   template <DataOf<L> Data>
     requires detail::HasEvidence<posterior_type, L>
   [[nodiscard]] real_type log_predictive(Data&& data) const {
-    using Sparse = detail::SparseEvidence<Prior, L>;
-    if constexpr (requires { summary_.log_predictive(data); }) {
-      if (const auto result = summary_.log_predictive(data)) {
-        return static_cast<real_type>(*result);
-      }
-    } else if constexpr (requires { Sparse::of(prior_, summary_, data); }) {
-      if (const auto result = Sparse::of(prior_, summary_, data)) {
-        return *result;
-      }
+    if (const std::optional<Wide> result = detail::cached_log_predictive<Wide>(
+            cache_, prior_, likelihood(), summary_.kernel(), data)) {
+      return static_cast<real_type>(*result);
     }
     return static_cast<real_type>(
-        conjugate::log_evidence(update(detail::widened(prior_), summary()), likelihood(), data));
+        conjugate::log_evidence(update(detail::widened(prior_), summary_), likelihood(), data));
   }
 
-  /// The log evidence of the data so far.
+  /// The log marginal likelihood of the data so far.
   [[nodiscard]] real_type log_evidence() const
     requires detail::HasEvidence<Prior, L>
   {
-    return conjugate::log_evidence(prior_, summary());
+    return conjugate::log_evidence(prior_, summary_);
   }
 
   [[nodiscard]] constexpr const Prior& prior() const& noexcept { return prior_; }
@@ -139,57 +189,104 @@ class Model {
   [[nodiscard]] constexpr summary_type summary() const&& { return summary(); }
 
   [[nodiscard]] constexpr Fields<Field<"prior", Prior>, Field<"summary", summary_type>> fields()
-      const
-    requires(!detail::KeepsState<Prior, likelihood_type>)
-  {
-    return {prior_, summary()};
-  }
-
-  [[nodiscard]] Fields<Field<"prior", Prior>, Field<"summary", summary_type>,
-                       HiddenField<"tracker", detail::Tracker<Prior, likelihood_type>>>
-  fields() const
-    requires detail::KeepsState<Prior, likelihood_type>
-  {
-    return {prior_, summary(), summary_.tracker()};
+      const {
+    return {prior_, summary_};
   }
 
  private:
   friend detail::Restorer;
-  static constexpr bool is_tracked = detail::Tracked<Prior, likelihood_type>;
-  using Store =
-      std::conditional_t<is_tracked, detail::TrackedSummary<Prior, likelihood_type>, summary_type>;
 
-  template <class... SavedTracker>
-  static Model from_fields(Prior prior, summary_type summary, SavedTracker... tracker) {
-    Model model{std::move(prior), static_cast<L>(summary.likelihood())};
-    if constexpr (is_tracked) {
-      model.summary_.resume(std::move(summary), std::move(tracker)...);
-    } else {
-      model.summary_ = std::move(summary);
-    }
-    return model;
+  using Wide = detail::Wide<real_type>;
+  using K = typename summary_type::kernel_type;
+  using Cache = detail::CacheOf<Prior, likelihood_type, K>;
+
+  constexpr Model(summary_type summary, Prior prior, int /*from_summary*/)
+      : prior_{std::move(prior)}, summary_{std::move(summary)}, cache_{first_cache()} {}
+
+  static Model from_fields(Prior prior, summary_type summary) {
+    return {std::move(summary), std::move(prior), 0};
   }
 
-  template <class Data, class... Weights>
-  constexpr void remove(Data& data, Weights... weight) {
-    if constexpr (is_tracked) {
-      summary_.remove(data, weight...);
+  [[nodiscard]] constexpr Cache first_cache() const {
+    if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
+      summary_.kernel().check_fits(prior_).require(L::name);
+    }
+    return detail::make_cache(prior_, likelihood(), summary_.kernel());
+  }
+
+  constexpr typename summary_type::statistic_type& statistic() {
+    return detail::SummaryAccess::statistic(summary_);
+  }
+
+  /// A longer table is reduced first, so that the cache need not read it again.
+  template <class T>
+  [[nodiscard]] constexpr bool is_one([[maybe_unused]] const T& x) const {
+    if constexpr (detail::TableOf<T, L>) {
+      return !likelihood().check(x) || likelihood().factor(x).count() == 1;
     } else {
-      detail::SummaryAccess::remove(summary_, data, (weight.value * ... * 1), prior_);
+      return true;
     }
   }
 
-  static constexpr Store start([[maybe_unused]] const Prior& prior,
-                               const likelihood_type& likelihood) {
-    if constexpr (is_tracked) {
-      return {prior, likelihood};
+  template <class Part>
+  constexpr auto prepare_cache(const Part& part) {
+    return detail::prepare_cache(cache_, prior_, likelihood(), summary_.kernel(), part);
+  }
+
+  template <class Statistic>
+  constexpr Status add_statistic(const Statistic& part) {
+    if constexpr (detail::ConstantCache<Cache>) {
+      return statistic().merge(part);
     } else {
-      return Store{likelihood};
+      auto [change, status] = prepare_cache(part.kernel());
+      status = status ? statistic().merge(part) : status;
+      if (status) {
+        detail::commit(cache_, change);
+      }
+      return status;
+    }
+  }
+
+  template <class Data>
+  constexpr Status add_weighted(Data& data, Wide weight) {
+    return detail::with_statistic(likelihood(), summary_.kernel(), data, weight,
+                                  [&](const auto& part) -> Status { return add_statistic(part); });
+  }
+
+  template <class Statistic>
+  constexpr Status subtract_statistic(const Statistic& part) {
+    std::optional<Cache> next;
+    const Status status = statistic().subtract(likelihood(), part, [&](const K& left) -> bool {
+      if constexpr (!detail::ConstantCache<Cache>) {
+        detail::divide_cache(next.emplace(cache_), prior_, likelihood(), left, part.kernel());
+      }
+      return is_precise(next ? *next : cache_, left);
+    });
+    if (status && next) {
+      cache_ = std::move(*next);
+    }
+    return status;
+  }
+
+  template <class Data>
+  constexpr void remove_weighted(Data& data, Wide weight) {
+    detail::with_statistic(likelihood(), summary_.kernel(), data, weight,
+                           [&](const auto& part) -> Status { return subtract_statistic(part); })
+        .require(L::name);
+  }
+
+  [[nodiscard]] constexpr bool is_precise([[maybe_unused]] const Cache& cache,
+                                          const K& left) const {
+    if constexpr (requires { cache.is_precise(left); }) {
+      return cache.is_precise(left) || detail::is_precise(left);
+    } else {
+      return detail::is_precise_under<likelihood_type>(prior_, left);
     }
   }
 
   [[no_unique_address]] Prior prior_;
-  Store summary_;
+  summary_type summary_;
+  [[no_unique_address]] Cache cache_;
 };
 
 template <class Prior, class L>
@@ -197,8 +294,7 @@ template <class Prior, class L>
 class Model<Prior, L> {
  public:
   template <class Same = L>
-  Model(const Prior&, const Same&)
-      CONJUGATE_DETAIL_REFUSED("the prior is not conjugate to this likelihood");
+  Model(const Prior&, const Same&) CONJUGATE_DETAIL_REFUSED(CONJUGATE_DETAIL_NOT_CONJUGATE);
 };
 
 template <class Prior, class L>

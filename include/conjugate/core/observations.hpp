@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
@@ -24,6 +23,12 @@ class CountField {
 
   constexpr operator std::int64_t() const noexcept { return value_; }
 
+  constexpr CountField& operator+=(CountField x) {
+    return *this = static_cast<std::uint64_t>(value_) + static_cast<std::uint64_t>(x.value_);
+  }
+  constexpr CountField& operator-=(CountField x) { return *this = value_ - x.value_; }
+  constexpr CountField& operator++() { return *this += 1; }
+
  private:
   std::int64_t value_;
 };
@@ -40,6 +45,24 @@ class RealField {
  private:
   long double value_;
 };
+
+/// A field can be changed in place, as in `lifetime.time /= 3600`.
+template <std::derived_from<RealField> F>
+constexpr F& operator+=(F& field, RealField x) noexcept {
+  return field = field.exact() + x.exact();
+}
+template <std::derived_from<RealField> F>
+constexpr F& operator-=(F& field, RealField x) noexcept {
+  return field = field.exact() - x.exact();
+}
+template <std::derived_from<RealField> F>
+constexpr F& operator*=(F& field, RealField x) noexcept {
+  return field = field.exact() * x.exact();
+}
+template <std::derived_from<RealField> F>
+constexpr F& operator/=(F& field, RealField x) noexcept {
+  return field = field.exact() / x.exact();
+}
 
 /// An exposure, which reads as 1 if it is left out.
 class ExposureField : public RealField {

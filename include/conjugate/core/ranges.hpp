@@ -91,7 +91,7 @@ inline constexpr std::size_t buffer_size = 2048;
 
 /// Calls `visit` with spans that together hold the numbers, in order, until it returns false. An
 /// array comes whole.
-template <NumberRange Range, std::predicate<std::span<const Element<Range>>> Visit>
+template <std::ranges::input_range Range, std::predicate<std::span<const Element<Range>>> Visit>
 void for_each_span(Range&& range, Visit visit) {
   using Span = std::span<const Element<Range>>;
   if constexpr (ArrayLike<Range>) {

@@ -1,244 +1,293 @@
 /// \file
-/// The state of a summary, and how single observations and other tallies change it. A change that
-/// fails returns a bad `Status` and leaves the tally as it was.
+/// All that a likelihood needs of its data: the kernel, the number of observations, and the log of
+/// the constant.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <span>
-#include <type_traits>
+#include <optional>
 #include <utility>
 
-#include <conjugate/core/detail/cells.hpp>
+#include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/optional_members.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/likelihood.hpp>
-#include <conjugate/core/observations.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 
-namespace conjugate::detail {
+namespace conjugate {
+namespace detail {
+struct SummaryAccess;
+}  // namespace detail
 
-/// What a tally is for, which decides the work. A posterior needs only the kernel, and an evidence
-/// the constants too. For later removals a batch must give the sums that its values would singly.
-enum class Purpose : std::uint8_t { posterior, evidence, removal };
+/// It holds neither prior nor likelihood, so that many statistics can share one of each; `Summary`
+/// is the form that holds its likelihood. A member that returns a bad `Status` changes nothing.
+template <Likelihood L, std::floating_point Real = double, class K = detail::KernelOf<L, Real>>
+class SufficientStatistic {
+ public:
+  using kernel_type = K;
 
-/// A kernel that is a long table of counts, so that it is changed in place and at the cost of the
-/// cells alone. It has `size()`, `total()`, `cells_of(factor)`, `multiply(cells, weight)` and
-/// `divide(cells, weight)`, and a type `CellList` that gathers cells.
-template <class K>
-inline constexpr bool is_long_kernel = false;
-
-/// How many observations `x` stands for.
-template <class T>
-constexpr std::conditional_t<std::same_as<T, Moments>, std::int64_t, bool> count_of(
-    const T& x) noexcept {
-  if constexpr (std::same_as<T, Moments>) {
-    return x.count();
-  } else {
-    return true;
-  }
-}
-
-/// The library's own likelihoods give theirs in any real type, with twice its digits.
-template <std::floating_point Real, class L, class T>
-constexpr DoubleDouble<Real> log_constant_of(const L& likelihood, const T& x) {
-  if constexpr (requires { likelihood.template log_constant<Real>(x); }) {
-    return likelihood.template log_constant<Real>(x);
-  } else {
-    return static_cast<Real>(likelihood.log_constant(x));
-  }
-}
-
-template <class L, class Real>
-concept LimitsRemovals = limits_removals<L, KernelOf<L, Real>, Real>();
-
-/// A few observations, as the cells that they add to a long kernel. No cell comes twice.
-template <std::floating_point Real>
-struct SparseStatistic {
-  std::span<const CategoryCount> cells;
-  std::int64_t count = 0;
-  DoubleDouble<Real> log_constant{};
-};
-
-template <std::floating_point Real>
-ExactSum<Real> total_of(std::span<const CategoryCount> cells, Real weight) noexcept {
-  ExactSum<Real> sum;
-  for (const CategoryCount cell : cells) {
-    sum += cell.count;
-  }
-  return sum.times(weight);
-}
-
-template <Likelihood L, std::floating_point Real>
-struct SufficientStatistic {
-  KernelOf<L, Real> kernel;
-  ExactSum<Real> count;
-  DoubleDouble<Real> log_constant;
-
-  /// Inlined, or g++ takes a likelihood that holds nothing for one that is not initialised.
+  /// Of no data. It is inlined, or g++ takes an empty likelihood for an uninitialised one.
   [[gnu::always_inline]] constexpr explicit SufficientStatistic(const L& likelihood)
-      : kernel{likelihood.template kernel<Real>()} {}
+      : kernel_{likelihood.template kernel<Real>()} {}
 
-  template <class T>
+  /// From a kernel of no data, or from the increment of a sparse one.
+  constexpr explicit SufficientStatistic(K empty) : kernel_{std::move(empty)} {}
+
+  /// The likelihood of the data is `kernel()` × exp(`log_constant()`).
+  [[nodiscard]] constexpr const K& kernel() const& noexcept { return kernel_; }
+  [[nodiscard]] constexpr K kernel() const&& { return kernel_; }
+  [[nodiscard]] constexpr Real log_constant() const noexcept { return log_constant_.value(); }
+
+  /// The number of observations, each counted by its weight.
+  [[nodiscard]] constexpr Real count() const noexcept { return count_.value(); }
+
+  /// One observation, or a table.
+  template <ObservationOf<L> T>
   [[gnu::always_inline]] constexpr Status add(const L& likelihood, const T& x,
-                                              Purpose purpose = Purpose::evidence) {
+                                              Purpose purpose = Purpose::removal) {
     if (const Status status = likelihood.check(x); !status) [[unlikely]] {
       return status;
     }
-    const auto& factor = factor_of<Real>(likelihood, x);
-    if (const Status status = kernel.multiply(factor); !status) [[unlikely]] {
-      return status;
-    }
-    if constexpr (ManyRows<decltype(factor)>) {
-      count += factor.count();
+    const auto& factor = detail::factor_of<Real>(likelihood, x);
+    if constexpr (detail::ManyRows<decltype(factor)>) {
+      return add_rows(factor, purpose);
     } else {
-      count += count_of(x);
+      if (const Status status = kernel_.multiply(factor); !status) [[unlikely]] {
+        return status;
+      }
+      count_ += detail::count_of(likelihood, x);
+      if constexpr (detail::has_log_constant<L, T>()) {
+        if (purpose != Purpose::posterior) {
+          const auto term = detail::log_constant_of<Real>(likelihood, x);
+          log_constant_.accumulate(term.high, term.low);
+        }
+      }
+      return {};
     }
-    if constexpr (has_log_constant<L, T>()) {
-      if (purpose != Purpose::posterior) {
-        const DoubleDouble<Real> term = log_constant_of<Real>(likelihood, x);
-        log_constant.accumulate(term.high, term.low);
+  }
+
+  /// The factor of some rows of a table, which has its constant in it.
+  template <detail::ManyRows Rows>
+  Status add_rows(const Rows& rows, Purpose purpose) {
+    const Status status = kernel_.multiply(rows, purpose);
+    count_ += status ? rows.count() : 0;
+    return status;
+  }
+
+  /// A batch of `count` observations.
+  template <class Factor>
+  Status add_batch(const Batch<Factor>& batch, std::int64_t count) {
+    const Status status = kernel_.multiply(batch.factor);
+    if (status) {
+      count_ += count;
+      log_constant_ += batch.log_constant;
+    }
+    return status;
+  }
+
+  /// `add` in two halves, so that several objects can change all or none. `prepare` makes every
+  /// check and allocation, and `commit` cannot fail. The observation must outlive both.
+  template <ObservationOf<L> T>
+  constexpr auto prepare(const L& likelihood, const T& x) {
+    using Own = decltype(detail::prepare(kernel_, detail::factor_of<Real>(likelihood, x)).change);
+    Prepared<Change<Own>> result{{}, likelihood.check(x)};
+    if (result.status) {
+      const auto& factor = detail::factor_of<Real>(likelihood, x);
+      auto [change, status] = detail::prepare(kernel_, factor);
+      result.status = status;
+      result.change.kernel.emplace(std::move(change));
+      result.change.log_constant = detail::log_constant_of<Real>(likelihood, x);
+      if constexpr (detail::ManyRows<decltype(factor)>) {
+        result.change.count = factor.count();
+      } else {
+        result.change.count = detail::count_of(likelihood, x);
       }
     }
-    return {};
+    return result;
   }
 
-  /// The likelihoods of tables keep their constants in the kernel.
-  template <ManyRows Rows>
-  Status add_rows(const Rows& rows, Purpose purpose = Purpose::removal) {
-    const Status status = kernel.multiply(rows, purpose);
-    count += status ? rows.count() : 0;
-    return status;
+  template <class PreparedChange>
+  constexpr void commit(PreparedChange& change) {
+    if (change.kernel) {
+      detail::commit(kernel_, *change.kernel);
+      count_ += change.count;
+      log_constant_.accumulate(change.log_constant.high, change.log_constant.low);
+    }
   }
 
-  /// The tally of x alone, with a weight, in place of an empty one.
-  template <class T>
-  constexpr Status set(const L& likelihood, const T& x, Real weight) {
-    const Status status = add(likelihood, x);
-    return status && weight != 1 ? raise(weight) : status;
-  }
-
-  Status merge(const SparseStatistic<Real>& part, Real weight) {
-    ExactSum<Real> sum = count;
-    sum += ExactSum<Real>{part.count}.times(weight);
-    const Status status = sum.overflowed() ? summary_overflow : kernel.multiply(part.cells, weight);
+  /// Adds the data of another statistic.
+  template <Likelihood Other, class OtherKernel>
+  constexpr Status merge(const SufficientStatistic<Other, Real, OtherKernel>& other) {
+    detail::ExactSum<Real> count = count_;
+    const Status status = (count += other.count_).overflowed() ? detail::summary_overflow
+                                                               : kernel_.multiply(other.kernel_);
     if (status) {
-      count = sum;
-      log_constant += part.log_constant * weight;
+      count_ = count;
+      log_constant_ = log_constant_ + other.log_constant_;
+      weightings_ = std::max(weightings_, other.weightings_);
     }
     return status;
   }
 
-  Status subtract(const SparseStatistic<Real>& part, Real weight) {
-    ExactSum<Real> left = count;
-    const ExactSum<Real> removed = ExactSum<Real>{part.count}.times(weight);
-    if (!left.subtract(removed)) {
-      return impossible_removal;
-    }
-    if (!keeps_constant(left, removed, part.log_constant * weight)) {
-      return imprecise_removal;
-    }
-    if (left.value() == 0) {  // so no trial may be left either
-      ExactSum<Real> trials = kernel.total();
-      if (!trials.subtract(total_of(part.cells, weight)) || !trials.is_negligible()) {
-        return impossible_removal;
-      }
-    }
-    const Status status = kernel.divide(part.cells, weight);
-    if (status) {
-      count = left;
-      log_constant -= part.log_constant * weight;
-      if (count.is_negligible() && kernel.clear_if_negligible()) {
-        count.clear();
-        log_constant = {};
-      }
-    }
-    return status;
-  }
-
-  template <Likelihood Other>
-  constexpr Status merge(const SufficientStatistic<Other, Real>& other) {
-    ExactSum<Real> sum = count;
-    const Status status =
-        (sum += other.count).overflowed() ? summary_overflow : kernel.multiply(other.kernel);
-    if (status) {
-      count = sum;
-      log_constant = log_constant + other.log_constant;
-    }
-    return status;
-  }
-
-  /// `is_precise(kernel)` has the last word on what would be left.
-  template <std::predicate<const KernelOf<L, Real>&> Precise>
-  constexpr Status subtract(const L& likelihood, const SufficientStatistic& other,
-                            Precise is_precise) {
-    SufficientStatistic left = *this;
-    if (!left.count.subtract(other.count)) {
-      return impossible_removal;
-    }
-    if (const Status status = left.kernel.divide(other.kernel); !status) {
-      return status;
-    }
-    left.log_constant -= other.log_constant;
-    if (!left.settle(likelihood)) {
-      return impossible_removal;
-    }
-    if (!keeps_constant(left.count, other.count, other.log_constant) || !is_precise(left.kernel)) {
-      return imprecise_removal;
-    }
-    *this = std::move(left);
-    return {};
-  }
-
-  constexpr Status raise(Real power) {
-    if constexpr (Weighable<L>) {
-      const ExactSum<Real> product = count.times(power);
-      const Status status = product.overflowed() ? summary_overflow : kernel.raise(power);
+  /// Undoes `merge`. It fails if no data could give what would be left, or unless
+  /// `is_precise(kernel)` says that this has nine digits.
+  template <class OtherKernel, std::predicate<const K&> Precise = bool(*)(const K&)>
+  constexpr Status subtract(const L& likelihood,
+                            const SufficientStatistic<L, Real, OtherKernel>& other,
+                            Precise is_precise = detail::is_precise<K>) {
+    if constexpr (std::same_as<OtherKernel, K>) {
+      SufficientStatistic left = *this;
+      Status status = left.divide_kernel(other);
+      status = status ? left.finish_removal(likelihood, other, is_precise) : status;
       if (status) {
-        count = product;
-        log_constant = log_constant * power;
+        *this = std::move(left);
       }
       return status;
-    } else {
-      return {};  // reached only with a power of 1
+    } else {  // an increment comes off in place, and goes back if the removal fails
+      Status status = divide_kernel(other);
+      if (status) {
+        detail::Rollback restore{
+            [&]() -> void { static_cast<void>(kernel_.multiply(other.kernel_)); }};
+        status = finish_removal(likelihood, other, is_precise);
+        restore.is_armed = !status;
+      }
+      return status;
     }
+  }
+
+  /// Multiplies the weight of every observation by a number from 0 up.
+  constexpr Status raise(Real power)
+    requires Weighable<L>
+  {
+    const detail::ExactSum<Real> count = count_.times(power);
+    const Status status = count.overflowed() ? detail::summary_overflow : kernel_.raise(power);
+    if (status) {
+      count_ = count;
+      log_constant_ = log_constant_ * power;
+      weightings_ = power == 0 ? 0 : weightings_ + (detail::is_power_of_two(power) ? 0 : 1);
+    }
+    return status;
+  }
+
+  [[nodiscard]] constexpr Fields<Field<"count", detail::ExactSum<Real>>, Field<"kernel", K>,
+                                 Field<"log_constant", detail::DoubleDouble<Real>>,
+                                 HiddenField<"weightings", std::int64_t>>
+  fields() const {
+    return {count_, kernel_, log_constant_, weightings_};
   }
 
  private:
-  /// Whether a weight that is known only roughly leaves the evidence its digits, if data is `left`.
-  [[nodiscard]] constexpr bool keeps_constant(const ExactSum<Real>& left,
-                                              const ExactSum<Real>& removed,
-                                              DoubleDouble<Real> constant) const noexcept {
-    const Real error = count.weight_error(removed);
-    if (error == 0 || left.is_negligible()) {
+  template <Likelihood, std::floating_point, class>
+  friend class SufficientStatistic;
+  friend detail::Restorer;
+  friend detail::SummaryAccess;
+
+  template <class KernelChange>
+  struct Change {
+    std::optional<KernelChange> kernel;
+    std::int64_t count = 0;
+    detail::DoubleDouble<Real> log_constant;
+  };
+
+  template <class SavedKernel>
+  void resume(const detail::ExactSum<Real>& count, SavedKernel kernel,
+              detail::DoubleDouble<Real> log_constant, std::int64_t weightings) {
+    detail::require_saved(weightings >= 0 && weightings >> 62U == 0, "weightings",
+                          "be a count below 2^62");
+    detail::require_saved(detail::is_finite(log_constant.high) || log_constant.high < 0,
+                          "log_constant", "be below infinity");
+    detail::Restorer::resume(kernel_, std::move(kernel));
+    count_ = count;
+    log_constant_ = log_constant;
+    weightings_ = weightings;
+    if constexpr (Weighable<L>) {
+      // Doubling and halving are exact, and give each sum the tolerance of a weighted one.
+      if (weightings > 0 && detail::is_finite(log_constant.high) && raise(2)) {
+        static_cast<void>(raise(Real{0.5}));
+      }
+    }
+  }
+
+  /// The relative error of the weight with which `other` is removed. After several weightings an
+  /// observation's weight is their exact product, of which the caller has only a rounded value. Its
+  /// error grows as a random walk, for as long as an observation is likely to stay.
+  template <class Other>
+  [[nodiscard]] constexpr Real weight_error(const Other& other) const noexcept {
+    Real error = weightings_ > 1 && other.weightings_ > 0 ? detail::epsilon<Real> : 0;
+    for (std::int64_t left = std::min<std::int64_t>(weightings_, 4096); left > 3; left /= 4) {
+      error *= 2;
+    }
+    return error;
+  }
+
+  template <class Other>
+  constexpr Status divide_kernel(const Other& other) {
+    if (detail::ExactSum<Real> count = count_; !count.subtract(other.count_, weight_error(other))) {
+      return detail::impossible_removal;
+    }
+    if constexpr (requires { kernel_.divide(other.kernel_, Real{}); }) {
+      return kernel_.divide(other.kernel_, weight_error(other));
+    } else {
+      return kernel_.divide(other.kernel_);
+    }
+  }
+
+  /// Checks the divided kernel, and brings the other members into line with it.
+  template <class Other, class Precise>
+  constexpr Status finish_removal(const L& likelihood, const Other& other, Precise& is_precise) {
+    const Real error = weight_error(other);
+    detail::ExactSum<Real> count = count_;
+    static_cast<void>(count.subtract(other.count_, error));
+    const detail::DoubleDouble<Real> constant = log_constant_ - other.log_constant_;
+
+    const bool is_empty = count.is_negligible() && clear_kernel(likelihood);
+    if (!is_empty && !is_possible(likelihood, count)) {
+      return detail::impossible_removal;
+    }
+    const bool keeps_constant = error == 0 || count.is_negligible() ||
+                                error * detail::magnitude(other.log_constant_.high) <=
+                                    detail::removal_tolerance<Real> *
+                                        (1 + count.value() + detail::magnitude(constant.high));
+    if (!keeps_constant || !is_precise(kernel_)) {
+      return detail::imprecise_removal;
+    }
+    count_ = count;
+    log_constant_ = constant;
+    if (is_empty) {
+      count_.clear();
+      log_constant_ = {};
+      weightings_ = 0;
+    }
+    return {};
+  }
+
+  /// Once no observation is left, the kernel becomes 1, unless it says that it is far from that.
+  constexpr bool clear_kernel([[maybe_unused]] const L& likelihood) {
+    if constexpr (requires { kernel_.clear_if_negligible(); }) {
+      return kernel_.clear_if_negligible();
+    } else {
+      kernel_ = likelihood.template kernel<Real>();
       return true;
     }
-    const Real size = 1 + left.value() + magnitude((log_constant - constant).high);
-    return error * magnitude(constant.high) <= removal_tolerance<Real> * size;
   }
 
-  /// After a removal: clears the rounding errors once no data is left, and is false if no data
-  /// could give what is left.
-  constexpr bool settle(const L& likelihood) {
-    if (!count.is_negligible()) {
-      if constexpr (LimitsRemovals<L, Real>) {
-        return likelihood.allows(kernel, count.value() + 2 * count.slack);
-      } else {
-        return true;
+  [[nodiscard]] constexpr bool is_possible([[maybe_unused]] const L& likelihood,
+                                           const detail::ExactSum<Real>& count) const {
+    if constexpr (detail::limits_removals<L, K, Real>()) {
+      if (!count.is_negligible()) {
+        return likelihood.allows(kernel_, count.value() + 2 * count.tolerance);
       }
     }
-    if constexpr (requires { kernel.clear_if_negligible(); }) {
-      if (!kernel.clear_if_negligible()) {
-        return count.value() > 0;
-      }
-    } else {
-      kernel = likelihood.template kernel<Real>();
-    }
-    count.clear();
-    log_constant = {};
-    return true;
+    return count.value() > 0;
   }
+
+  K kernel_;
+  detail::ExactSum<Real> count_;
+  detail::DoubleDouble<Real> log_constant_;
+  std::int64_t weightings_ =
+      0;  // the most weights and decays, powers of 2 aside, of an observation
 };
 
-}  // namespace conjugate::detail
+}  // namespace conjugate

@@ -90,7 +90,7 @@ void run_shares(std::size_t shares, Work work) {
   }
 }
 
-/// What `Batches` asks of a `run`. Each thread takes a stretch of the segments.
+/// As `OnOneThread`. Each thread takes a stretch of the segments.
 template <class Work, class Gather>
 void run_on_threads(std::int64_t threads, std::int64_t segments, Work work, Gather gather) {
   const std::int64_t shares = std::max<std::int64_t>(std::min(threads, segments), 1);
@@ -121,7 +121,7 @@ Summary<L, Real> summarize(const L& likelihood, Data&& data, Threads threads) {
   const auto run = [threads](std::int64_t segments, auto work, auto gather) -> void {
     detail::run_on_threads(threads.count(), segments, work, gather);
   };
-  return detail::SummaryAccess::summarize<Real>(likelihood, data, detail::Purpose::removal, run);
+  return detail::summary_of<Real>(likelihood, data, Purpose::removal, run);
 }
 
 }  // namespace conjugate

@@ -1,12 +1,14 @@
 /// \file
-/// Bayes' rule and the evidence, as pure functions. Each takes `(prior, summary)`,
+/// Bayes' rule and the marginal likelihood, as pure functions. Each takes `(prior, summary)`,
 /// `(prior, likelihood, data)`, or `(prior, data)` where the two pick a likelihood.
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/predictive_cache.hpp>
 #include <conjugate/core/summary.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>
 
@@ -33,7 +35,8 @@ template <class Prior, detail::PicksLikelihood<Prior> Data>
   return update(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
 }
 
-/// The log of the probability or density of the data exactly as given, averaged over the prior.
+/// The log marginal likelihood: the probability or density of the data exactly as given, averaged
+/// over the prior.
 template <class Prior, Likelihood L, std::floating_point Real>
   requires detail::HasEvidence<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior,
@@ -45,15 +48,15 @@ template <class Prior, Likelihood L, DataOf<L> Data>
   requires detail::HasEvidence<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood,
                                                  Data&& data) {
-  using Sparse = detail::SparseEvidence<Prior, L>;
-  using Empty = Summary<L, detail::Wide<detail::RealOf<Prior>>>;
-  if constexpr (requires { Sparse::of(prior, Empty{likelihood}, data); }) {
-    if (const auto result = Sparse::of(prior, Empty{likelihood}, data)) {
-      return *result;
+  using Real = detail::Wide<detail::RealOf<Prior>>;
+  if constexpr (SparseKernel<detail::KernelOf<L, Real>>) {  // it costs by the data alone
+    const auto none = likelihood.template kernel<Real>();
+    if (const auto result = detail::cached_log_predictive<Real>(
+            detail::make_cache(prior, likelihood, none), prior, likelihood, none, data)) {
+      return static_cast<detail::RealOf<Prior>>(*result);
     }
   }
-  return log_evidence(prior,
-                      detail::summary_for<Prior>(likelihood, data, detail::Purpose::evidence));
+  return log_evidence(prior, detail::summary_for<Prior>(likelihood, data, Purpose::evidence));
 }
 
 template <class Prior, detail::PicksLikelihood<Prior> Data>
@@ -61,7 +64,7 @@ template <class Prior, detail::PicksLikelihood<Prior> Data>
   return log_evidence(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
 }
 
-/// The law of the next observation: the likelihood, averaged over the posterior.
+/// The posterior predictive distribution: the likelihood, averaged over the posterior.
 template <class Posterior, Likelihood L>
   requires ConjugateTo<Posterior, L>
 [[nodiscard]] constexpr detail::PredictiveOf<Posterior, L> predictive(const Posterior& posterior,
@@ -84,7 +87,22 @@ namespace detail {
 template <class Data, class Prior>
 concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
 
+/// Whether a likelihood would take the data, or an element of it, if its members were `const`.
+template <class Data, class L,
+          class T = typename ObservationInData<std::remove_cvref_t<Data>>::type>
+concept LacksConst = requires(L& likelihood, T& x, KernelOf<L, double> kernel) {
+  likelihood.check(x);
+  kernel.multiply(likelihood.factor(x));
+};
+
 }  // namespace detail
+
+#define CONJUGATE_DETAIL_NOT_CONJUGATE                                               \
+  "the prior is not conjugate to this likelihood, or that is a distribution: write " \
+  "likelihood::Poisson{}, not Poisson{2}"
+#define CONJUGATE_DETAIL_NOT_CONST                                                           \
+  "check and factor must be static or const, and take the observation by value or by const " \
+  "reference"
 
 #define CONJUGATE_DETAIL_REFUSE_MISUSE(function)                                               \
   template <class Prior, class L, class Real>                                                  \
@@ -95,7 +113,7 @@ concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
   template <class Prior, class L, class Data>                                                  \
     requires(!ConjugateTo<Prior, L>)                                                           \
   void function(const Prior&, const L&, Data&&)                                                \
-      CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to this likelihood");          \
+      CONJUGATE_DETAIL_REFUSED_CALL(CONJUGATE_DETAIL_NOT_CONJUGATE);                           \
                                                                                                \
   template <class Prior, class L, class Data>                                                  \
     requires(ConjugateTo<Prior, L> && detail::Text<Data> && !DataOf<Data, L>)                  \
@@ -103,7 +121,14 @@ concept NeedsLikelihood = !AnySummary<Data> && !PicksLikelihood<Data, Prior>;
       CONJUGATE_DETAIL_REFUSED_CALL("text is no data: parse it into numbers first");           \
                                                                                                \
   template <class Prior, class L, class Data>                                                  \
-    requires(ConjugateTo<Prior, L> && !detail::Text<Data> && !DataOf<Data, L>)                 \
+    requires(ConjugateTo<Prior, L> && !detail::Text<Data> && !DataOf<Data, L> &&               \
+             detail::LacksConst<Data, L>)                                                      \
+  void function(const Prior&, const L&, Data&&)                                                \
+      CONJUGATE_DETAIL_REFUSED_CALL(CONJUGATE_DETAIL_NOT_CONST);                               \
+                                                                                               \
+  template <class Prior, class L, class Data>                                                  \
+    requires(ConjugateTo<Prior, L> && !detail::Text<Data> && !DataOf<Data, L> &&               \
+             !detail::LacksConst<Data, L>)                                                     \
   void function(const Prior&, const L&, Data&&)                                                \
       CONJUGATE_DETAIL_REFUSED_CALL("the likelihood does not take this type of observation");  \
                                                                                                \
@@ -123,8 +148,9 @@ void log_evidence(const Prior&, const L&, Data&&)
 
 template <class Posterior, class L>
   requires(!ConjugateTo<Posterior, L>)
-void predictive(const Posterior&, const L&)
-    CONJUGATE_DETAIL_REFUSED_CALL("the posterior is not conjugate to this likelihood");
+void predictive(const Posterior&, const L&) CONJUGATE_DETAIL_REFUSED_CALL(
+    "the posterior is not conjugate to this likelihood, or that is a distribution: write "
+    "likelihood::Poisson{}, not Poisson{2}");
 
 template <class Posterior>
   requires(!detail::PicksLikelihood<int, Posterior>)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -40,7 +39,7 @@ LeaveOneOut<Real> leave_each_out(const M& start, const Data& data) {
     sum = is_finite(value) && is_finite(sum.high) ? sum + value : sum.high + value;
   };
   std::vector<Task> tasks;
-  if constexpr (is_long_kernel<typename M::summary_type::kernel_type>) {
+  if constexpr (SparseKernel<typename M::summary_type::kernel_type>) {
     // Counts come off exactly, and a copy would cost by the number of categories.
     M whole = start;
     whole.observe(data.slice(0, size));

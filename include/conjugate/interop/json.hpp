@@ -8,6 +8,7 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -15,18 +16,18 @@
 #include <initializer_list>
 #include <limits>
 #include <locale>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include <conjugate/detail/support/real_reader.hpp>
 #include <conjugate/interop/detail/archive.hpp>
 #include <conjugate/interop/detail/version_1.hpp>
-#include <conjugate/interop/detail/version_1_summary.hpp>
 
 namespace conjugate {
 
@@ -34,6 +35,9 @@ namespace conjugate {
 inline constexpr int json_format_version = 2;
 
 namespace detail {
+
+/// Many tools hold every JSON number as a `double`, which rounds the integers from here on.
+inline constexpr std::int64_t least_unsafe_integer = std::int64_t{1} << 53U;
 
 template <class Json>
 class JsonWriter {
@@ -62,6 +66,12 @@ class JsonWriter {
   void put(const T& value) {
     static_assert(std::constructible_from<Json, const T&>,
                   "to be saved, a type must list its fields(): see docs/saving.md");
+    if constexpr (std::integral<T> && sizeof(T) >= sizeof(std::int64_t)) {
+      if (magnitude(static_cast<double>(value)) >= static_cast<double>(least_unsafe_integer)) {
+        *here_ = std::to_string(value);
+        return;
+      }
+    }
     *here_ = value;
   }
 
@@ -117,22 +127,19 @@ class JsonReader {
   T get() {
     if constexpr (std::same_as<T, bool>) {
       expect(here_->is_boolean(), "true or false");
-    } else if constexpr (std::integral<T>) {
-      expect(
-          here_->is_number_unsigned()
-              ? here_->template get<std::uint64_t>() <= std::uint64_t{std::numeric_limits<T>::max()}
-              : here_->is_number_integer() && fits<T>(here_->template get<std::int64_t>()),
-          "a whole number in the range of its type");
     } else if constexpr (std::same_as<T, std::string>) {
       expect(here_->is_string(), "a string");
     }
     if constexpr (std::floating_point<T>) {
       return get_real<T>();
+    } else if constexpr (std::integral<T> && !std::same_as<T, bool>) {
+      return get_whole<T>();
     } else {
       return here_->template get<T>();
     }
   }
 
+  [[nodiscard]] bool is_at_object() const noexcept { return here_->is_object(); }
   [[nodiscard]] bool get_none() const noexcept { return here_->is_null(); }
 
   template <std::invocable Get>
@@ -158,6 +165,7 @@ class JsonReader {
              ", but the newest that this release reads is " + std::to_string(json_format_version) +
              (version < 1 ? ", and the oldest is 1" : ""));
       }
+      version_ = version;
       if (version == 1) {
         migrate(type);
       }
@@ -187,7 +195,8 @@ class JsonReader {
     Step(JsonReader& reader, const Json& part, std::string_view key)
         : reader_{&reader},
           outer_{std::exchange(reader.here_, &part)},
-          length_{reader.path_.size()} {
+          length_{reader.path_.size()},
+          version_{reader.version_} {
       reader.path_.append("/").append(key);
     }
     Step(const Step&) = delete;
@@ -195,28 +204,46 @@ class JsonReader {
     ~Step() {
       reader_->here_ = outer_;
       reader_->path_.resize(length_);
+      reader_->version_ = version_;
     }
 
    private:
     JsonReader* reader_;
     const Json* outer_;
     std::size_t length_;
+    int version_;
   };
 
   /// Goes on in a copy of the object, if its fields have changed since version 1.
   void migrate(const std::string& type) {
     std::optional<Json> migrated =
-        type == "Summary" ? summary_from_version_1<JsonReader, JsonWriter<Json>>(*here_, path_)
-                          : migrated_from_version_1(type, *here_);
+        migrated_from_version_1<JsonReader, JsonWriter<Json>>(type, *here_, path_);
     if (migrated) {
       here_ = &migrated_.emplace_front(std::move(*migrated));
     }
   }
 
+  /// It may be written as 3, 3.0 or "3". Version 1 wrote even the greatest as numbers.
   template <std::integral T>
-  static bool fits(std::int64_t x) noexcept {
-    return std::cmp_greater_equal(x, +std::numeric_limits<T>::min()) &&
-           std::cmp_less_equal(x, +std::numeric_limits<T>::max());
+  T get_whole() const {
+    std::string text;
+    if (here_->is_string()) {
+      text = here_->template get<std::string>();
+    } else if (here_->is_number()) {
+      const auto x = here_->template get<double>();
+      expect(magnitude(x) < static_cast<double>(least_unsafe_integer) ||
+                 (version_ == 1 && here_->is_number_integer()),
+             "a whole number from 2^53 on to be a string, which no tool can have rounded");
+      text = here_->is_number_float() && is_count(magnitude(x))
+                 ? std::to_string(static_cast<std::int64_t>(x))
+                 : here_->dump();
+    }
+    std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t> value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    expect(
+        error == std::errc{} && end == text.data() + text.size() && static_cast<T>(value) == value,
+        "a whole number in the range of its type");
+    return static_cast<T>(value);
   }
 
   [[nodiscard]] const Json& member(std::string_view name) const {
@@ -256,6 +283,7 @@ class JsonReader {
 
   const Json* here_;
   std::string path_;
+  int version_ = 1;  // of the nearest object that has one
   RealReader reals_;
   std::forward_list<Json> migrated_;
 };

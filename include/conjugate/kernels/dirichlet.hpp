@@ -16,9 +16,10 @@
 #include <conjugate/core/counts.hpp>
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/sufficient_statistic.hpp>
+#include <conjugate/core/kernel.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
+#include <conjugate/kernels/detail/sparse_cells.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -28,6 +29,9 @@ struct Histogram {
   std::int64_t trials;
 };
 
+template <std::floating_point Real>
+class TransitionKernel;
+
 }  // namespace detail
 
 /// An improper prior, Π θᵢ^power, in which the first category may have a power of its own.
@@ -36,34 +40,21 @@ struct SharePower {
   double first_power = power;
 };
 
-template <std::floating_point Real>
-class TransitionKernel;
-
 /// Its factors are `Counts`, `SparseCounts` or their `cells()`. They cost by their own size.
 template <std::floating_point Real = double>
 class DirichletKernel {
   using ExactSum = detail::ExactSum<Real>;
   using Cells = std::span<const detail::CategoryCount>;
+  using Increment = detail::SparseCells<Real>;
 
-  /// The part of a `ExactSum` that only weights need.
+  /// The part of an `ExactSum` that only weights need.
   struct Fraction {
     detail::TripleDouble<Real> rest;
-    Real slack = 0;
-    std::int64_t scalings = 0;
-
-    [[nodiscard]] Fields<Field<"rest", detail::TripleDouble<Real>>, HiddenField<"slack", Real>,
-                         HiddenField<"scalings", std::int64_t>>
-    fields() const {
-      return {rest, slack, scalings};
-    }
+    Real tolerance = 0;
   };
 
  public:
   explicit DirichletKernel(std::int64_t categories) noexcept : size_{categories} {}
-
-  /// Takes over the counts of a batch.
-  explicit DirichletKernel(detail::Histogram batch) noexcept
-      : size_{std::ssize(batch.counts)}, wholes_{std::move(batch.counts)}, sum_{batch.trials} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return size_; }
 
@@ -85,7 +76,9 @@ class DirichletKernel {
       trials = trials >> 61U == 0 ? trials + static_cast<std::uint64_t>(cell.count) : trials;
     }
     if (wholes_.empty() || trials >> 61U != 0) [[unlikely]] {
-      return multiply(cells, 1);
+      Increment part = increment();
+      const Status status = part.multiply(cells);
+      return status ? multiply(part) : status;
     }
     for (const auto [category, count] : cells) {
       wholes_[static_cast<std::size_t>(category)] += count;
@@ -97,6 +90,17 @@ class DirichletKernel {
   template <detail::AnyCounts T>
   Status multiply(const T& counts) {
     return multiply(counts.cells());
+  }
+
+  Status multiply(const detail::Histogram& batch) {
+    DirichletKernel other{size_};
+    other.wholes_ = batch.counts;
+    other.sum_ += batch.trials;
+    if (!wholes_.empty()) {
+      return multiply(other);
+    }
+    *this = std::move(other);
+    return {};
   }
 
   Status multiply(const DirichletKernel& other) {
@@ -115,15 +119,15 @@ class DirichletKernel {
     return {};
   }
 
-  Status divide(const DirichletKernel& other) {
+  Status divide(const DirichletKernel& other, Real weight_error = 0) {
     for (std::int64_t i = 0; i < size_; ++i) {
-      if (const Status status = check_removal(i, other.total(i)); !status) {
+      if (const Status status = check_removal(i, other.total(i), weight_error); !status) {
         return status;
       }
     }
     reserve(other.fractions_.empty());
     for (std::int64_t i = 0; i < size_; ++i) {
-      subtract(i, other.total(i));
+      subtract(i, other.total(i), weight_error);
     }
     return {};
   }
@@ -150,49 +154,55 @@ class DirichletKernel {
     }
     if (!sum_.rest.is_zero() || sum_.whole != 0 || sum_.rest.error_bound > 0) {
       for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
-        set(i, {0, {}, total(i).slack});
+        set(i, {0, {}, total(i).tolerance});
       }
     }
     sum_.clear();
     return true;
   }
 
-  // The next members serve a summary, which changes the kernel in place.
+  [[nodiscard]] Increment increment() const noexcept { return Increment{size_}; }
 
-  using CellList = detail::CategoryCounts;
-
-  [[nodiscard]] const ExactSum& total() const noexcept { return sum_; }
-
-  [[nodiscard]] static Cells cells_of(Cells cells) noexcept { return cells; }
-  template <detail::AnyCounts T>
-  [[nodiscard]] static Cells cells_of(const T& counts) noexcept {
-    return counts.cells();
+  Status multiply(const Increment& part) {
+    const Status status = reserve_for(part.total());
+    if (status) {
+      commit(part);
+    }
+    return status;
   }
 
-  Status multiply(Cells cells, Real weight) {
-    ExactSum sum = sum_;
-    sum += detail::total_of(cells, weight);
-    if (sum.overflowed()) {
-      return detail::summary_overflow;
-    }
-    reserve(sum.is_whole());
-    for (const auto cell : cells) {
-      set(cell.category, total(cell.category) += weighted(cell, weight));
-    }
-    sum_ = sum;
-    return {};
+  template <class Factor>
+  Prepared<Increment> prepare(const Factor& factor) {
+    Prepared<Increment> result{increment()};
+    result.status = result.change.multiply(factor);
+    result.status = result.status ? reserve_for(result.change.total()) : result.status;
+    return result;
   }
 
-  Status divide(Cells cells, Real weight) {
-    for (const auto cell : cells) {
-      if (const Status status = check_removal(cell.category, weighted(cell, weight)); !status) {
+  void commit(const Increment& part) noexcept {
+    for (const auto cell : part.cells()) {
+      add(cell.category, part.weighted(cell.count));
+    }
+  }
+
+  Status divide(const Increment& given, Real weight_error = 0) {
+    const Increment part = given.gathered();
+    for (const auto [category, count] : part.cells()) {
+      if (const Status status = check_removal(category, part.weighted(count), weight_error);
+          !status) {
         return status;
       }
     }
-    reserve(detail::total_of(cells, weight).is_whole());
-    for (const auto cell : cells) {
-      subtract(cell.category, weighted(cell, weight));
+    reserve(part.total().is_whole());
+    for (const auto [category, count] : part.cells()) {
+      subtract(category, part.weighted(count), weight_error);
     }
+    return {};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static detail::CellPredictive predictive_cache(
+      const Dirichlet<P>& /*prior*/) noexcept {
     return {};
   }
 
@@ -217,33 +227,6 @@ class DirichletKernel {
     return detail::log_polya(std::views::iota(std::int64_t{0}, size_) |
                              std::views::transform([&](std::int64_t i) -> detail::PolyaCell<Real> {
                                return {static_cast<Real>(prior.alpha()[i]), total(i).exact()};
-                             }));
-  }
-
-  /// The log evidence of further cells under the posterior, which is not built: every other
-  /// category is lumped into one.
-  template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
-                                                          Cells cells) const {
-    check_fits(prior).require("log_evidence");
-    const auto shape = [&](std::int64_t i) -> detail::DoubleDouble<Real> {
-      return total(i).exact() + static_cast<Real>(prior.alpha()[i]);
-    };
-    const auto concentration = detail::DistributionAccess::exact_concentration(prior);
-    detail::DoubleDouble<Real> others =
-        sum_.exact() + detail::DoubleDouble<Real>{static_cast<Real>(concentration.high),
-                                                  static_cast<Real>(concentration.low)};
-    for (const auto cell : cells) {
-      others -= shape(cell.category);
-    }
-    others = std::ssize(cells) == size_ || others.high < 0 ? 0 : others;
-    return detail::log_polya(std::views::iota(std::size_t{0}, cells.size() + 1) |
-                             std::views::transform([&](std::size_t i) -> detail::PolyaCell<Real> {
-                               if (i == cells.size()) {
-                                 return {others, {}};
-                               }
-                               return {shape(cells[i].category),
-                                       detail::DoubleDouble<Real>::from_count(cells[i].count)};
                              }));
   }
 
@@ -280,44 +263,65 @@ class DirichletKernel {
                                [&](std::int64_t i) -> bool { return a.total(i) == b.total(i); });
   }
 
-  [[nodiscard]] Fields<Field<"wholes", std::vector<std::int64_t>>,
-                       Field<"fractions", std::vector<Fraction>>, Field<"sum", ExactSum>>
-  fields() const {
-    return {wholes_, fractions_, sum_};
+  /// The list is empty until there is a count.
+  [[nodiscard]] Fields<ComputedField<"counts", std::vector<ExactSum>>> fields() const {
+    std::vector<ExactSum> counts(wholes_.size());
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      counts[i] = total(static_cast<std::int64_t>(i));
+    }
+    return {std::move(counts)};
   }
 
  private:
   friend detail::Restorer;
-  friend TransitionKernel<Real>;
+  friend detail::CellPredictive;
+  friend detail::TransitionKernel<Real>;
 
-  void resume(std::vector<std::int64_t> wholes, std::vector<Fraction> fractions,
-              const ExactSum& sum) {
-    detail::require_saved(wholes.empty() || std::ssize(wholes) == size_, "wholes",
-                          "be empty, or have a count for each category");
-    detail::require_saved(fractions.empty() || fractions.size() == wholes.size(), "fractions",
-                          "be empty, or as many as the wholes");
-    wholes_ = std::move(wholes);
-    fractions_ = std::move(fractions);
-    sum_ = sum;
-    ExactSum added;
-    for (std::int64_t i = 0; i < std::ssize(wholes_); ++i) {
-      const ExactSum count = total(i);
-      added += ExactSum::from_fields(count.whole, count.rest, count.slack, count.scalings);
+  void resume(const std::vector<ExactSum>& counts) {
+    detail::require_saved(counts.empty() || std::ssize(counts) == size_, "counts",
+                          "be empty, or have one for each category");
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      reserve_for(counts[i]).require("counts");
+      add(static_cast<std::int64_t>(i), counts[i]);
     }
-    detail::require_saved(
-        detail::magnitude(added.value() - sum.value()) <=
-            2 * (added.slack + sum.slack) + detail::rounding_allowance<Real> * sum.value(),
-        "sum", "be the sum of the counts");
   }
 
-  static ExactSum weighted(detail::CategoryCount cell, Real weight) noexcept {
-    return (ExactSum{} += cell.count).times(weight);
+  /// The log predictive of distinct cells, whose categories start at `first`. The posterior is not
+  /// built: every other category is lumped into one.
+  template <std::floating_point P>
+  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
+                                                          const Increment& part, Cells cells,
+                                                          std::int64_t first) const {
+    const auto shape = [&](detail::CategoryCount cell) -> detail::DoubleDouble<Real> {
+      return total(cell.category - first).exact() +
+             static_cast<Real>(prior.alpha()[cell.category - first]);
+    };
+    const auto concentration = detail::DistributionAccess::exact_concentration(prior);
+    auto others = sum_.exact() + detail::DoubleDouble<Real>{static_cast<Real>(concentration.high),
+                                                            static_cast<Real>(concentration.low)};
+    for (const auto cell : cells) {
+      others -= shape(cell);
+    }
+    others = std::ssize(cells) == size_ || others.high < 0 ? 0 : others;
+    return detail::log_polya(std::views::iota(std::size_t{0}, cells.size() + 1) |
+                             std::views::transform([&](std::size_t i) -> detail::PolyaCell<Real> {
+                               if (i == cells.size()) {
+                                 return {others, {}};
+                               }
+                               return {shape(cells[i]), part.weighted(cells[i].count).exact()};
+                             }));
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
+                                                          const Increment& part) const {
+    return log_predictive(prior, part, part.cells(), 0);
   }
 
   [[nodiscard]] ExactSum total(std::int64_t category) const noexcept {
     const auto i = static_cast<std::size_t>(category);
     const Fraction fraction = fractions_.empty() ? Fraction{} : fractions_[i];
-    return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.slack, fraction.scalings};
+    return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.tolerance};
   }
 
   [[nodiscard]] Real value(std::int64_t category) const noexcept {
@@ -338,29 +342,44 @@ class DirichletKernel {
     }
   }
 
+  Status reserve_for(const ExactSum& amount) {
+    ExactSum sum = sum_;
+    if ((sum += amount).overflowed()) {
+      return detail::summary_overflow;
+    }
+    reserve(sum.is_whole());
+    return {};
+  }
+
+  void add(std::int64_t category, const ExactSum& amount) noexcept {
+    set(category, total(category) += amount);
+    sum_ += amount;
+  }
+
   void set(std::int64_t category, const ExactSum& count) noexcept {
     const auto i = static_cast<std::size_t>(category);
     wholes_[i] = count.whole;
     if (!fractions_.empty()) {
-      fractions_[i] = {count.rest, count.slack, count.scalings};
+      fractions_[i] = {count.rest, count.tolerance};
     }
   }
 
   /// A count that is left must keep nine digits, of itself or of one trial.
-  Status check_removal(std::int64_t category, const ExactSum& amount) const noexcept {
+  Status check_removal(std::int64_t category, const ExactSum& amount,
+                       Real weight_error) const noexcept {
     ExactSum left = total(category);
-    if (!left.subtract(amount)) {
+    if (!left.subtract(amount, weight_error)) {
       return detail::impossible_removal;
     }
     return left.is_precise(1) ? Status{} : detail::imprecise_removal;
   }
 
   /// The amount is known to be there.
-  void subtract(std::int64_t category, ExactSum amount) noexcept {
+  void subtract(std::int64_t category, const ExactSum& amount, Real weight_error) noexcept {
     ExactSum left = total(category);
-    static_cast<void>(left.subtract(amount));
+    static_cast<void>(left.subtract(amount, weight_error));
     set(category, left);
-    static_cast<void>(sum_.subtract(amount));
+    static_cast<void>(sum_.subtract(amount, weight_error));
   }
 
   std::int64_t size_;
@@ -368,8 +387,5 @@ class DirichletKernel {
   std::vector<Fraction> fractions_;   // empty until there is a fraction
   ExactSum sum_;
 };
-
-template <std::floating_point Real>
-inline constexpr bool detail::is_long_kernel<DirichletKernel<Real>> = true;
 
 }  // namespace conjugate

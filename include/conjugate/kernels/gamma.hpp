@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
 #include <string_view>
 
 #include <conjugate/detail/numerics/special/double_double_log.hpp>
@@ -42,10 +41,6 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   [[nodiscard]] constexpr bool is_precise(const Gamma<P>& prior) const noexcept {
     return is_precise_beside(static_cast<Real>(prior.rate()));
   }
-  template <std::floating_point P>
-  [[nodiscard]] constexpr bool is_precise(const InverseGamma<P>& prior) const noexcept {
-    return is_precise_beside(static_cast<Real>(prior.scale()));
-  }
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->first_.value(); }
   [[nodiscard]] constexpr Real exposure() const noexcept { return this->second_.value(); }
@@ -60,8 +55,8 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
     return {prior.shape() + count(), Rate{prior.rate() + exposure()}};
   }
 
-  /// log(bᵃ Γ(a + k)/(Γ(a) (b + t)^(a + k))), as the kernel's peak and the distance below it. The
-  /// peak has twice the usual digits, so that the data's factorials can cancel it.
+  /// log(bᵃ Γ(a + k)/(Γ(a) (b + t)^(a + k))), as the kernel's maximum and the distance below it.
+  /// The maximum is a double-double, so that the data's factorials can cancel it.
   template <std::floating_point P>
   [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const Gamma<P>& prior) const {
     const auto a = static_cast<Real>(prior.shape());

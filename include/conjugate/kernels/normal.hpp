@@ -6,13 +6,12 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <string_view>
 
 #include <conjugate/core/observations.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
-#include <conjugate/distributions/multivariate/normal_gamma.hpp>
 #include <conjugate/kernels/detail/normal_statistic.hpp>
+#include <conjugate/kernels/detail/reciprocal.hpp>
 
 namespace conjugate {
 
@@ -28,8 +27,8 @@ struct VariancePower {
 };
 
 template <std::floating_point Real = double>
-class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
-  using Base = detail::CentredSums<NormalKernel, Real>;
+class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
+  using Base = detail::NormalStatistic<NormalKernel, Real>;
 
  public:
   /// The kernel of no data, 1.
@@ -47,7 +46,7 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
                                static_cast<Real>(group.squares()));
   }
 
-  /// The product of a batch that a vector loop has summed.
+  /// The product of a batch.
   constexpr Status multiply(const detail::PowerSums<Real>& block) noexcept {
     return this->add_group(block);
   }
@@ -58,10 +57,6 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   [[nodiscard]] constexpr bool is_precise(const NormalInverseGamma<P>& prior) const noexcept {
     return this->is_precise_beside(static_cast<Real>(prior.kappa()),
                                    2 * static_cast<Real>(prior.scale()));
-  }
-  template <std::floating_point P>
-  [[nodiscard]] constexpr bool is_precise(const NormalGamma<P>& prior) const {
-    return is_precise(prior.on_variance());
   }
 
   [[nodiscard]] constexpr Real count() const noexcept { return this->weight_.value(); }
@@ -99,24 +94,6 @@ class NormalKernel : public detail::CentredSums<NormalKernel<Real>, Real> {
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const NormalInverseGamma<P>& prior) const noexcept {
     return static_cast<Real>(prior.kappa() / (prior.kappa() + count()));
-  }
-
-  // A NormalGamma is the same prior, on the precision.
-
-  template <std::floating_point P>
-  [[nodiscard]] constexpr NormalGamma<P> posterior(const NormalGamma<P>& prior) const {
-    const NormalInverseGamma<P> result = posterior(prior.on_variance());
-    return {result.location(), result.kappa(), result.variance_marginal()};
-  }
-
-  template <std::floating_point P>
-  [[nodiscard]] Real log_evidence(const NormalGamma<P>& prior) const {
-    return log_evidence(prior.on_variance());
-  }
-
-  template <std::floating_point P>
-  [[nodiscard]] constexpr Real prior_weight(const NormalGamma<P>& prior) const {
-    return prior_weight(prior.on_variance());
   }
 
   /// The kernel times an improper prior, as a distribution.

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
@@ -26,8 +27,8 @@ struct NormalMeanFactor {
 };
 
 template <std::floating_point Real = double>
-class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real> {
-  using Base = detail::CentredSums<NormalMeanKernel, Real>;
+class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, Real> {
+  using Base = detail::NormalStatistic<NormalMeanKernel, Real>;
 
  public:
   /// The kernel of no data, 1.
@@ -51,13 +52,14 @@ class NormalMeanKernel : public detail::CentredSums<NormalMeanKernel<Real>, Real
                   : status;
   }
 
-  /// The product of a batch that a vector loop has summed.
-  constexpr Status multiply(const detail::PowerSums<Real>& block, Real each) noexcept {
-    return this->add_group(block, each);
+  /// The product of a batch.
+  constexpr Status multiply(
+      const std::pair<detail::PowerSums<Real>, Real>& sums_and_precision) noexcept {
+    return this->add_group(sums_and_precision.first, sums_and_precision.second);
   }
 
   /// Whether removals have left nine digits: of the sums, or of the posterior under a prior. The
-  /// squares enter only the log evidence, so they are compared with 1.
+  /// squares enter only the marginal likelihood, so they are compared with 1.
   [[nodiscard]] constexpr bool is_precise() const noexcept { return this->is_precise_beside(0, 1); }
   template <std::floating_point P>
   [[nodiscard]] constexpr bool is_precise(const Normal<P>& prior) const noexcept {

@@ -1,6 +1,6 @@
 /// \file
 /// The kernel exp(Σ κᵢ (cos(xᵢ − θ) − 1)) of a direction θ, whose conjugate prior is a VonMises.
-/// Each angle is an arrow of length κᵢ, and arrows add.
+/// Its statistic is the resultant Σ κᵢ (cos xᵢ, sin xᵢ), with the total length Σ κᵢ.
 #pragma once
 
 #include <cmath>
@@ -23,8 +23,8 @@ struct VonMisesFactor {
 template <std::floating_point Real = double>
 class VonMisesKernel {
  public:
-  /// The rounded cosine and sine are scaled to a length of exactly κ, because the evidence turns on
-  /// how far the arrows' sum falls short of the sum of their lengths.
+  /// The rounded cosine and sine are scaled to a length of exactly κ, because the marginal
+  /// likelihood turns on how far the resultant falls short of the total length.
   template <Number T>
   Status multiply(VonMisesFactor<T> factor) noexcept {
     const auto length = static_cast<Real>(factor.concentration);
@@ -37,40 +37,40 @@ class VonMisesKernel {
                          detail::DoubleDouble<Real>::product(sine, sine) - 1)
                             .high;
     const detail::DoubleDouble<Real> stretch{length, -length * excess / 2};
-    VonMisesKernel arrow;
-    arrow.length_ += length;
-    arrow.east_ = stretch * cosine;
-    arrow.north_ = stretch * sine;
-    return multiply(arrow);
+    VonMisesKernel one;
+    one.length_ += length;
+    one.cosines_ = stretch * cosine;
+    one.sines_ = stretch * sine;
+    return multiply(one);
   }
 
   constexpr Status multiply(const VonMisesKernel& other) noexcept {
     VonMisesKernel result = *this;
     result.length_ += other.length_;
-    result.east_ = east_ + other.east_;
-    result.north_ = north_ + other.north_;
+    result.cosines_ = cosines_ + other.cosines_;
+    result.sines_ = sines_ + other.sines_;
     return become(result);
   }
 
-  Status divide(const VonMisesKernel& other) noexcept {
+  Status divide(const VonMisesKernel& other, Real weight_error = 0) noexcept {
     VonMisesKernel result = *this;
-    result.east_ -= other.east_;
-    result.north_ -= other.north_;
+    result.cosines_ -= other.cosines_;
+    result.sines_ -= other.sines_;
     constexpr Real allowed = 1 + detail::rounding_allowance<Real>;
-    // The arrows' sum has twice the usual digits of their length before.
+    // The resultant is a double-double, rounded by the total length before.
     const Real rounding = (allowed - 1) * detail::epsilon<Real> * length_.value();
-    const bool possible = result.length_.subtract(other.length_) &&
+    const bool possible = result.length_.subtract(other.length_, weight_error) &&
                           result.resultant() <= allowed * result.length_.value() +
-                                                    2 * result.length_.slack + rounding;
-    result.length_.slack += rounding;
+                                                    2 * result.length_.tolerance + rounding;
+    result.length_.tolerance += rounding;
     return possible ? become(result) : detail::impossible_removal;
   }
 
   constexpr Status raise(Real power) noexcept {
     VonMisesKernel result;
     result.length_ = length_.times(power);
-    result.east_ = east_ * power;
-    result.north_ = north_ * power;
+    result.cosines_ = cosines_ * power;
+    result.sines_ = sines_ * power;
     return become(result);
   }
 
@@ -80,19 +80,22 @@ class VonMisesKernel {
       return false;
     }
     length_.clear();
-    east_ = north_ = {};
+    cosines_ = sines_ = {};
     return true;
   }
 
   /// Whether removals have left nine digits of the length, or of a concentration of 1.
   [[nodiscard]] constexpr bool is_precise() const noexcept { return length_.is_precise(1); }
 
-  /// The length and the angle of the arrows' sum.
+  /// Σ κᵢ.
+  [[nodiscard]] constexpr Real concentration() const noexcept { return length_.value(); }
+
+  /// The length and the angle of the resultant.
   [[nodiscard]] Real resultant() const noexcept {
-    return std::hypot(east_.value(), north_.value());
+    return std::hypot(cosines_.value(), sines_.value());
   }
   [[nodiscard]] Real direction() const noexcept {
-    return std::atan2(north_.value(), east_.value());
+    return std::atan2(sines_.value(), cosines_.value());
   }
 
   template <std::floating_point P>
@@ -107,10 +110,10 @@ class VonMisesKernel {
     }
     const VonMisesKernel all = with(prior);
     const detail::DoubleDouble<Real> total = all.length_.exact();
-    const detail::DoubleDouble<Real> east = all.east_ / total;
-    const detail::DoubleDouble<Real> north = all.north_ / total;
-    const Real shortfall =
-        total.high * (1 - east * east - north * north).high / (1 + all.resultant() / total.high);
+    const detail::DoubleDouble<Real> cosines = all.cosines_ / total;
+    const detail::DoubleDouble<Real> sines = all.sines_ / total;
+    const Real shortfall = total.high * (1 - cosines * cosines - sines * sines).high /
+                           (1 + all.resultant() / total.high);
     return detail::log_scaled_bessel(all.resultant()) -
            detail::log_scaled_bessel(static_cast<Real>(prior.concentration())) - shortfall;
   }
@@ -130,21 +133,23 @@ class VonMisesKernel {
 
   friend constexpr bool operator==(const VonMisesKernel&, const VonMisesKernel&) noexcept = default;
 
-  [[nodiscard]] Fields<Field<"length", detail::ExactSum<Real>>,
-                       Field<"east", detail::DoubleDouble<Real>>,
-                       Field<"north", detail::DoubleDouble<Real>>>
+  [[nodiscard]] Fields<Field<"concentration", detail::ExactSum<Real>>,
+                       Field<"cosines", detail::DoubleDouble<Real>>,
+                       Field<"sines", detail::DoubleDouble<Real>>>
   fields() const {
-    return {length_, east_, north_};
+    return {length_, cosines_, sines_};
   }
 
  private:
   friend detail::Restorer;
 
-  void resume(const detail::ExactSum<Real>& length, detail::DoubleDouble<Real> east,
-              detail::DoubleDouble<Real> north) {
+  void resume(const detail::ExactSum<Real>& length, detail::DoubleDouble<Real> cosines,
+              detail::DoubleDouble<Real> sines) {
     length_ = length;
-    east_ = detail::saved_finite("east", east);
-    north_ = detail::saved_finite("north", north);
+    cosines_ = detail::saved_finite("cosines", cosines);
+    sines_ = detail::saved_finite("sines", sines);
+    detail::require_saved(resultant() <= (1 + Real{1e-8}) * length.value() + Real{1e-8},
+                          "concentration", "be at least the length of the resultant");
   }
 
   template <std::floating_point P>
@@ -155,16 +160,16 @@ class VonMisesKernel {
   }
 
   constexpr Status become(const VonMisesKernel& result) noexcept {
-    if (result.length_.overflowed() || !detail::is_finite(result.east_.high)) {
+    if (result.length_.overflowed() || !detail::is_finite(result.cosines_.high)) {
       return detail::summary_overflow;
     }
     *this = result;
     return {};
   }
 
-  detail::ExactSum<Real> length_;     // Σ κ
-  detail::DoubleDouble<Real> east_;   // Σ κ cos x
-  detail::DoubleDouble<Real> north_;  // Σ κ sin x
+  detail::ExactSum<Real> length_;       // Σ κ
+  detail::DoubleDouble<Real> cosines_;  // Σ κ cos x
+  detail::DoubleDouble<Real> sines_;    // Σ κ sin x
 };
 
 }  // namespace conjugate

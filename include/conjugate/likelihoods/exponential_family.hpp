@@ -47,8 +47,8 @@ class ExponentialFamily {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] NaturalKernel<F> kernel() const {
-    return NaturalKernel<F>{family_};
+  [[nodiscard]] detail::NaturalKernel<F> kernel() const {
+    return detail::NaturalKernel<F>{family_};
   }
 
   template <Number T>
@@ -57,13 +57,17 @@ class ExponentialFamily {
   }
 
   template <Number T>
-  [[nodiscard]] NaturalFactor<detail::NaturalPoint<F>> factor(T x) const {
+  [[nodiscard]] detail::NaturalFactor<detail::NaturalPoint<F>> factor(T x) const {
     return {family_.statistic(static_cast<double>(x))};
   }
 
   template <Number T>
   [[nodiscard]] double log_constant(T x) const {
     return family_.log_base_measure(static_cast<double>(x));
+  }
+
+  [[nodiscard]] static double count_of(const detail::NaturalKernel<F>& kernel) noexcept {
+    return kernel.count();
   }
 
   template <std::same_as<F> Same = F>

@@ -97,7 +97,7 @@ struct Beta {
   }
 };
 
-/// The concentration of a von Mises law whose mean μ is known. The statistic is cos(x − μ) − 1.
+/// The concentration of a von Mises whose mean μ is known. The statistic is cos(x − μ) − 1.
 class VonMisesKnownMean {
  public:
   static constexpr std::string_view name = "VonMisesKnownMean";

@@ -1,12 +1,12 @@
 /// \file
-/// `Truncated{Flat{}, lower, upper}`: the flat prior on a bounded range. It is proper, so it has an
-/// evidence, and a posterior whatever the data.
+/// `Truncated{Flat{}, lower, upper}`: the flat prior on a bounded range. It is proper, so it has a
+/// marginal likelihood, and a posterior whatever the data.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <string_view>
-#include <utility>
 
 #include <conjugate/kernels/beta.hpp>
 #include <conjugate/kernels/gamma.hpp>
@@ -86,8 +86,8 @@ struct conjugacy<Truncated<Flat>, L>
       if (summary.count() == 0) {
         return 0;
       }
-      // The kernel is Z f(θ) for a density f. Under the prior f, its evidence is Z
-      // f(θ)²/posterior(θ).
+      // The kernel is Z f(θ) for a density f. Under the prior f, its marginal likelihood is
+      // Z f(θ)²/posterior(θ).
       const auto f = update(Flat{}, summary);
       const Wide middle = f.quantile(0.5);
       const Wide rest = update(f, summary).log_pdf(middle) - 2 * f.log_pdf(middle) +

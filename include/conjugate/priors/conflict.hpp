@@ -147,8 +147,8 @@ template <class Prior, Likelihood L, DataOf<L> Data>
   requires detail::HasStatistic<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> prior_data_conflict(const Prior& prior, const L& likelihood,
                                                         Data&& data) {
-  return prior_data_conflict(
-      prior, detail::summary_for<Prior>(likelihood, data, detail::Purpose::posterior));
+  return prior_data_conflict(prior,
+                             detail::summary_for<Prior>(likelihood, data, Purpose::posterior));
 }
 
 /// Any other pair can check one observation, against its prior predictive.

@@ -1,6 +1,6 @@
 /// \file
-/// Priors that are no distributions. The posterior is the kernel times the prior, normalised. It
-/// throws while that is still improper, and there is no evidence.
+/// Improper priors. The posterior is the kernel times the prior, normalised. It
+/// throws while that is still improper, and there is no marginal likelihood.
 #pragma once
 
 #include <concepts>
@@ -39,50 +39,38 @@ constexpr const typename Summary<L, Real>::kernel_type& estimable_kernel(
 }  // namespace detail
 
 template <Likelihood L>
-struct conjugacy<Flat, L> : detail::ReadsKernelAlone {
+struct conjugacy<Flat, L> {
+  static constexpr bool reads_kernel_alone = true;
+
   template <std::floating_point Real>
   static constexpr auto posterior(Flat /*prior*/, const Summary<L, Real>& summary)
       -> decltype(summary.kernel().normalized(Flat::name)) {
     return detail::estimable_kernel(Flat::name, summary).normalized(Flat::name);
   }
+
+  template <Kernel K>
+  static auto predictive_cache(Flat /*prior*/, const L& /*likelihood*/, const K& kernel)
+      -> decltype(kernel.improper_predictive_cache()) {
+    return kernel.improper_predictive_cache();
+  }
 };
 
 template <Likelihood L>
-struct conjugacy<Jeffreys, L> : detail::ReadsKernelAlone {
+struct conjugacy<Jeffreys, L> {
+  static constexpr bool reads_kernel_alone = true;
+
   template <std::floating_point Real>
   static constexpr auto posterior(Jeffreys /*prior*/, const Summary<L, Real>& summary)
       -> decltype(summary.kernel().normalized(Jeffreys::name, summary.likelihood().jeffreys)) {
     return detail::estimable_kernel(Jeffreys::name, summary)
         .normalized(Jeffreys::name, summary.likelihood().jeffreys);
   }
-};
 
-namespace detail {
-
-// A kernel may offer the predictive density of one factor without its posterior.
-
-template <Likelihood L>
-struct SparseEvidence<Flat, L> {
-  template <std::floating_point Real, ObservationOf<L> T>
-  static auto of(Flat /*prior*/, const Summary<L, Real>& seen, const T& x)
-      -> decltype(improper_log_predictive(seen.kernel(), seen.likelihood().factor(x))) {
-    seen.likelihood().check(x).for_observation(0).require(L::name);
-    return improper_log_predictive(seen.kernel(), seen.likelihood().factor(x));
+  template <std::same_as<L> Same, Kernel K>
+  static auto predictive_cache(Jeffreys /*prior*/, const Same& likelihood, const K& kernel)
+      -> decltype(kernel.improper_predictive_cache(likelihood.jeffreys)) {
+    return kernel.improper_predictive_cache(likelihood.jeffreys);
   }
 };
-
-template <Likelihood L>
-struct SparseEvidence<Jeffreys, L> {
-  template <std::floating_point Real, ObservationOf<L> T>
-  static auto of(Jeffreys /*prior*/, const Summary<L, Real>& seen, const T& x)
-      -> decltype(improper_log_predictive(seen.kernel(), seen.likelihood().factor(x),
-                                          seen.likelihood().jeffreys)) {
-    seen.likelihood().check(x).for_observation(0).require(L::name);
-    return improper_log_predictive(seen.kernel(), seen.likelihood().factor(x),
-                                   seen.likelihood().jeffreys);
-  }
-};
-
-}  // namespace detail
 
 }  // namespace conjugate

@@ -1,13 +1,12 @@
 /// \file
 /// A mixture of conjugate priors is conjugate. Each component is updated, and its weight is
-/// multiplied by its evidence.
+/// multiplied by its marginal likelihood.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,6 +14,7 @@
 #include <conjugate/core/update.hpp>
 #include <conjugate/distributions/derived/mixture.hpp>
 #include <conjugate/priors/detail/composite.hpp>
+#include <conjugate/priors/detail/mixture_cache.hpp>
 
 namespace conjugate {
 
@@ -59,9 +59,18 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
     });
   }
 
+  /// Only where the components have caches, since otherwise the weights cost no more than they do.
+  template <Kernel K>
+    requires(!std::same_as<detail::CacheOf<D, L, K>, detail::NoCache>) &&
+            requires(const K& kernel, const D& component) { kernel.log_evidence(component); }
+  static detail::MixtureCache<D, L, K> predictive_cache(const Mixture<D>& prior,
+                                                        const L& likelihood, const K& kernel) {
+    return {prior, likelihood, kernel};
+  }
+
  private:
-  /// log(wₖ × evidenceₖ), less the greatest, and that greatest. Evidences are large and close, so
-  /// they are subtracted with twice the usual digits.
+  /// log(wₖ × marginal likelihoodₖ), less the greatest, and that greatest. The logs are large and
+  /// close, so they are subtracted as double-doubles.
   template <std::floating_point Real, class Wide = detail::Wide<Real>>
   static std::pair<std::vector<Wide>, detail::DoubleDouble<Wide>> reweigh(
       const Mixture<D>& prior, const Summary<L, Real>& summary) {
@@ -93,9 +102,6 @@ struct default_likelihood<Mixture<D>, Observation> {
     return default_likelihood<D, Observation>::of(prior.components().front());
   }
 };
-
-template <class D, class L>
-struct detail::FittedLikelihood<Mixture<D>, L> : detail::FittedLikelihood<D, L> {};
 
 /// Adds a vague component with the given weight, to which the posterior moves if the data
 /// contradicts the prior (Schmidli et al. 2014). It comes last.

@@ -1,12 +1,10 @@
 /// \file
 /// A conjugate prior on a range stays conjugate: the posterior is the usual one, on that range. The
-/// evidence is the usual one, times the posterior's mass in the range over the prior's.
+/// marginal likelihood is multiplied by the posterior's mass in the range, over the prior's.
 #pragma once
 
 #include <cmath>
 #include <concepts>
-#include <string_view>
-#include <type_traits>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/update.hpp>
@@ -49,12 +47,12 @@ struct conjugacy<Truncated<D>, L> : detail::CompositeRule<Truncated<D>, D, L> {
   }
 
   /// A toss is a Bernoulli whatever the posterior is.
-  template <std::same_as<L> Same, class Law = detail::SamplingLaw<D, Same>>
-    requires ScalarDistribution<Law>
+  template <std::same_as<L> Same, class Sampling = detail::SamplingLaw<D, Same>>
+    requires ScalarDistribution<Sampling>
   static auto predictive(const Truncated<D>& posterior, const Same& likelihood) {
     const Compound<Truncated<D>, Same> compound{posterior, likelihood};
-    if constexpr (std::same_as<Law, Bernoulli<typename D::real_type>>) {
-      return Law::from_odds(compound.pdf(1), compound.pdf(0));
+    if constexpr (std::same_as<Sampling, Bernoulli<typename D::real_type>>) {
+      return Sampling::from_odds(compound.pdf(1), compound.pdf(0));
     } else {
       return compound;
     }

@@ -236,8 +236,8 @@ class Bandit {
   using ReplicatedSummary = detail::ReplicatedSummary<Summary>;
   /// What draws the mean reward of an arm.
   using Sampler =
-      decltype(detail::reward_law(std::declval<typename model_type::posterior_type>(),
-                                  std::declval<typename model_type::likelihood_type>()));
+      decltype(detail::reward_distribution(std::declval<typename model_type::posterior_type>(),
+                                           std::declval<typename model_type::likelihood_type>()));
 
   static constexpr std::int64_t max_arms = 10'000'000;
 
@@ -292,7 +292,7 @@ class Bandit {
   }
 
   [[nodiscard]] Sampler sampler_after(const Summary& rewards) const {
-    return detail::reward_law(posterior_after(rewards), start_.likelihood());
+    return detail::reward_distribution(posterior_after(rewards), start_.likelihood());
   }
 
   /// Calls `edit(replica, session)` on a copy of this server's rewards of an arm, and commits it.

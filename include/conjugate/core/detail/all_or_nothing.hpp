@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
@@ -19,6 +20,25 @@ void make_room(std::vector<T>& values, std::size_t size) {
     values.reserve(std::max(size, 2 * values.capacity()));
   }
 }
+
+/// Calls `undo` as it goes out of scope, unless it has been disarmed.
+template <std::invocable Undo>
+class Rollback {
+ public:
+  bool is_armed = true;
+
+  constexpr explicit Rollback(Undo undo) noexcept : undo_{undo} {}
+  Rollback(const Rollback&) = delete;
+  Rollback& operator=(const Rollback&) = delete;
+  constexpr ~Rollback() {
+    if (is_armed) {
+      undo_();
+    }
+  }
+
+ private:
+  Undo undo_;
+};
 
 /// A member that knows whether its owner has been moved from.
 class MoveMark {

@@ -6,6 +6,8 @@
 #include <concepts>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
+#include <vector>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
@@ -42,13 +44,18 @@ template <Number T>
               : Status{exponent, "it must be a number from 0 up"}.in("an exponent of its factor");
 }
 
-/// Whole amounts are added as integers, and the others with three times the digits of `Real`.
+/// Only for a power of 2 is x (1 + ε) exact.
+template <std::floating_point Real>
+constexpr bool is_power_of_two(Real x) noexcept {
+  return DoubleDouble<Real>::product(x, 1 + epsilon<Real>).low == 0;
+}
+
+/// Whole amounts are added as integers, and the others as a triple-double.
 template <std::floating_point Real>
 struct ExactSum {
   std::int64_t whole = 0;
   TripleDouble<Real> rest{};
-  Real slack = 0;             // by how much a removal may overshoot
-  std::int64_t scalings = 0;  // the most weights and decays, powers of 2 aside, of any amount
+  Real tolerance = 0;  // by how much a removal may overshoot
 
   template <Number T>
   [[nodiscard]] constexpr bool can_add(T amount) const noexcept {
@@ -75,30 +82,13 @@ struct ExactSum {
     if (!other.rest.is_zero() || other.rest.error_bound > 0) {
       rest = rest + other.rest;
     }
-    slack += other.slack;
-    scalings = std::max(scalings, other.scalings);
+    tolerance += other.tolerance;
     return *this;
   }
 
-  /// The relative error of the weight with which `part` is removed. After several scalings an
-  /// amount's weight is their exact product, of which the caller has only a rounded value. Its
-  /// error grows as a random walk, for as long as an amount is likely to stay.
-  [[nodiscard]] constexpr Real weight_error(const ExactSum& part) const noexcept {
-    Real error = scalings > 1 && part.scalings > 0 ? epsilon<Real> : 0;
-    for (std::int64_t left = std::min<std::int64_t>(scalings, 4096); left > 3; left /= 4) {
-      error *= 2;
-    }
-    return error;
-  }
-
-  /// False, leaving nonsense, if `other` is more than there is.
-  [[nodiscard]] constexpr bool subtract(const ExactSum& other) noexcept {
-    return subtract(other, weight_error(other));
-  }
-
-  /// The same, where `other` is known only to a relative error.
+  /// False, leaving nonsense, if `other` is more than there is. It is known to a relative error.
   [[nodiscard]] constexpr bool subtract(const ExactSum& other, Real relative_error) noexcept {
-    slack += other.slack;
+    tolerance += other.tolerance;
     whole -= other.whole;
     if (!other.rest.is_zero()) {
       rest = rest - other.rest;
@@ -113,7 +103,7 @@ struct ExactSum {
     if (const Real left = value(); left < 0) {
       whole = 0;
       rest = {0, 0, 0, rest.error_bound};
-      return left >= -(slack + rest.error_bound);
+      return left >= -(tolerance + rest.error_bound);
     }
     return true;
   }
@@ -122,18 +112,17 @@ struct ExactSum {
     if (weight == 0) {
       return {};
     }
-    const std::int64_t more = scalings + (is_power_of_two(weight) ? 0 : 1);
     if (weight < Real{0x1p30} && is_count(weight) && whole < INT32_MAX) {
-      return {whole * static_cast<std::int64_t>(weight), rest * weight, slack * weight, more};
+      return {whole * static_cast<std::int64_t>(weight), rest * weight, tolerance * weight};
     }
     const TripleDouble<Real> product = expanded() * weight;
     const Real allowed = is_count(weight) ? 0 : rounding_allowance<Real> * product.high;
-    return {0, product, slack * weight + allowed, more};
+    return {0, product, tolerance * weight + allowed};
   }
 
   /// Whether it is 0 but for rounding.
   [[nodiscard]] constexpr bool is_negligible() const noexcept {
-    return magnitude(value()) <= slack + rest.error_bound;
+    return magnitude(value()) <= tolerance + rest.error_bound;
   }
 
   /// Whether its error, with `more`, is small beside itself plus `prior`.
@@ -142,13 +131,13 @@ struct ExactSum {
   }
 
   [[nodiscard]] constexpr bool is_whole() const noexcept {
-    return slack == 0 && rest.is_zero() && rest.error_bound == 0;
+    return tolerance == 0 && rest.is_zero() && rest.error_bound == 0;
   }
 
   [[nodiscard]] constexpr bool overflowed() const noexcept { return !is_finite(rest.high); }
 
-  /// The slack stays, for amounts too small to have shown that may yet be removed.
-  constexpr void clear() noexcept { *this = {0, {}, slack}; }
+  /// The tolerance stays, for amounts too small to have shown that may yet be removed.
+  constexpr void clear() noexcept { *this = {0, {}, tolerance}; }
 
   [[nodiscard]] constexpr TripleDouble<Real> expanded() const noexcept {
     if (whole == 0) {
@@ -176,31 +165,25 @@ struct ExactSum {
     return stream << total.value();
   }
 
-  [[nodiscard]] Fields<Field<"whole", std::int64_t>, Field<"rest", TripleDouble<Real>>,
-                       Field<"slack", Real>, Field<"scalings", std::int64_t>>
-  fields() const {
-    return {whole, rest, slack, scalings};
-  }
+  /// It is saved as its value, without the tolerance, which the error bound stands in for.
+  [[nodiscard]] auto fields() const -> decltype(rest.fields()) { return expanded().fields(); }
+  [[nodiscard]] std::optional<Real> as_number() const noexcept { return expanded().as_number(); }
 
-  static ExactSum from_fields(std::int64_t whole, TripleDouble<Real> rest, Real slack,
-                              std::int64_t scalings) {
-    require_saved(whole >= 0 && whole >> 60U < 6, "whole", "be a count below 6 * 2^60");
-    require_saved(scalings >= 0 && scalings >> 62U == 0, "scalings", "be a count below 2^62");
-    const ExactSum total{whole, rest, saved_nonnegative("slack", slack), scalings};
-    require_saved(total.value() >= 0 || total.is_negligible(), "rest",
-                  "not make the total negative");
-    return total;
+  static ExactSum from_fields(const std::vector<Real>& parts, Real error_bound) {
+    ExactSum sum{0, TripleDouble<Real>::from_fields(parts, error_bound), 4096 * error_bound};
+    require_saved(sum.value() >= 0 || sum.is_negligible(), "parts", "not add up to less than 0");
+    if (const auto [high, middle, low, error] = sum.rest;
+        error == 0 && low == 0 && is_count(high) && high < Real{0x1p61} &&
+        is_count(magnitude(middle)) && magnitude(middle) <= high) {
+      sum = {static_cast<std::int64_t>(high) + static_cast<std::int64_t>(middle)};
+    }
+    return sum;
   }
 
  private:
   static constexpr TripleDouble<Real> expanded(std::int64_t count) noexcept {
     const auto parts = DoubleDouble<Real>::from_count(count);
     return {parts.high, parts.low};
-  }
-
-  /// Only for a power of 2 is x (1 + ε) exact.
-  static constexpr bool is_power_of_two(Real x) noexcept {
-    return DoubleDouble<Real>::product(x, 1 + epsilon<Real>).low == 0;
   }
 };
 

@@ -1,5 +1,5 @@
 /// \file
-/// The members that a likelihood or a kernel may leave out.
+/// The members that a likelihood may leave out.
 ///
 /// One that is there but cannot be called, for lack of a `const` say, would pass for absent and
 /// change the answer. So each test here also tries the usual slips, and refuses to compile them.
@@ -8,7 +8,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include <conjugate/detail/support/linkage.hpp>
+#include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate::detail {
 
@@ -69,25 +69,41 @@ consteval bool plugs_in_itself() {
   return callable;
 }
 
-/// Whether removals have left a kernel nine digits. One that cannot tell is trusted.
-template <class K>
-constexpr bool is_precise(const K& kernel) {
-  if constexpr (requires { kernel.is_precise(); }) {
-    return kernel.is_precise();
+/// The library's own likelihoods give theirs in any real type, as a double-double.
+template <std::floating_point Real, class L, class T>
+[[gnu::always_inline]] constexpr DoubleDouble<Real> log_constant_of(const L& likelihood,
+                                                                    const T& x) {
+  if constexpr (!has_log_constant<L, T>()) {
+    return {};
+  } else if constexpr (requires { likelihood.template log_constant<Real>(x); }) {
+    return likelihood.template log_constant<Real>(x);
   } else {
-    static_assert(!requires(K& other) { other.is_precise(); }, "is_precise must be const");
+    return static_cast<Real>(likelihood.log_constant(x));
+  }
+}
+
+/// How many observations `x` stands for. `true` is the 1 that is quickest to add.
+template <class L, class T>
+[[gnu::always_inline]] constexpr auto count_of(const L& likelihood, const T& x) {
+  if constexpr (requires { likelihood.count_of(x); }) {
+    return likelihood.count_of(x);
+  } else {
+    static_assert(
+        !requires(L& other, T& y) { other.count_of(y); },
+        "count_of must be static or const, and take its argument by value or by const reference");
     return true;
   }
 }
 
-/// The same for its posterior, in which a prior may outweigh the errors.
-template <class K, class Prior>
-constexpr bool is_precise(const K& kernel, const Prior& prior) {
-  if constexpr (requires { kernel.is_precise(prior); }) {
-    return kernel.is_precise(prior) || is_precise(kernel);
-  } else {
-    return is_precise(kernel);
-  }
-}
+struct WithLogConstant {
+  int log_constant;
+};
+
+template <class L>
+struct BesideLogConstant : L, WithLogConstant {};
+
+/// Whether a likelihood has no `log_constant` at all, for which that name would be ambiguous here.
+template <class L>
+concept LacksLogConstant = !std::is_final_v<L> && requires { &BesideLogConstant<L>::log_constant; };
 
 }  // namespace conjugate::detail

@@ -18,12 +18,6 @@ struct OneOf : std::type_identity<Observed<Data>> {};
 template <class Range>
 struct OneOf<Range, false> : std::type_identity<Element<Range>> {};
 
-/// A matrix or `RegressionData`, which a likelihood takes whole although it has many rows.
-template <class Data, class L>
-concept TableOf = requires(const L& likelihood, const Data& data) {
-  { likelihood.factor(data) } -> ManyRows;
-};
-
 /// A checked copy of one observation or of a range. row_slices.hpp specialises it for tables.
 template <Likelihood L, class Data, std::floating_point Real, bool is_one = ObservationOf<Data, L>>
 class Slices {

@@ -1,10 +1,14 @@
 /// \file
-/// A sum with three times the usual digits: a floating-point expansion (Priest 1991) of three
-/// parts, with a running bound on its error.
+/// A triple-double sum: a floating-point expansion (Priest 1991) of three parts, with a running
+/// bound on its error.
 #pragma once
 
-#include <array>
 #include <concepts>
+#include <iosfwd>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/fields.hpp>
@@ -97,15 +101,37 @@ struct TripleDouble {
             a.error_bound * magnitude(factor) + magnitude(third.low + carries.low + last.low)};
   }
 
-  [[nodiscard]] Fields<ComputedField<"parts", std::array<Real, 3>>, Field<"error_bound", Real>>
+  /// The parts do not overlap, and trailing zeros are left out.
+  [[nodiscard]] Fields<ComputedField<"parts", std::vector<Real>>,
+                       ComputedField<"error_bound", Real>>
   fields() const {
-    return {std::array{high, middle, low}, error_bound};
+    const TripleDouble sum = normalized();
+    std::vector parts{sum.high, sum.middle, sum.low};
+    while (parts.size() > 1 && parts.back() == 0) {
+      parts.pop_back();
+    }
+    return {std::move(parts), error_bound};
   }
 
-  static TripleDouble from_fields(std::array<Real, 3> parts, Real bound) {
+  /// The one number that it is exactly, if there is one. It is saved as that.
+  [[nodiscard]] std::optional<Real> as_number() const noexcept {
+    const TripleDouble sum = normalized();
+    return sum.middle == 0 && sum.low == 0 && error_bound == 0 ? std::optional{sum.high}
+                                                               : std::nullopt;
+  }
+
+  static TripleDouble from_fields(std::vector<Real> parts, Real bound) {
+    require_saved(!parts.empty() && parts.size() <= 3, "parts", "be from 1 to 3 numbers");
+    parts.resize(3);
     const TripleDouble sum{parts[0], parts[1], parts[2], saved_nonnegative("error_bound", bound)};
     require_saved(is_all_finite(parts) && is_finite(sum.value()), "parts", "be finite");
     return sum;
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                                      const TripleDouble& sum) {
+    return stream << sum.value();
   }
 
  private:

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <limits>
 #include <numbers>
 #include <string_view>
@@ -218,7 +217,7 @@ class Compound
       return log_average(x, detail::Quantity::density);
     }
     return conjugacy<Posterior, L>::log_evidence(
-        posterior_, detail::summary_for<Posterior>(likelihood_, x, detail::Purpose::evidence));
+        posterior_, detail::summary_for<Posterior>(likelihood_, x, Purpose::evidence));
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }

@@ -2,13 +2,14 @@
 /// The walk over an object's fields, which every saved form shares.
 ///
 /// A writer has `put(scalar)`, `put_none()`, `put_list(size, put_item)`, `put_object(type,
-/// put_all)` and `put_field(name, put_value)`. A reader has the same with `get`, and `fail(rule)`.
+/// put_all)` and `put_field(name, put_value)`. A reader has the same with `get`, `is_at_object()`
+/// and `fail(rule)`.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -41,8 +42,18 @@ concept StdArray = std::same_as<T, std::array<typename T::value_type, std::tuple
 template <class T>
 concept ColumnVector = EigenDense<T> && T::ColsAtCompileTime == 1;
 
+/// A sum of several parts, which is saved as a plain number whenever it is one.
+template <class T>
+concept AnySum = requires(const T& sum) { sum.as_number(); };
+
 template <class Writer, class T>
 void save(Writer& writer, const T& value) {
+  if constexpr (AnySum<T>) {
+    if (const auto number = value.as_number()) {
+      writer.put(*number);
+      return;
+    }
+  }
   if constexpr (AnyDoubleDouble<T>) {
     save(writer, std::array{value.high, is_finite(value.high) ? value.low : 0});
   } else if constexpr (Listed<T>) {
@@ -180,6 +191,16 @@ T load_matrix(Reader& reader) {
 
 template <class T, class Reader>
 Loaded<T> load(Reader& reader) {
+  if constexpr (AnySum<T>) {
+    if (!reader.is_at_object()) {
+      using Real = typename decltype(std::declval<const T&>().as_number())::value_type;
+      const auto number = reader.template get<Real>();
+      return with_errors_to([&]() -> T { return T::from_fields({number}, 0); },
+                            [&](const char* /*message*/) -> void {
+                              reader.fail("the sum is not finite, or cannot be negative");
+                            });
+    }
+  }
   if constexpr (AnyDoubleDouble<T>) {
     const auto [high, low] = load<std::array<decltype(T::high), 2>>(reader);
     if (!is_finite(low)) {

@@ -100,6 +100,10 @@ class ByteReader {
     }
   }
 
+  [[nodiscard]] bool is_at_object() const noexcept {
+    return rest_.starts_with(static_cast<char>(ByteTag::object));
+  }
+
   bool get_none() {
     return rest_.starts_with(static_cast<char>(ByteTag::none)) && start(ByteTag::none) == 0;
   }

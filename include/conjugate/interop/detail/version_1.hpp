@@ -2,23 +2,196 @@
 /// The migration of saved state from version 1 of the JSON format.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/interop/detail/archive.hpp>
 
 namespace conjugate::detail {
+
+/// Migrates one object within a summary, in place. It knows the library's kernels by their fields,
+/// as they have no type, and may be parts of a user's own.
+template <class Json, class Reader, class Writer, std::floating_point Real>
+class PartFromVersion1 {
+ public:
+  /// `path` is the place that an error names.
+  PartFromVersion1(Json& part, const std::string& path) : part_{&part}, reader_{part, path} {}
+
+  void migrate() {
+    Json& part = *part_;
+    if (part.contains("rest") && part.contains("slack")) {
+      part = written(read_total());
+    } else if (part.contains("first_two")) {
+      migrate_normal();
+    } else if (part.contains("wholes") && part.contains("fractions")) {
+      migrate_counts();
+    } else if (part.contains("cushion") && part.contains("factor")) {
+      migrate_regression();
+    } else if (holds_total("exposure")) {
+      // A batch was summed in `double`, and left slack.
+      TripleDouble<Real> sum = read_total("exposure");
+      sum.error_bound = error_of(
+          sum.high, reader_.get_field("exposure", [&]() -> Real { return read<Real>("slack"); }));
+      part["exposure"] = written(sum);
+    } else if (holds_total("length") && part.contains("east") && part.contains("north")) {
+      part = {
+          {"concentration", part["length"]}, {"cosines", part["east"]}, {"sines", part["north"]}};
+    } else if (part.size() == 2 && holds_total("count") && part.contains("totals")) {
+      std::vector<TripleDouble<double>> totals;
+      for (const auto sum : read<std::vector<DoubleDouble<double>>>("totals")) {
+        totals.push_back({sum.high, sum.low});
+      }
+      part["totals"] = written(totals);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool holds_total(const char* field) const {
+    return part_->contains(field) && (*part_)[field].contains("slack");
+  }
+
+  template <class T>
+  [[nodiscard]] T read(const char* field) {
+    return reader_.get_field(field, [&]() -> T { return load<T>(reader_); });
+  }
+
+  template <class T>
+  static Json written(const T& value) {
+    Json json;
+    Writer writer{json};
+    save(writer, value);
+    return json;
+  }
+
+  [[nodiscard]] TripleDouble<Real> read_sum(const char* field) {
+    const auto sum = read<DoubleDouble<Real>>(field);
+    if (!is_finite(sum.high)) {
+      reader_.get_field(field, [&]() -> void { reader_.fail("it must be finite"); });
+    }
+    return {sum.high, sum.low};
+  }
+
+  /// A total was `whole` + `rest`. It might be below 0 by its `slack`.
+  [[nodiscard]] TripleDouble<Real> read_total(std::int64_t whole) {
+    const TripleDouble<Real> sum = ExactSum<Real>{whole, read_sum("rest")}.expanded();
+    return sum.value() < 0 && -sum.value() <= read<Real>("slack") ? TripleDouble<Real>{} : sum;
+  }
+
+  [[nodiscard]] TripleDouble<Real> read_total() { return read_total(read<std::int64_t>("whole")); }
+
+  [[nodiscard]] TripleDouble<Real> read_total(const char* field) {
+    return reader_.get_field(field, [&]() -> TripleDouble<Real> { return read_total(); });
+  }
+
+  /// What a sum with this slack may be off by.
+  static Real error_of(Real sum, Real slack) noexcept {
+    return epsilon<Real> * std::clamp(slack / rounding_allowance<Real>, Real{0}, magnitude(sum));
+  }
+
+  /// The totals of the categories were kept in two lists.
+  void migrate_counts() {
+    const auto wholes = read<std::vector<std::int64_t>>("wholes");
+    std::vector<TripleDouble<Real>> counts;
+    reader_.get_field("fractions", [&]() -> void {
+      reader_.get_list([&]() -> void {
+        counts.push_back(read_total(counts.size() < wholes.size() ? wholes[counts.size()] : 0));
+      });
+    });
+    while (counts.size() < wholes.size()) {
+      counts.push_back(ExactSum<Real>{wholes[counts.size()]}.expanded());
+    }
+    *part_ = {{"counts", written(counts)}};
+  }
+
+  /// A long table was reduced in `double`, which its `error` shows.
+  void migrate_regression() {
+    auto bounds = reader_.get_field(
+        "factor", [&]() -> std::vector<Real> { return read<std::vector<Real>>("pivots"); });
+    const Real error = read<Real>("error") >= 256 * epsilon<Real> ? 4 * epsilon<Real> : 0;
+    const auto squares = read<std::vector<Real>>("squares");
+    for (std::size_t j = 0; j < std::min(bounds.size(), squares.size()); ++j) {
+      bounds[j] = error * bounds[j] + epsilon<Real> * epsilon<Real> * squares[j];
+    }
+    Json& kernel = *part_;
+    kernel["jitter"] = kernel["cushion"];
+    kernel["error_bound"] = written(bounds);
+    for (const char* gone : {"cushion", "squares", "error"}) {
+      kernel.erase(gone);
+    }
+  }
+
+  /// The sums were about an origin o: Σwx = D + Wo, and Σwx² = S + (Σwx + D) o. Up to two single
+  /// values were kept as they came.
+  void migrate_normal() {
+    const TripleDouble<Real> weight = read_total("weight");
+    const auto origin = read<Real>("origin");
+    const TripleDouble<Real> deviations = read_sum("deviations");
+    const TripleDouble<Real> centred =
+        read_sum("squares") + TripleDouble<Real>{read<Real>("residual")};
+    TripleDouble<Real> sum = weight * origin + deviations;
+    TripleDouble<Real> squares = (sum + deviations) * origin + centred;
+    squares.error_bound += epsilon<Real> * magnitude(centred.middle);
+    if (auto singles = read<int>("singles"); singles == 1 || singles == 2) {
+      sum = squares = {};
+      const auto add = [&]() -> void {
+        const TripleDouble<Real> term =
+            TripleDouble<Real>{read<Real>("value")} * (singles-- > 0 ? read<Real>("weight") : 0);
+        sum = sum + term;
+        squares = squares + term * read<Real>("value");
+      };
+      reader_.get_field("first_two", [&]() -> void { reader_.get_list(add); });
+    }
+    const Real error = error_of(centred.high, read<Real>("slack"));
+    if (!is_finite(squares.value() + squares.error_bound + error)) {
+      reader_.fail("the sum of the squares must be finite");
+    }
+    *part_ = {{"weight", written(weight)},
+              {"sum", written(sum)},
+              {"sum_of_squares", written(squares)},
+              {"centred_error_bound", written(error)}};
+  }
+
+  Json* part_;
+  Reader reader_;
+};
+
+/// Parts that have a type of their own are left for the reader to reach.
+template <class Reader, class Writer, class Json>
+Json summary_from_version_1(Json summary, const std::string& path) {
+  // The count had slack if a weight was a fraction. Only a long double is saved as text.
+  const Json slack = summary.value(typename Json::json_pointer{"/count/slack"}, Json(0));
+  summary["weightings"] = slack == 0 || slack == "0" ? 0 : 2;
+
+  std::vector<std::pair<Json*, std::string>> parts{{&summary, path}};
+  while (!parts.empty()) {
+    const auto [part, place] = std::move(parts.back());
+    parts.pop_back();
+    if (slack.is_string()) {
+      PartFromVersion1<Json, Reader, Writer, long double>{*part, place}.migrate();
+    } else {
+      PartFromVersion1<Json, Reader, Writer, double>{*part, place}.migrate();
+    }
+    for (const auto& entry : part->items()) {
+      if (entry.value().is_structured() && !entry.value().contains("type")) {
+        parts.emplace_back(&entry.value(), place + "/" + entry.key());
+      }
+    }
+  }
+  return summary;
+}
 
 /// A member of an object, or null.
 template <class Json>
 Json member_or_null(const Json& object, const char* name) {
   return object.contains(name) ? object[name] : Json{};
-}
-
-/// A list with one `item` for each in `list`.
-template <class Json>
-Json one_for_each(const Json& list, const Json& item) {
-  return Json(list.size(), item);
 }
 
 /// The result of `change` for each item, if `list` is a list.
@@ -69,7 +242,13 @@ Json change_points_from_version_1(Json detector) {
   if (detector.contains("filter") && detector["filter"].is_object()) {
     Json& filter = detector["filter"];
     const Json unmerged = {{"share", 0.0}, {"reported", 0.0}};
-    filter["merged"] = one_for_each(member_or_null(filter, "starts"), unmerged);
+    filter["merged"] = Json(member_or_null(filter, "starts").size(), unmerged);
+    if (filter.contains("tree") && filter["tree"].is_object()) {
+      filter["tree"].erase("kept");
+    }
+  }
+  if (detector.contains("runs") && detector["runs"].is_object()) {
+    detector["runs"].erase("moderate");
   }
   return detector;
 }
@@ -77,13 +256,22 @@ Json change_points_from_version_1(Json detector) {
 /// An object of version 1 with the fields of today's version, or nothing if they are the same.
 /// Objects within it that have a type are migrated when the reader reaches them. Whatever is
 /// missing or malformed is left for the reader to report.
-template <class Json>
-std::optional<Json> migrated_from_version_1(std::string_view type, const Json& saved) {
+template <class Reader, class Writer, class Json>
+std::optional<Json> migrated_from_version_1(std::string_view type, const Json& saved,
+                                            const std::string& path) {
+  if (type == "Summary") {
+    return std::make_optional(summary_from_version_1<Reader, Writer>(saved, path));
+  }
   if (type == "Bandit") {
     return std::make_optional(bandit_from_version_1(saved));
   }
   if (type == "ChangePoints") {
     return std::make_optional(change_points_from_version_1(saved));
+  }
+  if (type == "Model" && saved.contains("tracker")) {  // its predictive cache, which is now rebuilt
+    Json model = saved;
+    model.erase("tracker");
+    return std::make_optional(std::move(model));
   }
   return std::nullopt;
 }

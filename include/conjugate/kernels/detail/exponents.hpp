@@ -1,5 +1,5 @@
 /// \file
-/// The base of a kernel that is two exponents, each a total from 0 up.
+/// The base of a kernel that is two exponents, each a sum from 0 up.
 #pragma once
 
 #include <concepts>
@@ -13,7 +13,7 @@ namespace conjugate::detail {
 
 /// The exponents of a batch.
 template <std::floating_point Real>
-struct TwoTotals {
+struct ExactExponents {
   ExactSum<Real> first;
   ExactSum<Real> second;
 };
@@ -21,7 +21,7 @@ struct TwoTotals {
 template <class Derived, std::floating_point Real>
 class TwoExponents {
  public:
-  constexpr Status multiply(const TwoTotals<Real>& batch) noexcept {
+  constexpr Status multiply(const ExactExponents<Real>& batch) noexcept {
     TwoExponents result = *this;
     result.first_ += batch.first;
     result.second_ += batch.second;
@@ -29,13 +29,13 @@ class TwoExponents {
   }
 
   constexpr Status multiply(const Derived& other) noexcept {
-    return multiply(TwoTotals<Real>{other.first_, other.second_});
+    return multiply(ExactExponents<Real>{other.first_, other.second_});
   }
 
-  constexpr Status divide(const Derived& other) noexcept {
+  constexpr Status divide(const Derived& other, Real weight_error = 0) noexcept {
     TwoExponents result = *this;
-    const bool possible =
-        result.first_.subtract(other.first_) && result.second_.subtract(other.second_);
+    const bool possible = result.first_.subtract(other.first_, weight_error) &&
+                          result.second_.subtract(other.second_, weight_error);
     return possible ? become(result) : impossible_removal;
   }
 

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <conjugate/kernels/detail/square_root_information.hpp>
@@ -79,26 +80,26 @@ Information improper_posterior(std::string_view context, const Sums& sums, Noise
   return {sums, sums.count() - lost};
 }
 
-/// The predictive density of one row under that posterior, in O(d²). The test for collinear columns
-/// costs more, so this is nothing unless the columns are plainly apart.
-template <std::floating_point Real, int Inputs, int Outputs, RowKind Kind, ManyRows Table>
-std::optional<Real> row_log_predictive(const RegressionStatistic<Real, Inputs, Outputs, Kind>& sums,
-                                       const Table& table, NoisePrior prior) {
-  const Real dof = sums.count() - static_cast<Real>(lost_dof(sums, prior));
-  if (sums.count() == 0 || dof <= static_cast<Real>(sums.outputs() - 1) ||
-      !sums.is_plainly_regular()) {
-    return std::nullopt;
-  }
-  return SquareRootInformation<Real, Inputs, Outputs>{sums, dof}.log_predictive(
-      table.slice(0, table.count()));
-}
+/// The predictive cache under an improper prior, whose posterior is the kernel's own factor.
+struct ImproperPredictive {
+  static constexpr bool depends_on_data = false;
+  NoisePrior noise;
 
-/// The same, for a kernel of unknown noise, which names its `flat` prior.
-template <std::derived_from<AnyRegressionStatistic> Sums, ManyRows Table>
-  requires requires { Sums::flat; }
-auto improper_log_predictive(const Sums& sums, const Table& table, NoisePrior prior = Sums::flat)
-    -> std::optional<decltype(sums.count())> {
-  return row_log_predictive(sums, table, prior);
-}
+  /// The test for collinear columns costs more than O(d²), so it declines unless they are plainly
+  /// apart.
+  template <class Prior, std::floating_point Real, int Inputs, int Outputs, RowKind Kind,
+            ManyRows Table>
+  [[nodiscard]] std::optional<Real> log_predictive(
+      const Prior& /*prior*/, const RegressionStatistic<Real, Inputs, Outputs, Kind>& sums,
+      const Table& table) const {
+    const Real dof = sums.count() - static_cast<Real>(lost_dof(sums, noise));
+    if (sums.count() == 0 || dof <= static_cast<Real>(sums.outputs() - 1) ||
+        !sums.is_plainly_regular()) {
+      return std::nullopt;
+    }
+    return SquareRootInformation<Real, Inputs, Outputs>{sums, dof}.row_log_predictive(
+        table.slice(0, table.count()));
+  }
+};
 
 }  // namespace conjugate::detail

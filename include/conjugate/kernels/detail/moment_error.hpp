@@ -4,9 +4,6 @@
 
 #include <concepts>
 
-#include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/fields.hpp>
-
 namespace conjugate::detail {
 
 /// Each removed value x may still count with a small weight δ, of either sign. These are the
@@ -33,16 +30,6 @@ struct MomentError {
 
   [[nodiscard]] constexpr MomentError times(Real factor) const noexcept {
     return {weight * factor, mean, squares * factor};
-  }
-
-  [[nodiscard]] Fields<Field<"weight", Real>, Field<"mean", Real>, Field<"squares", Real>> fields()
-      const {
-    return {weight, mean, squares};
-  }
-
-  static MomentError from_fields(Real weight, Real mean, Real squares) {
-    return {saved_nonnegative("weight", weight), saved_finite("mean", mean),
-            saved_nonnegative("squares", squares)};
   }
 };
 

@@ -14,7 +14,7 @@
 #include <conjugate/core/detail/triple_double.hpp>
 #include <conjugate/distributions/derived/conjugate_prior.hpp>
 
-namespace conjugate {
+namespace conjugate::detail {
 
 /// One observation's statistic.
 template <class Statistic>
@@ -24,9 +24,9 @@ struct NaturalFactor {
 
 template <NaturalFamily F>
 class NaturalKernel {
-  using Point = detail::NaturalPoint<F>;
-  static constexpr std::size_t size = detail::natural_size<F>;
-  using Totals = std::array<detail::TripleDouble<double>, size>;
+  using Point = NaturalPoint<F>;
+  static constexpr std::size_t size = natural_size<F>;
+  using Totals = std::array<TripleDouble<double>, size>;
 
  public:
   explicit NaturalKernel(F family) : family_{std::move(family)} {}
@@ -38,7 +38,7 @@ class NaturalKernel {
     NaturalKernel result = *this;
     result.count_ += true;
     for (std::size_t i = 0; i < size; ++i) {
-      result.totals_[i].accumulate(detail::part_of(factor.statistic, i));
+      result.totals_[i].accumulate(part_of(factor.statistic, i));
     }
     return become(result);
   }
@@ -52,20 +52,19 @@ class NaturalKernel {
     return become(result);
   }
 
-  Status divide(const NaturalKernel& other) {
+  Status divide(const NaturalKernel& other, double weight_error = 0) {
     NaturalKernel result = *this;
     for (std::size_t i = 0; i < size; ++i) {
       result.totals_[i] = totals_[i] - other.totals_[i];
-      result.totals_[i].error_bound +=
-          count_.weight_error(other.count_) * detail::magnitude(other.totals_[i].value());
+      result.totals_[i].error_bound += weight_error * magnitude(other.totals_[i].value());
     }
-    return result.count_.subtract(other.count_) ? become(result) : detail::impossible_removal;
+    return result.count_.subtract(other.count_, weight_error) ? become(result) : impossible_removal;
   }
 
   Status raise(double power) {
     NaturalKernel result = *this;
     result.count_ = count_.times(power);
-    for (detail::TripleDouble<double>& total : result.totals_) {
+    for (TripleDouble<double>& total : result.totals_) {
       total = total * power;
     }
     return become(result);
@@ -98,7 +97,7 @@ class NaturalKernel {
     const ConjugatePrior<F> updated = posterior(prior);
     const double result = updated.log_normalizer() - prior.log_normalizer();
     if (count() > 0) {
-      detail::DistributionAccess::natural_law(updated).require_digits(result);
+      DistributionAccess::natural_law(updated).require_digits(result);
     }
     return result;
   }
@@ -114,29 +113,28 @@ class NaturalKernel {
   }
 
   [[nodiscard]] Point peak(std::string_view context) const {
-    return detail::NaturalDensity<F>{family_, count(), totals()}.precise_mode(context);
+    return NaturalDensity<F>{family_, count(), totals()}.precise_mode(context);
   }
 
   friend bool operator==(const NaturalKernel& a, const NaturalKernel& b) noexcept {
     return a.count_ == b.count_ && a.totals() == b.totals();
   }
 
-  [[nodiscard]] Fields<Field<"count", detail::ExactSum<double>>, Field<"totals", Totals>> fields()
-      const {
+  [[nodiscard]] Fields<Field<"count", ExactSum<double>>, Field<"totals", Totals>> fields() const {
     return {count_, totals_};
   }
 
  private:
-  friend detail::Restorer;
+  friend Restorer;
 
-  void resume(const detail::ExactSum<double>& count, const Totals& totals) {
+  void resume(const ExactSum<double>& count, const Totals& totals) {
     count_ = count;
     totals_ = totals;
   }
 
   [[nodiscard]] Point totals_from(Point start) const noexcept {
     for (std::size_t i = 0; i < size; ++i) {
-      detail::part_of(start, i) = (totals_[i].rounded() + detail::part_of(start, i)).high;
+      part_of(start, i) = (totals_[i].rounded() + part_of(start, i)).high;
     }
     return start;
   }
@@ -145,25 +143,24 @@ class NaturalKernel {
   [[nodiscard]] bool is_precise_beside(double prior_count, Point prior_totals) const noexcept {
     bool precise = count_.is_precise(prior_count);
     for (std::size_t i = 0; i < size; ++i) {
-      const double scale = detail::magnitude(totals_[i].value()) +
-                           detail::magnitude(detail::part_of(prior_totals, i)) + count() / 1024;
-      precise = precise && totals_[i].error_bound <= detail::removal_tolerance<double> * scale;
+      const double scale =
+          magnitude(totals_[i].value()) + magnitude(part_of(prior_totals, i)) + count() / 1024;
+      precise = precise && totals_[i].error_bound <= removal_tolerance<double> * scale;
     }
     return precise;
   }
 
   Status become(const NaturalKernel& result) {
-    if (!detail::is_finite(result.totals_.front().high) ||
-        !detail::is_finite(result.totals_.back().high)) {
-      return detail::summary_overflow;
+    if (!is_finite(result.totals_.front().high) || !is_finite(result.totals_.back().high)) {
+      return summary_overflow;
     }
     *this = result;
     return {};
   }
 
   [[no_unique_address]] F family_;
-  detail::ExactSum<double> count_;
+  ExactSum<double> count_;
   Totals totals_{};
 };
 
-}  // namespace conjugate
+}  // namespace conjugate::detail

@@ -2,8 +2,8 @@
 /// The weight, the mean and the centred sum of squares of some numbers: the base of the normal
 /// kernels.
 ///
-/// It keeps Σw, Σwx and Σwx² with three times the usual digits. Centring cancels at most two of
-/// the three, so an offset costs nothing, and an outlier can be taken out again.
+/// It keeps Σw, Σwx and Σwx² as triple-doubles. Centring cancels at most two of the three parts,
+/// so an offset costs no digits, and an outlier can be removed again.
 #pragma once
 
 #include <algorithm>
@@ -39,13 +39,13 @@ struct PowerSums {
 };
 
 template <class Derived, std::floating_point Real>
-class CentredSums {
+class NormalStatistic {
  public:
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
   /// Σ w (x − mean)².
   [[nodiscard]] constexpr Real squares() const noexcept {
-    // Twice the digits are enough, unless the mean is a million times the spread.
+    // A double-double is enough, unless the mean is a million times the spread.
     const Real rough = (squares_.rounded() - exact_mean() * sum_.rounded()).high;
     if (rough > Real{0x1p-40} * squares_.high) {
       return rough;
@@ -55,39 +55,39 @@ class CentredSums {
   }
 
   constexpr Status multiply(const Derived& other) noexcept {
-    CentredSums result = *this;
+    NormalStatistic result = *this;
     result.weight_ += other.weight_;
     result.sum_ = sum_ + other.sum_;
     result.squares_ = squares_ + other.squares_;
     result.values_ = std::min(values_ + other.values_, most_values);
-    result.slack_ += other.slack_;
+    result.tolerance_ += other.tolerance_;
     result.aggregate_error_ += other.aggregate_error_;
     result.weight_error_ = weight_error_.merged(other.weight_error_);
     return become(result);
   }
 
-  constexpr Status divide(const Derived& other) noexcept {
+  constexpr Status divide(const Derived& other, Real weight_error = 0) noexcept {
     if (other.weight_.value() == 0) {
       return {};
     }
-    CentredSums result = *this;
+    NormalStatistic result = *this;
     if (!result.weight_.subtract(other.weight_, 0)) {
       return impossible_removal;
     }
     result.sum_ = sum_ - other.sum_;
     result.squares_ = squares_ - other.squares_;
     result.values_ = std::max<std::int64_t>(values_ - other.values_, 0);
-    result.slack_ += other.slack_;
+    result.tolerance_ += other.tolerance_;
     // An aggregate that is removed whole takes its rounding error with it.
     result.aggregate_error_ = magnitude(aggregate_error_ - other.aggregate_error_);
-    if (const Real error = weight_.weight_error(other.weight_); error > 0) {
-      result.weight_error_ = weight_error_.merged(other.moments().times(error));
+    if (weight_error > 0) {
+      result.weight_error_ = weight_error_.merged(other.moments().times(weight_error));
     }
     return result.settle(other) ? become(result) : impossible_removal;
   }
 
   constexpr Status raise(Real power) noexcept {
-    CentredSums result;
+    NormalStatistic result;
     result.weight_ = weight_.times(power);
     if (result.weight_.value() > 0) {
       result.sum_ = sum_ * power;
@@ -96,7 +96,7 @@ class CentredSums {
       result.aggregate_error_ = aggregate_error_ * power;
       result.weight_error_ = weight_error_.times(power);
     }
-    result.slack_ = slack_ * power;
+    result.tolerance_ = tolerance_ * power;
     return become(result);
   }
 
@@ -112,17 +112,16 @@ class CentredSums {
     return true;
   }
 
-  friend constexpr bool operator==(const CentredSums& a, const CentredSums& b) noexcept {
+  friend constexpr bool operator==(const NormalStatistic& a, const NormalStatistic& b) noexcept {
     return a.weight_ == b.weight_ && a.mean() == b.mean() && a.squares() == b.squares();
   }
 
+  /// The last bounds what rounded aggregates and weights have cost the centred sum of squares.
   [[nodiscard]] Fields<Field<"weight", ExactSum<Real>>, Field<"sum", TripleDouble<Real>>,
                        Field<"sum_of_squares", TripleDouble<Real>>,
-                       HiddenField<"values", std::int64_t>, HiddenField<"slack", Real>,
-                       HiddenField<"aggregate_error", Real>,
-                       HiddenField<"weight_error", MomentError<Real>>>
+                       ComputedField<"centred_error_bound", Real>>
   fields() const {
-    return {weight_, sum_, squares_, values_, slack_, aggregate_error_, weight_error_};
+    return {weight_, sum_, squares_, aggregate_error_ + weight_error_.about(mean())};
   }
 
  private:
@@ -131,23 +130,22 @@ class CentredSums {
 
   static constexpr std::int64_t most_values = INT64_MAX / 4;
 
-  constexpr CentredSums() noexcept = default;
+  constexpr NormalStatistic() noexcept = default;
 
   void resume(const ExactSum<Real>& weight, TripleDouble<Real> sum, TripleDouble<Real> squares,
-              std::int64_t values, Real slack, Real aggregate_error,
-              MomentError<Real> weight_error) {
-    require_saved(values >= 0 && values <= 2 * most_values, "values", "be a count below 2^62");
+              Real error) {
     weight_ = weight;
     sum_ = sum;
     squares_ = squares;
-    values_ = std::min(values, most_values);
-    slack_ = saved_nonnegative("slack", slack);
-    aggregate_error_ = saved_nonnegative("aggregate_error", aggregate_error);
-    weight_error_ = weight_error;
+    aggregate_error_ = saved_nonnegative("centred_error_bound", error);
+    tolerance_ = 4096 * (error + std::sqrt(epsilon<Real> * error) * magnitude(mean()));
+    const bool is_counted =
+        weight.value() == 0 || (Derived::weights_are_counts && weight.is_whole());
+    values_ = is_counted ? std::min(weight.whole, most_values) : most_values;
     const TripleDouble<Real> centred = signed_squares();
     require_saved(weight.is_negligible() ||
                       (is_finite(centred.high) &&
-                       centred.high >= -16 * (slack + centred.error_bound + squares_error())),
+                       centred.high >= -16 * (tolerance_ + centred.error_bound + squares_error())),
                   "sum_of_squares", "be at least the square of the sum over the weight");
   }
 
@@ -187,7 +185,7 @@ class CentredSums {
     Derived group = group_of(PowerSums<Real>::about(centre, count, 0, squares), each);
     if (squares > 0) {
       group.aggregate_error_ = epsilon<Real> * squares * each;
-      group.slack_ =
+      group.tolerance_ =
           rounding_allowance<Real> * (squares + std::sqrt(squares) * magnitude(centre)) * each;
     }
     return count == 0 ? Status{} : multiply(group);
@@ -213,16 +211,16 @@ class CentredSums {
 
   /// After `removed` has gone: makes a sum of squares that is 0 but for rounding exactly 0, and is
   /// false if no data could give what is left.
-  constexpr bool settle(const CentredSums& removed) noexcept {
+  constexpr bool settle(const NormalStatistic& removed) noexcept {
     const Real weight = weight_.value();
     const Real centre = weight_.is_negligible() ? removed.mean() : mean();
-    if (weight_.slack > 0) {
-      slack_ += rounding_allowance<Real> * removed.moments().about(centre);
+    if (weight_.tolerance > 0) {
+      tolerance_ += rounding_allowance<Real> * removed.moments().about(centre);
     }
     if (weight_.is_negligible()) {
       const TripleDouble<Real> left = squares_about(centre).squares;
       const bool nothing =
-          magnitude(left.high) <= slack_ + 2 * (left.error_bound + weight_error_.about(centre));
+          magnitude(left.high) <= tolerance_ + 2 * (left.error_bound + weight_error_.about(centre));
       values_ = nothing ? 0 : std::max<std::int64_t>(values_, 1);
       if (nothing || weight == 0) {
         return nothing;
@@ -234,7 +232,7 @@ class CentredSums {
     }
     // The error of the mean is magnified as the weight left shrinks.
     const TripleDouble<Real> left = signed_squares();
-    const Real allowance = (slack_ + 2 * (left.error_bound + squares_error())) *
+    const Real allowance = (tolerance_ + 2 * (left.error_bound + squares_error())) *
                            (1 + removed.weight_.value() / weight);
     squares_ = squares_ - TripleDouble<Real>{left.high, left.middle, left.low};
     return magnitude(left.high) <= allowance;
@@ -303,7 +301,7 @@ class CentredSums {
                : centre.high + (centre.low - prior_share * gap_from(location));
   }
 
-  constexpr Status become(const CentredSums& result) noexcept {
+  constexpr Status become(const NormalStatistic& result) noexcept {
     if (result.weight_.overflowed() || !is_finite(result.squares_.value())) {
       return summary_overflow;
     }
@@ -315,7 +313,7 @@ class CentredSums {
   TripleDouble<Real> sum_;      // Σ w x
   TripleDouble<Real> squares_;  // Σ w x²
   std::int64_t values_ = 0;     // how many there are, whatever their weights
-  Real slack_ = 0;              // by how much a removal may overshoot the centred squares
+  Real tolerance_ = 0;          // by how much a removal may overshoot the centred squares
   Real aggregate_error_ = 0;    // the rounding of the squares that came as `Moments`
   MomentError<Real> weight_error_;
 };

@@ -1,5 +1,5 @@
 /// \file
-/// The matrix X′X of a table, with twice the usual digits, and its Cholesky factor.
+/// The Gram matrix X′X of a table, in double-doubles, and its Cholesky factor.
 #pragma once
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 /// \file
-/// The base of the kernels of vectors and regressions. Each row holds inputs x and then outputs y,
-/// and all that a normal model needs of the rows is their count and their triangular factor. A
+/// The sufficient statistic of normal vectors and regressions. Each row z holds inputs x and then
+/// outputs y, and the statistic is the rows' count with the Cholesky factor U′DU of Σ z z′. A
 /// vector with an unknown mean is a regression on the constant 1, and one with a known mean has no
 /// inputs.
 #pragma once
@@ -14,7 +14,6 @@
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/matrix_fields.hpp>
 #include <conjugate/core/likelihood.hpp>
-#include <conjugate/core/sufficient_statistic.hpp>
 #include <conjugate/kernels/detail/removal_error.hpp>
 #include <conjugate/kernels/detail/row_blocks.hpp>
 
@@ -58,6 +57,13 @@ Status read_row(const RowSlice<X, Y>& rows, std::int64_t i,
   return {};
 }
 
+/// A prepared change: one row that has been read and checked, or else the whole new value.
+template <class Factor, class Whole>
+struct RowOrWhole {
+  typename Factor::Row row;
+  std::optional<Whole> whole{};
+};
+
 struct AnyRegressionStatistic {};
 
 template <std::floating_point Real, int Inputs, int Outputs, RowKind Kind>
@@ -100,16 +106,37 @@ class RegressionStatistic : public AnyRegressionStatistic {
     return status;
   }
 
+  template <ManyRows Table>
+  Prepared<RowOrWhole<Factor, RegressionStatistic>> prepare(const Table& table) const {
+    const auto rows = table.slice(0, table.count());
+    Prepared<RowOrWhole<Factor, RegressionStatistic>> result{
+        {typename Factor::Row{factor_.size()}}};
+    if (rows.count() == 1 && rows.inputs.columns == inputs_ && rows.outputs.columns == outputs_) {
+      result.status = read_checked(rows, rows.first, result.change.row);
+    } else {
+      result.status = result.change.whole.emplace(*this).multiply(table);
+    }
+    return result;
+  }
+
+  void commit(RowOrWhole<Factor, RegressionStatistic>& change) noexcept {
+    if (change.whole) {
+      *this = std::move(*change.whole);
+    } else {
+      add_checked(change.row);
+    }
+  }
+
   /// Rows that span fewer directions than there are columns have a singular factor, which rounding
-  /// can push below 0. Only then is a jitter added to the diagonal: the least that lets the
+  /// can push below 0. Only then is jitter added to the diagonal: the least that lets the
   /// removal through. If that exceeds all that rounding could have lost, the rows were never here.
-  Status divide(const RegressionStatistic& other) {
+  Status divide(const RegressionStatistic& other, Real weight_error = 0) {
     if (other.count() == 0) {
       return {};
     }
     RegressionStatistic left = *this;
     if (const Status status = check_columns(other.inputs_, other.outputs_);
-        !status || !left.count_.subtract(other.count_) || count() == 0) {
+        !status || !left.count_.subtract(other.count_, weight_error) || count() == 0) {
       return status ? impossible_removal : status;
     }
     left.gather_errors(other);
@@ -121,7 +148,8 @@ class RegressionStatistic : public AnyRegressionStatistic {
         return impossible_removal;
       }
       left.factor_ = factor_;
-      const Column wanted = level * left.squares_;
+      const Column wanted =
+          level * left.squares_ + (level > row_error ? Real{16} : 0) * left.removal_error();
       Column more = (wanted.array() > jitter_.array()).select(wanted, 0);
       more[0] = has_count ? 0 : more[0];
       left.factor_.add_diagonal(more, 1);
@@ -129,9 +157,8 @@ class RegressionStatistic : public AnyRegressionStatistic {
     }
     const Column noise =
         Real{1e6} * (left.removal_error_.estimate + left.jitter_ + row_error * left.squares_);
-    const Real plain_error = left.error_ >= batch_error ? 4 * epsilon<Real> : 0;
     left.removal_error_.note_removal(left.factor_, left.count(), noise, other.factor_,
-                                     count_.weight_error(other.count_) + plain_error);
+                                     weight_error);
     *this = std::move(left);
     return {};
   }
@@ -154,7 +181,7 @@ class RegressionStatistic : public AnyRegressionStatistic {
       return false;
     }
     RegressionStatistic empty{inputs_, outputs_};
-    empty.count_.slack = count_.slack;
+    empty.count_.tolerance = count_.tolerance;
     *this = std::move(empty);
     return true;
   }
@@ -175,12 +202,12 @@ class RegressionStatistic : public AnyRegressionStatistic {
     return same;
   }
 
-  [[nodiscard]] Fields<
-      Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>, Field<"count", ExactSum<Real>>,
-      Field<"factor", Factor>, HiddenField<"squares", Column>, HiddenField<"cushion", Column>,
-      HiddenField<"error", Real>, HiddenField<"removal_error", RemovalError<Real, size_if_fixed>>>
+  /// U′DU = Σ w z z′ + diag(jitter), and the error bound is that of each pivot of D.
+  [[nodiscard]] Fields<Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>,
+                       Field<"count", ExactSum<Real>>, Field<"factor", Factor>,
+                       HiddenField<"jitter", Column>, HiddenField<"error_bound", Column>>
   fields() const {
-    return {inputs_, outputs_, count_, factor_, squares_, jitter_, error_, removal_error_};
+    return {inputs_, outputs_, count_, factor_, jitter_, removal_error_.estimate};
   }
 
   // The rest serves the library's own kernels.
@@ -235,27 +262,36 @@ class RegressionStatistic : public AnyRegressionStatistic {
       "the squares of a column would add up to more than the limit of 1e200"};
 
   void resume(std::int64_t inputs, std::int64_t outputs, const ExactSum<Real>& count, Factor factor,
-              const Column& squares, const Column& jitter, Real error,
-              RemovalError<Real, size_if_fixed> removal_error) {
+              const Column& jitter, const Column& error_bound) {
     const auto fits = [](std::int64_t saved, std::int64_t known) -> bool {
       return saved == known || (known < 0 && saved > 0 && saved <= most_columns);
     };
     require_saved(fits(inputs, inputs_), "inputs", "fit the likelihood");
     require_saved(fits(outputs, outputs_), "outputs", "fit the likelihood");
     const std::int64_t size = inputs < 0 || outputs < 0 ? 0 : inputs + outputs;
-    require_saved(factor.size() == size && squares.size() == size && jitter.size() == size &&
-                      removal_error.estimate.size() == size && (size > 0 || count.value() == 0),
+    require_saved(factor.size() == size && jitter.size() == size && error_bound.size() == size &&
+                      (size > 0 || count.value() == 0),
                   "factor", "have a column for each input and output, as must the other fields");
-    require_saved((squares.array() >= 0).all(), "squares", "not be negative");
-    require_saved((jitter.array() >= 0).all(), "cushion", "not be negative");
-    inputs_ = inputs;
-    outputs_ = outputs;
+    require_saved((jitter.array() >= 0).all(), "jitter", "not be negative");
+    require_saved((error_bound.array() >= 0).all(), "error_bound", "not be negative");
+    // The first column of vectors is the constant 1.
+    require_saved(Kind != RowKind::vectors || Inputs == 0 || size == 0 ||
+                      magnitude(factor.pivot(0).high - count.value()) <=
+                          Real{1e-8} * (1 + count.value()) + jitter[0],
+                  "count", "be the first pivot");
+    *this = RegressionStatistic{inputs, outputs};
     count_ = count;
     factor_ = std::move(factor);
-    squares_ = saved_finite("squares", squares);
-    jitter_ = saved_finite("cushion", jitter);
-    error_ = saved_nonnegative("error", error);
-    removal_error_ = std::move(removal_error);
+    jitter_ = saved_finite("jitter", jitter);
+    removal_error_.estimate = saved_finite("error_bound", error_bound);
+
+    // The scales of rounding are judged afresh, from the data that is here.
+    squares_ = factor_.column_squares();
+    require_saved(static_cast<bool>(check_limit(0, 1)), "factor", "have squares under 1e200");
+    error_ = (std::min(count.value(), Real{1e9}) + 256) * row_error;
+    if (count.value() > 0) {
+      removal_error_.note_row((squares_ / count.value()).cwiseMin(1).cwiseSqrt() / 1024);
+    }
   }
 
   Status check_columns(std::int64_t inputs, std::int64_t outputs) const noexcept {
@@ -285,11 +321,12 @@ class RegressionStatistic : public AnyRegressionStatistic {
 
   /// By how much a removal may overshoot, relative to the squares.
   [[nodiscard]] Real allowance() const noexcept {
-    return 1024 * (error_ + (count_.slack > 0 ? batch_error : 0));
+    return 1024 * (error_ + (count_.tolerance > 0 ? batch_error : 0));
   }
 
   [[nodiscard]] bool is_within_rounding() const {
-    return (factor_.column_squares().array() <= (2 * jitter_ + allowance() * squares_).array())
+    return (factor_.column_squares().array() <=
+            (2 * jitter_ + 16 * removal_error() + allowance() * squares_).array())
         .all();
   }
 
@@ -360,26 +397,33 @@ class RegressionStatistic : public AnyRegressionStatistic {
   template <Number X, Number Y>
   Status add_row(const RowSlice<X, Y>& rows, std::int64_t i) {
     typename Factor::Row row{factor_.size()};
-    if (const Status status = read_row(rows, i, row); !status) {
-      return status;
+    const Status status = read_checked(rows, i, row);
+    if (status) {
+      add_checked(row);
     }
-    if (const Status status = check_limit(row.high.cwiseAbs2().maxCoeff(), 1); !status) {
-      return status;
-    }
+    return status;
+  }
+
+  template <Number X, Number Y>
+  Status read_checked(const RowSlice<X, Y>& rows, std::int64_t i,
+                      typename Factor::Row& row) const noexcept {
+    const Status status = read_row(rows, i, row);
+    return status ? check_limit(row.high.cwiseAbs2().maxCoeff(), 1) : status;
+  }
+
+  void add_checked(typename Factor::Row& row) noexcept {
     count_ += true;
     squares_ += row.high.cwiseAbs2();
     error_ += row_error;
     removal_error_.note_row(row.high);
     factor_.add(row, 1);
-    return {};
   }
 
   std::int64_t inputs_;
   std::int64_t outputs_;
   ExactSum<Real> count_;
   Factor factor_;
-  Column
-      squares_;  // of each column, over every row that has come or gone: the scale of its rounding
+  Column squares_;  // of every row that has come or gone, by column: the scale of the rounding
   Column jitter_;   // what has been added to the diagonal
   Real error_ = 0;  // a bound on the rounding, relative to the squares
   RemovalError<Real, size_if_fixed> removal_error_;

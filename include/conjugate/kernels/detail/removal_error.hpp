@@ -1,5 +1,5 @@
 /// \file
-/// What removals have cost the pivots of a triangular factor.
+/// What removals have cost the pivots of a Cholesky factor.
 ///
 /// A row that is taken out stays in with a tiny weight, of either sign: the rounding of the factor
 /// while it was there, and that of its own weight. To first order this moves pivot j by that weight
@@ -13,8 +13,6 @@
 #include <limits>
 
 #include <conjugate/core/detail/exact_sum.hpp>
-#include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/fields.hpp>
 #include <conjugate/detail/numerics/linear_algebra/updatable_ldlt.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
@@ -101,20 +99,6 @@ struct RemovalError {
       }
     }
     return true;
-  }
-
-  [[nodiscard]] Fields<Field<"estimate", Column>, Field<"least", Column>> fields() const {
-    return {estimate, least};
-  }
-
-  static RemovalError from_fields(const Column& estimate, const Column& least) {
-    require_saved(estimate.size() == least.size(), "least", "be as many as the estimates");
-    require_saved((estimate.array() >= 0).all(), "estimate", "not be negative");
-    require_saved((least.array() >= 0).all(), "least", "not be negative");
-    RemovalError error{estimate.size()};
-    error.estimate = saved_finite("estimate", estimate);
-    error.least = saved_finite("least", least);
-    return error;
   }
 };
 

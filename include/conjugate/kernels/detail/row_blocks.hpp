@@ -1,11 +1,12 @@
 /// \file
-/// The vector paths that turn a long table into a triangular factor, a block of rows at a time.
+/// The SIMD paths that turn a long table into a Cholesky factor, a block of rows at a time.
 /// They go through the products of its columns. They give up at a value that is bad or extreme, and
 /// at columns so nearly collinear that the products would lose digits.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -68,7 +69,7 @@ class RowBlocks {
     return scatter(centre);
   }
 
-  /// With twice the usual digits. It also sets the errors that removals from the factor start with.
+  /// In double-doubles. It also sets the errors that removals from the factor start with.
   std::optional<Factor> by_exact_products(RemovalError<double, Size>& errors) {
     const std::int64_t size = rows_.columns();
     const std::int64_t inputs = rows_.inputs.columns;

@@ -1,13 +1,13 @@
 /// \file
 /// Bayes' rule for every normal model of vectors and regressions, written once.
 ///
-/// A prior is a triangular factor too, that of imagined rows:
+/// In square-root information form a prior is a Cholesky factor too, that of pseudo-observations:
 ///
 ///     ( Λ     ΛM       )    Λ is the precision of the coefficients and M their mean,
 ///     ( M′Λ   M′ΛM + Ψ )    and Ψ is the scale of the noise, or 0 if the noise is known.
 ///
-/// Adding the data's rows gives the same matrix for the posterior, and the evidence follows from
-/// how much each pivot has grown.
+/// Adding the data's rows gives the same matrix for the posterior, and the marginal likelihood
+/// follows from how much each pivot has grown.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +18,6 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/core/detail/tracking.hpp>
 #include <conjugate/distributions/multivariate/matrix_normal_inverse_wishart.hpp>
 #include <conjugate/distributions/multivariate/multivariate_normal.hpp>
 #include <conjugate/kernels/detail/regression_statistic.hpp>
@@ -75,7 +74,6 @@ class SquareRootInformation {
   template <std::derived_from<AnyRegressionStatistic> Sums>
   bool add(const Sums& sums, Real sign = 1) {
     dof_ += sign * sums.count();
-    count_ += sign * sums.count();
     const DoubleDouble<Real> weight = precision() * sign;
     if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
       return sums.count() == 0;
@@ -84,26 +82,67 @@ class SquareRootInformation {
     return true;
   }
 
-  /// A bad row is read in part, and the summary then refuses it.
-  template <Number X, Number Y>
-  [[nodiscard]] typename Factor::Row row_of(const RowSlice<X, Y>& rows) const {
-    typename Factor::Row row{factor_.size()};
-    if (rows.inputs.columns == inputs_ && rows.outputs.columns == outputs()) {
-      static_cast<void>(read_row(rows, rows.first, row));
+  // It is its own predictive cache, with which one row costs O(d²).
+
+  template <class Prior, class Kernel, std::derived_from<AnyRegressionStatistic> Part>
+  Status multiply(const Prior& /*prior*/, const Kernel& /*kernel*/, const Part& part) {
+    const Status status = check(part);
+    if (status) {
+      add(part);
     }
-    return row;
+    return status;
   }
 
-  void add_observation(typename Factor::Row& row) noexcept {
-    dof_ += 1;
-    count_ += 1;
-    factor_.add(row, precision());
+  /// With the prior in it, the factor can fail only where rounding outweighs the prior.
+  template <class Prior, class Kernel>
+  Status divide(const Prior& /*prior*/, const Kernel& left, const Kernel& part) {
+    return left.count() > 0 && add(part, -1) ? Status{} : imprecise_removal;
+  }
+
+  template <class Prior, class Kernel, ManyRows Table>
+  Prepared<RowOrWhole<Factor, SquareRootInformation>> prepare(const Prior& /*prior*/,
+                                                              const Kernel& /*kernel*/,
+                                                              const Table& table) const {
+    const auto rows = table.slice(0, table.count());
+    Prepared<RowOrWhole<Factor, SquareRootInformation>> result{
+        {typename Factor::Row{factor_.size()}},
+        check_columns(rows.inputs.columns, rows.outputs.columns, inputs_, outputs(), Kernel::kind)};
+    SquareRootInformation* const whole =
+        rows.count() == 1 ? nullptr : &result.change.whole.emplace(*this);
+    for (std::int64_t i = rows.first; result.status && i < rows.last; ++i) {
+      result.status = read_row(rows, i, result.change.row);
+      if (whole != nullptr && result.status) {
+        whole->add_observation(result.change.row);
+      }
+    }
+    return result;
+  }
+
+  void commit(RowOrWhole<Factor, SquareRootInformation>& change) noexcept {
+    if (change.whole) {
+      *this = std::move(*change.whole);
+    } else {
+      add_observation(change.row);
+    }
+  }
+
+  /// The log predictive density of one row. It is nothing if the row is bad or extreme.
+  template <class Prior, class Kernel, ManyRows Table>
+  [[nodiscard]] std::optional<Real> log_predictive(const Prior& /*prior*/, const Kernel& /*kernel*/,
+                                                   const Table& table) const {
+    return row_log_predictive(table.slice(0, table.count()));
+  }
+
+  template <std::derived_from<AnyRegressionStatistic> Part>
+  [[nodiscard]] std::optional<Real> log_evidence(const Part& part) const {
+    return check(part) ? std::optional{updated("", part).log_evidence_since(*this)} : std::nullopt;
   }
 
   /// Whether the pivots have nine digits, given the errors of a kernel's own. With known noise, the
-  /// last enters only the log evidence, so it is compared with 1.
-  template <class Errors>
-  [[nodiscard]] bool is_precise(const Errors& errors) const noexcept {
+  /// last enters only the marginal likelihood, so it is compared with 1.
+  template <std::derived_from<AnyRegressionStatistic> Kernel>
+  [[nodiscard]] bool is_precise(const Kernel& kernel) const noexcept {
+    const auto& errors = kernel.removal_error();
     for (std::int64_t j = 0; j < errors.size(); ++j) {
       const Real size = factor_.pivot(j).high + (known_variance_ > 0 && j == inputs_ ? 1 : 0);
       if (!(errors[j] * precision().high <= removal_tolerance<Real> * size)) {
@@ -126,9 +165,9 @@ class SquareRootInformation {
     return result;
   }
 
-  /// The log evidence of the rows that have been added to `prior`.
+  /// The log marginal likelihood of the rows that have been added to `prior`.
   [[nodiscard]] Real log_evidence_since(const SquareRootInformation& prior) const {
-    const Real count = count_.value();
+    const Real count = (dof_ - prior.dof_).high;
     const auto growth = [&](std::int64_t j) -> Real {
       return std::max((factor_.pivot(j) - prior.factor_.pivot(j)).high, Real{0});
     };
@@ -142,8 +181,7 @@ class SquareRootInformation {
     if (known_variance_ > 0) {
       return sum.value() - (count * std::log(known_variance_) + growth(inputs_)) / 2;
     }
-    // Each pivot of the noise's precision is a Gamma, whose shape is lower by ½ than the one
-    // before.
+    // Bartlett's decomposition: each pivot of the precision is a Gamma, of a shape lower by ½.
     for (std::int64_t j = inputs_; j < factor_.size(); ++j) {
       const Real lower = static_cast<Real>(j - inputs_) / 2;
       sum += log_gamma_mixing<Real>(prior.dof_.value() / 2 - lower, prior.factor_.pivot(j).high / 2,
@@ -155,7 +193,7 @@ class SquareRootInformation {
 
   /// The same for one more row, at a cost of O(d²). It is nothing if the row is bad or extreme.
   template <Number X, Number Y>
-  [[nodiscard]] std::optional<Real> log_predictive(const RowSlice<X, Y>& rows) const {
+  [[nodiscard]] std::optional<Real> row_log_predictive(const RowSlice<X, Y>& rows) const {
     typename Factor::Row row{factor_.size()};
     if (rows.count() != 1 || rows.inputs.columns != inputs_ || rows.outputs.columns != outputs() ||
         !read_row(rows, rows.first, row)) {
@@ -208,25 +246,15 @@ class SquareRootInformation {
     return {coefficients(), coefficient_covariance(), as_inverse_wishart<P>()};
   }
 
-  [[nodiscard]] Fields<Field<"factor", Factor>, Field<"dof", DoubleDouble<Real>>,
-                       Field<"count", DoubleDouble<Real>>>
-  fields() const {
-    return {factor_, dof_, count_};
-  }
-
-  void resume(Factor factor, DoubleDouble<Real> dof, DoubleDouble<Real> count) {
-    require_saved(factor.size() == factor_.size(), "factor", "have the prior's columns");
-    for (std::int64_t j = 0; j < (known_variance_ > 0 ? inputs_ : factor.size()); ++j) {
-      require_saved(factor.pivot(j).high > 0 || factor_.pivot(j).high == 0, "pivots",
-                    "be positive");
-    }
-    require_saved(known_variance_ > 0 || dof.value() > 0, "dof", "be positive");
-    factor_ = std::move(factor);
-    dof_ = saved_finite("dof", dof);
-    count_ = saved_finite("count", count);
-  }
+  /// Λ, where there is one input.
+  [[nodiscard]] Real first_pivot() const noexcept { return factor_.pivot(0).value(); }
 
  private:
+  void add_observation(typename Factor::Row& row) noexcept {
+    dof_ += 1;
+    factor_.add(row, precision());
+  }
+
   /// Once a prior or further rows keep the factor regular, any jitter that removals needed can
   /// come off.
   template <class Column>
@@ -275,80 +303,7 @@ class SquareRootInformation {
   Factor factor_;
   std::int64_t inputs_;
   DoubleDouble<Real> dof_;
-  DoubleDouble<Real> count_;
   Real known_variance_ = 0;
-};
-
-template <class Information, std::derived_from<AnyRegressionStatistic> Sums>
-auto linear_evidence(const Information& prior, const Sums& sums) -> decltype(sums.count()) {
-  const Information posterior = prior.updated("log_evidence", sums);
-  return sums.count() == 0 ? 0 : posterior.log_evidence_since(prior);
-}
-
-/// A model keeps the posterior's factor, so that one row costs O(d²).
-template <class Prior, Likelihood L>
-  requires requires(const KernelOf<L, Wide<RealOf<Prior>>>& kernel, const Prior& prior) {
-    square_root_information(kernel, prior);
-  }
-struct Tracker<Prior, L> {
-  using Real = Wide<RealOf<Prior>>;
-  using Sums = KernelOf<L, Real>;
-  using Information =
-      decltype(square_root_information(std::declval<const Sums&>(), std::declval<const Prior&>()));
-
-  Information before;
-  Information after = before;
-
-  Tracker(const Prior& prior, const L& likelihood)
-      : before{square_root_information(likelihood.template kernel<Real>(), prior)} {
-    before.check(likelihood.template kernel<Real>()).require(L::name);
-  }
-
-  [[nodiscard]] Fields<Field<"posterior", Information>> fields() const { return {after}; }
-
-  template <class Saved>
-  void resume(Saved posterior) {
-    Restorer::resume(after, std::move(posterior));
-  }
-
-  template <class Part>
-  Status check(const Sums& /*kernel*/, const Part& part) const noexcept {
-    return before.check(part);
-  }
-
-  template <class Part>
-  void multiply(const Part& part) {
-    after.add(part);
-  }
-
-  template <ManyRows Table>
-  [[nodiscard]] typename Information::Factor::Row read_row(const Table& table) const {
-    return after.row_of(table.slice(0, 1));
-  }
-
-  void multiply_row(typename Information::Factor::Row& row) noexcept { after.add_observation(row); }
-
-  /// With the prior in it, the factor can fail only where rounding outweighs the prior.
-  void divide(const Sums& part, const Sums& kernel) {
-    if (kernel.count() == 0 || !after.add(part, -1)) {
-      restart(kernel);
-    }
-  }
-
-  [[nodiscard]] bool is_precise(const Sums& kernel) const noexcept {
-    return after.is_precise(kernel.removal_error());
-  }
-
-  void restart(const Sums& kernel) {
-    after = before;
-    after.add(kernel);
-  }
-
-  template <ManyRows Table>
-  [[nodiscard]] std::optional<Real> log_predictive(const Sums& /*kernel*/,
-                                                   const Table& table) const {
-    return after.log_predictive(table.slice(0, table.count()));
-  }
 };
 
 }  // namespace conjugate::detail

@@ -13,42 +13,46 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/distributions/multivariate/dirichlet_rows.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 
-namespace conjugate {
+namespace conjugate::detail {
 
-/// Its factor is a `Transition`, which costs the same however many states there are.
-template <std::floating_point Real = double>
+/// Its cells are numbered row by row, and one costs the same however many states there are.
+template <std::floating_point Real>
 class TransitionKernel {
   using Row = DirichletKernel<Real>;
-  using Cell = detail::CategoryCount;
+  using Increment = SparseCells<Real>;
 
  public:
   explicit TransitionKernel(std::int64_t states)
       : rows_(static_cast<std::size_t>(states), Row{states}) {}
 
   [[nodiscard]] std::int64_t states() const noexcept { return std::ssize(rows_); }
-
-  /// The number of cells.
   [[nodiscard]] std::int64_t size() const noexcept { return states() * states(); }
 
   /// The counts of the steps from one state.
   template <std::integral Index>
   [[nodiscard]] const Row& row(Index from) const& {
-    return rows_[static_cast<std::size_t>(
-        detail::require_index("TransitionKernel", from, states()))];
+    return rows_[static_cast<std::size_t>(require_index("TransitionKernel", from, states()))];
   }
   template <std::integral Index>
   [[nodiscard]] Row row(Index from) const&& {
     return row(from);
   }
 
-  Status multiply(Transition x) {
-    const Status status = detail::check_cells(std::array{Cell{x.from, 1}}, states());
-    return status ? rows_[static_cast<std::size_t>(x.from)].multiply(std::array{Cell{x.to, 1}})
-                  : status;
+  [[nodiscard]] Real trials() const noexcept {
+    Real sum = 0;
+    for (const Row& own : rows_) {
+      sum += own.trials();
+    }
+    return sum;
+  }
+
+  /// The likelihood has checked the step.
+  Status multiply(std::array<CategoryCount, 1> step) {
+    return row_of(step[0].category)
+        .multiply(std::array{CategoryCount{step[0].category % states(), 1}});
   }
 
   Status multiply(const TransitionKernel& other) {
@@ -56,9 +60,9 @@ class TransitionKernel {
         [&](Row& own, std::int64_t i) -> Status { return own.multiply(other.row(i)); });
   }
 
-  Status divide(const TransitionKernel& other) {
+  Status divide(const TransitionKernel& other, Real weight_error = 0) {
     return change_each(
-        [&](Row& own, std::int64_t i) -> Status { return own.divide(other.row(i)); });
+        [&](Row& own, std::int64_t i) -> Status { return own.divide(other.row(i), weight_error); });
   }
 
   Status raise(Real power) {
@@ -68,55 +72,59 @@ class TransitionKernel {
 
   /// Becomes 1 if it is that but for rounding.
   bool clear_if_negligible() noexcept {
-    const auto is_negligible = [](const Row& own) -> bool { return own.total().is_negligible(); };
-    return std::ranges::all_of(rows_, is_negligible) &&
+    return std::ranges::all_of(rows_,
+                               [](const Row& own) -> bool { return own.sum_.is_negligible(); }) &&
            std::all_of(rows_.begin(), rows_.end(),
                        [](Row& own) -> bool { return own.clear_if_negligible(); });
   }
 
-  // The next members serve a summary, which changes the kernel in place. Cells go row by row.
+  [[nodiscard]] Increment increment() const noexcept { return Increment{size()}; }
 
-  using CellList = detail::CategoryCounts;
-
-  [[nodiscard]] detail::ExactSum<Real> total() const noexcept {
-    detail::ExactSum<Real> sum;
-    for (const Row& own : rows_) {
-      sum += own.total();
-    }
-    return sum;
-  }
-
-  [[nodiscard]] std::array<Cell, 1> cells_of(Transition x) const noexcept {
-    return {Cell{x.from * states() + x.to, 1}};
-  }
-
-  /// The summary has checked that its count, which is the sum of all the cells, does not overflow.
-  Status multiply(std::span<const Cell> cells, Real weight) {
-    reserve(cells, weight);
-    for (const Cell cell : cells) {
-      static_cast<void>(row_of(cell).multiply(within_row(cell), weight));
-    }
+  /// The statistic has checked that its count, which is the sum of all the cells, does not
+  /// overflow.
+  Status multiply(const Increment& part) {
+    reserve(part);
+    commit(part);
     return {};
   }
 
-  Status divide(std::span<const Cell> cells, Real weight) {
-    for (const Cell cell : cells) {
-      const Status status =
-          row_of(cell).check_removal(cell.category % states(), Row::weighted(cell, weight));
-      if (!status) {
+  Prepared<Increment> prepare(std::array<CategoryCount, 1> step) {
+    Prepared<Increment> result{increment()};
+    result.status = result.change.multiply(step);
+    reserve(result.change);
+    return result;
+  }
+
+  void commit(const Increment& part) noexcept {
+    for (const auto [cell, count] : part.cells()) {
+      row_of(cell).add(cell % states(), part.weighted(count));
+    }
+  }
+
+  Status divide(const Increment& given, Real weight_error = 0) {
+    const Increment part = given.gathered();
+    for (const auto [cell, count] : part.cells()) {
+      if (const Status status =
+              row_of(cell).check_removal(cell % states(), part.weighted(count), weight_error);
+          !status) {
         return status;
       }
     }
-    reserve(cells, weight);
-    for (const Cell cell : cells) {
-      row_of(cell).subtract(cell.category % states(), Row::weighted(cell, weight));
+    reserve(part);
+    for (const auto [cell, count] : part.cells()) {
+      row_of(cell).subtract(cell % states(), part.weighted(count), weight_error);
     }
     return {};
   }
 
   template <std::floating_point P>
+  [[nodiscard]] static CellPredictive predictive_cache(const DirichletRows<P>& /*prior*/) noexcept {
+    return {};
+  }
+
+  template <std::floating_point P>
   Status check_fits(const DirichletRows<P>& prior) const {
-    return detail::check_size("the number of states", states(), prior.size());
+    return check_size("the number of states", states(), prior.size());
   }
 
   template <std::floating_point P>
@@ -127,9 +135,9 @@ class TransitionKernel {
   }
 
   template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const DirichletRows<P>& prior) const {
+  [[nodiscard]] DoubleDouble<Real> log_evidence(const DirichletRows<P>& prior) const {
     check_fits(prior).require("log_evidence");
-    detail::DoubleDouble<Real> sum;
+    DoubleDouble<Real> sum;
     for (std::int64_t i = 0; i < states(); ++i) {
       sum += row(i).log_evidence(prior.row(i));
     }
@@ -145,7 +153,7 @@ class TransitionKernel {
 
   /// A state that was never left has a row of zeros.
   [[nodiscard]] Eigen::MatrixX<Real> peak(std::string_view context) const {
-    detail::Matrix<Real> result = detail::Matrix<Real>::Zero(states(), states());
+    Matrix<Real> result = Matrix<Real>::Zero(states(), states());
     for (std::int64_t i = 0; i < states(); ++i) {
       if (row(i).trials() > 0) {
         result.row(i) = row(i).peak(context).transpose();
@@ -159,27 +167,41 @@ class TransitionKernel {
   [[nodiscard]] Fields<Field<"rows", std::vector<Row>>> fields() const { return {rows_}; }
 
  private:
-  friend detail::Restorer;
+  friend Restorer;
+  friend CellPredictive;
 
   template <class Saved>
   void resume(std::vector<Saved> rows) {
-    detail::require_saved(rows.size() == rows_.size(), "rows", "be as many as the states");
+    require_saved(rows.size() == rows_.size(), "rows", "be as many as the states");
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      detail::Restorer::resume(rows_[i], std::move(rows[i]));
+      Restorer::resume(rows_[i], std::move(rows[i]));
     }
   }
 
-  Row& row_of(Cell cell) noexcept {
-    return rows_[static_cast<std::size_t>(cell.category / states())];
+  /// The rows are independent, and the cells are in order.
+  template <std::floating_point P>
+  [[nodiscard]] DoubleDouble<Real> log_predictive(const DirichletRows<P>& prior,
+                                                  const Increment& part) const {
+    DoubleDouble<Real> sum;
+    for (std::span cells = part.cells(); !cells.empty();) {
+      const std::int64_t from = cells[0].category / states();
+      std::size_t count = 1;
+      while (count < cells.size() && cells[count].category / states() == from) {
+        ++count;
+      }
+      sum += row(from).log_predictive(prior.row(from), part, cells.first(count), from * states());
+      cells = cells.subspan(count);
+    }
+    return sum;
   }
 
-  [[nodiscard]] std::array<Cell, 1> within_row(Cell cell) const noexcept {
-    return {Cell{cell.category % states(), cell.count}};
+  Row& row_of(std::int64_t cell) noexcept {
+    return rows_[static_cast<std::size_t>(cell / states())];
   }
 
-  void reserve(std::span<const Cell> cells, Real weight) {
-    for (const Cell cell : cells) {
-      row_of(cell).reserve(Row::weighted(cell, weight).is_whole());
+  void reserve(const Increment& part) {
+    for (const auto [cell, count] : part.cells()) {
+      row_of(cell).reserve(part.weighted(count).is_whole());
     }
   }
 
@@ -197,18 +219,15 @@ class TransitionKernel {
 
   template <std::floating_point P, class Function>
   [[nodiscard]] DirichletRows<P> each_row(Function f) const {
-    std::vector<Dirichlet<P>> laws;
-    laws.reserve(rows_.size());
+    std::vector<Dirichlet<P>> rows;
+    rows.reserve(rows_.size());
     for (std::int64_t i = 0; i < states(); ++i) {
-      laws.push_back(f(i));
+      rows.push_back(f(i));
     }
-    return DirichletRows<P>{std::move(laws)};
+    return DirichletRows<P>{std::move(rows)};
   }
 
   std::vector<Row> rows_;
 };
 
-template <std::floating_point Real>
-inline constexpr bool detail::is_long_kernel<TransitionKernel<Real>> = true;
-
-}  // namespace conjugate
+}  // namespace conjugate::detail

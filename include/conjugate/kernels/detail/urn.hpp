@@ -11,7 +11,7 @@
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
 #include <conjugate/kernels/beta.hpp>
 
-namespace conjugate {
+namespace conjugate::detail {
 
 template <std::floating_point Real = double>
 class UrnKernel {
@@ -45,17 +45,37 @@ class UrnKernel {
                      "the number of draws");
   }
 
-  /// The law of the successes among the items that remain.
+  template <std::floating_point P>
+  constexpr Status check_fits(const BetaBinomial<P>& prior) const noexcept {
+    return check_room(prior.trials());
+  }
+
+  /// It has no predictive, and only refuses more draws than the prior's lot has items.
+  struct Lot {
+    template <std::floating_point P, class Part>
+    static Status multiply(const BetaBinomial<P>& prior, UrnKernel kernel,
+                           const Part& part) noexcept {
+      kernel.population_ = prior.trials();
+      return kernel.multiply(part);
+    }
+  };
+
+  template <std::floating_point P>
+  [[nodiscard]] static Lot predictive_cache(const BetaBinomial<P>& /*prior*/) noexcept {
+    return {};
+  }
+
+  /// The distribution of the successes among the items that remain.
   template <std::floating_point P>
   [[nodiscard]] constexpr BetaBinomial<P> posterior(const BetaBinomial<P>& prior) const {
     check_room(prior.trials()).require("Hypergeometric");
-    return {prior.trials() - detail::floor_up_to(draws(), prior.trials()),
-            prior.alpha() + successes(), prior.beta() + failures()};
+    return {prior.trials() - floor_up_to(draws(), prior.trials()), prior.alpha() + successes(),
+            prior.beta() + failures()};
   }
 
   /// Under this prior the items are exchangeable tosses, so it is that of a Beta.
   template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_evidence(const BetaBinomial<P>& prior) const {
+  [[nodiscard]] DoubleDouble<Real> log_evidence(const BetaBinomial<P>& prior) const {
     check_room(prior.trials()).require("Hypergeometric");
     return drawn_.log_evidence(Beta<P>{prior.alpha(), prior.beta()});
   }
@@ -81,11 +101,11 @@ class UrnKernel {
   [[nodiscard]] Fields<Field<"drawn", BetaKernel<Real>>> fields() const { return {drawn_}; }
 
  private:
-  friend detail::Restorer;
+  friend Restorer;
 
   template <class Saved>
   void resume(Saved drawn) {
-    detail::Restorer::resume(drawn_, drawn);
+    Restorer::resume(drawn_, drawn);
     check_room(population_).require("Hypergeometric");
   }
 
@@ -93,4 +113,4 @@ class UrnKernel {
   std::int64_t population_;
 };
 
-}  // namespace conjugate
+}  // namespace conjugate::detail

@@ -43,6 +43,18 @@ struct Exponential : detail::HazardLikelihood {
     return {true, static_cast<detail::DeducedReal<T>>(time)};
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] static std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    return detail::rate_batch(Exponential{}, values, plan,
+                              [&](std::span<const T> block) -> std::optional<detail::RateSums> {
+                                const detail::simd::Scan seen = detail::scan_block(block, plan.set);
+                                return detail::is_finite(seen.sum) && seen.least >= 0
+                                           ? std::optional{detail::RateSums{1, seen.sum}}
+                                           : std::nullopt;
+                              });
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Exponential<Real> distribution(Real rate) {
     return conjugate::Exponential<Real>{Rate{rate}};
@@ -51,6 +63,19 @@ struct Exponential : detail::HazardLikelihood {
   template <std::floating_point Real>
   [[nodiscard]] static constexpr Lomax<Real> predictive(const conjugate::Gamma<Real>& posterior) {
     return {posterior.shape(), Scale{posterior.rate()}};
+  }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return -1; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static InverseGamma<Real> mean_outcome(const conjugate::Gamma<Real>& posterior) {
+    return {posterior.shape(), Scale{posterior.rate()}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static InverseGamma<Real> mean_outcome(const InverseGamma<Real>& posterior) {
+    return posterior;
   }
 };
 
@@ -64,18 +89,6 @@ struct default_likelihood<Gamma<Real>, Lifetime> {
 template <std::floating_point Real>
 struct default_likelihood<InverseGamma<Real>, Lifetime> {
   static constexpr likelihood::Exponential of(const InverseGamma<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::BlockSums<likelihood::Exponential> {
-  template <class T>
-  static std::optional<RateSums> of(const likelihood::Exponential& /*likelihood*/,
-                                    std::span<const T> times, Purpose /*purpose*/,
-                                    simd::InstructionSet set) {
-    const simd::Scan seen = scan_block(times, set);
-    return is_finite(seen.sum) && seen.least >= 0 ? std::optional{RateSums{1, seen.sum}}
-                                                  : std::nullopt;
-  }
 };
 
 }  // namespace conjugate

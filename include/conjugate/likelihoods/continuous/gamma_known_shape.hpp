@@ -24,11 +24,6 @@ class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShap
   template <Number K>
   explicit GammaKnownShape(K shape) : KnownShape{name, shape} {}
 
-  template <Number T>
-  static constexpr Status check(T x) noexcept {
-    return check_positive(x);
-  }
-
   template <std::floating_point Real, Number T>
   [[nodiscard]] constexpr GammaFactor<Real> factor_in(T x) const noexcept {
     return {static_cast<Real>(shape()), static_cast<Real>(x)};
@@ -37,6 +32,24 @@ class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShap
   template <std::floating_point Real, Number T>
   [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const noexcept {
     return log_power_over_gamma(static_cast<Real>(x));
+  }
+
+  /// It declines a large shape, which would magnify the sums' rounding in the marginal likelihood.
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    return detail::rate_batch(
+        *this, values, plan, [&](std::span<const T> block) -> std::optional<detail::RateSums> {
+          const auto k = static_cast<double>(shape());
+          const std::optional<detail::LogScan> logs = detail::scan_logs(block, plan.set);
+          if (!logs || (plan.purpose != Purpose::posterior && k > 100)) {
+            return std::nullopt;
+          }
+          return detail::RateSums{
+              k, detail::scan_block(block, plan.set).sum,
+              logs->sum * detail::DoubleDouble<double>::sum(k, -1) +
+                  log_constant<double>(T{1}) * static_cast<double>(block.size())};
+        });
   }
 
   template <std::floating_point Real>
@@ -49,26 +62,11 @@ class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShap
       const conjugate::Gamma<Real>& posterior) const {
     return {shape(), posterior.shape(), Scale{posterior.rate()}};
   }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return -1; }
 };
 
 }  // namespace likelihood
-
-template <>
-struct detail::BlockSums<likelihood::GammaKnownShape> {
-  /// A large shape would magnify the sums' rounding in the evidence.
-  template <class T>
-  static std::optional<RateSums> of(const likelihood::GammaKnownShape& gamma,
-                                    std::span<const T> values, Purpose purpose,
-                                    simd::InstructionSet set) {
-    const auto shape = static_cast<double>(gamma.shape());
-    const std::optional<LogScan> logs = scan_logs(values, set);
-    if (!logs || (purpose != Purpose::posterior && shape > 100)) {
-      return std::nullopt;
-    }
-    return RateSums{shape, scan_block(values, set).sum,
-                    logs->sum * DoubleDouble<double>::sum(shape, -1) +
-                        gamma.log_constant<double>(1) * static_cast<double>(values.size())};
-  }
-};
 
 }  // namespace conjugate

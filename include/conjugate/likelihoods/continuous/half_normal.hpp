@@ -2,8 +2,8 @@
 /// The sizes |Z| of normal values about 0, with an unknown precision. A prior on the variance of Z
 /// is an `InverseGamma`.
 ///
-///     Gamma(a, rate b), n values  →  Gamma(a + n/2, rate b + Σx²/2)  →  HalfStudentT(2a, scale
-///     √(b/a))
+///     Gamma(a, rate b), n values  →  Gamma(a + n/2, rate b + Σx²/2)
+///                                 →  HalfStudentT(2a, scale √(b/a))
 #pragma once
 
 #include <concepts>
@@ -20,7 +20,7 @@ namespace conjugate {
 
 namespace likelihood {
 
-struct HalfNormal : detail::ScaleLikelihood {
+struct HalfNormal : detail::ScaleLikelihood, detail::FixedShape<1, 2> {
   static constexpr std::string_view name = "HalfNormal";
 
   [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
@@ -37,7 +37,19 @@ struct HalfNormal : detail::ScaleLikelihood {
 
   template <std::floating_point Real, Number T>
   [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(T x) noexcept {
-    return NormalKnownMean::log_constant<Real>(x) + std::numbers::ln2_v<Real>;
+    return unfolded.log_constant<Real>(x) + std::numbers::ln2_v<Real>;
+  }
+
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] static std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    return detail::rate_batch(
+        HalfNormal{}, values, plan,
+        [&](std::span<const T> block) -> std::optional<detail::RateSums> {
+          return detail::scan_block(block, plan.set).least >= 0
+                     ? detail::square_sums(block, 0, log_constant<double>(T{0}).high, plan.set)
+                     : std::nullopt;
+        });
   }
 
   template <std::floating_point Real>
@@ -51,22 +63,13 @@ struct HalfNormal : detail::ScaleLikelihood {
     return {both_signs.dof(), Scale{both_signs.scale()}};
   }
 
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return -0.5; }
+
  private:
   static constexpr NormalKnownMean unfolded{0};
 };
 
 }  // namespace likelihood
-
-template <>
-struct detail::BlockSums<likelihood::HalfNormal> {
-  template <class T>
-  static std::optional<RateSums> of(const likelihood::HalfNormal& /*likelihood*/,
-                                    std::span<const T> values, Purpose /*purpose*/,
-                                    simd::InstructionSet set) {
-    const double log_constant = likelihood::HalfNormal::log_constant<double>(0).high;
-    return scan_block(values, set).least >= 0 ? square_sums(values, 0, log_constant, set)
-                                              : std::nullopt;
-  }
-};
 
 }  // namespace conjugate

@@ -21,11 +21,6 @@ class InverseGammaKnownShape : public detail::RateLikelihood, public detail::Kno
   template <Number K>
   explicit InverseGammaKnownShape(K shape) : KnownShape{name, shape} {}
 
-  template <Number T>
-  static constexpr Status check(T x) noexcept {
-    return check_positive(x);
-  }
-
   template <std::floating_point Real, Number T>
   [[nodiscard]] constexpr GammaFactor<Real> factor_in(T x) const noexcept {
     return {static_cast<Real>(shape()), 1 / static_cast<Real>(x)};
@@ -48,6 +43,9 @@ class InverseGammaKnownShape : public detail::RateLikelihood, public detail::Kno
       const conjugate::Gamma<Real>& posterior) const {
     return {posterior.shape(), shape(), Scale{posterior.scale()}};
   }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
 };
 
 }  // namespace conjugate::likelihood

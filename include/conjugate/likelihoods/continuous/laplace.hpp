@@ -2,8 +2,8 @@
 /// Laplace values of known location μ, with an unknown rate. A prior on the scale is an
 /// `InverseGamma`.
 ///
-///     Gamma(a, rate b), n values  →  Gamma(a + n, rate b + Σ|x − μ|)  →  DoubleLomax(a, μ, scale
-///     b)
+///     Gamma(a, rate b), n values  →  Gamma(a + n, rate b + Σ|x − μ|)
+///                                 →  DoubleLomax(a, μ, scale b)
 #pragma once
 
 #include <concepts>
@@ -16,7 +16,7 @@
 
 namespace conjugate::likelihood {
 
-class Laplace : public detail::ScaleLikelihood {
+class Laplace : public detail::ScaleLikelihood, public detail::FixedShape<1> {
  public:
   static constexpr std::string_view name = "Laplace";
 

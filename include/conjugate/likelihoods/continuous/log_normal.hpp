@@ -1,7 +1,7 @@
 /// \file
-/// Positive values whose logarithms are normal. Each likelihood here is a normal one applied to log
-/// x, with the same priors and updates. The evidence gains the Jacobian 1/x, and the predictive is
-/// a `LogNormal` or a `LogStudentT`.
+/// Positive values whose logarithms are normal. Each likelihood here is a normal one applied to
+/// log x, with the same priors and updates. The marginal likelihood gains the Jacobian 1/x, and the
+/// predictive is a `LogNormal` or a `LogStudentT`.
 #pragma once
 
 #include <algorithm>
@@ -11,10 +11,9 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <type_traits>
-#include <utility>
 
 #include <conjugate/distributions/continuous/log_normal.hpp>
+#include <conjugate/distributions/continuous/log_normal_mean.hpp>
 #include <conjugate/distributions/continuous/log_student_t.hpp>
 #include <conjugate/likelihoods/continuous/normal.hpp>
 #include <conjugate/likelihoods/continuous/normal_known_mean.hpp>
@@ -68,11 +67,40 @@ class OfLogs {
   template <std::floating_point Real, Number T>
   [[nodiscard]] DoubleDouble<Real> log_constant(T x) const noexcept {
     const Real log_x = std::log(static_cast<Real>(x));
-    if constexpr (HasLogConstant<Inner, Real>) {
-      return log_constant_of<Real>(logarithm_, log_x) - log_x;
-    } else {
-      return -log_x;
-    }
+    return log_constant_of<Real>(logarithm_, log_x) - log_x;
+  }
+
+  template <simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<KernelOf<Inner, double>>> batch(std::span<const T> values,
+                                                                    BatchPlan plan) const {
+    Batch<KernelOf<Inner, double>> result;
+    std::array<double, buffer_size> logs;
+    const auto add_block = [&](std::span<const T> block) -> bool {
+      const std::optional<LogScan> seen = scan_logs(block, plan.set);
+      if (!seen) {
+        return false;
+      }
+      // A SIMD log may differ from a scalar one by an ulp. That would outlast a removal, and it
+      // must be small beside the spread.
+      if (plan.purpose != Purpose::removal &&
+          std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256) {
+        simd::dispatch<void>(plan.set,
+                             [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
+      } else {
+        std::ranges::transform(block, logs.begin(),
+                               [](T x) -> double { return std::log(static_cast<double>(x)); });
+      }
+      const auto part = logarithm_.batch(std::span<const double>(logs.data(), block.size()), plan);
+      result.log_constant += part ? part->log_constant - seen->sum : 0;
+      return part && result.factor.multiply(part->factor);
+    };
+    return all_blocks(values, logs.size(), add_block) ? std::optional{result} : std::nullopt;
+  }
+
+  template <Kernel K>
+  [[nodiscard]] constexpr auto count_of(const K& kernel) const noexcept
+      -> decltype(logarithm().count_of(kernel)) {
+    return logarithm_.count_of(kernel);
   }
 
   /// With no prior to set the spread, the rounding of the logs must be small beside their own.
@@ -109,43 +137,6 @@ class OfLogs {
   Inner logarithm_;
 };
 
-template <class L>
-using InnerOf = std::remove_cvref_t<decltype(std::declval<const L&>().logarithm())>;
-
-template <class L>
-  requires std::derived_from<L, OfLogs<InnerOf<L>>>
-struct Bulk<L> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
-                  SufficientStatistic<L, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    std::array<Real, buffer_size> logs;
-    return all_blocks(values, logs.size(), [&](std::span<const T> block) -> bool {
-      const std::optional<LogScan> seen = scan_logs(block, set);
-      if (!seen) {
-        return false;
-      }
-      // A vector log may differ from a scalar one by an ulp. That would outlast a removal, and it
-      // must be small beside the spread.
-      if (purpose != Purpose::removal &&
-          std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256) {
-        simd::dispatch<void>(set,
-                             [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
-      } else {
-        std::ranges::transform(block, logs.begin(),
-                               [](T x) -> double { return std::log(static_cast<double>(x)); });
-      }
-      SufficientStatistic<InnerOf<L>, Real> part{likelihood.logarithm()};
-      tally.log_constant -= seen->sum;
-      return Bulk<InnerOf<L>>::add(likelihood.logarithm(),
-                                   std::span<const double>(logs.data(), block.size()), purpose,
-                                   part, set) &&
-             tally.merge(part);
-    });
-  }
-};
-
 }  // namespace detail
 
 namespace likelihood {
@@ -155,6 +146,16 @@ struct LogNormal : detail::OfLogs<Normal> {
   static constexpr std::string_view name = "LogNormal";
 
   constexpr LogNormal() noexcept : OfLogs{Normal{}} {}
+
+  template <std::floating_point Real>
+  [[nodiscard]] static LogNormalMean<Real> mean_outcome(const NormalInverseGamma<Real>& posterior) {
+    return LogNormalMean<Real>{posterior};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static LogNormalMean<Real> mean_outcome(const NormalGamma<Real>& posterior) {
+    return mean_outcome(posterior.on_variance());
+  }
 };
 
 /// The mean of the logarithm is unknown, and its variance is given.
@@ -167,6 +168,17 @@ struct LogNormalKnownVariance : detail::OfLogs<NormalKnownVariance> {
   template <Number V>
   explicit LogNormalKnownVariance(V)
       CONJUGATE_DETAIL_REFUSED("say Variance, StdDev or Precision, as in Variance{0.02}");
+
+  [[nodiscard]] constexpr Precision<long double> unit_information() const {
+    return logarithm().unit_information();
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::LogNormal<Real> mean_outcome(
+      const conjugate::Normal<Real>& posterior) const {
+    return conjugate::LogNormal<Real>{conjugate::Normal<Real>{
+        posterior.mean() + logarithm().variance() / 2, Variance{posterior.variance()}}};
+  }
 
  private:
   friend detail::Restorer;

@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -18,6 +19,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/core/observations.hpp>
+#include <conjugate/distributions/multivariate/normal_gamma.hpp>
 #include <conjugate/kernels/normal.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
 #include <conjugate/likelihoods/detail/power_sums.hpp>
@@ -51,6 +53,22 @@ struct Normal {
     return {x};
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] static std::optional<Batch<detail::PowerSums<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    const auto sums = detail::power_sums<double>(values, plan.purpose, plan.set);
+    return sums ? std::optional{Batch<detail::PowerSums<double>>{*sums}} : std::nullopt;
+  }
+
+  [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {
+    return group.count();
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr Real count_of(const NormalKernel<Real>& kernel) noexcept {
+    return kernel.count();
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Normal<Real> distribution(
       const std::array<Real, 2>& mean_and_variance) {
@@ -65,9 +83,10 @@ struct Normal {
             Scale{std::sqrt(variance + variance / posterior.kappa())}};
   }
 
-  template <std::floating_point Real>
-  [[nodiscard]] static StudentT<Real> predictive(const NormalGamma<Real>& posterior) {
-    return predictive(posterior.on_variance());
+  template <class Posterior>
+  [[nodiscard]] static auto mean_outcome(const Posterior& posterior)
+      -> decltype(posterior.mean_marginal()) {
+    return posterior.mean_marginal();
   }
 
   template <std::floating_point Real>
@@ -87,19 +106,6 @@ struct default_likelihood<NormalInverseGamma<Real>, T> {
 template <std::floating_point Real, ObservationOf<likelihood::Normal> T>
 struct default_likelihood<NormalGamma<Real>, T> {
   static constexpr likelihood::Normal of(const NormalGamma<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::Normal> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::Normal& /*likelihood*/, std::span<const T> values,
-                  Purpose purpose, SufficientStatistic<likelihood::Normal, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    tally.count += std::ssize(values);
-    const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);
-    return sums && tally.kernel.multiply(*sums);
-  }
 };
 
 }  // namespace conjugate

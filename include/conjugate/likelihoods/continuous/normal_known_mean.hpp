@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -21,7 +22,7 @@ namespace conjugate {
 namespace likelihood {
 
 /// An observation is a number, or the `Moments` of a group.
-class NormalKnownMean : public detail::ScaleLikelihood {
+class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShape<1, 2> {
  public:
   static constexpr std::string_view name = "NormalKnownMean";
 
@@ -41,7 +42,8 @@ class NormalKnownMean : public detail::ScaleLikelihood {
 
   /// A database has rounded the moments, which matters if the group is removed value by value.
   template <std::floating_point Real>
-  [[nodiscard]] constexpr detail::TwoTotals<Real> factor_in(const Moments& group) const noexcept {
+  [[nodiscard]] constexpr detail::ExactExponents<Real> factor_in(
+      const Moments& group) const noexcept {
     const auto count = static_cast<Real>(group.count());
     const Real exposure =
         static_cast<Real>(group.squares()) / 2 + count * factor_in<Real>(group.mean()).exposure;
@@ -57,8 +59,23 @@ class NormalKnownMean : public detail::ScaleLikelihood {
   }
 
   template <std::floating_point Real, class T>
-  [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(const T& x) noexcept {
-    return -detail::log_two_pi<Real> / 2 * static_cast<Real>(detail::count_of(x));
+  [[nodiscard]] constexpr detail::DoubleDouble<Real> log_constant(const T& x) const noexcept {
+    return -detail::log_two_pi<Real> / 2 * static_cast<Real>(detail::count_of(*this, x));
+  }
+
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    return detail::rate_batch(
+        *this, values, plan, [&](std::span<const T> block) -> std::optional<detail::RateSums> {
+          return detail::square_sums(block, static_cast<double>(mean_),
+                                     -detail::log_two_pi<double> / 2, plan.set);
+        });
+  }
+
+  using FixedShape::count_of;
+  [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {
+    return group.count();
   }
 
   template <std::floating_point Real>
@@ -77,15 +94,5 @@ class NormalKnownMean : public detail::ScaleLikelihood {
 };
 
 }  // namespace likelihood
-
-template <>
-struct detail::BlockSums<likelihood::NormalKnownMean> {
-  template <class T>
-  static std::optional<RateSums> of(const likelihood::NormalKnownMean& normal,
-                                    std::span<const T> values, Purpose /*purpose*/,
-                                    simd::InstructionSet set) {
-    return square_sums(values, static_cast<double>(normal.mean()), -log_two_pi<double> / 2, set);
-  }
-};
 
 }  // namespace conjugate

@@ -7,8 +7,11 @@
 
 #include <cmath>
 #include <concepts>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/restoring.hpp>
@@ -91,8 +94,29 @@ class NormalKnownVariance {
     if constexpr (std::same_as<T, Measurement>) {
       return log_peak(static_cast<Real>(x.variance()));
     } else {
-      return static_cast<Real>(log_peak_) * static_cast<Real>(detail::count_of(x));
+      return static_cast<Real>(log_peak_) * static_cast<Real>(detail::count_of(*this, x));
     }
+  }
+
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<std::pair<detail::PowerSums<double>, double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    const auto sums = detail::power_sums<double>(values, plan.purpose, plan.set);
+    if (!sums || !check_has_variance()) {
+      return std::nullopt;
+    }
+    return Batch<std::pair<detail::PowerSums<double>, double>>{
+        {*sums, static_cast<double>(precision_)},
+        log_constant<double>(T{0}) * static_cast<double>(values.size())};
+  }
+
+  [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {
+    return group.count();
+  }
+
+  /// The Fisher information of one observation.
+  [[nodiscard]] constexpr Precision<long double> unit_information() const {
+    return Precision{1 / variance()};
   }
 
   template <std::floating_point Real>
@@ -105,6 +129,15 @@ class NormalKnownVariance {
       const conjugate::Normal<Real>& posterior) const {
     return {posterior.mean(),
             Variance{posterior.variance() + static_cast<detail::Wide<Real>>(variance())}};
+  }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static conjugate::Normal<Real> mean_outcome(
+      const conjugate::Normal<Real>& posterior) {
+    return posterior;
   }
 
  private:
@@ -136,22 +169,6 @@ class NormalKnownVariance {
 template <std::floating_point Real>
 struct default_likelihood<Normal<Real>, Measurement> {
   static constexpr likelihood::NormalKnownVariance of(const Normal<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::NormalKnownVariance> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::NormalKnownVariance& normal, std::span<const T> values,
-                  Purpose purpose,
-                  SufficientStatistic<likelihood::NormalKnownVariance, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    const auto precision = static_cast<double>(normal.factor(0).precision);
-    tally.count += std::ssize(values);
-    tally.log_constant = normal.log_constant<double>(0) * static_cast<double>(values.size());
-    const std::optional<PowerSums<Real>> sums = power_sums<Real>(values, purpose, set);
-    return normal.check(0) && sums && tally.kernel.multiply(*sums, precision);
-  }
 };
 
 }  // namespace conjugate

@@ -1,8 +1,8 @@
 /// \file
 /// Pareto values of known minimum m, with an unknown shape, which is the rate of log(x/m).
 ///
-///     Gamma(a, rate b), n values  →  Gamma(a + n, rate b + Σ log(x/m))  →  LogLomax(Lomax(a, b),
-///     m)
+///     Gamma(a, rate b), n values  →  Gamma(a + n, rate b + Σ log(x/m))
+///                                 →  LogLomax(Lomax(a, b), m)
 #pragma once
 
 #include <concepts>

@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -41,6 +42,22 @@ struct Uniform {
     return {x};
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] static std::optional<Batch<ParetoFactor<double, std::int64_t>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    const detail::simd::Scan seen = detail::scan_block(values, plan.set);
+    if (plan.set == detail::simd::InstructionSet::scalar || !detail::is_finite(seen.sum) ||
+        seen.least < 0) {
+      return std::nullopt;
+    }
+    return Batch<ParetoFactor<double, std::int64_t>>{{seen.greatest, std::ssize(values)}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr Real count_of(const ParetoKernel<Real>& kernel) noexcept {
+    return kernel.count();
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Uniform<Real> distribution(Real bound) {
     return {0, bound};
@@ -51,6 +68,9 @@ struct Uniform {
       const conjugate::Pareto<Real>& posterior) {
     return {posterior.shape(), Scale{posterior.scale()}};
   }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
 };
 
 }  // namespace likelihood
@@ -58,21 +78,6 @@ struct Uniform {
 template <std::floating_point Real, Number T>
 struct default_likelihood<Pareto<Real>, T> {
   static constexpr likelihood::Uniform of(const Pareto<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::Uniform> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::Uniform& /*likelihood*/, std::span<const T> values,
-                  Purpose /*purpose*/, SufficientStatistic<likelihood::Uniform, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    const simd::Scan seen = scan_block(values, set);
-    tally.count += std::ssize(values);
-    return set != simd::InstructionSet::scalar && is_finite(seen.sum) && seen.least >= 0 &&
-           tally.kernel.multiply(
-               ParetoFactor<double, std::int64_t>{seen.greatest, std::ssize(values)});
-  }
 };
 
 }  // namespace conjugate

@@ -51,6 +51,11 @@ class VonMises {
   }
 
   template <std::floating_point Real>
+  [[nodiscard]] constexpr Real count_of(const VonMisesKernel<Real>& kernel) const noexcept {
+    return kernel.concentration() / static_cast<Real>(concentration_);
+  }
+
+  template <std::floating_point Real>
   [[nodiscard]] constexpr conjugate::VonMises<Real> distribution(Real direction) const {
     return {direction, concentration_};
   }

@@ -76,6 +76,9 @@ class PowerHazard : public HazardLikelihood {
     return {shape_, posterior.shape(), Scale{scale_at<Wide<Real>>(posterior.rate())}};
   }
 
+  /// The mean is proportional to this power of λ.
+  [[nodiscard]] constexpr long double mean_exponent() const noexcept { return -1 / shape_; }
+
  protected:
   [[nodiscard]] constexpr const long double& exponent() const noexcept { return shape_; }
 

@@ -1,5 +1,5 @@
 /// \file
-/// What the likelihoods' vector paths share. Each is false where it cannot vouch for the values.
+/// What the likelihoods' `batch` members share. Each gives nothing for a bad or extreme value.
 #pragma once
 
 #include <algorithm>
@@ -12,19 +12,24 @@
 #include <optional>
 #include <span>
 
-#include <conjugate/core/detail/batches.hpp>
+#include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/ranges.hpp>
-#include <conjugate/core/sufficient_statistic.hpp>
 #include <conjugate/detail/simd/loops.hpp>
+#include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate::detail {
 
-/// The loops sum in `double`, so a wider summary goes one value at a time.
-template <class T, class Real>
-concept BulkOf = simd::Vectorizable<T> && std::same_as<Real, double>;
+/// A `Purpose`, with the instruction set to use, which only tests choose.
+struct BatchPlan {
+  Purpose purpose;
+  simd::InstructionSet set;
+
+  BatchPlan(Purpose given, simd::InstructionSet chosen = simd::best_instruction_set()) noexcept
+      : purpose{given}, set{chosen} {}
+};
 
 /// Short enough to stay in the first cache, and for a sum's rounding error to stay near an ulp.
-inline constexpr std::size_t bulk_block = 4096;
+inline constexpr std::size_t batch_block = 4096;
 
 template <simd::Vectorizable T>
 simd::Scan scan_block(std::span<const T> block, simd::InstructionSet set) {
@@ -41,7 +46,7 @@ struct CountScan {
 template <simd::Vectorizable T>
 std::optional<CountScan> scan_counts(std::span<const T> values, simd::InstructionSet set) {
   CountScan counts;
-  const bool valid = all_blocks(values, bulk_block, [&](std::span<const T> block) -> bool {
+  const bool valid = all_blocks(values, batch_block, [&](std::span<const T> block) -> bool {
     const simd::Scan seen = scan_block(block, set);
     if (!seen.whole || !is_finite(seen.sum) || seen.least < 0 || seen.sum >= 0x1p52 ||
         counts.total > INT64_MAX / 2) {
@@ -140,7 +145,7 @@ std::optional<LogScan> scan_logs(std::span<const T> block, simd::InstructionSet 
                  all.least, all.greatest};
 }
 
-/// Whether a log likelihood that a vector loop has summed may stand in for the counts' constants.
+/// Whether a log likelihood that a SIMD loop has summed may stand in for the counts' constants.
 /// It is rounded by its own size, which an outlier would leave behind when it is removed.
 inline bool is_small_enough(DoubleDouble<double> log_likelihood, std::size_t size,
                             Purpose purpose) noexcept {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <conjugate/core/fields.hpp>
+#include <conjugate/kernels/gamma.hpp>
 #include <conjugate/likelihoods/detail/rates.hpp>
 
 namespace conjugate::detail {
@@ -20,6 +21,19 @@ class KnownShape {
 
   [[nodiscard]] constexpr long double shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Fields<Field<"shape", long double>> fields() const { return {shape_}; }
+
+  template <Number T>
+  static constexpr Status check(T x) noexcept {
+    return check_positive(x);
+  }
+
+  /// The Fisher information of one observation is this over λ².
+  [[nodiscard]] constexpr long double unit_information() const noexcept { return shape_; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr Real count_of(const GammaKernel<Real>& kernel) const noexcept {
+    return kernel.count() / static_cast<Real>(shape_);
+  }
 
  protected:
   /// log(x^(k − 1)/Γ(k)), with the digits that a large shape needs.

@@ -13,7 +13,7 @@
 
 namespace conjugate::detail {
 
-class LogRatioLikelihood : public RateLikelihood {
+class LogRatioLikelihood : public RateLikelihood, public FixedShape<1> {
  public:
   LogRatioLikelihood(long double bound, Side side) noexcept
       : bound_{bound}, log_bound_{extended_log<double>(static_cast<double>(bound))}, side_{side} {}
@@ -29,33 +29,31 @@ class LogRatioLikelihood : public RateLikelihood {
     return -std::log(static_cast<Real>(x));
   }
 
+  template <simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<ExactExponents<double>>> batch(std::span<const T> values,
+                                                                   BatchPlan plan) const {
+    return rate_batch(
+        *this, values, plan, [&](std::span<const T> block) -> std::optional<RateSums> {
+          const std::optional<LogScan> logs = scan_logs(block, plan.set);
+          if (!logs || (side_ == Side::upper ? logs->least < bound_ : logs->greatest > bound_)) {
+            return std::nullopt;
+          }
+          const auto size = static_cast<double>(block.size());
+          const double exposure = magnitude((logs->sum - log_bound_ * size).high);
+          // The sum is off by about √size ulps of 1, which is too much for values close to the
+          // bound.
+          return exposure > size / 1024 ? std::optional{RateSums{1, exposure, -logs->sum}}
+                                        : std::nullopt;
+        });
+  }
+
  protected:
   [[nodiscard]] constexpr const long double& bound() const noexcept { return bound_; }
 
  private:
-  template <class>
-  friend struct BlockSums;
-
   long double bound_;
   DoubleDouble<double> log_bound_;
   Side side_;
-};
-
-template <std::derived_from<LogRatioLikelihood> L>
-struct BlockSums<L> {
-  template <class T>
-  static std::optional<RateSums> of(const LogRatioLikelihood& likelihood, std::span<const T> values,
-                                    Purpose /*purpose*/, simd::InstructionSet set) {
-    const std::optional<LogScan> logs = scan_logs(values, set);
-    if (!logs || (likelihood.side_ == Side::upper ? logs->least < likelihood.bound_
-                                                  : logs->greatest > likelihood.bound_)) {
-      return std::nullopt;
-    }
-    const auto size = static_cast<double>(values.size());
-    const double exposure = magnitude((logs->sum - likelihood.log_bound_ * size).high);
-    // The sum is off by about √size ulps of 1, which is too much for values that hug the bound.
-    return exposure > size / 1024 ? std::optional{RateSums{1, exposure, -logs->sum}} : std::nullopt;
-  }
 };
 
 }  // namespace conjugate::detail

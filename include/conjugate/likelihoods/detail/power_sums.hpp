@@ -1,12 +1,11 @@
 /// \file
-/// Σx and Σx² of a batch, by the vector loops: rounded about once, or exact for later removals.
+/// Σx and Σx² of a batch, by SIMD: rounded about once, or exact for later removals.
 /// Each is nothing if a value is bad or extreme.
 #pragma once
 
 #include <concepts>
 #include <optional>
 #include <span>
-#include <type_traits>
 
 #include <conjugate/core/sufficient_statistic.hpp>
 #include <conjugate/detail/simd/loops.hpp>
@@ -41,7 +40,7 @@ std::optional<CentredTotals<Real>> centred_totals(std::span<const T> values,
     totals.squares += distance * (deviations + sums.deviations) + sums.squares;
     return is_finite(totals.squares.high);
   };
-  return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add)
+  return set != simd::InstructionSet::scalar && all_blocks(values, batch_block, add)
              ? std::optional{totals}
              : std::nullopt;
 }
@@ -64,7 +63,7 @@ std::optional<PowerSums<Real>> exact_power_sums(std::span<const T> values,
     totals.squares.error_bound += sums.squares_error;
     return sums.is_valid;
   };
-  return all_blocks(values, bulk_block, add) ? std::optional{totals} : std::nullopt;
+  return all_blocks(values, batch_block, add) ? std::optional{totals} : std::nullopt;
 }
 
 template <std::floating_point Real, simd::Vectorizable T>

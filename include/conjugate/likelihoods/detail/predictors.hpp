@@ -4,6 +4,8 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/conjugacy.hpp>
@@ -75,6 +77,11 @@ class Predictors {
     requires(OneOutput ? Number<Y> : EigenVector<Y>)
   [[nodiscard]] Rows<Strided<long double>, Held<Y>> factor(const Y& outcome) const {
     return {strided(row_, Lay::as_row), held(outcome, Lay::as_row)};
+  }
+
+  template <std::derived_from<AnyRegressionStatistic> K>
+  [[nodiscard]] static auto count_of(const K& kernel) noexcept -> decltype(kernel.count()) {
+    return kernel.count();
   }
 
  protected:

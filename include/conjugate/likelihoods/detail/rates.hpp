@@ -8,7 +8,6 @@
 #include <concepts>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include <conjugate/core/observations.hpp>
 #include <conjugate/detail/numerics/special/double_double_log.hpp>
@@ -28,6 +27,20 @@ struct RateLikelihood {
   }
 };
 
+/// One whose every observation, uncensored, has the exponent k = Numerator/Denominator.
+template <int Numerator, int Denominator = 1>
+struct FixedShape {
+  /// The Fisher information of one observation is this over λ².
+  [[nodiscard]] static constexpr double unit_information() noexcept {
+    return double{Numerator} / Denominator;
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr Real count_of(const GammaKernel<Real>& kernel) noexcept {
+    return kernel.count() * Denominator / Numerator;
+  }
+};
+
 /// One whose 1/λ is a scale or a variance, on which an `InverseGamma` may sit.
 struct ScaleLikelihood : RateLikelihood {
   static constexpr bool reciprocal_prior = true;
@@ -35,6 +48,8 @@ struct ScaleLikelihood : RateLikelihood {
 
 /// One of lifetimes, whose hazard is proportional to λ.
 struct HazardLikelihood : ScaleLikelihood {
+  [[nodiscard]] static constexpr double unit_information() noexcept { return 1; }
+
   /// A unit fails at most once.
   template <std::floating_point Real>
   [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left, Real count) noexcept {
@@ -61,63 +76,51 @@ struct RateSums {
   DoubleDouble<double> log_constant{};
 };
 
-/// A specialisation gives a likelihood of a rate its vector path. It has
-/// `of(likelihood, block, constants, set)`, which gives `RateSums` or, to give up, nothing.
-template <class L>
-struct BlockSums {};
-
-template <std::derived_from<RateLikelihood> L>
-struct Bulk<L> {
-  template <class T, class Real>
-    requires BulkOf<T, Real> && requires(const L& likelihood, std::span<const T> block) {
-      BlockSums<L>::of(likelihood, block, Purpose::evidence, simd::InstructionSet::scalar);
-    }
-  static bool add(const L& likelihood, std::span<const T> values, Purpose purpose,
-                  SufficientStatistic<L, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    tally.count += std::ssize(values);
-    ExactSum<Real> count;
-    ExactSum<Real> exposure;
-    const auto add_block = [&](std::span<const T> block) -> bool {
-      const std::optional<RateSums> sums = BlockSums<L>::of(likelihood, block, purpose, set);
-      if (!sums) {
-        return false;
-      }
-      tally.log_constant += sums->log_constant;
-      if (sums->count_each == 1) {
-        count += std::ssize(block);
-      } else {
-        count.rest.accumulate(
-            DoubleDouble<double>::product(sums->count_each, static_cast<double>(block.size())));
-      }
-      if (purpose == Purpose::removal) {
-        add_exposures(likelihood, block, exposure, set);
-      } else {
-        exposure += sums->exposure;
-      }
-      return true;
-    };
-    return set != simd::InstructionSet::scalar && all_blocks(values, bulk_block, add_block) &&
-           tally.kernel.multiply(TwoTotals<Real>{count, exposure});
+/// Adds the very exposures that single values give, so that each can later be removed.
+template <class L, simd::Vectorizable T>
+void add_exposures(const L& likelihood, std::span<const T> block, ExactSum<double>& total,
+                   simd::InstructionSet set) {
+  std::array<double, batch_block> buffer;
+  const std::span<double> exposures = std::span{buffer}.first(block.size());
+  std::ranges::transform(block, exposures.begin(), [&](T x) -> double {
+    return static_cast<double>(factor_of<double>(likelihood, x).exposure);
+  });
+  if (const auto sums = exact_power_sums<false, double, double>(exposures, set)) {
+    total += ExactSum<double>{0, sums->sum};
+  } else {
+    std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
   }
+}
 
- private:
-  /// Adds the very numbers that single values give, so that each can later be removed.
-  template <class T, class Real>
-  static void add_exposures(const L& likelihood, std::span<const T> block, ExactSum<Real>& total,
-                            simd::InstructionSet set) {
-    std::array<Real, bulk_block> buffer;
-    const std::span<Real> exposures = std::span{buffer}.first(block.size());
-    std::ranges::transform(block, exposures.begin(), [&](T x) -> double {
-      return static_cast<double>(factor_of<double>(likelihood, x).exposure);
-    });
-    if (const auto sums = exact_power_sums<false, Real, Real>(exposures, set)) {
-      total += ExactSum<Real>{0, sums->sum};
+/// The batch of a likelihood of a rate, from `sums_of(block)`, an optional `RateSums`.
+template <class L, simd::Vectorizable T, std::invocable<std::span<const T>> SumsOf>
+std::optional<Batch<ExactExponents<double>>> rate_batch(const L& likelihood,
+                                                        std::span<const T> values, BatchPlan plan,
+                                                        SumsOf sums_of) {
+  Batch<ExactExponents<double>> batch;
+  const auto add_block = [&](std::span<const T> block) -> bool {
+    const std::optional<RateSums> sums = sums_of(block);
+    if (!sums) {
+      return false;
+    }
+    batch.log_constant += sums->log_constant;
+    if (sums->count_each == 1) {
+      batch.factor.first += std::ssize(block);
     } else {
-      std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
+      batch.factor.first.rest.accumulate(
+          DoubleDouble<double>::product(sums->count_each, static_cast<double>(block.size())));
     }
-  }
-};
+    if (plan.purpose == Purpose::removal) {
+      add_exposures(likelihood, block, batch.factor.second, plan.set);
+    } else {
+      batch.factor.second += sums->exposure;
+    }
+    return true;
+  };
+  return plan.set != simd::InstructionSet::scalar && all_blocks(values, batch_block, add_block)
+             ? std::optional{batch}
+             : std::nullopt;
+}
 
 /// For normal values about a known centre, with t = (x − centre)²/2.
 template <simd::Vectorizable T>

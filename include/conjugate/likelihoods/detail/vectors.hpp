@@ -4,6 +4,8 @@
 /// observation.
 #pragma once
 
+#include <concepts>
+
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/row_slices.hpp>
 #include <conjugate/core/detail/tables.hpp>
@@ -28,6 +30,11 @@ struct VectorLikelihood {
   template <TableLike T>
   [[nodiscard]] static Rows<Strided<double>, Held<T>> factor(const T& x) {
     return {{&one, shape_of(x, Lay::as_row).first, 1}, held(x, Lay::as_row)};
+  }
+
+  template <std::derived_from<AnyRegressionStatistic> K>
+  [[nodiscard]] static auto count_of(const K& kernel) noexcept -> decltype(kernel.count()) {
+    return kernel.count();
   }
 
  private:

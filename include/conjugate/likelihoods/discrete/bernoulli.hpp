@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -43,6 +44,30 @@ struct Bernoulli {
     return {x != T{0}, x == T{0}};
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] static std::optional<Batch<BetaFactor<std::int64_t>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    std::int64_t ones = -1;
+    if constexpr (std::integral<T>) {
+      if (plan.set != detail::simd::InstructionSet::scalar) {
+        ones = detail::simd::dispatch<std::int64_t>(
+            plan.set, [&](auto loops) -> std::int64_t { return count_ones(loops, values); });
+      }
+    } else if (const auto counts = detail::scan_counts(values, plan.set);
+               counts && counts->greatest <= 1) {
+      ones = counts->total;
+    }
+    if (ones < 0) {
+      return std::nullopt;
+    }
+    return Batch<BetaFactor<std::int64_t>>{{ones, std::ssize(values) - ones}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr Real count_of(const BetaKernel<Real>& kernel) noexcept {
+    return kernel.successes() + kernel.failures();
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Bernoulli<Real> distribution(Real probability) {
     return conjugate::Bernoulli<Real>{probability};
@@ -53,6 +78,14 @@ struct Bernoulli {
       const conjugate::Beta<Real>& posterior) {
     return conjugate::Bernoulli<Real>::from_odds(posterior.alpha(), posterior.beta());
   }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static conjugate::Beta<Real> mean_outcome(const conjugate::Beta<Real>& posterior) {
+    return posterior;
+  }
 };
 
 }  // namespace likelihood
@@ -60,28 +93,6 @@ struct Bernoulli {
 template <std::floating_point Real, Number T>
 struct default_likelihood<Beta<Real>, T> {
   static constexpr likelihood::Bernoulli of(const Beta<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::Bernoulli> {
-  template <class T, class Real>
-    requires simd::Vectorizable<T>
-  static bool add(const likelihood::Bernoulli& /*likelihood*/, std::span<const T> tosses,
-                  Purpose /*purpose*/, SufficientStatistic<likelihood::Bernoulli, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    std::int64_t ones = -1;
-    if constexpr (std::integral<T>) {
-      if (set != simd::InstructionSet::scalar) {
-        ones = simd::dispatch<std::int64_t>(
-            set, [&](auto loops) -> std::int64_t { return count_ones(loops, tosses); });
-      }
-    } else if (const auto counts = scan_counts(tosses, set); counts && counts->greatest <= 1) {
-      ones = counts->total;
-    }
-    tally.count += std::ssize(tosses);
-    return ones >= 0 &&
-           tally.kernel.multiply(BetaFactor<std::int64_t>{ones, std::ssize(tosses) - ones});
-  }
 };
 
 }  // namespace conjugate

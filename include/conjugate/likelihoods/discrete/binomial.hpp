@@ -4,8 +4,10 @@
 ///     Beta(α, β), k of n  →  Beta(α + k, β + n − k)  →  BetaBinomial(n, α, β)
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -81,6 +83,33 @@ class Binomial {
     return ways += -detail::log_factorial<Real>(failures);
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<BetaFactor<std::int64_t>>> batch(std::span<const T> values,
+                                                                     detail::BatchPlan plan) const {
+    using DoubleDouble = detail::DoubleDouble<double>;
+    const auto counts = detail::scan_counts(values, plan.set);
+    if (!counts || !check(counts->greatest) || trials_ > INT64_MAX / std::ssize(values)) {
+      return std::nullopt;
+    }
+    const std::int64_t all = trials_ * std::ssize(values);
+    Batch<BetaFactor<std::int64_t>> result{{counts->total, all - counts->total}};
+    if (plan.purpose != Purpose::posterior && counts->greatest < detail::small_counts) {
+      result.log_constant = detail::sum_small_constants(*this, values, counts->greatest, plan.set);
+    } else if (plan.purpose != Purpose::posterior) {
+      // The log likelihood at its maximum is small and accurate; the kernel is taken out of it.
+      const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(all),
+                                1 - detail::epsilon<double>);
+      const DoubleDouble fit = detail::sum_log_pdf(distribution(p), values, plan.set);
+      if (!detail::is_small_enough(fit, values.size(), plan.purpose)) {
+        return std::nullopt;
+      }
+      result.log_constant =
+          fit - detail::x_log_y<double>(DoubleDouble::from_count(counts->total), p) -
+          detail::x_log_y(DoubleDouble::from_count(all - counts->total), DoubleDouble::sum(1, -p));
+    }
+    return result;
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] constexpr conjugate::Binomial<Real> distribution(Real probability) const {
     return {trials(), probability};
@@ -90,6 +119,15 @@ class Binomial {
   [[nodiscard]] constexpr BetaBinomial<Real> predictive(
       const conjugate::Beta<Real>& posterior) const {
     return {trials(), posterior.alpha(), posterior.beta()};
+  }
+
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
+
+  /// A bandit's reward is that of one trial, since observations may differ in their trials.
+  template <class Posterior>
+  [[nodiscard]] static Posterior mean_reward(const Posterior& posterior) {
+    return posterior;
   }
 
  private:
@@ -118,40 +156,6 @@ class Binomial {
 template <std::floating_point Real>
 struct default_likelihood<Beta<Real>, Trials> {
   static constexpr likelihood::Binomial of(const Beta<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::Binomial> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::Binomial& binomial, std::span<const T> successes,
-                  Purpose purpose, SufficientStatistic<likelihood::Binomial, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    const auto counts = scan_counts(successes, set);
-    if (!counts || !binomial.check(counts->greatest) ||
-        binomial.trials() > INT64_MAX / std::ssize(successes)) {
-      return false;
-    }
-    const std::int64_t trials = binomial.trials() * std::ssize(successes);
-    if (purpose != Purpose::posterior && counts->greatest < small_counts) {
-      tally.log_constant = sum_small_constants(binomial, successes, counts->greatest, set);
-    } else if (purpose != Purpose::posterior) {
-      // The log likelihood near the peak is small and accurate; take the kernel there out of it.
-      const double p = std::min(static_cast<double>(counts->total) / static_cast<double>(trials),
-                                1 - epsilon<double>);
-      const DoubleDouble<double> fit = sum_log_pdf(binomial.distribution(p), successes, set);
-      if (!is_small_enough(fit, successes.size(), purpose)) {
-        return false;
-      }
-      tally.log_constant = fit -
-                           x_log_y<double>(DoubleDouble<double>::from_count(counts->total), p) -
-                           x_log_y(DoubleDouble<double>::from_count(trials - counts->total),
-                                   DoubleDouble<double>::sum(1, -p));
-    }
-    tally.count += std::ssize(successes);
-    return static_cast<bool>(
-        tally.kernel.multiply(BetaFactor<std::int64_t>{counts->total, trials - counts->total}));
-  }
 };
 
 }  // namespace conjugate

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -26,23 +27,15 @@ namespace conjugate {
 namespace likelihood {
 
 /// An observation is a category, from 0 to K − 1. For a count of each, see `Counts`.
-class Categorical {
+class Categorical : public detail::CategoryLikelihood {
  public:
   static constexpr std::string_view name = "Categorical";
-  static constexpr SharePower jeffreys{-0.5};
 
   template <Number T>
-  constexpr explicit Categorical(T categories)
-      : categories_{detail::require_categories(name, categories)} {}
+  constexpr explicit Categorical(T categories) : CategoryLikelihood{name, categories} {}
 
-  [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
   [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>> fields() const {
     return {categories_};
-  }
-
-  template <std::floating_point Real>
-  [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
-    return DirichletKernel<Real>{categories_};
   }
 
   template <Number T>
@@ -61,51 +54,34 @@ class Categorical {
     return {{{static_cast<std::int64_t>(category), 1}}};
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::Histogram>> batch(std::span<const T> values,
+                                                              detail::BatchPlan plan) const {
+    if (std::floating_point<T> && !detail::scan_counts(values, plan.set)) {
+      return std::nullopt;
+    }
+    std::vector<std::int64_t> counts(static_cast<std::size_t>(categories_));
+    if (!(counts.size() <= many ? count_few(values, counts, plan.set)
+                                : count_many(values, counts))) {
+      return std::nullopt;
+    }
+    return Batch<detail::Histogram>{{std::move(counts), std::ssize(values)}};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static Real count_of(const DirichletKernel<Real>& kernel) noexcept {
+    return kernel.trials();
+  }
+
   template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Categorical<Real> distribution(
       const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
-    detail::check_categories(categories_, probabilities.size()).require(name);
-    return conjugate::Categorical<Real>{probabilities};
+    return conjugate::Categorical<Real>{fitting(name, probabilities)};
   }
 
   template <std::floating_point Real>
   [[nodiscard]] conjugate::Categorical<Real> predictive(const Dirichlet<Real>& posterior) const {
-    detail::check_categories(categories_, posterior.size()).require(name);
-    return conjugate::Categorical<Real>::from_weights(posterior.alpha());
-  }
-
- private:
-  std::int64_t categories_;
-};
-
-}  // namespace likelihood
-
-template <std::floating_point Real, Number T>
-struct default_likelihood<Dirichlet<Real>, T> {
-  static likelihood::Categorical of(const Dirichlet<Real>& prior) {
-    return likelihood::Categorical{prior.size()};
-  }
-};
-
-template <>
-struct detail::Bulk<likelihood::Categorical> {
-  template <class T, class Real>
-    requires simd::Vectorizable<T>
-  static bool add(const likelihood::Categorical& categorical, std::span<const T> values,
-                  Purpose /*purpose*/, SufficientStatistic<likelihood::Categorical, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    if (std::floating_point<T> && !scan_counts(values, set)) {
-      return false;
-    }
-    Histogram batch{std::vector<std::int64_t>(static_cast<std::size_t>(categorical.categories())),
-                    std::ssize(values)};
-    if (!(batch.counts.size() <= many ? count_few(values, batch.counts, set)
-                                      : count_many(values, batch.counts))) {
-      return false;
-    }
-    tally.kernel = DirichletKernel<Real>{std::move(batch)};
-    tally.count += std::ssize(values);
-    return true;
+    return conjugate::Categorical<Real>::from_weights(fitting(name, posterior.alpha()));
   }
 
  private:
@@ -113,11 +89,11 @@ struct detail::Bulk<likelihood::Categorical> {
 
   template <class T>
   static bool count_few(std::span<const T> values, std::span<std::int64_t> counts,
-                        simd::InstructionSet set) {
+                        detail::simd::InstructionSet set) {
     std::array<std::uint32_t, many> storage;
     const std::span bins = std::span{storage}.first(counts.size());
     std::ranges::fill(bins, 0);
-    const bool valid = fill_histogram(values, bins, set);
+    const bool valid = detail::fill_histogram(values, bins, set);
     std::ranges::copy(bins, counts.begin());
     return valid;
   }
@@ -126,14 +102,23 @@ struct detail::Bulk<likelihood::Categorical> {
   template <class T>
   static bool count_many(std::span<const T> values, std::span<std::int64_t> counts) {
     std::vector<std::uint8_t> last_bytes(counts.size());
-    const bool valid = count_singly(values, counts.size(),
-                                    [bytes = last_bytes.data(), counts](std::size_t bin) -> void {
-                                      if (++bytes[bin] == 0) [[unlikely]] {
-                                        counts[bin] += 256;
-                                      }
-                                    });
+    const bool valid = detail::count_singly(
+        values, counts.size(), [bytes = last_bytes.data(), counts](std::size_t bin) -> void {
+          if (++bytes[bin] == 0) [[unlikely]] {
+            counts[bin] += 256;
+          }
+        });
     std::ranges::transform(counts, last_bytes, counts.begin(), std::plus{});
     return valid;
+  }
+};
+
+}  // namespace likelihood
+
+template <std::floating_point Real, Number T>
+struct default_likelihood<Dirichlet<Real>, T> {
+  static likelihood::Categorical of(const Dirichlet<Real>& prior) {
+    return likelihood::Categorical{prior.size()};
   }
 };
 

@@ -8,10 +8,10 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/detail/tracking.hpp>
 #include <conjugate/distributions/discrete/hypergeometric.hpp>
 #include <conjugate/kernels/detail/urn.hpp>
 #include <conjugate/likelihoods/discrete/binomial.hpp>
@@ -50,8 +50,8 @@ class Hypergeometric {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] constexpr UrnKernel<Real> kernel() const noexcept {
-    return UrnKernel<Real>{population_};
+  [[nodiscard]] constexpr detail::UrnKernel<Real> kernel() const noexcept {
+    return detail::UrnKernel<Real>{population_};
   }
 
   static constexpr Status check(Trials x) noexcept { return Binomial::check(x); }
@@ -122,25 +122,6 @@ class Hypergeometric {
 template <std::floating_point Real>
 struct default_likelihood<BetaBinomial<Real>, Trials> {
   static constexpr likelihood::Hypergeometric of(const BetaBinomial<Real>& /*prior*/) { return {}; }
-};
-
-/// A model refuses to draw more items than its prior has.
-template <std::floating_point P>
-struct detail::Tracker<BetaBinomial<P>, likelihood::Hypergeometric> {
-  using Urn = UrnKernel<Wide<P>>;
-
-  std::int64_t population;
-
-  Tracker(const BetaBinomial<P>& prior, const likelihood::Hypergeometric& /*likelihood*/) noexcept
-      : population{prior.trials()} {}
-
-  Status check(const Urn& kernel, const Urn& part) const noexcept {
-    return kernel.check_room(population, part.draws());
-  }
-  static void multiply(const Urn& /*part*/) noexcept {}
-  static void divide(const Urn& /*part*/, const Urn& /*kernel*/) noexcept {}
-  static void restart(const Urn& /*kernel*/) noexcept {}
-  static bool is_precise(const Urn& /*kernel*/) noexcept { return true; }
 };
 
 }  // namespace conjugate

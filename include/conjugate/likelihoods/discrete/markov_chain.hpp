@@ -3,11 +3,11 @@
 /// path is taken as given.
 ///
 ///     DirichletRows(α), counts kᵢⱼ of steps from i to j  →  DirichletRows(α + k)
-///                                                        →  Categorical(row `from` of α,
-///                                                        normalised)
+///         →  Categorical(row `from` of α, normalised)
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -79,8 +79,8 @@ class MarkovChain {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] TransitionKernel<Real> kernel() const {
-    return TransitionKernel<Real>{states_};
+  [[nodiscard]] detail::TransitionKernel<Real> kernel() const {
+    return detail::TransitionKernel<Real>{states_};
   }
 
   constexpr Status check(Transition x) const noexcept {
@@ -93,11 +93,19 @@ class MarkovChain {
     return from_ < 0 ? check_has_from() : check_state(to);
   }
 
-  [[nodiscard]] static constexpr Transition factor(Transition x) noexcept { return x; }
+  /// One cell of the matrix, which is numbered row by row.
+  [[nodiscard]] constexpr std::array<detail::CategoryCount, 1> factor(Transition x) const noexcept {
+    return {{{x.from * states_ + x.to, 1}}};
+  }
 
   template <Number T>
-  [[nodiscard]] constexpr Transition factor(T to) const {
-    return {.from = from_, .to = to};
+  [[nodiscard]] constexpr std::array<detail::CategoryCount, 1> factor(T to) const {
+    return factor(Transition{.from = from_, .to = to});
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static Real count_of(const detail::TransitionKernel<Real>& kernel) noexcept {
+    return kernel.trials();
   }
 
   template <std::floating_point Real>
@@ -152,24 +160,6 @@ template <std::floating_point Real>
 struct default_likelihood<DirichletRows<Real>, Transition> {
   static likelihood::MarkovChain of(const DirichletRows<Real>& prior) {
     return likelihood::MarkovChain{prior.size()};
-  }
-};
-
-/// The evidence of one step, at a cost that does not grow with the states.
-template <std::floating_point P>
-struct detail::SparseEvidence<DirichletRows<P>, likelihood::MarkovChain> {
-  template <std::floating_point Real, ObservationOf<likelihood::MarkovChain> T>
-  static std::optional<P> of(const DirichletRows<P>& prior,
-                             const Summary<likelihood::MarkovChain, Real>& seen, const T& x) {
-    seen.kernel().check_fits(prior).require("log_evidence");
-    seen.likelihood().check(x).for_observation(0).require(likelihood::MarkovChain::name);
-    const Transition step = seen.likelihood().factor(x);
-    const std::int64_t from = step.from;
-    return static_cast<P>(
-        seen.kernel()
-            .row(from)
-            .log_predictive(prior.row(from), likelihood::Categorical::factor<std::int64_t>(step.to))
-            .value());
   }
 };
 

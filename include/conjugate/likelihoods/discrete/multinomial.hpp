@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -24,21 +25,16 @@ namespace likelihood {
 
 /// An observation is `Counts` or `SparseCounts`, which carry their own number of trials. The
 /// likelihood's trials are those to predict.
-class Multinomial {
+class Multinomial : public detail::CategoryLikelihood {
  public:
   static constexpr std::string_view name = "Multinomial";
-  static constexpr SharePower jeffreys{-0.5};
 
   template <Number T>
-  constexpr explicit Multinomial(T categories)
-      : categories_{detail::require_categories(name, categories)} {}
+  constexpr explicit Multinomial(T categories) : CategoryLikelihood{name, categories} {}
 
   template <Number T, Number N>
   constexpr Multinomial(T categories, N trials)
-      : categories_{detail::require_categories(name, categories)},
-        trials_{detail::require_trials(name, trials)} {}
-
-  [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
+      : CategoryLikelihood{name, categories}, trials_{detail::require_trials(name, trials)} {}
 
   /// Throws if none were given.
   [[nodiscard]] constexpr std::int64_t trials() const {
@@ -53,11 +49,6 @@ class Multinomial {
                                  ComputedField<"trials", std::optional<std::int64_t>>>
   fields() const {
     return {categories_, detail::if_known(trials_)};
-  }
-
-  template <std::floating_point Real>
-  [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
-    return DirichletKernel<Real>{categories_};
   }
 
   template <detail::AnyCounts T>
@@ -78,14 +69,12 @@ class Multinomial {
   template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Multinomial<Real> distribution(
       const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
-    detail::check_categories(categories_, probabilities.size()).require(name);
-    return {trials(), probabilities};
+    return {trials(), fitting(name, probabilities)};
   }
 
   template <std::floating_point Real>
   [[nodiscard]] DirichletMultinomial<Real> predictive(const Dirichlet<Real>& posterior) const {
-    detail::check_categories(categories_, posterior.size()).require(name);
-    return {trials(), posterior.alpha()};
+    return {trials(), fitting(name, posterior.alpha())};
   }
 
  private:
@@ -95,7 +84,6 @@ class Multinomial {
     return trials ? Multinomial{categories, *trials} : Multinomial{categories};
   }
 
-  std::int64_t categories_;
   std::int64_t trials_ = -1;
 };
 

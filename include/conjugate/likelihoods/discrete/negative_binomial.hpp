@@ -6,11 +6,13 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/detail/numerics/special/double_double_log.hpp>
+#include <conjugate/distributions/continuous/beta_prime.hpp>
 #include <conjugate/distributions/discrete/beta_negative_binomial.hpp>
 #include <conjugate/kernels/beta.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
@@ -56,6 +58,26 @@ class NegativeBinomial {
                                     static_cast<std::int64_t>(failures));
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    const auto counts = detail::scan_counts(values, plan.set);
+    const bool needs_constant = plan.purpose != Purpose::posterior && successes_ != 1;
+    if (!counts || (needs_constant && counts->greatest >= detail::small_counts)) {
+      return std::nullopt;
+    }
+    const detail::TripleDouble<double> each{static_cast<double>(successes_)};
+    return Batch<detail::ExactExponents<double>>{
+        {{0, each * static_cast<double>(values.size())}, {counts->total}},
+        needs_constant ? detail::sum_small_constants(*this, values, counts->greatest, plan.set)
+                       : 0};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr Real count_of(const BetaKernel<Real>& kernel) const noexcept {
+    return kernel.successes() / static_cast<Real>(successes_);
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] constexpr conjugate::NegativeBinomial<Real> distribution(Real probability) const {
     return {successes_, probability};
@@ -65,6 +87,11 @@ class NegativeBinomial {
   [[nodiscard]] constexpr BetaNegativeBinomial<Real> predictive(
       const conjugate::Beta<Real>& posterior) const {
     return {successes_, posterior.alpha(), posterior.beta()};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] BetaPrime<Real> mean_outcome(const conjugate::Beta<Real>& posterior) const {
+    return {posterior.beta(), posterior.alpha(), Scale{successes_}};
   }
 
  private:
@@ -81,34 +108,5 @@ struct Geometric : NegativeBinomial {
 };
 
 }  // namespace likelihood
-
-namespace detail {
-
-template <std::derived_from<likelihood::NegativeBinomial> L>
-struct Bulk<L> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const L& waiting, std::span<const T> failures, Purpose purpose,
-                  SufficientStatistic<L, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    const auto counts = scan_counts(failures, set);
-    if (!counts) {
-      return false;
-    }
-    if (purpose != Purpose::posterior && waiting.successes() != 1) {
-      if (counts->greatest >= small_counts) {
-        return false;
-      }
-      tally.log_constant = sum_small_constants(waiting, failures, counts->greatest, set);
-    }
-    tally.count += std::ssize(failures);
-    const TripleDouble<Real> each{
-        static_cast<double>(waiting.template factor_in<Real>(0).successes)};
-    return static_cast<bool>(tally.kernel.multiply(
-        TwoTotals<Real>{{0, each * static_cast<double>(failures.size())}, {counts->total}}));
-  }
-};
-
-}  // namespace detail
 
 }  // namespace conjugate

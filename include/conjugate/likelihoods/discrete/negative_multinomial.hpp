@@ -2,8 +2,8 @@
 /// Trials among K categories with unknown probabilities, which go on until category 0 has come r
 /// times.
 ///
-///     Dirichlet(α), n runs with counts k  →  Dirichlet(α + (nr, Σk))  →
-///     DirichletNegativeMultinomial(r, α)
+///     Dirichlet(α), n runs with counts k  →  Dirichlet(α + (nr, Σk))
+///                                         →  DirichletNegativeMultinomial(r, α)
 #pragma once
 
 #include <concepts>
@@ -19,7 +19,7 @@
 namespace conjugate::likelihood {
 
 /// An observation is the `Counts` or `SparseCounts` of the other K − 1 categories.
-class NegativeMultinomial {
+class NegativeMultinomial : public detail::CategoryLikelihood {
  public:
   static constexpr std::string_view name = "NegativeMultinomial";
 
@@ -28,23 +28,17 @@ class NegativeMultinomial {
 
   template <Number T, Number R>
   constexpr NegativeMultinomial(T categories, R successes)
-      : jeffreys{-0.5, -static_cast<double>(categories) / 2},
-        categories_{detail::require_categories(name, categories)},
+      : CategoryLikelihood{name, categories},
+        jeffreys{-0.5, -static_cast<double>(categories) / 2},
         successes_{detail::require_count(name, "successes", successes)} {
     check_positive(successes_).in("successes").require(name);
   }
 
-  [[nodiscard]] constexpr std::int64_t categories() const noexcept { return categories_; }
   [[nodiscard]] constexpr std::int64_t successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr Fields<Field<"categories", std::int64_t>,
                                  Field<"successes", std::int64_t>>
   fields() const {
     return {categories_, successes_};
-  }
-
-  template <std::floating_point Real>
-  [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
-    return DirichletKernel<Real>{categories_};
   }
 
   template <detail::AnyCounts T>
@@ -70,22 +64,24 @@ class NegativeMultinomial {
            detail::log_multinomial_ways<Real>(x);
   }
 
+  template <std::floating_point Real>
+  [[nodiscard]] Real count_of(const DirichletKernel<Real>& kernel) const {
+    return kernel.count(0) / static_cast<Real>(successes_);
+  }
+
   template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::NegativeMultinomial<Real> distribution(
       const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {
-    detail::check_categories(categories_, probabilities.size()).require(name);
-    return {successes_, probabilities};
+    return {successes_, fitting(name, probabilities)};
   }
 
   template <std::floating_point Real>
   [[nodiscard]] DirichletNegativeMultinomial<Real> predictive(
       const Dirichlet<Real>& posterior) const {
-    detail::check_categories(categories_, posterior.size()).require(name);
-    return {successes_, posterior.alpha()};
+    return {successes_, fitting(name, posterior.alpha())};
   }
 
  private:
-  std::int64_t categories_;
   std::int64_t successes_;
 };
 

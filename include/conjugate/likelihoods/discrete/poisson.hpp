@@ -1,12 +1,13 @@
 /// \file
 /// Counts of events that occur at an unknown rate λ, over a known exposure.
 ///
-///     Gamma(a, rate b), k events in exposure t  →  Gamma(a + k, rate b + t)  →  GammaPoisson(a,
-///     rate b/t)
+///     Gamma(a, rate b), k events in exposure t  →  Gamma(a + k, rate b + t)
+///                                               →  GammaPoisson(a, rate b/t)
 #pragma once
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -78,6 +79,40 @@ class Poisson {
                        detail::x_log_y<Real>(detail::DoubleDouble<Real>::from_count(count), time);
   }
 
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    using DoubleDouble = detail::DoubleDouble<double>;
+    const auto counts = detail::scan_counts(values, plan.set);
+    if (!counts) {
+      return std::nullopt;
+    }
+    const auto size = static_cast<double>(values.size());
+    const auto time = static_cast<double>(exposure_);
+    Batch<detail::ExactExponents<double>> result{
+        {{counts->total}, {0, detail::TripleDouble<double>{time} * size}}};
+    if (plan.purpose != Purpose::posterior && counts->greatest < detail::small_counts) {
+      result.log_constant = detail::sum_small_constants(*this, values, counts->greatest, plan.set);
+    } else if (plan.purpose != Purpose::posterior) {
+      // The log likelihood at its maximum is small and accurate; the kernel is taken out of it.
+      const DoubleDouble total = DoubleDouble::from_count(counts->total);
+      const double mean = total.high / size;
+      const DoubleDouble fit = detail::sum_log_pdf(conjugate::Poisson{mean}, values, plan.set);
+      if (!detail::is_small_enough(fit, values.size(), plan.purpose)) {
+        return std::nullopt;
+      }
+      result.log_constant = fit + DoubleDouble::product(size, mean) +
+                            detail::x_log_y<double>(total, time) -
+                            detail::x_log_y<double>(total, mean);
+    }
+    return result;
+  }
+
+  /// The Fisher information of one observation is this over λ.
+  [[nodiscard]] constexpr Exposure<long double> unit_information() const noexcept {
+    return Exposure{exposure_};
+  }
+
   /// Every observation brings some exposure.
   template <std::floating_point Real>
   [[nodiscard]] static constexpr bool allows(const GammaKernel<Real>& left,
@@ -97,6 +132,14 @@ class Poisson {
             Rate{posterior.rate() / static_cast<detail::Wide<Real>>(exposure())}};
   }
 
+  /// The mean is proportional to this power of the parameter.
+  [[nodiscard]] static constexpr double mean_exponent() noexcept { return 1; }
+
+  template <std::floating_point Real>
+  [[nodiscard]] conjugate::Gamma<Real> mean_outcome(const conjugate::Gamma<Real>& posterior) const {
+    return {posterior.shape(), Rate{posterior.rate() / exposure_}};
+  }
+
  private:
   long double exposure_ = 1;
 };
@@ -106,38 +149,6 @@ class Poisson {
 template <std::floating_point Real>
 struct default_likelihood<Gamma<Real>, Events> {
   static constexpr likelihood::Poisson of(const Gamma<Real>& /*prior*/) { return {}; }
-};
-
-template <>
-struct detail::Bulk<likelihood::Poisson> {
-  template <class T, class Real>
-    requires BulkOf<T, Real>
-  static bool add(const likelihood::Poisson& poisson, std::span<const T> events, Purpose purpose,
-                  SufficientStatistic<likelihood::Poisson, Real>& tally,
-                  simd::InstructionSet set = simd::best_instruction_set()) {
-    const auto counts = scan_counts(events, set);
-    if (!counts) {
-      return false;
-    }
-    const auto size = static_cast<double>(events.size());
-    const auto exposure = static_cast<double>(poisson.exposure());
-    if (purpose != Purpose::posterior && counts->greatest < small_counts) {
-      tally.log_constant = sum_small_constants(poisson, events, counts->greatest, set);
-    } else if (purpose != Purpose::posterior) {
-      // The log likelihood near the peak is small and accurate; take the kernel there out of it.
-      const DoubleDouble<double> total = DoubleDouble<double>::from_count(counts->total);
-      const double mean = total.high / size;
-      const DoubleDouble<double> fit = sum_log_pdf(conjugate::Poisson{mean}, events, set);
-      if (!is_small_enough(fit, events.size(), purpose)) {
-        return false;
-      }
-      tally.log_constant = fit + DoubleDouble<double>::product(size, mean) +
-                           x_log_y<double>(total, exposure) - x_log_y<double>(total, mean);
-    }
-    tally.count += std::ssize(events);
-    return static_cast<bool>(tally.kernel.multiply(
-        TwoTotals<Real>{{counts->total}, {0, TripleDouble<Real>{exposure} * size}}));
-  }
 };
 
 }  // namespace conjugate

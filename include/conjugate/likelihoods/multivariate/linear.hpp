@@ -8,11 +8,12 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/regression_data.hpp>
-#include <conjugate/kernels/detail/regression.hpp>
+#include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/predictors.hpp>
 
 namespace conjugate {
@@ -41,8 +42,8 @@ class Linear : public detail::Predictors<Size, true> {
   explicit Linear(const Linear<Other>& other) : Base{name, other} {}
 
   template <std::floating_point Real>
-  [[nodiscard]] static RegressionKernel<Real, Size> kernel() {
-    return {};
+  [[nodiscard]] static detail::LinearKernel<Real, detail::RegressionForm<Size>> kernel() {
+    return detail::LinearKernel<Real, detail::RegressionForm<Size>>{};
   }
 
   /// From a point of a `MultivariateNormalInverseGamma`.

@@ -6,11 +6,12 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/regression_data.hpp>
-#include <conjugate/kernels/detail/coefficients.hpp>
+#include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/predictors.hpp>
 
 namespace conjugate::likelihood {
@@ -47,8 +48,9 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
   }
 
   template <std::floating_point Real>
-  [[nodiscard]] CoefficientKernel<Real, Size> kernel() const {
-    return CoefficientKernel<Real, Size>{static_cast<Real>(variance_)};
+  [[nodiscard]] detail::LinearKernel<Real, detail::CoefficientForm<Real, Size>> kernel() const {
+    return detail::LinearKernel<Real, detail::CoefficientForm<Real, Size>>{
+        {{}, static_cast<Real>(variance_)}};
   }
 
   template <std::floating_point Real, int N, int Options>

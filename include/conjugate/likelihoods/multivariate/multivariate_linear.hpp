@@ -8,11 +8,12 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/regression_data.hpp>
-#include <conjugate/kernels/detail/regression.hpp>
+#include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/predictors.hpp>
 
 namespace conjugate {
@@ -42,8 +43,9 @@ class MultivariateLinear : public detail::Predictors<Inputs, false> {
       : Base{name, other} {}
 
   template <std::floating_point Real>
-  [[nodiscard]] static MatrixRegressionKernel<Real, Inputs, Outputs> kernel() {
-    return {};
+  [[nodiscard]] static detail::LinearKernel<Real, detail::MatrixRegressionForm<Inputs, Outputs>>
+  kernel() {
+    return detail::LinearKernel<Real, detail::MatrixRegressionForm<Inputs, Outputs>>{};
   }
 
   /// From a point of a `MatrixNormalInverseWishart`.

@@ -12,7 +12,7 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/kernels/detail/vector_normal.hpp>
+#include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/vectors.hpp>
 
 namespace conjugate {
@@ -35,8 +35,8 @@ struct MultivariateNormal : detail::VectorLikelihood {
   [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
 
   template <std::floating_point Real>
-  [[nodiscard]] static VectorNormalKernel<Real, Size> kernel() {
-    return {};
+  [[nodiscard]] static detail::LinearKernel<Real, detail::VectorForm<Size>> kernel() {
+    return detail::LinearKernel<Real, detail::VectorForm<Size>>{};
   }
 
   /// From a point of a `NormalInverseWishart`.
@@ -56,12 +56,6 @@ struct MultivariateNormal : detail::VectorLikelihood {
   [[nodiscard]] static MultivariateStudentT<Real, N> predictive(
       const NormalInverseWishart<Real, N>& posterior) {
     return detail::DistributionAccess::general(posterior).outcome_at(std::array{1});
-  }
-
-  template <std::floating_point Real, int N>
-  [[nodiscard]] static MultivariateStudentT<Real, N> predictive(
-      const NormalWishart<Real, N>& posterior) {
-    return predictive(posterior.on_covariance());
   }
 };
 

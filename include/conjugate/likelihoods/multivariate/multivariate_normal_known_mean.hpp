@@ -9,7 +9,7 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/kernels/detail/scatter.hpp>
+#include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/vectors.hpp>
 
 namespace conjugate::likelihood {
@@ -30,8 +30,8 @@ class MultivariateNormalKnownMean : public detail::VectorLikelihood {
   [[nodiscard]] Fields<Field<"mean", Mean>> fields() const { return {mean_}; }
 
   template <std::floating_point Real>
-  [[nodiscard]] ScatterKernel<Real, Size> kernel() const {
-    return ScatterKernel<Real, Size>{mean_.size()};
+  [[nodiscard]] detail::LinearKernel<Real, detail::ScatterForm<Size>> kernel() const {
+    return detail::LinearKernel<Real, detail::ScatterForm<Size>>{{}, mean_.size()};
   }
 
   template <detail::TableLike T>
@@ -63,11 +63,6 @@ class MultivariateNormalKnownMean : public detail::VectorLikelihood {
     detail::require_same_size(name, mean_.size(), posterior.size());
     const auto dof = posterior.dof() - static_cast<detail::Wide<Real>>(posterior.size() - 1);
     return {dof, mean_, detail::DistributionAccess::factor(posterior).scaled(1 / dof)};
-  }
-
-  template <std::floating_point Real, int N>
-  [[nodiscard]] MultivariateStudentT<Real, N> predictive(const Wishart<Real, N>& posterior) const {
-    return predictive(posterior.inverse());
   }
 
  private:

@@ -3,20 +3,19 @@
 #pragma once
 
 #include <concepts>
-#include <type_traits>
 
 #include <conjugate/core/conjugacy.hpp>
 
 namespace conjugate::detail {
 
-/// A pair whose evidence is that of the kernel, times a constant that no prior changes.
+/// A pair whose marginal likelihood is that of the kernel, times a constant that no prior changes.
 template <class Prior, class L>
-concept KernelEvidence = std::derived_from<conjugacy<Prior, L>, ReadsKernelAlone> &&
+concept KernelEvidence = ReadsKernelAlone<Prior, L> &&
                          requires(const Prior& prior, const SummaryFor<Prior, L>& summary) {
                            conjugacy<Prior, Fitted<Prior, L>>::relative_evidence(prior, summary);
                          };
 
-/// The log evidence, without the data's constant where the pair has `KernelEvidence`.
+/// The log marginal likelihood, without the log constant where the pair has `KernelEvidence`.
 template <class Prior, Likelihood L, std::floating_point Real>
 DoubleDouble<Wide<Real>> relative_evidence(const Prior& prior, const Summary<L, Real>& summary) {
   if constexpr (KernelEvidence<Prior, L>) {
@@ -26,12 +25,11 @@ DoubleDouble<Wide<Real>> relative_evidence(const Prior& prior, const Summary<L, 
   }
 }
 
-struct ReadsWholeSummary {};
-
 /// The base of the pair of a `Composite` of `Part`s, which supplies `relative_evidence`.
 template <class Composite, class Part, class L>
-struct CompositeRule
-    : std::conditional_t<KernelEvidence<Part, L>, ReadsKernelAlone, ReadsWholeSummary> {
+struct CompositeRule {
+  static constexpr bool reads_kernel_alone = KernelEvidence<Part, L>;
+
   template <std::floating_point Real>
   static RealOf<Composite> log_evidence(const Composite& prior, const Summary<L, Real>& summary) {
     const DoubleDouble<Wide<Real>> own = conjugacy<Composite, L>::relative_evidence(prior, summary);
@@ -43,6 +41,12 @@ struct CompositeRule
   static auto distribution(Real parameter, const Same& likelihood)
       -> decltype(conjugacy<Part, Same>::distribution(parameter, likelihood)) {
     return conjugacy<Part, Same>::distribution(parameter, likelihood);
+  }
+
+  template <std::same_as<L> Same>
+  static constexpr auto mean_exponent(const Same& likelihood)
+      -> decltype(conjugacy<Part, Same>::mean_exponent(likelihood)) {
+    return conjugacy<Part, Same>::mean_exponent(likelihood);
   }
 
   template <std::same_as<Composite> Posterior>

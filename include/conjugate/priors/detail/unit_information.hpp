@@ -1,38 +1,39 @@
 /// \file
-/// What one observation adds to the size of a prior.
+/// The three forms that the Fisher information of one observation takes, as a likelihood's
+/// `unit_information()` states them.
 #pragma once
 
 #include <concepts>
+#include <utility>
 
-#include <conjugate/core/summary.hpp>
-#include <conjugate/kernels/normal_mean.hpp>
-#include <conjugate/likelihoods/detail/rates.hpp>
-#include <conjugate/likelihoods/discrete/poisson.hpp>
+#include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/parameters.hpp>
 
 namespace conjugate::detail {
 
 template <class L>
-concept CountsEvents = std::same_as<L, likelihood::Poisson>;
+using UnitInformation = decltype(std::declval<const L&>().unit_information());
 
-/// A likelihood of a rate whose every complete observation adds the same to a Gamma's shape.
+/// t/λ, for counts over an exposure t.
 template <class L>
-concept MeasuresRate = std::derived_from<L, RateLikelihood>;
+concept CountsEvents = NamedAs<UnitInformation<L>, Exposure>;
 
-/// 1 for a lifetime, and ½ for a normal value about a known mean.
+/// k/λ², where k is 1 for a lifetime, and ½ for a normal value about a known mean.
+template <class L>
+concept MeasuresRate = Number<UnitInformation<L>>;
+
+/// A constant precision, for a mean.
+template <class L>
+concept MeasuresMean = NamedAs<UnitInformation<L>, Precision>;
+
 template <std::floating_point Real, MeasuresRate L>
 Real shape_per_observation(const L& likelihood) {
-  return summarize<Real>(likelihood, likelihood.distribution(Real{1}).quantile(0.5))
-      .kernel()
-      .count();
+  return static_cast<Real>(likelihood.unit_information());
 }
-
-/// A likelihood of a normal mean, with a known variance.
-template <class L>
-concept MeasuresMean = std::same_as<KernelOf<L, double>, NormalMeanKernel<double>>;
 
 template <std::floating_point Real, MeasuresMean L>
 Real precision_per_observation(const L& likelihood) {
-  return summarize<Real>(likelihood, Real{1}).kernel().precision();
+  return static_cast<Real>(likelihood.unit_information().value);
 }
 
 }  // namespace conjugate::detail

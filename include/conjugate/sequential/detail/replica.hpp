@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,8 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/summary.hpp>
 
 namespace conjugate::detail {
 
@@ -145,10 +144,10 @@ class Replica {
   template <class Prior>
   static Status subtract(Summary& rewards, const Summary& part, const Prior& prior) {
     if constexpr (Removable<L>) {
-      return SummaryAccess::subtract(rewards, part,
-                                     [&](const typename Summary::kernel_type& left) -> bool {
-                                       return is_precise(left, prior);
-                                     });
+      return SummaryAccess::subtract(
+          rewards, part, [&](const typename Summary::kernel_type& left) -> bool {
+            return is_precise_under<typename Summary::likelihood_type>(prior, left);
+          });
     } else {
       return impossible_removal;
     }

@@ -6,16 +6,17 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <optional>
 #include <ranges>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <conjugate/comparisons/mean_outcome.hpp>
 #include <conjugate/distributions/continuous/student_t.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
-#include <conjugate/likelihoods/discrete/binomial.hpp>
 
 namespace conjugate::detail {
 
@@ -71,17 +72,17 @@ template <std::floating_point Real>
 class DrawnLine {
  public:
   template <class Coefficients>
-  explicit DrawnLine(const Coefficients& law) {
-    const auto centre = law.mode();
+  explicit DrawnLine(const Coefficients& d) {
+    const auto centre = d.mode();
     centre_.assign(centre.begin(), centre.end());
     auto unit = centre.template cast<Real>().eval();
-    for (std::int64_t j = 0; j < law.size(); ++j) {
+    for (std::int64_t j = 0; j < d.size(); ++j) {
       unit.setUnit(j);
-      const auto column = DistributionAccess::factor(law).unwhiten(unit);
+      const auto column = DistributionAccess::factor(d).unwhiten(unit);
       root_.insert(root_.end(), column.begin(), column.end());
     }
-    if constexpr (requires { law.dof(); }) {
-      noise_.emplace(law.dof(), 0, Scale{1});
+    if constexpr (requires { d.dof(); }) {
+      noise_.emplace(d.dof(), 0, Scale{1});
     }
   }
 
@@ -117,20 +118,20 @@ concept Contextual =
     requires(const L& likelihood) { likelihood.has_row(); } && ObservationOf<double, L>;
 
 template <class Posterior, Likelihood L, std::floating_point Real = RealOf<Posterior>>
-auto reward_law(const Posterior& posterior, const L& likelihood) {
+auto reward_distribution(const Posterior& posterior, const L& likelihood) {
   if constexpr (Contextual<L> && requires { posterior.coefficient_marginal(); }) {
     return DrawnLine<Wide<Real>>{posterior.coefficient_marginal()};
   } else if constexpr (Mixed<Posterior>) {
     using Part = typename Posterior::component_type;
-    return posterior.map([&](const Part& d) -> decltype(reward_law(d, likelihood)) {
-      return reward_law(d, likelihood);
+    return posterior.map([&](const Part& d) -> decltype(reward_distribution(d, likelihood)) {
+      return reward_distribution(d, likelihood);
     });
   } else if constexpr (Contextual<L>) {
     return DrawnLine<Wide<Real>>{posterior};
-  } else if constexpr (std::same_as<L, likelihood::Binomial>) {
-    return posterior;  // the reward of one trial, as observations may differ in their trials
+  } else if constexpr (requires { likelihood.mean_reward(posterior); }) {
+    return likelihood.mean_reward(posterior);
   } else if constexpr (HasNamedMean<Posterior, L>) {
-    return named_mean(posterior, likelihood);
+    return likelihood.mean_outcome(posterior);
   } else if constexpr (OnShares<Posterior>) {
     return DrawnRating<Real>{{posterior.alpha().begin(), posterior.alpha().end()}};
   } else {
@@ -139,14 +140,14 @@ auto reward_law(const Posterior& posterior, const L& likelihood) {
 }
 
 /// A draw of the mean reward in a context.
-template <class Law, class Row, RandomGenerator Generator>
-long double draw_in_context(const Law& law, const Row& x, Generator& generator) {
-  if constexpr (Mixed<Law>) {
-    return draw_in_context(law.components()[index_at(law.weights(), Variates{generator}.uniform())],
-                           x, generator);
+template <class D, class Row, RandomGenerator Generator>
+long double draw_in_context(const D& d, const Row& x, Generator& generator) {
+  if constexpr (Mixed<D>) {
+    return draw_in_context(d.components()[index_at(d.weights(), Variates{generator}.uniform())], x,
+                           generator);
   } else {
-    check_size("the size of the context", std::ranges::distance(x), law.size()).require("Bandit");
-    return law.sample(x, generator);
+    check_size("the size of the context", std::ranges::distance(x), d.size()).require("Bandit");
+    return d.sample(x, generator);
   }
 }
 

@@ -36,7 +36,7 @@ struct ScaledLogs {
     make_room(values, size);
   }
 
-  /// Adds a step to each log. The steps fill whole vectors.
+  /// Adds a step to each log. The steps fill whole SIMD registers.
   simd::Rescaling<Real> advance(const std::vector<Real>& steps, simd::InstructionSet set) {
     const std::size_t count = logs.size();
     logs.resize(steps.size(), impossible);
@@ -79,7 +79,7 @@ struct Merged {
 
 template <std::floating_point Real, std::unsigned_integral Index = std::size_t>
 class RunFilter {
-  using Tree = SegmentTree<std::int64_t, Index>;
+  using Tree = Segmentations<std::int64_t, Index>;
 
  public:
   RunFilter(Real hazard, Real negligible, std::size_t most_runs)
@@ -193,16 +193,16 @@ class RunFilter {
   using Logs = ScaledLogs<Real>;
 
   /// A run that takes over some of the weight of a neighbour.
-  struct Heir {
+  struct Recipient {
     std::size_t run;
     Real log_weight;
-    Real log_stake = log_weight;  // the most that the neighbour could have been worth
+    Real log_bound = log_weight;  // the most that the neighbour could have been worth
   };
 
   struct Merge {
     std::size_t removed;
-    Heir heir;
-    std::optional<Heir> other_heir{};
+    Recipient recipient;
+    std::optional<Recipient> other_recipient{};
   };
 
   [[nodiscard]] std::size_t best() const noexcept {
@@ -227,7 +227,7 @@ class RunFilter {
     make_room(starts_, room);
     make_room(links_, room);
     make_room(merged_, room);
-    make_room(doomed_, room);
+    make_room(to_erase_, room);
     tree_.reserve_step();
   }
 
@@ -236,25 +236,25 @@ class RunFilter {
     return std::max(weights_.logs[i] - log_total, scores_.logs[i]);
   }
 
-  /// Lists the runs to drop in `doomed_`. If there are none, a full filter must merge two.
+  /// Lists the runs to drop in `to_erase_`. If there are none, a full filter must merge two.
   template <class Posteriors>
   std::optional<Merge> plan_pruning(const Posteriors& posteriors) {
-    doomed_.clear();
+    to_erase_.clear();
     if constexpr (Posteriors::has_exact_peak) {
       constexpr std::int64_t period = 8;  // the search usually ends at a run that must stay
       if (count_ % period == 0 && negligible_ > 0 && hazard_ > 0 && hazard_ < 1) {
         list_negligible(posteriors);
       }
     }
-    if (size() < most_runs_ || !doomed_.empty()) {
+    if (size() < most_runs_ || !to_erase_.empty()) {
       return std::nullopt;
     }
     return plan_merge(posteriors);
   }
 
-  /// Under a run, the evidence of any future is at most that under the prior times the peak ratio
-  /// R. So a run of probability p never has more than p R (1 − H)/H times the probability of a
-  /// change right now. The oldest runs are the first to fall below that bound.
+  /// Under a run, the marginal likelihood of any future is at most that under the prior times the
+  /// peak ratio R. So a run of probability p never has more than p R (1 − H)/H times the
+  /// probability of a change right now. The oldest runs are the first to fall below that bound.
   template <class Posteriors>
   void list_negligible(const Posteriors& posteriors) {
     const Real log_total = std::log(total_);
@@ -265,7 +265,7 @@ class RunFilter {
         if (!ratio || !is_finite(*ratio) || importance + *ratio > limit) {
           return;
         }
-        doomed_.push_back(i);
+        to_erase_.push_back(i);
       }
     }
   }
@@ -311,42 +311,44 @@ class RunFilter {
       const std::size_t other = 2 * removed - kept;
       const Real share = (starts_[removed] - starts_[kept]) / (starts_[other] - starts_[kept]);
       if (const Real part = log_weight + std::log(share); part <= weights_.logs[other]) {
-        return {removed, {kept, log_weight + std::log1p(-share)}, Heir{other, part}};
+        return {removed, {kept, log_weight + std::log1p(-share)}, Recipient{other, part}};
       }
     }
     return {removed, {kept, log_weight}};
   }
 
-  /// Returns the weight that the heir has gained.
-  Real hand_on(const Heir& heir) noexcept {
-    const auto with = [own = weights_.logs[heir.run]](Real log_weight) -> LogSum<Real> {
+  /// Returns the weight that the recipient has gained.
+  Real transfer(const Recipient& recipient) noexcept {
+    const auto with = [own = weights_.logs[recipient.run]](Real log_weight) -> LogSum<Real> {
       LogSum<Real> sum;
       sum.add(own);
       sum.add(log_weight);
       return sum;
     };
-    weights_.logs[heir.run] = with(heir.log_weight).value();
-    const Real weight = std::exp(heir.log_weight);
-    Merged<Real>& merged = merged_[heir.run];
-    merged.share += (1 - merged.share) * std::exp(with(heir.log_stake).log_share(heir.log_stake));
+    weights_.logs[recipient.run] = with(recipient.log_weight).value();
+    const Real weight = std::exp(recipient.log_weight);
+    Merged<Real>& merged = merged_[recipient.run];
+    merged.share +=
+        (1 - merged.share) * std::exp(with(recipient.log_bound).log_share(recipient.log_bound));
     merged.reported = std::min(merged.reported + weight / total_, Real{1});
     return weight;
   }
 
   /// The runs that go are made impossible.
   void prune(const std::optional<Merge>& merge) noexcept {
-    Real handed_on = 0;
+    Real transferred = 0;
     if (merge) {
-      handed_on = hand_on(merge->heir) + (merge->other_heir ? hand_on(*merge->other_heir) : 0);
-      doomed_.push_back(merge->removed);
+      transferred = transfer(merge->recipient) +
+                    (merge->other_recipient ? transfer(*merge->other_recipient) : 0);
+      to_erase_.push_back(merge->removed);
     }
     Real removed = 0;
-    for (const std::size_t i : doomed_) {
+    for (const std::size_t i : to_erase_) {
       removed += std::exp(weights_.logs[i]);
       weights_.logs[i] = scores_.logs[i] = Logs::impossible;
     }
     dropped_ = removed / total_;
-    total_ += handed_on - removed;
+    total_ += transferred - removed;
   }
 
   /// A run that was improbable when it was merged counts as dropped when it gains probability.
@@ -364,19 +366,19 @@ class RunFilter {
 
   template <class Posteriors>
   void erase_impossible(Posteriors& posteriors) {
-    doomed_.clear();
+    to_erase_.clear();
     for (std::size_t i = 0; i < size(); ++i) {
       if (weights_.logs[i] < Logs::impossible / 2) [[unlikely]] {
-        doomed_.push_back(i);
+        to_erase_.push_back(i);
       }
     }
-    if (!doomed_.empty()) {
-      posteriors.erase(doomed_);
-      erase_places(starts_, doomed_);
-      erase_places(links_, doomed_);
-      erase_places(merged_, doomed_);
-      erase_places(weights_.logs, doomed_);
-      erase_places(scores_.logs, doomed_);
+    if (!to_erase_.empty()) {
+      posteriors.erase(to_erase_);
+      erase_places(starts_, to_erase_);
+      erase_places(links_, to_erase_);
+      erase_places(merged_, to_erase_);
+      erase_places(weights_.logs, to_erase_);
+      erase_places(scores_.logs, to_erase_);
     }
   }
 
@@ -395,7 +397,7 @@ class RunFilter {
   DoubleDouble<Real> best_log_joint_;
   Tree tree_;
   std::vector<Real> steps_;
-  std::vector<std::size_t> doomed_;
+  std::vector<std::size_t> to_erase_;
 };
 
 }  // namespace conjugate::detail

@@ -2,10 +2,11 @@
 /// The posterior of each run that a change-point filter keeps, the oldest first.
 ///
 /// `step(x, starts_run, out, set)` may add a run, writes the log predictive density of x under
-/// each, and updates them. If it throws, nothing has changed. `out` has room for whole vectors.
+/// each, and updates them. If it throws, nothing has changed. `out` has room for whole SIMD
+/// registers.
 ///
-/// `log_peak_ratio(i)` is log(maximum likelihood/evidence) for the data of run i, if it is known.
-/// It is an estimate unless `has_exact_peak`.
+/// `log_peak_ratio(i)` is log(maximum likelihood/marginal likelihood) for the data of run i, if it
+/// is known. It is an estimate unless `has_exact_peak`.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -53,10 +55,13 @@ void require_possible(std::span<const Real> log_densities) {
   }
 }
 
+template <class Prior>
+using Widened = std::remove_cvref_t<decltype(widened(std::declval<const Prior&>()))>;
+
 /// For any pair: a `Model` for each run.
 template <class Prior, class L>
 class RunPosteriors {
-  using M = Model<std::remove_cvref_t<decltype(widened(std::declval<const Prior&>()))>, L>;
+  using M = Model<Widened<Prior>, L>;
   using Real = Wide<RealOf<Prior>>;
 
  public:
@@ -67,24 +72,25 @@ class RunPosteriors {
   [[nodiscard]] Prior posterior(std::size_t i) const { return Prior{runs_[i].posterior()}; }
   void erase(const std::vector<std::size_t>& places) { erase_places(runs_, places); }
 
-  /// With Z(k) for the evidence of k copies of the data, (Z(2k)/Z(k))^(1/k) tends to the maximum
-  /// likelihood. Draws from a finite lot cannot be copied.
-  [[nodiscard]] std::optional<Real> log_peak_ratio([[maybe_unused]] std::size_t i) const {
-    if constexpr (Weighable<L> || !Tracked<typename M::prior_type, typename M::likelihood_type>) {
-      constexpr int doublings = 8;
-      Summary half = runs_[i].summary();
-      Summary whole = half;
-      for (int k = 0; k <= doublings; ++k) {
-        half = whole;
-        if (!SummaryAccess::merge(whole, half)) {
-          return std::nullopt;
-        }
+  /// With Z(k) for the marginal likelihood of k copies of the data, (Z(2k)/Z(k))^(1/k) tends to the
+  /// maximum likelihood. Draws from a finite lot cannot be copied.
+  [[nodiscard]] std::optional<Real> log_peak_ratio(std::size_t i) const {
+    constexpr int doublings = 8;
+    typename M::summary_type half = runs_[i].summary();
+    typename M::summary_type whole = half;
+    for (int k = 0; k <= doublings; ++k) {
+      half = whole;
+      if (!SummaryAccess::statistic(whole).merge(half.statistic())) {
+        return std::nullopt;
       }
-      const Real gain = log_evidence(fresh_.prior(), whole) - log_evidence(fresh_.prior(), half);
-      return std::ldexp(gain, -doublings) - runs_[i].log_evidence();
-    } else {
-      return std::nullopt;
     }
+    if constexpr (requires { whole.kernel().check_fits(fresh_.prior()); }) {
+      if (!whole.kernel().check_fits(fresh_.prior())) {
+        return std::nullopt;
+      }
+    }
+    const Real gain = log_evidence(fresh_.prior(), whole) - log_evidence(fresh_.prior(), half);
+    return std::ldexp(gain, -doublings) - runs_[i].log_evidence();
   }
 
   template <class T>
@@ -96,30 +102,28 @@ class RunPosteriors {
       out[runs_.size()] = fresh_.log_predictive(x);
     }
     require_possible<Real>(out.first(runs_.size() + (starts_run ? 1 : 0)));
-    // Copies of the runs from `first` on are updated, and swapped in once nothing can fail.
-    const std::size_t old = runs_.size();
-    const std::size_t first = runs_updated_in_place(x);
-    make_room(runs_, old + 1);
-    staged_.assign(runs_.begin() + static_cast<std::ptrdiff_t>(first), runs_.end());
+    std::optional<M> youngest;
     if (starts_run) {
-      staged_.push_back(fresh_);
-    }
-    for (std::size_t i = 0; i < staged_.size(); ++i) {
-      if (is_finite(out[first + i])) {
-        staged_[i].observe(x);
+      make_room(runs_, runs_.size() + 1);
+      youngest = fresh_;
+      if (is_finite(out[runs_.size()])) {
+        youngest->observe(x);
       }
     }
-    if (first == 0) {
-      runs_.swap(staged_);
-      return;
+    std::vector<std::pair<M*, decltype(fresh_.prepare(x).change)>> changes;
+    changes.reserve(runs_.size());
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+      if (is_finite(out[i])) {
+        auto [change, status] = runs_[i].prepare(x);
+        status.require(L::name);
+        changes.emplace_back(&runs_[i], std::move(change));
+      }
     }
-    // A sum that overflows does so first in the oldest run.
-    for (std::size_t i = 0; i < first; ++i) {
-      runs_[i].observe(x);
+    for (auto& [run, change] : changes) {
+      run->commit(change);
     }
-    runs_.erase(runs_.begin() + static_cast<std::ptrdiff_t>(first), runs_.end());
-    for (M& model : staged_) {
-      runs_.push_back(std::move(model));
+    if (youngest) {
+      runs_.push_back(std::move(*youngest));
     }
   }
 
@@ -137,53 +141,40 @@ class RunPosteriors {
   }
 
  private:
-  using Summary = typename M::summary_type;
-
-  /// A kernel with a count for each category is dear to copy, and allocates only for its first.
-  template <class T>
-  [[nodiscard]] std::size_t runs_updated_in_place([[maybe_unused]] const T& x) const {
-    // NOLINTNEXTLINE(readability-static-accessed-through-instance): it need not be static
-    using Factor = decltype(fresh_.likelihood().factor(x));
-    std::size_t count = 0;
-    if constexpr (is_long_kernel<typename Summary::kernel_type> &&
-                  std::is_trivially_destructible_v<Factor>) {
-      count = runs_.size();
-      while (count > 0 &&
-             same_value(runs_[count - 1].summary().kernel(), fresh_.summary().kernel())) {
-        --count;
-      }
-    }
-    return count;
-  }
-
   M fresh_;
   std::vector<M> runs_;
-  std::vector<M> staged_;  // scratch for `step`, which reuses its memory
 };
 
-/// For the commonest pairs: a column for each parameter, which a vector loop updates. It leaves
-/// extreme or unusual observations to the pair's own rule.
+template <class Prior, class L>
+concept HasColumns = std::derived_from<conjugacy<Prior, L>, KernelRule<Prior, L>> &&
+                     requires(const KernelOf<L, double>& kernel) {
+                       predictive_columns<Widened<Prior>>::covers(kernel);
+                     };
+
+/// For a pair with `predictive_columns`. What those do not cover is left to the pair's own rule.
 template <class Prior, class L>
   requires HasColumns<Prior, L>
 class RunPosteriors<Prior, L> {
-  using Form = ColumnsOf<Prior>;
-  using Posterior = typename Form::Posterior;
+  using Posterior = Widened<Prior>;
+  using Form = predictive_columns<Posterior>;
   using Row = typename Form::Row;
   using Table = std::array<std::vector<double>, std::tuple_size_v<Row>>;
 
  public:
-  static constexpr bool has_exact_peak = true;
+  static constexpr bool has_exact_peak =
+      requires(const Posterior& d) { Form::log_peak_ratio(d, d); };
 
   RunPosteriors(const Prior& prior, const L& likelihood)
-      : prior_{prior},
-        likelihood_{likelihood},
-        fresh_{Form::row(prior_, 0)},
-        moderate_{Form::is_moderate(fresh_)} {}
+      : prior_{prior}, likelihood_{likelihood}, fresh_{Form::row(prior_)} {}
 
   [[nodiscard]] Prior posterior(std::size_t i) const { return Prior{wide_posterior(i)}; }
 
-  [[nodiscard]] std::optional<double> log_peak_ratio(std::size_t i) const {
-    return Form::log_peak_ratio(prior_, wide_posterior(i));
+  [[nodiscard]] std::optional<double> log_peak_ratio([[maybe_unused]] std::size_t i) const {
+    if constexpr (has_exact_peak) {
+      return Form::log_peak_ratio(prior_, wide_posterior(i));
+    } else {
+      return std::nullopt;
+    }
   }
 
   void erase(const std::vector<std::size_t>& places) {
@@ -196,12 +187,14 @@ class RunPosteriors<Prior, L> {
   void step(const T& x, bool starts_run, std::span<double> out, simd::InstructionSet set) {
     const auto summary = summary_for<Posterior>(likelihood_, x, Purpose::evidence);
     const std::size_t count = columns_[0].size() + (starts_run ? 1 : 0);
-    const double centre = summary.count() > 0 ? Form::centre(summary.kernel()) : centre_;
-    Row fresh = fresh_;
-    fresh[0] += centre;
-    auto step = Form::step(summary.kernel());
-    if (!step || !moderate_ || set == simd::InstructionSet::scalar || !Form::is_moderate(fresh) ||
-        magnitude(centre - centre_) > Form::limit || !is_finite(summary.log_constant())) {
+    double centre = centre_;
+    if constexpr (has_origin) {
+      centre = summary.count() > 0 ? Form::origin(summary.kernel()) : centre_;
+    }
+    const Row fresh = about(centre, fresh_);
+    if (!is_covered_ || !Form::covers(summary.kernel()) || !Form::covers(fresh) ||
+        set == simd::InstructionSet::scalar || magnitude(centre - centre_) > column_limit ||
+        !is_finite(summary.log_constant())) {
       step_one_by_one(summary, centre, out.first(count));
       return;
     }
@@ -213,14 +206,16 @@ class RunPosteriors<Prior, L> {
                             [shift = centre - centre_](double& gap) -> void { gap += shift; });
     }
     centre_ = centre;
-    step->log_constant += summary.log_constant();
     std::array<double*, std::tuple_size_v<Row>> starts{};
     for (std::size_t j = 0; j < starts.size(); ++j) {
       columns_[j].resize(out.size(), fresh[j]);
       starts[j] = columns_[j].data();
     }
-    simd::dispatch<void>(
-        set, [&](auto loops) -> void { advance_runs(loops, *step, starts.data(), out); });
+    if constexpr (requires { Form::advance(summary.kernel(), 0, starts.data(), out, set); }) {
+      Form::advance(summary.kernel(), summary.log_constant(), starts.data(), out, set);
+    } else {
+      Form::advance(summary.kernel(), summary.log_constant(), starts.data(), out);
+    }
     for (std::vector<double>& column : columns_) {
       column.resize(count);
     }
@@ -228,50 +223,62 @@ class RunPosteriors<Prior, L> {
 
   [[nodiscard]] std::size_t size() const noexcept { return columns_[0].size(); }
 
-  [[nodiscard]] Fields<Field<"columns", Table>, Field<"centre", double>,
-                       HiddenField<"moderate", bool>>
-  fields() const {
-    return {columns_, centre_, moderate_};
+  [[nodiscard]] Fields<Field<"columns", Table>, Field<"centre", double>> fields() const {
+    return {columns_, centre_};
   }
 
-  void resume(Table columns, double centre, bool moderate) {
+  void resume(Table columns, double centre) {
     columns_ = saved_finite("columns", std::move(columns));
     centre_ = saved_finite("centre", centre);
-    moderate_ = moderate;
     for (const std::vector<double>& column : columns_) {
       require_saved(column.size() == size(), "columns", "be of one length");
     }
     for (std::size_t i = 0; i < size(); ++i) {
-      static_cast<void>(wide_posterior(i));
-      require_saved(columns_.back()[i] > 0, "columns", "hold the parameters of a posterior");
+      const Row rebuilt = Form::row(wide_posterior(i));
+      require_saved(magnitude(row(i).back() - rebuilt.back()) <= 1e-6 * magnitude(rebuilt.back()),
+                    "columns", "hold the hyperparameters of a posterior");
+      is_covered_ = is_covered_ && Form::covers(row(i));
     }
   }
 
  private:
-  [[nodiscard]] Posterior wide_posterior(std::size_t i) const {
-    Row row{};
-    for (std::size_t j = 0; j < row.size(); ++j) {
-      row[j] = columns_[j][i];
+  static constexpr bool has_origin =
+      requires(const KernelOf<L, double>& kernel) { Form::origin(kernel); };
+
+  /// Turns a location into its distance below the centre, or back.
+  static Row about(double centre, Row row) noexcept {
+    row[0] = has_origin ? centre - row[0] : row[0];
+    return row;
+  }
+
+  [[nodiscard]] Row row(std::size_t i) const noexcept {
+    Row result{};
+    for (std::size_t j = 0; j < result.size(); ++j) {
+      result[j] = columns_[j][i];
     }
-    return Form::posterior(row, centre_);
+    return result;
+  }
+
+  [[nodiscard]] Posterior wide_posterior(std::size_t i) const {
+    return Form::posterior(about(centre_, row(i)));
   }
 
   void step_one_by_one(const Summary<L>& summary, double centre, std::span<double> out) {
     Table columns;
-    bool moderate = true;
+    bool is_covered = true;
     for (std::size_t i = 0; i < out.size(); ++i) {
       const Posterior before = i < columns_[0].size() ? wide_posterior(i) : prior_;
       out[i] = log_evidence(before, summary);
-      const Row row = Form::row(update(before, summary), centre);
-      moderate = moderate && Form::is_moderate(row);
-      for (std::size_t j = 0; j < row.size(); ++j) {
-        columns[j].push_back(row[j]);
+      const Row after = about(centre, Form::row(update(before, summary)));
+      is_covered = is_covered && Form::covers(after);
+      for (std::size_t j = 0; j < after.size(); ++j) {
+        columns[j].push_back(after[j]);
       }
     }
     require_possible<double>(out);
     columns_ = std::move(columns);
     centre_ = centre;
-    moderate_ = moderate;
+    is_covered_ = is_covered;
   }
 
   Posterior prior_;
@@ -279,7 +286,7 @@ class RunPosteriors<Prior, L> {
   Row fresh_;
   Table columns_;
   double centre_ = 0;
-  bool moderate_;
+  bool is_covered_ = true;
 };
 
 }  // namespace conjugate::detail

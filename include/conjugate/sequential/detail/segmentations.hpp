@@ -14,7 +14,7 @@
 namespace conjugate::detail {
 
 template <std::integral Time, std::unsigned_integral Index>
-class SegmentTree {
+class Segmentations {
   struct Link {
     Time start;
     Index before;
@@ -76,21 +76,18 @@ class SegmentTree {
 
   [[nodiscard]] std::size_t size() const noexcept { return links_.size(); }
 
-  [[nodiscard]] Fields<Field<"links", std::vector<Link>>, Field<"kept", Index>> fields() const {
-    return {links_, kept_};
-  }
+  [[nodiscard]] Fields<Field<"links", std::vector<Link>>> fields() const { return {links_}; }
 
-  static SegmentTree from_fields(std::vector<Link> links, Index kept) {
-    require_saved(kept > 0 && kept <= links.size(), "kept", "be from 1 to the number of links");
+  static Segmentations from_fields(std::vector<Link> links) {
+    require_saved(!links.empty(), "links", "not be empty");
     for (Index link = 1; link < links.size(); ++link) {
       require_saved(
           links[link].before < link && links[links[link].before].start < links[link].start, "links",
           "each lead to an earlier one");
     }
     require_saved(links[root].start == 0 && links[root].before == root, "links", "start at 0");
-    SegmentTree tree;
+    Segmentations tree;
     tree.links_ = std::move(links);
-    tree.kept_ = kept;
     return tree;
   }
 

@@ -1,0 +1,78 @@
+/// \file
+/// The kernel: the likelihood of some data as a function of the parameter, such as θˢ (1 − θ)ᶠ. It
+/// is a product of one factor for each observation. docs/extending.md lists the optional members.
+#pragma once
+
+#include <concepts>
+#include <utility>
+
+#include <conjugate/core/concepts.hpp>
+#include <conjugate/core/error.hpp>
+
+namespace conjugate {
+
+/// `multiply` takes a factor, or another kernel. Its laws:
+/// - the order of the multiplications does not matter, but for rounding;
+/// - `divide` undoes `multiply`, and `raise(2)` is multiplication by itself, where they exist;
+/// - a member that returns a bad `Status`, or throws, has changed nothing.
+template <class K>
+concept Kernel = detail::Copyable<K> && requires(K kernel, const K& other) {
+  { kernel.multiply(other) } -> std::same_as<Status>;
+};
+
+/// A kernel with `size()` entries, of which an observation touches a few. Data shorter than that
+/// is gathered in an `increment()`, which takes the same factors and can be raised. The kernel
+/// multiplies and divides by it in place, at the increment's own cost. Multiplying by what has
+/// just been divided out cannot fail.
+template <class K>
+concept SparseKernel = Kernel<K> && requires(K kernel, const K& same) {
+  { same.size() } -> std::integral;
+  { kernel.multiply(same.increment()) } -> std::same_as<Status>;
+};
+
+/// A change that has been checked, and not yet made. If the status is good, its owner's
+/// `commit(change)` cannot fail, provided that nothing else has changed the owner in between.
+template <class Change>
+struct [[nodiscard]] Prepared {
+  Change change;
+  Status status{};
+};
+
+namespace detail {
+
+/// The first half of `target.multiply(arguments...)`. Unless the target has a `prepare` of its own,
+/// the change is an updated copy.
+template <class Target, class... Arguments>
+constexpr auto prepare(Target& target, const Arguments&... arguments) {
+  if constexpr (requires { target.prepare(arguments...); }) {
+    return target.prepare(arguments...);
+  } else {
+    Prepared<Target> copy{target};
+    copy.status = copy.change.multiply(arguments...);
+    return copy;
+  }
+}
+
+/// The second half. It uses the change up.
+template <class Target, class Change>
+constexpr void commit(Target& target, Change& change) {
+  if constexpr (std::same_as<Change, Target>) {
+    target = std::move(change);
+  } else {
+    target.commit(change);
+  }
+}
+
+/// Whether removals have left a kernel nine digits. One that cannot tell is trusted.
+template <Kernel K>
+constexpr bool is_precise(const K& kernel) {
+  if constexpr (requires { kernel.is_precise(); }) {
+    return kernel.is_precise();
+  } else {
+    static_assert(!requires(K& other) { other.is_precise(); }, "is_precise must be const");
+    return true;
+  }
+}
+
+}  // namespace detail
+}  // namespace conjugate

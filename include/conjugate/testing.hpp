@@ -1,0 +1,210 @@
+/// \file
+/// `check_laws`, which tests a pair of your own. conjugate.hpp does not include it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/model.hpp>
+#include <conjugate/distributions/algorithms/expectation.hpp>
+#include <conjugate/priors/improper.hpp>
+
+namespace conjugate {
+namespace detail {
+
+template <class Prior, Likelihood L, class T>
+class LawChecker {
+  using M = Model<Prior, L>;
+  using Data = std::span<const T>;
+
+ public:
+  LawChecker(const Prior& prior, const L& likelihood, Data data, double tolerance)
+      : prior_{&prior},
+        likelihood_{&likelihood},
+        data_{data},
+        tolerance_{tolerance},
+        all_{model_of(data)} {}
+
+  void order_is_irrelevant() const {
+    agree("the log evidence of no data", model_of({}).log_evidence(), 0);
+    Prior posterior = *prior_;
+    double chain = 0;
+    M singly = model_of({});
+    M prepared = singly;
+    for (const T& x : data_ | std::views::reverse) {
+      chain += log_evidence(posterior, *likelihood_, x);
+      posterior = update(posterior, *likelihood_, x);
+      singly.observe(x);
+      auto [change, status] = prepared.prepare(x);
+      status.require("check_laws");
+      prepared.commit(change);
+    }
+    agree("the log evidence by the chain rule", chain, all_.log_evidence());
+    agree("the log evidence of a batch", log_evidence(*prior_, *likelihood_, data_), chain);
+    agree("the log predictive after a batch",
+          log_evidence(update(*prior_, *likelihood_, data_), *likelihood_, data_[0]),
+          log_evidence(posterior, *likelihood_, data_[0]));
+    agree("the result of single observations", singly, all_);
+    agree("the result of prepare and commit", prepared, all_);
+
+    M merged = model_of(data_.subspan(1));
+    merged.merge(model_of(data_.first(1)));
+    merged.merge(model_of({}));
+    agree("the result of a merge", merged, all_);
+    if constexpr (requires { likelihood_->count_of(all_.summary().kernel()); }) {
+      agree("count_of(kernel)", likelihood_->count_of(all_.summary().kernel()),
+            all_.summary().count());
+    }
+  }
+
+  void predictive_is_a_ratio() const {
+    const M rest = model_of(data_.subspan(1));
+    const double ratio = rest.log_predictive(data_[0]);
+    agree("the log evidence from log_predictive", rest.log_evidence() + ratio, all_.log_evidence());
+    if constexpr (requires { rest.predictive().log_pdf(data_[0]); }) {
+      agree("the predictive's log_pdf", rest.predictive().log_pdf(data_[0]), ratio);
+    }
+  }
+
+  void removal_undoes_addition() const {
+    if constexpr (Removable<L>) {
+      M model = all_;
+      model.forget(data_[0]);
+      agree("the result of a removal", model, model_of(data_.subspan(1)));
+      model.forget(data_.subspan(1));
+      agree("the result of removing everything", model, model_of({}));
+    }
+  }
+
+  void weight_repeats() const {
+    if constexpr (Weighable<L>) {
+      M twice = all_;
+      twice.observe(data_);
+      M weighted = model_of({});
+      for (const T& x : data_) {
+        weighted.observe(x, Weight{2});
+        weighted.observe(x, Weight{0});
+      }
+      agree("the result of a weight of 2", weighted, twice);
+      twice.decay(0.5);
+      agree("the result of a decay", twice, all_);
+    }
+  }
+
+  /// posterior × evidence = prior × likelihood, and Jeffreys' prior is √(Fisher information).
+  void densities_agree() const {
+    if constexpr (requires(const Prior& d) {
+                    d.log_pdf(d.quantile(0.5));
+                    sampling(d.quantile(0.5)).log_pdf(data_[0]);
+                  }) {
+      const Prior posterior = all_.posterior();
+      const auto low = posterior.quantile(0.2);
+      const auto high = posterior.quantile(0.8);
+      for (const auto theta : {low, high}) {
+        agree("log(posterior × evidence)", posterior.log_pdf(theta) + all_.log_evidence(),
+              prior_->log_pdf(theta) + fit(theta));
+      }
+      if constexpr (requires {
+                      { update(Jeffreys{}, all_.summary()) } -> std::same_as<Prior>;
+                      requires ScalarDistribution<decltype(sampling(low))>;
+                    }) {
+        const Prior objective = update(Jeffreys{}, all_.summary());
+        const double from = objective.quantile(0.5);
+        const double to = objective.quantile(0.9);
+        agree("the log ratio of Jeffreys' prior at two points",
+              objective.log_pdf(to) - fit(to) - (objective.log_pdf(from) - fit(from)),
+              std::log(information(to, objective.quantile(0.9001) - to) /
+                       information(from, objective.quantile(0.5001) - from)) /
+                  2,
+              1e-4);
+      }
+    }
+  }
+
+ private:
+  template <class Theta>
+  [[nodiscard]] auto sampling(Theta theta) const
+      -> decltype(conjugacy<Prior, L>::distribution(theta, std::declval<const L&>())) {
+    return conjugacy<Prior, L>::distribution(theta, *likelihood_);
+  }
+
+  template <class Theta>
+  [[nodiscard]] double fit(Theta theta) const {
+    const auto d = sampling(theta);
+    double sum = 0;
+    for (const T& x : data_) {
+      sum += d.log_pdf(x);
+    }
+    return sum;
+  }
+
+  /// The variance of the score, which is taken as a difference.
+  template <class Theta>
+  [[nodiscard]] double information(Theta theta, Theta step) const {
+    const auto below = sampling(theta - step);
+    const auto above = sampling(theta + step);
+    return expectation(sampling(theta), [&](typename decltype(below)::value_type x) -> double {
+      const double score = (above.log_pdf(x) - below.log_pdf(x)) / (2 * step);
+      return is_finite(score) ? score * score : 0;
+    });
+  }
+
+  [[nodiscard]] M model_of(Data data) const {
+    M model{*prior_, *likelihood_};
+    model.observe(data);
+    return model;
+  }
+
+  void agree(const char* law, double actual, double expected, double least = 0) const {
+    if (!is_finite(actual - expected) ||
+        magnitude(actual - expected) >
+            std::max(tolerance_, least) * std::max(1.0, magnitude(expected))) {
+      Status{actual, "it should be {}", expected}.in(law).require("check_laws");
+    }
+  }
+
+  void agree(const char* law, const M& actual, const M& expected) const {
+    agree(law, actual.summary().count(), expected.summary().count());
+    agree(law, actual.log_evidence(), expected.log_evidence());
+    agree(law, actual.log_predictive(data_[0]),
+          log_evidence(expected.posterior(), *likelihood_, data_[0]));
+  }
+
+  const Prior* prior_;
+  const L* likelihood_;
+  Data data_;
+  double tolerance_;
+  M all_;
+};
+
+}  // namespace detail
+
+/// Throws `std::domain_error`, which names the law, unless the pair obeys those that its members
+/// imply. The data is two or more typical observations; from 32 on, they also reach a `batch`. The
+/// tolerance is for logs, and is relative beyond 1.
+template <class Prior, Likelihood L, ObservationOf<L> T>
+  requires detail::HasEvidence<Prior, L>
+void check_laws(const Prior& prior, const L& likelihood, const std::vector<T>& data,
+                double tolerance = 1e-10) {
+  if (data.size() < 2) {
+    Status{data.size(), "it must be at least 2"}
+        .in("the number of observations")
+        .require("check_laws");
+  }
+  using Value = std::conditional_t<std::same_as<T, bool>, int, T>;  // a span cannot view bits
+  const std::vector<Value> values(data.begin(), data.end());
+  const detail::LawChecker<Prior, L, Value> checker{prior, likelihood, values, tolerance};
+  checker.order_is_irrelevant();
+  checker.predictive_is_a_ratio();
+  checker.densities_agree();
+  checker.removal_undoes_addition();
+  checker.weight_repeats();
+}
+
+}  // namespace conjugate
