@@ -28,10 +28,13 @@ struct CategoryCount {
   friend bool operator==(CategoryCount, CategoryCount) = default;
 };
 
-/// Counts in the order of their categories.
+/// Counts in the order of their categories. As a template it costs nothing until it is used.
+template <class Cell = CategoryCount>
 class CategoryCounts {
  public:
-  [[nodiscard]] std::span<const CategoryCount> cells() const noexcept { return cells_; }
+  /// Each has the members `category` and `count`.
+  [[nodiscard]] std::span<const Cell> cells() const& noexcept { return cells_; }
+  [[nodiscard]] std::vector<Cell> cells() const&& { return cells_; }
 
   /// The number of trials.
   [[nodiscard]] std::int64_t total() const noexcept { return total_; }
@@ -54,7 +57,8 @@ class CategoryCounts {
 
   /// Restores the order after `append`, and adds up the counts of a repeated category.
   void gather() {
-    std::ranges::sort(cells_, {}, &CategoryCount::category);
+    std::sort(cells_.begin(), cells_.end(),
+              [](Cell a, Cell b) -> bool { return a.category < b.category; });
     std::size_t kept = 0;
     for (const CategoryCount cell : cells_) {
       if (kept > 0 && cells_[kept - 1].category == cell.category) {
@@ -69,21 +73,21 @@ class CategoryCounts {
   friend bool operator==(const CategoryCounts&, const CategoryCounts&) = default;
 
  private:
-  std::vector<CategoryCount> cells_;
+  std::vector<Cell> cells_;
   std::int64_t total_ = 0;
 };
 
 }  // namespace detail
 
 /// A count for every category: `Counts{std::vector{3, 0, 1}}`.
-class Counts {
+class Counts : detail::CategoryCounts<> {
  public:
   template <NumberRange Range>
   explicit Counts(Range&& counts) {
     for (const detail::Element<Range> count : counts) {
       check_count(count).in("count").at(size_).require("Counts");
       if (count != 0) {
-        counts_.append("Counts", {size_, static_cast<std::int64_t>(count)});
+        append("Counts", {size_, static_cast<std::int64_t>(count)});
       }
       ++size_;
     }
@@ -91,26 +95,20 @@ class Counts {
 
   /// The number of categories.
   [[nodiscard]] std::int64_t size() const noexcept { return size_; }
-  [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
 
-  /// The counts above 0, each with members `category` and `count`.
-  [[nodiscard]] std::span<const detail::CategoryCount> cells() const& noexcept {
-    return counts_.cells();
-  }
-  [[nodiscard]] std::vector<detail::CategoryCount> cells() const&& {
-    return {counts_.cells().begin(), counts_.cells().end()};
-  }
+  /// The counts above 0, and their sum.
+  using CategoryCounts::cells;
+  using CategoryCounts::total;
 
   friend bool operator==(const Counts&, const Counts&) = default;
 
  private:
-  detail::CategoryCounts counts_;
   std::int64_t size_ = 0;
 };
 
 /// (category, count) pairs, in any order: `SparseCounts{{0, 3}, {2, 1}}`, or a range of pairs such
 /// as a `std::map`. It costs by the pairs, not by the number of categories.
-class SparseCounts {
+class SparseCounts : detail::CategoryCounts<> {
  public:
   template <std::ranges::input_range Range>
     requires Number<typename detail::Element<Range>::second_type>
@@ -124,35 +122,26 @@ class SparseCounts {
             .require("SparseCounts");
       }
       check_count(count).in("count").at(index++).require("SparseCounts");
-      counts_.append("SparseCounts",
-                     {static_cast<std::int64_t>(category), static_cast<std::int64_t>(count)});
+      append("SparseCounts",
+             {static_cast<std::int64_t>(category), static_cast<std::int64_t>(count)});
     }
-    counts_.gather();
+    gather();
   }
 
+  template <class = void>
   SparseCounts(std::initializer_list<std::pair<detail::CountField<"SparseCounts", "category">,
                                                detail::CountField<"SparseCounts", "count">>>
                    pairs) {
     for (const auto& [category, count] : pairs) {
-      counts_.append("SparseCounts", {category, count});
+      append("SparseCounts", {category, count});
     }
-    counts_.gather();
+    gather();
   }
 
-  [[nodiscard]] std::int64_t total() const noexcept { return counts_.total(); }
-
-  /// The pairs in the order of their categories, each with members `category` and `count`.
-  [[nodiscard]] std::span<const detail::CategoryCount> cells() const& noexcept {
-    return counts_.cells();
-  }
-  [[nodiscard]] std::vector<detail::CategoryCount> cells() const&& {
-    return {counts_.cells().begin(), counts_.cells().end()};
-  }
+  using CategoryCounts::cells;
+  using CategoryCounts::total;
 
   friend bool operator==(const SparseCounts&, const SparseCounts&) = default;
-
- private:
-  detail::CategoryCounts counts_;
 };
 
 namespace detail {

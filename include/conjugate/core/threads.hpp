@@ -35,20 +35,20 @@ class Threads {
 namespace detail {
 
 /// `std::async`, whose header would add a twentieth to the compile time of a small program.
+template <std::invocable<std::size_t> Work>
 class Worker {
  public:
-  template <std::invocable Work>
-  explicit Worker(Work work)
-      : thread_{[this, work]() -> void {
+  Worker(Work& work, std::size_t share)
+      : thread_{[this, &work, share]() -> void {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
           try {
-            work();
+            work(share);
           } catch (...) {
             error_ = std::current_exception();
           }
 #else
           static_cast<void>(this);
-          work();
+          work(share);
 #endif
         }} {
   }
@@ -78,12 +78,12 @@ class Worker {
 /// Calls `work(share)` for each share from 0 up, each on its own thread, and waits for them all.
 template <std::invocable<std::size_t> Work>
 void run_shares(std::size_t shares, Work work) {
-  std::vector<std::optional<Worker>> workers(shares);
+  std::vector<std::optional<Worker<Work>>> workers(shares);
   for (std::size_t share = 1; share < shares; ++share) {
-    workers[share].emplace([&work, share]() -> void { work(share); });
+    workers[share].emplace(work, share);
   }
   work(0);
-  for (std::optional<Worker>& worker : workers) {
+  for (std::optional<Worker<Work>>& worker : workers) {
     if (worker) {
       worker->finish();
     }

@@ -111,7 +111,7 @@ class RowBlocks {
   }
 
  private:
-  using Square = Eigen::Map<Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+  using Square = Eigen::Map<SquareByRows<typename Column::Scalar, Eigen::Dynamic>>;
 
   static constexpr std::size_t padded(std::int64_t columns) noexcept {
     return (static_cast<std::size_t>(columns) + simd::tile - 1) / simd::tile * simd::tile;

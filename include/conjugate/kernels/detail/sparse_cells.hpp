@@ -82,7 +82,7 @@ class SparseCells {
   std::int64_t categories_;
   std::int64_t size_ = 0;
   CategoryCount first_{};
-  CategoryCounts all_;  // once there are two
+  CategoryCounts<> all_;  // once there are two
   Real weight_ = 1;
 };
 

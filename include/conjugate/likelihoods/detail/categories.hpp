@@ -46,16 +46,16 @@ class CategoryLikelihood {
   std::int64_t categories_ = 0;
 };
 
-inline Status check_counts(const Counts& x, std::int64_t categories) noexcept {
-  return check_categories(x.size(), categories);
-}
-
-inline Status check_counts(const SparseCounts& x, std::int64_t categories) noexcept {
-  if (!x.cells().empty() && x.cells().back().category >= categories) {
-    return Status{x.cells().back().category, "it must be from 0 to {}", categories - 1}.in(
-        "a category");
+template <AnyCounts T>
+Status check_counts(const T& x, std::int64_t categories) noexcept {
+  if constexpr (std::same_as<T, Counts>) {
+    return check_categories(x.size(), categories);
+  } else {
+    const std::int64_t last = x.cells().empty() ? 0 : x.cells().back().category;
+    return last < categories
+               ? Status{}
+               : Status{last, "it must be from 0 to {}", categories - 1}.in("a category");
   }
-  return {};
 }
 
 /// The log of the multinomial coefficient.

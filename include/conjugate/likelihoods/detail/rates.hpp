@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <optional>
 #include <span>
 
@@ -80,15 +81,18 @@ struct RateSums {
 template <class L, simd::Vectorizable T>
 void add_exposures(const L& likelihood, std::span<const T> block, ExactSum<double>& total,
                    simd::InstructionSet set) {
-  std::array<double, batch_block> buffer;
-  const std::span<double> exposures = std::span{buffer}.first(block.size());
-  std::ranges::transform(block, exposures.begin(), [&](T x) -> double {
-    return static_cast<double>(factor_of<double>(likelihood, x).exposure);
-  });
-  if (const auto sums = exact_power_sums<false, double, double>(exposures, set)) {
-    total += ExactSum<double>{0, sums->sum};
+  using Real = Wide<DeducedReal<T>>;
+  std::array<Real, batch_block> buffer;
+  for (std::size_t i = 0; i < block.size(); ++i) {
+    buffer[i] = static_cast<Real>(factor_of<Real>(likelihood, block[i]).exposure);
+  }
+  const std::span<const Real> exposures(buffer.data(), block.size());
+  if (const auto sums = exact_power_sums<false, Real>(exposures, set)) {
+    total += ExactSum<Real>{0, sums->sum};
   } else {
-    std::ranges::for_each(exposures, [&](double exposure) -> void { total += exposure; });
+    for (const Real exposure : exposures) {
+      total += exposure;
+    }
   }
 }
 

@@ -9,7 +9,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -90,11 +89,11 @@ class Categorical : public detail::CategoryLikelihood {
   template <class T>
   static bool count_few(std::span<const T> values, std::span<std::int64_t> counts,
                         detail::simd::InstructionSet set) {
-    std::array<std::uint32_t, many> storage;
-    const std::span bins = std::span{storage}.first(counts.size());
-    std::ranges::fill(bins, 0);
-    const bool valid = detail::fill_histogram(values, bins, set);
-    std::ranges::copy(bins, counts.begin());
+    std::array<std::uint32_t, many> bins;
+    std::fill_n(bins.data(), counts.size(), 0);
+    const bool valid =
+        detail::fill_histogram(values, std::span<std::uint32_t>(bins.data(), counts.size()), set);
+    std::copy_n(bins.data(), counts.size(), counts.data());
     return valid;
   }
 
@@ -108,7 +107,9 @@ class Categorical : public detail::CategoryLikelihood {
             counts[bin] += 256;
           }
         });
-    std::ranges::transform(counts, last_bytes, counts.begin(), std::plus{});
+    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+      counts[bin] += last_bytes[bin];
+    }
     return valid;
   }
 };
