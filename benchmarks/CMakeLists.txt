@@ -11,8 +11,8 @@ foreach(program pruning networks)
   target_link_libraries(${program} PRIVATE conjugate::conjugate)
 endforeach()
 
-# report.py times the compiler on these two itself.
-add_executable(compile_conjugate EXCLUDE_FROM_ALL compile/conjugate.cpp)
-add_executable(compile_boost EXCLUDE_FROM_ALL compile/boost.cpp)
-target_link_libraries(compile_conjugate PRIVATE conjugate::conjugate)
-target_link_libraries(compile_boost PRIVATE conjugate::conjugate)
+# report.py times the compiler on these itself.
+foreach(program scalar_conjugate scalar_boost readme_conjugate readme_boost)
+  add_executable(${program} EXCLUDE_FROM_ALL compile/${program}.cpp)
+  target_link_libraries(${program} PRIVATE conjugate::conjugate)
+endforeach()

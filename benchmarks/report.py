@@ -73,7 +73,8 @@ GOALS = [
     Goal("prob_greater_1000", "`prob_greater`, 1e3 trials an arm", "monte_carlo", 2000),
     Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
     Goal("changes", "`ChangePoints`, a change every 200", "numpy", 10),
-    Goal("compile", "Compiling one model with an interval", "boost", 0.8),
+    Goal("compile_scalar", "Compiling one model with an interval", "boost", 0.8),
+    Goal("compile_readme", "Compiling the README's example", "boost", 0.8),
 ]
 
 CALLS = [
@@ -140,7 +141,7 @@ def time_compiler(build: Path) -> dict[str, float]:
             command[command.index("-o") + 1] = "compiled.o"
             subprocess.run(command, cwd=build, check=True)
             time = 1e9 * (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-            name = f"compile/{source.stem}"
+            name = "compile_" + source.stem.replace("_", "/")
             times[name] = min(time, times.get(name, time))
     return times
 
