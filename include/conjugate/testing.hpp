@@ -119,8 +119,8 @@ class LawChecker {
         const double to = objective.quantile(0.9);
         agree("the log ratio of Jeffreys' prior at two points",
               objective.log_pdf(to) - fit(to) - (objective.log_pdf(from) - fit(from)),
-              std::log(information(to, objective.quantile(0.9001) - to) /
-                       information(from, objective.quantile(0.5001) - from)) /
+              std::log(information(to, objective.quantile(0.900001) - to) /
+                       information(from, objective.quantile(0.500001) - from)) /
                   2,
               1e-4);
       }
