@@ -84,7 +84,7 @@ TEST_CASE("Quadrature agrees with the closed forms, for any shapes") {
   }
 }
 
-TEST_CASE("Differences, quotients and products are laws") {
+TEST_CASE("Differences, quotients and products are distributions") {
   const auto triangle = difference(Beta{1, 1}, Beta{1, 1});
   CHECK(triangle.support() == Interval{-1.0, 1.0});
   CHECK_THAT(triangle.pdf(0.25), close_to(0.75));
@@ -150,7 +150,7 @@ TEST_CASE("The best of many is found without noise") {
   CHECK(refuses([] { return prob_best(std::vector<Beta<>>{}); }));
 }
 
-TEST_CASE("Mixtures and a user's own laws are compared like any other") {
+TEST_CASE("Mixtures and a user's own distributions are compared like any other") {
   const Mixture twin{std::vector{Beta{600, 2400}, Beta{24, 6}}, {3, 7}};
   const Beta flat{1, 1};
   CHECK_THAT(prob_greater(twin, flat), close_to(twin.mean()));

@@ -120,8 +120,8 @@ TEST_CASE("A search refuses measurements in any unit, and takes many states that
       std::vector<std::string> row;
       while (row.size() < 6) {
         const long value = std::lround(steps * Normal{10, StdDev{1}}.sample(rng));
-        row.push_back(before + std::to_string(value / steps) + "." + std::to_string(value % steps) +
-                      after);
+        row.push_back(before + std::to_string(value / steps) + ".");
+        row.back().append(std::to_string(value % steps)).append(after);
       }
       table.add_row(row);
     }

@@ -3,7 +3,6 @@
 /// beta-binomial predictives, in time linear in the trials.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

@@ -40,12 +40,13 @@ Method chosen_method(const Search& search, std::size_t variables) {
 template <class = void>
 void require_replicated(const Table& table, const DistinctRows<>& rows, const Graph& parents) {
   for (std::size_t child = 0; child < parents.size(); ++child) {
-    std::vector<std::uint32_t> sizes = rows.sizes(rows.grouped_by(parents[child]));
-    std::erase(sizes, 0U);
     for (const std::size_t member : toggled(parents[child], child)) {
-      const std::string& variable = rows.variables[member];
-      refuse_if_continuous(2 * std::ssize(sizes) > table.size(), search_context, variable,
-                           column_of(search_context, table, variable));
+      if (rows.states[member] > few_states) {
+        std::vector<std::uint32_t> sizes = rows.sizes(rows.grouped_by(parents[child]));
+        std::erase(sizes, 0U);
+        column_of(search_context, table, rows.variables[member])
+            .require_discrete(search_context, 2 * std::ssize(sizes) > table.size());
+      }
     }
   }
 }
@@ -53,8 +54,8 @@ void require_replicated(const Table& table, const DistinctRows<>& rows, const Gr
 template <DirichletRule Prior>
 Dag search_graphs(const Prior& prior, const Table& table, const Search& search) {
   const Method method = chosen_method(search, Access::variables(table).size());
-  for (const std::string& variable : table.variables()) {
-    require_searchable(search_context, variable, column_of(search_context, table, variable));
+  for (const Column<>& column : Access::columns(table)) {
+    column.require_searchable(search_context);
   }
   const SearchData<Prior> data{prior, table};
   const Constraints<> constraints{search, data.rows.variables};

@@ -115,9 +115,11 @@ class BasicNetwork {
   [[nodiscard]] Table sample(Generator& generator, Count rows) const {
     const std::int64_t count = detail::require_count(name, "the number of rows", rows);
     detail::require_table_size(name, static_cast<double>(count), nodes_.size());
-    std::vector<detail::Column> columns;
-    for (const detail::Names<>& states : layout_.states) {
-      columns.push_back({states, true, std::vector<detail::Code>(static_cast<std::size_t>(count))});
+    Table draws{variables()};
+    std::vector<detail::Column<>>& columns = draws.columns_;
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      draws.declare_states(nodes_[i].variable, nodes_[i].states);
+      columns[i].codes.resize(static_cast<std::size_t>(count));
     }
     detail::Variates source{generator};
     for (const std::size_t i : detail::topological_order(layout_.parents)) {
@@ -136,7 +138,7 @@ class BasicNetwork {
             std::lower_bound(cdf, cdf + width, source.uniform() * cdf[width - 1]) - cdf);
       }
     }
-    return {layout_.variables, std::move(columns)};
+    return draws;
   }
 
  private:

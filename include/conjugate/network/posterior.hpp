@@ -56,22 +56,23 @@ class Posterior {
   }
 
   /// The posterior of one row of a variable's table, in the order of `states(variable)`.
-  [[nodiscard]] Dirichlet<double> row(std::string_view variable,
-                                      const Evidence& parents = {}) const {
+  template <std::floating_point Real = double>
+  [[nodiscard]] Dirichlet<Real> row(std::string_view variable, const Evidence& parents = {}) const {
     const std::size_t i = index(variable);
     if (width(i) < 2) {
       detail::refuse(context, "a Dirichlet needs two states, and ", detail::in_quotes(variable),
                      " has ", width(i), ": declare its states");
     }
-    return Dirichlet<double>{alpha(i, layout().row_start(context, i, parents))};
+    return Dirichlet<Real>{alpha(i, layout().row_start(context, i, parents))};
   }
 
   /// The marginal posterior of one probability: that of `state`, given the states of all the
   /// parents.
-  [[nodiscard]] Beta<double> marginal(std::string_view variable, std::string_view state,
-                                      const Evidence& parents = {}) const {
+  template <std::floating_point Real = double>
+  [[nodiscard]] Beta<Real> marginal(std::string_view variable, std::string_view state,
+                                    const Evidence& parents = {}) const {
     const std::size_t code = layout().states[index(variable)].state(context, variable, state);
-    return row(variable, parents).marginal(code);
+    return row<Real>(variable, parents).marginal(code);
   }
 
   /// The posterior predictive of the next row: the network of posterior means.

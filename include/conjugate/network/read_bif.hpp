@@ -2,6 +2,7 @@
 /// From a BIF file to a network. Every error names its line.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <istream>
 #include <string>
@@ -19,13 +20,10 @@ std::string read_all(std::istream& stream) {
   if (!stream) {
     refuse("read_bif", "the stream cannot be read: is the file there?");
   }
-  constexpr std::streamsize block = 1 << 16U;
   std::string text;
-  for (std::streamsize got = block; got == block;) {
-    const std::size_t size = text.size();
-    text.resize(size + block);
-    got = stream.rdbuf()->sgetn(&text[size], block);
-    text.resize(size + static_cast<std::size_t>(got));
+  std::array<char, 4096> block{};
+  while (const std::streamsize got = stream.rdbuf()->sgetn(block.data(), std::ssize(block))) {
+    text.append(block.data(), static_cast<std::size_t>(got));
     if (static_cast<double>(text.size()) > max_file_bytes) {
       refuse("read_bif", "the file is longer than the limit of 256 MiB");
     }

@@ -25,17 +25,23 @@ template <class = void>
 class BasicTable {
  public:
   template <detail::TextRange Range>
-  explicit BasicTable(Range&& variables)
-      : BasicTable(detail::Names<>{context, "column", variables}, {}) {}
+  explicit BasicTable(Range&& variables) : variables_{context, "column", variables} {
+    if (variables_.size() == 0) {
+      detail::refuse(context, "there must be at least one column");
+    }
+    for (const std::string& variable : variables_.list()) {
+      columns_.push_back({variable});
+    }
+  }
 
   explicit BasicTable(std::initializer_list<detail::NameView> variables)
-      : BasicTable(detail::Names<>{context, "column", variables}, {}) {}
+      : BasicTable(std::vector<std::string_view>(variables.begin(), variables.end())) {}
 
   /// Fixes a variable's states and their order. They count whether or not they occur, and any
   /// other is an error. Without this, a variable's states are those found in its column.
   template <detail::TextRange Range = std::initializer_list<detail::NameView>>
   void declare_states(std::string_view variable, Range&& states) {
-    detail::Column& column = columns_[variables_.variable(context, variable)];
+    detail::Column<>& column = columns_[variables_.variable(context, variable)];
     detail::Names<> declared{context, "state", states};
     if (declared.size() == 0) {
       detail::refuse(context, detail::in_quotes(variable), " needs at least one state");
@@ -76,7 +82,7 @@ class BasicTable {
       detail::refuse<detail::ErrorKind::size>(
           next_row(), "it has ", given, " values, but there are ", columns_.size(), " columns");
     }
-    for (detail::Column& column : columns_) {
+    for (detail::Column<>& column : columns_) {
       detail::make_room(column.codes, column.codes.size() + 1);
     }
     for (auto& [i, state] : unseen) {
@@ -106,7 +112,7 @@ class BasicTable {
     const auto i = static_cast<std::size_t>(detail::require_index(context, index, size()));
     std::vector<std::string> states;
     states.reserve(columns_.size());
-    for (const detail::Column& column : columns_) {
+    for (const detail::Column<>& column : columns_) {
       const detail::Code code = column.codes[i];
       states.push_back(code == detail::missing_cell ? "" : column.states[code]);
     }
@@ -119,14 +125,6 @@ class BasicTable {
   friend class BasicNetwork;
 
   static constexpr std::string_view context = "Table";
-
-  BasicTable(detail::Names<> variables, std::vector<detail::Column> columns)
-      : variables_{std::move(variables)}, columns_{std::move(columns)} {
-    if (variables_.size() == 0) {
-      detail::refuse(context, "there must be at least one column");
-    }
-    columns_.resize(variables_.size());
-  }
 
   [[nodiscard]] std::string next_row() const { return "Table: row " + std::to_string(size()); }
 
@@ -149,7 +147,7 @@ class BasicTable {
   }
 
   detail::Names<> variables_;
-  std::vector<detail::Column> columns_;
+  std::vector<detail::Column<>> columns_;
 };
 
 /// The name to use. The class is a template only so that it is not compiled until it is used.
@@ -158,7 +156,7 @@ using Table = BasicTable<>;
 namespace detail {
 
 template <class = void>
-const Column& column_of(std::string_view context, const Table& table, std::string_view variable) {
+const Column<>& column_of(std::string_view context, const Table& table, std::string_view variable) {
   if (const auto place = Access::variables(table).find(variable)) {
     return Access::columns(table)[*place];
   }

@@ -23,11 +23,11 @@ template <SymmetricRule Prior, std::floating_point Real = double>
 DoubleDouble<Real> local_score(const Prior& prior, const Table& table, const std::string& variable,
                                const std::vector<std::string>& parents) {
   constexpr std::string_view context = "log_evidence";
-  const Column& child = column_of(context, table, variable);
+  const Column<>& child = column_of(context, table, variable);
   Grouping<> rows{child.codes.size()};
   auto cells = static_cast<double>(child.states.size());
   for (const std::string& parent : parents) {
-    const Column& column = column_of(context, table, parent);
+    const Column<>& column = column_of(context, table, parent);
     rows.refine(column.codes, column.states.size());
     cells *= static_cast<double>(column.states.size());
     require_at_most(context, "the number of cells in a table", cells, 1e300);
@@ -101,8 +101,7 @@ template <network::DirichletRule Prior, network::detail::AnyTable Data>
   if constexpr (network::detail::SymmetricRule<Prior>) {
     detail::DoubleDouble<double> sum;
     for (const std::string& variable : dag.variables()) {
-      network::detail::require_scorable(
-          "log_evidence", variable, network::detail::column_of("log_evidence", table, variable));
+      network::detail::column_of("log_evidence", table, variable).require_scorable("log_evidence");
     }
     for (const std::string& variable : network::detail::sorted(dag.variables())) {
       sum += network::detail::local_score(prior, table, variable, dag.parents(variable));

@@ -29,7 +29,7 @@ std::string bif_name(std::string_view name) {
   return !name.empty() && word_length(name) == name.size() ? text : '"' + text + '"';
 }
 
-template <TextRange Range>
+template <class Range>
 std::string bif_names(const Range& names) {
   std::string text;
   for (const std::string_view name : names) {

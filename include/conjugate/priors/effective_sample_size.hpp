@@ -6,7 +6,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <cstddef>
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>

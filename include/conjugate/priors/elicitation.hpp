@@ -6,7 +6,6 @@
 
 #include <concepts>
 #include <initializer_list>
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -132,14 +132,13 @@ class Bandit {
   /// A `Weight` may follow the rewards.
   template <detail::NamesArm<Arm> Key, DataOf<L> Data, Number... W>
   void observe(const Key& arm, Data&& rewards, Weight<W>... weight) {
-    observe(arm, summary_of(rewards, weight...));
+    add(place_of(arm), [&](Summary& summary) -> void { summary.add(rewards, weight...); });
   }
 
   /// Adds rewards that are already summarised.
   template <detail::NamesArm<Arm> Key>
   void observe(const Key& arm, const typename model_type::summary_type& rewards) {
-    change(place_of(arm),
-           [&](Replica& own, std::int64_t session) -> void { own.add(session, rewards); });
+    add(place_of(arm), [&](Summary& summary) -> void { summary += rewards; });
   }
 
   /// Withdraws rewards that this bandit or its server observed. After a decay, give the weight that
@@ -147,9 +146,10 @@ class Bandit {
   template <detail::NamesArm<Arm> Key, DataOf<L> Data, Number... W>
     requires Removable<L>
   void forget(const Key& arm, Data&& rewards, Weight<W>... weight) {
-    change(place_of(arm), [&](Replica& own, std::int64_t session) -> void {
-      own.withdraw(session, summary_of(rewards, weight...), start_.prior());
-    });
+    const std::size_t place = place_of(arm);
+    Summary withdrawn{start_.likelihood()};
+    withdrawn.add(rewards, weight...);
+    commit(place, rewards_[place].own().withdrawal(next_session(), withdrawn, start_.prior()));
   }
 
   /// Multiplies the weight of every reward by a factor from 0 to 1, so all arms drift to the start.
@@ -278,14 +278,6 @@ class Bandit {
     }
   }
 
-  template <class Data, Number... W>
-  [[nodiscard]] Summary summary_of(Data& rewards, Weight<W>... weight) const {
-    mark_.require_unmoved(name);
-    Summary summary{start_.likelihood()};
-    summary.add(rewards, weight...);
-    return summary;
-  }
-
   [[nodiscard]] typename model_type::posterior_type posterior_after(const Summary& rewards) const {
     return start_.summary().count() == 0 ? update(start_.prior(), rewards)
                                          : update(start_.prior(), start_.summary() + rewards);
@@ -295,13 +287,17 @@ class Bandit {
     return detail::reward_distribution(posterior_after(rewards), start_.likelihood());
   }
 
-  /// Calls `edit(replica, session)` on a copy of this server's rewards of an arm, and commits it.
-  template <std::invocable<Replica&, std::int64_t> Edit>
-  void change(std::size_t place, Edit edit) {
-    Replica own = rewards_[place].own();
-    edit(own, server_.empty() ? 0 : session_.next_write());
-    samplers_[place] = sampler_after(rewards_[place].total_with(own));
-    rewards_[place].set_own(std::move(own));
+  std::int64_t next_session() { return server_.empty() ? 0 : session_.next_write(); }
+
+  template <std::invocable<Summary&> Add>
+  void add(std::size_t place, Add add_to) {
+    commit(place, rewards_[place].own().addition(next_session(), add_to));
+  }
+
+  void commit(std::size_t place, typename Replica::Change&& change) {
+    Sampler sampler = sampler_after(rewards_[place].total_with(change.total));
+    rewards_[place].commit(std::move(change));
+    samplers_[place] = std::move(sampler);
     clock_.start();
   }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <string>
@@ -22,12 +23,8 @@ using Code = std::uint16_t;
 
 inline constexpr Code missing_cell = std::numeric_limits<Code>::max();
 
-struct Column {
-  Names<> states;
-  bool is_declared = false;
-  std::vector<Code> codes;
-  bool has_missing = false;
-};
+/// A column with no more states than this is never taken for a measurement.
+inline constexpr std::size_t few_states = 12;
 
 /// Without the white space around it, including UTF-8's no-break, thin, ideographic and zero-width
 /// spaces and its byte-order mark.
@@ -47,35 +44,12 @@ std::string_view trimmed(std::string_view text) noexcept {
   return text;
 }
 
-template <class = void>
-void require_complete(std::string_view context, std::string_view variable, const Column& column) {
-  if (column.has_missing) {
-    refuse(context, "it needs complete rows, but the cell of ", in_quotes(variable), " in row ",
-           index_of(column.codes, missing_cell),
-           " (from 0) is missing; leave that row out, or fill the cell");
-  }
-}
-
-/// Refuses an undeclared state that usually means a missing value, unless it is `known`.
-template <class = void>
-void require_no_marker(std::string_view context, std::string_view variable, const Names<>& found,
-                       const Names<>& known) {
-  for (const std::string_view marker :
-       {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "NaT", "\\N", "?", "."}) {
-    if (found.find(marker) && !known.find(marker)) {
-      refuse(context, in_quotes(variable), " has the value ", in_quotes(marker),
-             ": is it missing, or a state? If missing, leave the cell empty; if a state, name it "
-             "in declare_states");
-    }
-  }
-}
-
 /// Refuses an undeclared state that differs from another only in the case of its ASCII letters, or
 /// that is the same number written in another way, unless both are `known`.
 template <class = void>
 void require_one_spelling(std::string_view context, std::string_view variable, const Names<>& found,
                           const Names<>& known) {
-  std::map<std::string, std::string_view> spellings;
+  std::map<std::string, std::string, std::less<>> spellings;
   RealReader reader;
   const auto spelling_of = [&](std::string_view state) -> std::string_view {
     std::string key{state};
@@ -99,62 +73,75 @@ void require_one_spelling(std::string_view context, std::string_view variable, c
   }
 }
 
-/// A column with no more undeclared states than this is never taken for a measurement.
-inline constexpr std::size_t few_states = 12;
-
-/// Whether over `few_states` states are numbers that hold one of `marks`. Unless `is_bare`, a
-/// number may have a symbol before it and any unit after it, as $12.34 and 12.3 kg have.
 template <class = void>
-bool has_many_numbers(const Column& column, std::string_view marks, bool is_bare) {
-  const auto is_number = [&](std::string_view state) -> bool {
-    const std::size_t digit = state.find_first_of("0123456789");
+struct Column {
+  std::string variable;
+  Names<> states = {};
+  bool is_declared = false;
+  std::vector<Code> codes = {};
+  bool has_missing = false;
+
+  /// Refuses a missing cell, and an undeclared state that usually means one unless it is `known`.
+  void require_complete(std::string_view context, const Names<>& known = {}) const {
+    if (has_missing) {
+      refuse(context, "it needs complete rows, but the cell of ", in_quotes(variable), " in row ",
+             index_of(codes, missing_cell),
+             " (from 0) is missing; leave that row out, or fill the cell");
+    }
+    for (const std::string_view marker : {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN",
+                                          "nan", "NaT", "\\N", "?", "."}) {
+      if (!is_declared && states.find(marker) && !known.find(marker)) {
+        refuse(context, in_quotes(variable), " has the value ", in_quotes(marker),
+               ": is it missing, or a state? If missing, leave the cell empty; if a state, name it "
+               "in declare_states");
+      }
+    }
+  }
+
+  void require_scorable(std::string_view context) const {
+    require_complete(context);
+    if (!is_declared) {
+      require_discrete(context, has_many_numbers(".,eE", false) ||
+                                    (is_sparse() && has_many_numbers(".,", true)));
+      require_one_spelling(context, variable, states, {});
+    }
+  }
+
+  /// A search also refuses sparse whole numbers, and any column with under two rows for each state.
+  void require_searchable(std::string_view context) const {
+    require_scorable(context);
+    require_discrete(context, 2 * states.size() > codes.size() ||
+                                  (is_sparse() && has_many_numbers(digits, true)));
+  }
+
+  /// Throws if the column looks continuous, unless its states are declared or few.
+  void require_discrete(std::string_view context, bool looks_continuous) const {
+    if (looks_continuous && !is_declared && states.size() > few_states) {
+      refuse(context, "the column ", in_quotes(variable), " looks continuous, with ", states.size(),
+             " different values in ", codes.size(),
+             " rows. Each would be a state of its own, which makes arcs appear from nothing. Put "
+             "the values into a few bins, or name the states in declare_states");
+    }
+  }
+
+ private:
+  static constexpr std::string_view digits = "0123456789";
+
+  /// Whether there are too few rows to fill the contingency table of two such columns.
+  [[nodiscard]] bool is_sparse() const { return states.size() * states.size() > codes.size(); }
+
+  /// Whether over `few_states` states are numbers that hold one of `marks`. A unit is a symbol
+  /// before the number or any text after it, as in $12.34 and 12.3 kg.
+  [[nodiscard]] bool has_many_numbers(std::string_view marks, bool allows_unit) const {
     const auto is_letter = [](char c) -> bool { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
-    return digit != std::string_view::npos &&
-           state.find_first_of(marks) != std::string_view::npos &&
-           (is_bare ? state.find_first_not_of("0123456789+-.,eE") == std::string_view::npos
-                    : std::ranges::none_of(state.substr(0, digit), is_letter));
-  };
-  return std::cmp_greater(std::ranges::count_if(column.states.list(), is_number), few_states);
-}
-
-/// Whether there are too few rows to fill the contingency table of two such columns.
-template <class = void>
-bool is_sparse(const Column& column) noexcept {
-  return column.states.size() * column.states.size() > column.codes.size();
-}
-
-/// Throws if `is_continuous`, unless the states are declared or few.
-template <class = void>
-void refuse_if_continuous(bool is_continuous, std::string_view context, std::string_view variable,
-                          const Column& column) {
-  if (is_continuous && !column.is_declared && column.states.size() > few_states) {
-    refuse(context, "the column ", in_quotes(variable), " looks continuous, with ",
-           column.states.size(), " different values in ", column.codes.size(),
-           " rows. Each would be a state of its own, which makes arcs appear from nothing. Put the "
-           "values into a few bins, or name the states in declare_states");
+    const auto is_number = [&](std::string_view state) -> bool {
+      const std::size_t first = state.find_first_of(digits);
+      return first < state.size() && state.find_first_of(marks) < state.size() &&
+             (allows_unit ? std::ranges::none_of(state.substr(0, first), is_letter)
+                          : state.find_first_not_of("0123456789+-.,eE") >= state.size());
+    };
+    return std::cmp_greater(std::ranges::count_if(states.list(), is_number), few_states);
   }
-}
-
-/// The checks on a column before it is scored.
-template <class = void>
-void require_scorable(std::string_view context, std::string_view variable, const Column& column) {
-  require_complete(context, variable, column);
-  if (!column.is_declared) {
-    require_no_marker(context, variable, column.states, {});
-    refuse_if_continuous(has_many_numbers(column, ".,eE", true) ||
-                             (is_sparse(column) && has_many_numbers(column, ".,", false)),
-                         context, variable, column);
-    require_one_spelling(context, variable, column.states, {});
-  }
-}
-
-/// A search also refuses sparse whole numbers, and any column with under two rows for each state.
-template <class = void>
-void require_searchable(std::string_view context, std::string_view variable, const Column& column) {
-  require_scorable(context, variable, column);
-  refuse_if_continuous(2 * column.states.size() > column.codes.size() ||
-                           (is_sparse(column) && has_many_numbers(column, "0123456789", false)),
-                       context, variable, column);
-}
+};
 
 }  // namespace conjugate::network::detail

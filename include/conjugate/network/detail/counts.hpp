@@ -119,11 +119,8 @@ class NetworkCounts {
   [[nodiscard]] std::vector<States> states_in(const Table& table) const {
     std::vector<States> offered;
     for (const FamilyCounts& family : families()) {
-      const Column& column = column_of(context, table, family.variable);
-      require_complete(context, family.variable, column);
-      if (!column.is_declared) {
-        require_no_marker(context, family.variable, column.states, layout_.states[offered.size()]);
-      }
+      const Column<>& column = column_of(context, table, family.variable);
+      column.require_complete(context, layout_.states[offered.size()]);
       offered.push_back({&column.states, column.is_declared});
     }
     return offered;
@@ -131,7 +128,7 @@ class NetworkCounts {
 
   /// Counts rows whose states are all known. It allocates only before the first change.
   void count(const Table& table) {
-    std::vector<const Column*> columns;
+    std::vector<const Column<>*> columns;
     std::vector<Indices> codes;
     std::vector<Indices> members;
     for (std::size_t i = 0; i < families_.size(); ++i) {

@@ -25,9 +25,9 @@ struct DistinctRows {
 
   explicit DistinctRows(const Table& table) {
     const Names<>& names = Access::variables(table);
-    const std::vector<Column>& columns = Access::columns(table);
+    const std::vector<Column<>>& columns = Access::columns(table);
     Grouping<> equal{static_cast<std::size_t>(table.size())};
-    for (const Column& column : columns) {
+    for (const Column<>& column : columns) {
       equal.refine(column.codes, column.states.size());
     }
     Indices kept;

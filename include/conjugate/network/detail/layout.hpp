@@ -61,7 +61,7 @@ struct Layout {
   }
 
   /// The numbers of a variable's parents.
-  template <TextRange Range>
+  template <class Range>
   [[nodiscard]] Indices find_parents(std::string_view context, const Range& names) const {
     Indices found;
     const Names<> distinct{context, "parent", names};

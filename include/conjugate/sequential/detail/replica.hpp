@@ -4,7 +4,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,13 +32,19 @@ struct SessionRewards {
 
 /// A withdrawal is subtracted from the total once, with a check on its rounding error, and the
 /// total is decayed and passed on as it stands. The sessions' own summaries serve only to join two
-/// histories that have diverged. The owner makes each change on a copy.
+/// histories that have diverged.
 template <class Summary>
 class Replica {
   using L = typename Summary::likelihood_type;
   using Session = SessionRewards<Summary>;
 
  public:
+  /// The next version of one session, and the total that goes with it.
+  struct Change {
+    Session session;
+    Summary total;
+  };
+
   Replica(std::string server, const L& likelihood)
       : server_{std::move(server)}, total_{Summary{likelihood}} {}
 
@@ -47,19 +53,45 @@ class Replica {
     return total_ ? *total_ : sessions_.front().rewards;
   }
 
-  void add(std::int64_t id, const Summary& more) {
-    write(id).rewards += more;
-    if (total_) {
-      *total_ += more;
+  /// `add(summary)` adds the new rewards to a summary. It is called once.
+  template <std::invocable<Summary&> Add>
+  [[nodiscard]] Change addition(std::int64_t id, Add add) const {
+    Change change{held(id), is_only(id) ? rewards() : Summary{rewards().likelihood()}};
+    ++change.session.version;
+    add(change.total);
+    if (is_only(id)) {
+      change.session.rewards = change.total;
+    } else {
+      change.session.rewards += change.total;
+      change.total += rewards();
     }
+    return change;
   }
 
   template <class Prior>
-  void withdraw(std::int64_t id, const Summary& part, const Prior& prior) {
-    Session& session = write(id);
-    subtract(total_ ? *total_ : session.rewards, part, prior).require(L::name);
-    if (total_ && !subtract(session.rewards, part, prior)) {
+  [[nodiscard]] Change withdrawal(std::int64_t id, const Summary& part, const Prior& prior) const {
+    Change change{held(id), rewards()};
+    Session& session = change.session;
+    ++session.version;
+    subtract(change.total, part, prior).require(L::name);
+    if (!subtract(session.rewards, part, prior)) {
       session.withdrawn = session.withdrawn ? *session.withdrawn + part : part;
+    }
+    return change;
+  }
+
+  /// If it throws, it changes nothing.
+  void commit(Change&& change) {
+    const std::int64_t id = change.session.id;
+    const auto place = std::ranges::lower_bound(sessions_, id, {}, &Session::id);
+    if (place != sessions_.end() && place->id == id) {
+      *place = std::move(change.session);
+    } else {
+      sessions_.insert(place, std::move(change.session));
+    }
+    total_.reset();
+    if (!is_only(id)) {
+      total_ = std::move(change.total);
     }
   }
 
@@ -153,29 +185,25 @@ class Replica {
     }
   }
 
-  /// The index of a session, or the one at which it would be inserted.
-  [[nodiscard]] std::size_t place_of(std::int64_t id) const {
-    return static_cast<std::size_t>(std::ranges::lower_bound(sessions_, id, {}, &Session::id) -
-                                    sessions_.begin());
+  [[nodiscard]] bool is_only(std::int64_t id) const noexcept {
+    return sessions_.size() == 1 && sessions_.front().id == id;
   }
 
-  [[nodiscard]] bool lacks(const Session& session) const {
-    const std::size_t i = place_of(session.id);
-    return i == sessions_.size() || sessions_[i].id != session.id ||
-           sessions_[i].version < session.version;
+  [[nodiscard]] const Session* find(std::int64_t id) const {
+    const auto place = std::ranges::lower_bound(sessions_, id, {}, &Session::id);
+    return place != sessions_.end() && place->id == id ? &*place : nullptr;
   }
 
-  /// The session, with its next version. A new one starts empty.
-  Session& write(std::int64_t id) {
-    const std::size_t i = place_of(id);
-    if (i == sessions_.size() || sessions_[i].id != id) {
-      const Summary before = rewards();
-      total_ = sessions_.empty() ? std::nullopt : std::optional{before};
-      sessions_.insert(sessions_.begin() + static_cast<std::ptrdiff_t>(i),
-                       {id, 0, Summary{before.likelihood()}, std::nullopt});
-    }
-    ++sessions_[i].version;
-    return sessions_[i];
+  /// A copy of a session. One that is not held is empty, at version 0.
+  [[nodiscard]] Session held(std::int64_t id) const {
+    const Session* const session = find(id);
+    return session != nullptr ? *session
+                              : Session{id, 0, Summary{rewards().likelihood()}, std::nullopt};
+  }
+
+  [[nodiscard]] bool lacks(const Session& later) const {
+    const Session* const session = find(later.id);
+    return session == nullptr || session->version < later.version;
   }
 
   /// Applies the changes that only `other` holds, unless that would lose the total's digits. Two
@@ -187,7 +215,8 @@ class Replica {
     bool is_accurate = true;
     for (const Session& later : other.sessions_) {
       if (lacks(later)) {
-        const Session earlier = std::exchange(joined.write(later.id), later);
+        const Session earlier = held(later.id);
+        joined.commit({later, total});
         total += earlier.withdrawn ? later.rewards + *earlier.withdrawn : later.rewards;
         is_accurate = is_accurate &&
                       (earlier.rewards.count() == 0 || subtract(total, earlier.rewards, prior));

@@ -15,7 +15,7 @@
 
 namespace conjugate::detail {
 
-/// Only `set_own` is all or nothing; the owner makes the other changes on a copy.
+/// Only `commit` is all or nothing; the owner makes the other changes on a copy.
 template <class Summary>
 class ReplicatedSummary {
   using Replica = detail::Replica<Summary>;
@@ -33,14 +33,14 @@ class ReplicatedSummary {
 
   [[nodiscard]] const Replica& own() const noexcept { return own_; }
   [[nodiscard]] bool has_peers() const noexcept { return !peers_.empty(); }
-  [[nodiscard]] Summary total() const { return total_with(own_); }
+  [[nodiscard]] Summary total() const { return total_with(own_.rewards()); }
 
-  /// The total as it would be after `set_own(own)`.
-  [[nodiscard]] Summary total_with(const Replica& own) const {
-    return peer_total_ ? own.rewards() + *peer_total_ : own.rewards();
+  /// The total, with `own` in place of this server's rewards.
+  [[nodiscard]] Summary total_with(const Summary& own) const {
+    return peer_total_ ? own + *peer_total_ : own;
   }
 
-  void set_own(Replica own) { own_ = std::move(own); }
+  void commit(typename Replica::Change&& change) { own_.commit(std::move(change)); }
 
   template <Number T>
   void decay(T factor) {
