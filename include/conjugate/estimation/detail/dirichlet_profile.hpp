@@ -39,7 +39,7 @@ struct GroupedCounts {
   template <class Cells>
   void add_cells(const Cells& group) {
     Real total = 0;
-    for (const auto [category, count] : group) {
+    for (const auto& [category, count] : group) {
       if (count > 0) {
         cells.push_back({static_cast<std::size_t>(category), static_cast<Real>(count)});
         total += cells.back().count;
