@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <conjugate/core/fields.hpp>
+#include <conjugate/detail/numerics/random/variates.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate {
@@ -27,6 +28,9 @@ struct Interval {
 
 template <class T>
 Interval(T, T) -> Interval<T>;
+
+/// The concept of a uniform random bit generator, such as `std::mt19937_64`.
+using detail::RandomGenerator;
 
 /// A law on points of `value_type`, whose results are of `real_type`.
 template <class D>

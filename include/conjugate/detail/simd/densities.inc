@@ -1,12 +1,7 @@
-// The log densities of forms.hpp, by the same cancellation-free algebra as the scalar code. Each
-// has a `covers`, which is positive at the points where its formula holds, and a `log_density`.
+// The log densities of forms.hpp, by the same cancellation-free algebra as the scalar code.
 
 [[gnu::always_inline]] inline Doubles between(double low, Doubles x, double high) noexcept {
   return lesser(x - low, high - x);
-}
-
-[[gnu::always_inline]] inline Doubles moderate(Doubles x) noexcept {
-  return between(least_moderate, x, greatest_moderate);
 }
 
 /// Whole numbers that are at least `stirling_from` away from 0 and from `last`.
@@ -15,8 +10,18 @@
                                : Doubles{};
 }
 
-[[gnu::always_inline]] inline Doubles covers(const NormalForm& /*form*/, Doubles x) noexcept {
-  return between(-greatest_moderate, x, greatest_moderate);
+/// Positive at the points where a form's formula holds.
+template <class F>
+[[gnu::always_inline]] inline Doubles covers([[maybe_unused]] const F& form, Doubles x) noexcept {
+  if constexpr (requires { form.location; }) {
+    return between(-greatest_moderate, x - form.location, greatest_moderate);
+  } else if constexpr (requires { form.trials; }) {
+    return large_count(x, form.trials);
+  } else if constexpr (std::same_as<F, PoissonForm> || std::same_as<F, GammaPoissonForm>) {
+    return large_count(x, 0x1p52);
+  } else {
+    return between(least_moderate, x, std::same_as<F, BetaForm> ? 1 : greatest_moderate);
+  }
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const NormalForm& form, Doubles x) noexcept {
@@ -24,33 +29,17 @@
   return form.constant - z * z;
 }
 
-[[gnu::always_inline]] inline Doubles covers(const StudentForm& form, Doubles x) noexcept {
-  return between(-greatest_moderate, x - form.location, greatest_moderate);
-}
-
 [[gnu::always_inline]] inline Doubles log_density(const StudentForm& form, Doubles x) noexcept {
   const Doubles z = (x - form.location) * form.inverse_width;
   return form.constant - form.power * logarithm_1p(z * z);
-}
-
-[[gnu::always_inline]] inline Doubles covers(const ExponentialForm& /*form*/, Doubles x) noexcept {
-  return moderate(x);
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const ExponentialForm& form, Doubles x) noexcept {
   return form.constant - form.rate * x;
 }
 
-[[gnu::always_inline]] inline Doubles covers(const LomaxForm& /*form*/, Doubles x) noexcept {
-  return moderate(x);
-}
-
 [[gnu::always_inline]] inline Doubles log_density(const LomaxForm& form, Doubles x) noexcept {
   return form.constant - form.power * logarithm_1p(form.rate * x);
-}
-
-[[gnu::always_inline]] inline Doubles covers(const GammaForm& /*form*/, Doubles x) noexcept {
-  return moderate(x);
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const GammaForm& form, Doubles x) noexcept {
@@ -60,10 +49,6 @@
   return form.constant + log_ratio - drop;
 }
 
-[[gnu::always_inline]] inline Doubles covers(const InverseGammaForm& /*form*/, Doubles x) noexcept {
-  return moderate(x);
-}
-
 [[gnu::always_inline]] inline Doubles log_density(const InverseGammaForm& form,
                                                   Doubles x) noexcept {
   const Doubles shape = broadcast(form.shape);
@@ -71,10 +56,6 @@
   const auto [drop, log_ratio] =
       deviance(shape, fused(shape, x, broadcast(-form.scale)) / x, unit * x);
   return form.constant - log_ratio - drop;
-}
-
-[[gnu::always_inline]] inline Doubles covers(const BetaForm& /*form*/, Doubles x) noexcept {
-  return between(least_moderate, x, 1);
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const BetaForm& form, Doubles x) noexcept {
@@ -89,17 +70,9 @@
   return form.constant + (left.log_ratio - left.value) + (right.log_ratio - right.value);
 }
 
-[[gnu::always_inline]] inline Doubles covers(const PoissonForm& /*form*/, Doubles k) noexcept {
-  return large_count(k, 0x1p52);
-}
-
 [[gnu::always_inline]] inline Doubles log_density(const PoissonForm& form, Doubles k) noexcept {
   const auto [drop, log_ratio] = deviance(k, k - form.mean, k * (1 / form.mean));
   return form.constant - 0.5 * log_ratio - stirling_remainder(k) - drop;
-}
-
-[[gnu::always_inline]] inline Doubles covers(const BinomialForm& form, Doubles k) noexcept {
-  return large_count(k, form.trials);
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const BinomialForm& form, Doubles k) noexcept {
@@ -113,10 +86,6 @@
          0.5 * (left.log_ratio + right.log_ratio) - left.value - right.value;
 }
 
-[[gnu::always_inline]] inline Doubles covers(const GammaPoissonForm& /*form*/, Doubles k) noexcept {
-  return large_count(k, 0x1p52);
-}
-
 /// Prior and count each pay a deviance from the posterior mean.
 [[gnu::always_inline]] inline Doubles log_density(const GammaPoissonForm& form,
                                                   Doubles k) noexcept {
@@ -128,10 +97,6 @@
   const Deviance count = deviance(k, -d, k * inverse_mean);
   return form.constant + stirling_remainder(shape + k) - stirling_remainder(k) +
          (prior.log_ratio - 0.5 * count.log_ratio) - prior.value - count.value;
-}
-
-[[gnu::always_inline]] inline Doubles covers(const BetaBinomialForm& form, Doubles k) noexcept {
-  return large_count(k, form.trials);
 }
 
 [[gnu::always_inline]] inline Doubles log_density(const BetaBinomialForm& form,
@@ -157,8 +122,8 @@
 }
 
 /// The log densities of points that hold no NaN. It is true if none came out as `uncovered`.
-template <class Form, Vectorizable T>
-bool log_densities(Loops /*loops*/, Form form, std::span<const T> points, double* out) noexcept {
+template <std::derived_from<Form> F, Vectorizable T>
+bool log_densities(Loops /*loops*/, F form, std::span<const T> points, double* out) noexcept {
   const std::size_t size = points.size();
   Doubles cover = broadcast(1);
   for (std::size_t i = 0; i < size; i += width) {

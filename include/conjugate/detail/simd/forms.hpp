@@ -19,90 +19,72 @@ constexpr bool are_moderate(Reals... values) noexcept {
   return ((values >= least_moderate && values <= greatest_moderate) && ...);
 }
 
-/// A form, and whether the parameters allow its use.
-template <class Form>
-struct Checked {
-  Form form{};
-  bool is_usable = false;
+struct Form {
+  bool is_usable;  // whether the parameters allow the formula
+  double constant;
 };
 
-template <class Form, class... Reals>
-constexpr Checked<Form> form_if(bool is_usable, Reals... constants) noexcept {
-  return {{static_cast<double>(constants)...}, is_usable};
-}
-
 /// constant − ((x − location) × inverse_width)².
-struct NormalForm {
-  double constant;
+struct NormalForm : Form {
   double location;
   double inverse_width;
 };
 
 /// constant − power × log(1 + ((x − location) × inverse_width)²).
-struct StudentForm {
-  double constant;
+struct StudentForm : Form {
   double location;
   double inverse_width;
   double power;
 };
 
 /// constant − rate × x.
-struct ExponentialForm {
-  double constant;
+struct ExponentialForm : Form {
   double rate;
 };
 
 /// constant − power × log(1 + rate × x).
-struct LomaxForm {
-  double constant;
+struct LomaxForm : Form {
   double rate;
   double power;
 };
 
 /// constant − D(shape, rate × x) − log(x/mean).
-struct GammaForm {
-  double constant;
+struct GammaForm : Form {
   double shape;
   double rate;
 };
 
 /// constant − D(shape, scale/x) − log(x shape/scale).
-struct InverseGammaForm {
-  double constant;
+struct InverseGammaForm : Form {
   double shape;
   double scale;
 };
 
 /// constant − D(α, (α + β) x) − D(β, (α + β)(1 − x)) − log(x (1 − x)/(mean (1 − mean))).
-struct BetaForm {
-  double constant;
+struct BetaForm : Form {
   double alpha;
   double beta;
 };
 
 /// constant − S(k) − D(k, mean) − ½ log(k/mean).
-struct PoissonForm {
-  double constant;
+struct PoissonForm : Form {
   double mean;
 };
 
 /// The same terms for the successes and for the failures.
-struct BinomialForm {
-  double constant;
+struct BinomialForm : Form {
   double trials;
   double probability;
 };
 
 /// The same terms for the count, with the posterior mean as its mean, and those of the prior.
-struct GammaPoissonForm {
-  double constant;
+struct GammaPoissonForm : Form {
   double shape;
   double rate;
 };
 
 /// The same for the successes and for the failures.
-struct BetaBinomialForm {
-  double constant;
+struct BetaBinomialForm : Form {
   double trials;
   double alpha;
   double beta;

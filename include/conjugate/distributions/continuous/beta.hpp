@@ -10,7 +10,6 @@
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
@@ -26,9 +25,6 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
         beta_{detail::require_positive<Real>(name, "beta", beta)} {
     detail::require_within_limit(name, "alpha + beta", Wide{alpha_} + beta_);
   }
-
-  template <std::floating_point Other>
-  constexpr explicit Beta(const Beta<Other>& other) : Beta{other.alpha(), other.beta()} {}
 
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
@@ -54,7 +50,7 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
       return (alpha_ - 1) / ((alpha_ - 1) + (beta_ - 1));
     }
     if ((alpha_ < 1 && beta_ < 1) || alpha_ == beta_) {
-      detail::fail_undefined(name, "a flat or U-shaped density has no single mode");
+      detail::refuse(name, "a flat or U-shaped density has no single mode");
     }
     return alpha_ < beta_ ? 0 : 1;
   }
@@ -116,10 +112,11 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     return detail::beta_variate(source, gamma_shapes()).share;
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::BetaForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::BetaForm>(
-        detail::simd::are_moderate(alpha_, beta_),
-        law().log_peak() - std::log(alpha_ / total() * (beta_ / total())), alpha_, beta_);
+  [[nodiscard]] detail::simd::BetaForm vector_form() const {
+    return {{detail::simd::are_moderate(alpha_, beta_),
+             law().log_peak() - std::log(alpha_ / total() * (beta_ / total()))},
+            alpha_,
+            beta_};
   }
 
   Real alpha_;

@@ -9,17 +9,15 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/transforms.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
+class BetaPrime : public detail::OnHalfLine<BetaPrime<Real>, Real> {
  public:
   static constexpr std::string_view name = "BetaPrime";
 
@@ -33,10 +31,6 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
   BetaPrime(A, B, S)
       CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in BetaPrime{2, 3, Scale{1}}");
 
-  template <std::floating_point Other>
-  constexpr explicit BetaPrime(const BetaPrime<Other>& other)
-      : BetaPrime{other.alpha(), other.beta(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -46,9 +40,6 @@ class BetaPrime : public detail::Continuous<BetaPrime<Real>, Real> {
     return {alpha_, beta_, scale_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const noexcept {
     return beta_ > 1 ? scale_ * (alpha_ / (beta_ - 1)) : detail::plus_infinity<Real>();
   }

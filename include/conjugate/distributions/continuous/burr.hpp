@@ -16,7 +16,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Burr : public detail::Continuous<Burr<Real>, Real> {
+class Burr : public detail::OnHalfLine<Burr<Real>, Real> {
  public:
   static constexpr std::string_view name = "Burr";
 
@@ -29,10 +29,6 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
   template <Number K, Number A, Number S>
   Burr(K, A, S) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Burr{2, 3, Scale{10}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Burr(const Burr<Other>& other)
-      : Burr{other.power(), other.shape(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Real power() const noexcept { return power_; }
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -40,10 +36,6 @@ class Burr : public detail::Continuous<Burr<Real>, Real> {
                                  Field<"scale", Real, Scale>>
   fields() const {
     return {power_, shape_, scale_};
-  }
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
   }
 
   /// E[Xʲ] = sʲ Γ(1 + j/k) Γ(a − j/k)/Γ(a).

@@ -27,10 +27,6 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
     detail::require_within_limit(name, "concentration", concentration_);
   }
 
-  template <std::floating_point Other>
-  constexpr explicit CompoundVonMises(const CompoundVonMises<Other>& other)
-      : CompoundVonMises{other.direction(), other.concentration()} {}
-
   /// The law of the location.
   [[nodiscard]] constexpr VonMises<Real> direction() const noexcept { return direction_; }
   [[nodiscard]] constexpr Real concentration() const noexcept { return concentration_; }

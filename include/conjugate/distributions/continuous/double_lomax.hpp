@@ -13,7 +13,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class DoubleLomax : public detail::Continuous<DoubleLomax<Real>, Real> {
+class DoubleLomax : public detail::OnRealLine<DoubleLomax<Real>, Real> {
  public:
   static constexpr std::string_view name = "DoubleLomax";
 
@@ -27,10 +27,6 @@ class DoubleLomax : public detail::Continuous<DoubleLomax<Real>, Real> {
   DoubleLomax(A, M, S)
       CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in DoubleLomax{3, 0, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit DoubleLomax(const DoubleLomax<Other>& other)
-      : DoubleLomax{other.shape(), other.location(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -38,10 +34,6 @@ class DoubleLomax : public detail::Continuous<DoubleLomax<Real>, Real> {
                                  Field<"scale", Real, Scale>>
   fields() const {
     return {shape_, location_, scale_};
-  }
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
   }
 
   /// Throws unless the shape exceeds 1.

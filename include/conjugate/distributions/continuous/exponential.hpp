@@ -6,16 +6,13 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Exponential : public detail::Continuous<Exponential<Real>, Real> {
+class Exponential : public detail::OnHalfLine<Exponential<Real>, Real> {
  public:
   static constexpr std::string_view name = "Exponential";
 
@@ -25,17 +22,10 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
   template <Number B>
   explicit Exponential(B) CONJUGATE_DETAIL_REFUSED("say Rate or Scale, as in Exponential{Rate{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Exponential(const Exponential<Other>& other)
-      : Exponential{Rate{other.rate()}} {}
-
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
   [[nodiscard]] constexpr Fields<Field<"rate", Real, Rate>> fields() const { return {rate_}; }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const noexcept { return scale(); }
   [[nodiscard]] constexpr Real variance() const noexcept { return scale() / rate_; }
   [[nodiscard]] constexpr Real stddev() const noexcept { return scale(); }
@@ -68,9 +58,8 @@ class Exponential : public detail::Continuous<Exponential<Real>, Real> {
     return source.exponential() / rate_;
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::ExponentialForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::ExponentialForm>(detail::simd::are_moderate(rate_),
-                                                                log_density(0), rate_);
+  [[nodiscard]] detail::simd::ExponentialForm vector_form() const {
+    return {{detail::simd::are_moderate(rate_), log_density(0)}, rate_};
   }
 
   Real rate_;

@@ -7,18 +7,15 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Gamma : public detail::Continuous<Gamma<Real>, Real> {
+class Gamma : public detail::OnHalfLine<Gamma<Real>, Real> {
  public:
   static constexpr std::string_view name = "Gamma";
 
@@ -30,9 +27,6 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
   template <Number A, Number B>
   Gamma(A, B) CONJUGATE_DETAIL_REFUSED("say Rate or Scale, as in Gamma{2, Rate{4}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Gamma(const Gamma<Other>& other) : Gamma{other.shape(), Rate{other.rate()}} {}
-
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
@@ -40,9 +34,6 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
     return {shape_, rate_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const noexcept { return shape_ / rate_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return mean() / rate_; }
   [[nodiscard]] Real stddev() const noexcept { return std::sqrt(shape_) / rate_; }
@@ -96,10 +87,11 @@ class Gamma : public detail::Continuous<Gamma<Real>, Real> {
     return source.gamma(gamma_shapes()[0]).over(Wide{rate_});
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::GammaForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::GammaForm>(
-        detail::simd::are_moderate(shape_, rate_),
-        law().log_peak() - detail::log_ratio<Wide>(shape_, rate_), shape_, rate_);
+  [[nodiscard]] detail::simd::GammaForm vector_form() const {
+    return {{detail::simd::are_moderate(shape_, rate_),
+             law().log_peak() - detail::log_ratio<Wide>(shape_, rate_)},
+            shape_,
+            rate_};
   }
 
   Real shape_;

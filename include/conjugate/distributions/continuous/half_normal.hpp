@@ -14,7 +14,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class HalfNormal : public detail::Continuous<HalfNormal<Real>, Real> {
+class HalfNormal : public detail::OnHalfLine<HalfNormal<Real>, Real> {
  public:
   static constexpr std::string_view name = "HalfNormal";
 
@@ -36,9 +36,6 @@ class HalfNormal : public detail::Continuous<HalfNormal<Real>, Real> {
     return {unfolded_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] Real mean() const noexcept {
     return std::sqrt(unfolded_.variance() * share_of_mean);
   }

@@ -12,7 +12,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class HalfStudentT : public detail::Continuous<HalfStudentT<Real>, Real> {
+class HalfStudentT : public detail::OnHalfLine<HalfStudentT<Real>, Real> {
  public:
   static constexpr std::string_view name = "HalfStudentT";
 
@@ -25,19 +25,12 @@ class HalfStudentT : public detail::Continuous<HalfStudentT<Real>, Real> {
   HalfStudentT(N, S)
       CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in HalfStudentT{5, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit HalfStudentT(const HalfStudentT<Other>& other)
-      : HalfStudentT{other.dof(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Real dof() const noexcept { return dof_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
   [[nodiscard]] constexpr Fields<Field<"dof", Real>, Field<"scale", Real, Scale>> fields() const {
     return {dof_, scale_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] Real mean() const {
     return dof_ > 1 ? static_cast<Real>(scale_ * unit_mean()) : detail::plus_infinity<Real>();
   }

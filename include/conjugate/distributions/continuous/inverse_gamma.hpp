@@ -8,19 +8,16 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/detail/shape_and_scale.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
+class InverseGamma : public detail::OnHalfLine<InverseGamma<Real>, Real>,
                      public detail::ShapeAndScale<Real> {
   using Parameters = detail::ShapeAndScale<Real>;
   using Parameters::scale_;
@@ -35,14 +32,6 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
   template <Number A, Number B>
   InverseGamma(A, B)
       CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in InverseGamma{3, Scale{2}}");
-
-  template <std::floating_point Other>
-  constexpr explicit InverseGamma(const InverseGamma<Other>& other)
-      : InverseGamma{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
 
   [[nodiscard]] constexpr Real mean() const noexcept {
     return shape_ > 1 ? scale_ / (shape_ - 1) : detail::plus_infinity<Real>();
@@ -95,10 +84,11 @@ class InverseGamma : public detail::Continuous<InverseGamma<Real>, Real>,
     return source.gamma(gamma_shapes()[0]).into(Wide{scale_});
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::InverseGammaForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::InverseGammaForm>(
-        detail::simd::are_moderate(shape_, scale_),
-        law().log_peak() + detail::log_ratio<Wide>(shape_, scale_), shape_, scale_);
+  [[nodiscard]] detail::simd::InverseGammaForm vector_form() const {
+    return {{detail::simd::are_moderate(shape_, scale_),
+             law().log_peak() + detail::log_ratio<Wide>(shape_, scale_)},
+            shape_,
+            scale_};
   }
 };
 

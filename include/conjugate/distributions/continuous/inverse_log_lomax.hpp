@@ -23,10 +23,6 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
   constexpr InverseLogLomax(const Lomax<L>& log_ratio, Scale<S> scale)
       : log_ratio_{log_ratio}, scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
 
-  template <std::floating_point Other>
-  constexpr explicit InverseLogLomax(const InverseLogLomax<Other>& other)
-      : InverseLogLomax{other.log_ratio(), Scale{other.scale()}} {}
-
   /// The law of log(m/X).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -64,7 +60,7 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
         detail::log_integral<Wide>([&](Wide y) -> Wide { return law.log_pdf(y) + log_f(y); },
                                    {0, detail::plus_infinity<Wide>()}));
     if (!detail::is_finite(result)) {
-      Status{"too much of the law lies beyond the limit of its real type"}.require(name);
+      detail::refuse(name, "too much of the law lies beyond the limit of its real type");
     }
     return std::min(result, Wide{1});
   }

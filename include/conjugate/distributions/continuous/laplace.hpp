@@ -11,7 +11,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Laplace : public detail::Continuous<Laplace<Real>, Real> {
+class Laplace : public detail::OnRealLine<Laplace<Real>, Real> {
  public:
   static constexpr std::string_view name = "Laplace";
 
@@ -23,10 +23,6 @@ class Laplace : public detail::Continuous<Laplace<Real>, Real> {
   template <Number M, Number B>
   Laplace(M, B) CONJUGATE_DETAIL_REFUSED("say Rate or Scale, as in Laplace{0, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Laplace(const Laplace<Other>& other)
-      : Laplace{other.location(), Rate{other.rate()}} {}
-
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
@@ -35,9 +31,6 @@ class Laplace : public detail::Continuous<Laplace<Real>, Real> {
     return {location_, rate_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const noexcept { return location_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return 2 * scale() / rate_; }
   [[nodiscard]] constexpr Real mode() const noexcept { return location_; }

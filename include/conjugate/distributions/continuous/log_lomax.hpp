@@ -21,10 +21,6 @@ class LogLomax : public detail::Continuous<LogLomax<Real>, Real> {
   constexpr LogLomax(const Lomax<L>& log_ratio, Scale<S> scale)
       : log_ratio_{log_ratio}, scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
 
-  template <std::floating_point Other>
-  constexpr explicit LogLomax(const LogLomax<Other>& other)
-      : LogLomax{other.log_ratio(), Scale{other.scale()}} {}
-
   /// The law of log(X/m).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }

@@ -12,7 +12,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class LogNormal : public detail::Continuous<LogNormal<Real>, Real> {
+class LogNormal : public detail::OnHalfLine<LogNormal<Real>, Real> {
  public:
   static constexpr std::string_view name = "LogNormal";
 
@@ -28,18 +28,12 @@ class LogNormal : public detail::Continuous<LogNormal<Real>, Real> {
 
   constexpr explicit LogNormal(const Normal<Real>& logarithm) noexcept : logarithm_{logarithm} {}
 
-  template <std::floating_point Other>
-  constexpr explicit LogNormal(const LogNormal<Other>& other) : logarithm_{other.logarithm()} {}
-
   /// The law of log X.
   [[nodiscard]] constexpr Normal<Real> logarithm() const noexcept { return logarithm_; }
   [[nodiscard]] constexpr Fields<Field<"logarithm", Normal<Real>>> fields() const {
     return {logarithm_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] Real mean() const noexcept {
     return static_cast<Real>(std::exp(centre() + spread() / 2));
   }

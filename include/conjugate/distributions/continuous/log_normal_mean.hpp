@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include <conjugate/detail/numerics/quadrature/log_integral.hpp>
-#include <conjugate/detail/numerics/solvers/tail_root.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
@@ -17,7 +16,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
+class LogNormalMean : public detail::OnHalfLine<LogNormalMean<Real>, Real> {
  public:
   static constexpr std::string_view name = "LogNormalMean";
 
@@ -30,9 +29,6 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
     return {parameters_};
   }
 
-  [[nodiscard]] Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] Real mean() const noexcept { return detail::plus_infinity<Real>(); }
   [[nodiscard]] Real variance() const noexcept { return detail::plus_infinity<Real>(); }
 
@@ -62,8 +58,6 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
     return x == 0 ? -detail::plus_infinity<Wide>() : log_average(x, normal) - std::log(x);
   }
 
-  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
-
   /// The upper tail fades too slowly in σ² to be integrated if the shape is tiny.
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
     const Normal<Wide> unit{0, Variance{1}};
@@ -74,12 +68,6 @@ class LogNormalMean : public detail::Continuous<LogNormalMean<Real>, Real> {
     }
     return {Side::upper, 1,
             log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_sf(z); })};
-  }
-
-  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    return detail::solve_tail(
-        [this](Wide x) -> detail::Tail<Wide> { return tail(x); },
-        detail::UnconstrainingTransform<Wide>{0, detail::plus_infinity<Wide>()}, level);
   }
 
   template <class Source>

@@ -13,7 +13,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class LogStudentT : public detail::Continuous<LogStudentT<Real>, Real> {
+class LogStudentT : public detail::OnHalfLine<LogStudentT<Real>, Real> {
  public:
   static constexpr std::string_view name = "LogStudentT";
 
@@ -30,18 +30,12 @@ class LogStudentT : public detail::Continuous<LogStudentT<Real>, Real> {
   constexpr explicit LogStudentT(const StudentT<Real>& logarithm) noexcept
       : logarithm_{logarithm} {}
 
-  template <std::floating_point Other>
-  constexpr explicit LogStudentT(const LogStudentT<Other>& other) : logarithm_{other.logarithm()} {}
-
   /// The law of log X.
   [[nodiscard]] constexpr StudentT<Real> logarithm() const noexcept { return logarithm_; }
   [[nodiscard]] constexpr Fields<Field<"logarithm", StudentT<Real>>> fields() const {
     return {logarithm_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const noexcept { return detail::plus_infinity<Real>(); }
   [[nodiscard]] constexpr Real variance() const noexcept { return detail::plus_infinity<Real>(); }
 

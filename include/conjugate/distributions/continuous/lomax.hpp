@@ -7,17 +7,14 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/detail/shape_and_scale.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::ShapeAndScale<Real> {
+class Lomax : public detail::OnHalfLine<Lomax<Real>, Real>, public detail::ShapeAndScale<Real> {
   using Parameters = detail::ShapeAndScale<Real>;
   using Parameters::scale_;
   using Parameters::shape_;
@@ -30,14 +27,6 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::Shape
 
   template <Number A, Number B>
   Lomax(A, B) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Lomax{3, Scale{10}}");
-
-  template <std::floating_point Other>
-  constexpr explicit Lomax(const Lomax<Other>& other)
-      : Lomax{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
 
   [[nodiscard]] constexpr Real mean() const noexcept {
     return shape_ > 1 ? scale_ / (shape_ - 1) : detail::plus_infinity<Real>();
@@ -103,9 +92,10 @@ class Lomax : public detail::Continuous<Lomax<Real>, Real>, public detail::Shape
     return at_hazard(source.exponential());
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::LomaxForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::LomaxForm>(
-        detail::simd::are_moderate(shape_, scale_), log_peak(), 1 / Wide{scale_}, Wide{shape_} + 1);
+  [[nodiscard]] detail::simd::LomaxForm vector_form() const {
+    return {{detail::simd::are_moderate(shape_, scale_), log_peak()},
+            1 / Wide{scale_},
+            Wide{shape_} + 1};
   }
 };
 

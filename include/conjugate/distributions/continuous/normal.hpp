@@ -6,18 +6,15 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/incomplete.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
 #include <conjugate/detail/numerics/special/normal_quantile.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Normal : public detail::Continuous<Normal<Real>, Real> {
+class Normal : public detail::OnRealLine<Normal<Real>, Real> {
  public:
   static constexpr std::string_view name = "Normal";
 
@@ -30,10 +27,6 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
   Normal(M, V)
       CONJUGATE_DETAIL_REFUSED("say Variance, StdDev or Precision, as in Normal{0, StdDev{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Normal(const Normal<Other>& other)
-      : Normal{other.mean(), Variance{other.variance()}} {}
-
   [[nodiscard]] constexpr Real mean() const noexcept { return mean_; }
   [[nodiscard]] constexpr Real variance() const noexcept { return variance_; }
   [[nodiscard]] constexpr Real precision() const noexcept { return 1 / variance_; }
@@ -42,9 +35,6 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     return {mean_, variance_};
   }
 
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mode() const noexcept { return mean_; }
   [[nodiscard]] Real entropy() const noexcept { return static_cast<Real>(Wide{0.5} - log_peak()); }
 
@@ -100,9 +90,10 @@ class Normal : public detail::Continuous<Normal<Real>, Real> {
     return mean_ + width() * source.normal();
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::NormalForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::NormalForm>(
-        detail::simd::are_moderate(variance_), log_peak(), mean_, std::sqrt(Wide{0.5} / variance_));
+  [[nodiscard]] detail::simd::NormalForm vector_form() const {
+    return {{detail::simd::are_moderate(variance_), log_peak()},
+            mean_,
+            std::sqrt(Wide{0.5} / variance_)};
   }
 
   Real mean_;

@@ -27,10 +27,6 @@ class Pareto : public detail::Continuous<Pareto<Real>, Real>, public detail::Sha
   template <Number A, Number S>
   Pareto(A, S) CONJUGATE_DETAIL_REFUSED("say Scale for the minimum, as in Pareto{3, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit Pareto(const Pareto<Other>& other)
-      : Pareto{other.shape(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Interval<Real> support() const noexcept {
     return {scale_, detail::plus_infinity<Real>()};
   }

@@ -14,7 +14,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
+class ParetoUniform : public detail::OnHalfLine<ParetoUniform<Real>, Real>,
                       public detail::ShapeAndScale<Real> {
   using Parameters = detail::ShapeAndScale<Real>;
   using Parameters::scale_;
@@ -29,13 +29,6 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
   template <Number A, Number S>
   ParetoUniform(A, S) CONJUGATE_DETAIL_REFUSED("say Scale, as in ParetoUniform{3, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit ParetoUniform(const ParetoUniform<Other>& other)
-      : ParetoUniform{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
   [[nodiscard]] constexpr Real mean() const { return static_cast<Real>(bound().mean() / 2); }
   [[nodiscard]] Real variance() const {
     return static_cast<Real>(bound().variance() / 3 + bound().mean() / 12 * bound().mean());
@@ -75,11 +68,6 @@ class ParetoUniform : public detail::Continuous<ParetoUniform<Real>, Real>,
     }
     return scale_ *
            ((level.side == detail::Side::lower ? level.mass : 1 - level.mass) / flat_share());
-  }
-
-  template <class Source>
-  Wide draw(Source& source) const {
-    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 };
 

@@ -29,10 +29,6 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real>,
   PowerFunction(A, S)
       CONJUGATE_DETAIL_REFUSED("say Scale for the maximum, as in PowerFunction{3, Scale{1}}");
 
-  template <std::floating_point Other>
-  constexpr explicit PowerFunction(const PowerFunction<Other>& other)
-      : PowerFunction{other.shape(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Interval<Real> support() const noexcept { return {0, scale_}; }
   [[nodiscard]] constexpr Real mean() const noexcept { return scale_ * (shape_ / (shape_ + 1)); }
   [[nodiscard]] Real variance() const noexcept { return stddev() * stddev(); }
@@ -43,7 +39,7 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real>,
   /// Throws if the density is flat.
   [[nodiscard]] constexpr Real mode() const {
     if (shape_ == 1) {
-      detail::fail_undefined(name, "a flat density has no single mode");
+      detail::refuse(name, "a flat density has no single mode");
     }
     return shape_ > 1 ? scale_ : 0;
   }

@@ -8,18 +8,15 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class StudentT : public detail::Continuous<StudentT<Real>, Real> {
+class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
  public:
   static constexpr std::string_view name = "StudentT";
 
@@ -33,10 +30,6 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
   StudentT(N, M, S)
       CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in StudentT{5, 1.5, Scale{2}}");
 
-  template <std::floating_point Other>
-  constexpr explicit StudentT(const StudentT<Other>& other)
-      : StudentT{other.dof(), other.location(), Scale{other.scale()}} {}
-
   [[nodiscard]] constexpr Real dof() const noexcept { return dof_; }
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
@@ -44,10 +37,6 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
                                  Field<"scale", Real, Scale>>
   fields() const {
     return {dof_, location_, scale_};
-  }
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {-detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
   }
 
   /// Throws unless dof > 1.
@@ -148,10 +137,11 @@ class StudentT : public detail::Continuous<StudentT<Real>, Real> {
     return location_ + scale_ * (spread * source.normal());
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::StudentForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::StudentForm>(
-        detail::simd::are_moderate(dof_, scale_), log_peak(), location_,
-        1 / (scale_ * std::sqrt(Wide{dof_})), power());
+  [[nodiscard]] detail::simd::StudentForm vector_form() const {
+    return {{detail::simd::are_moderate(dof_, scale_), log_peak()},
+            location_,
+            1 / (scale_ * std::sqrt(Wide{dof_})),
+            power()};
   }
 
   Real dof_;

@@ -22,9 +22,6 @@ class Uniform : public detail::Continuous<Uniform<Real>, Real> {
     detail::require_positive<Real>(name, "upper - lower", width());
   }
 
-  template <std::floating_point Other>
-  constexpr explicit Uniform(const Uniform<Other>& other) : Uniform{other.lower(), other.upper()} {}
-
   [[nodiscard]] constexpr Real lower() const noexcept { return lower_; }
   [[nodiscard]] constexpr Real upper() const noexcept { return upper_; }
   [[nodiscard]] constexpr Fields<Field<"lower", Real>, Field<"upper", Real>> fields() const {
@@ -44,7 +41,6 @@ class Uniform : public detail::Continuous<Uniform<Real>, Real> {
 
   [[nodiscard]] constexpr Wide width() const noexcept { return Wide{upper_} - lower_; }
   [[nodiscard]] Wide log_density(Wide /*x*/) const noexcept { return -std::log(width()); }
-  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }  // it needs none
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const noexcept {
     return detail::smaller_tail((x - lower_) / width(), (upper_ - x) / width());
@@ -53,11 +49,6 @@ class Uniform : public detail::Continuous<Uniform<Real>, Real> {
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const noexcept {
     return level.side == detail::Side::lower ? lower_ + level.mass * width()
                                              : upper_ - level.mass * width();
-  }
-
-  template <class Source>
-  Wide draw(Source& source) const {
-    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 
   Real lower_;

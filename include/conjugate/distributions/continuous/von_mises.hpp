@@ -25,10 +25,6 @@ class VonMises : public detail::Continuous<VonMises<Real>, Real> {
     detail::require_within_limit(name, "concentration", concentration_);
   }
 
-  template <std::floating_point Other>
-  constexpr explicit VonMises(const VonMises<Other>& other)
-      : VonMises{other.location(), other.concentration()} {}
-
   [[nodiscard]] constexpr Real location() const noexcept { return location_; }
   [[nodiscard]] constexpr Real concentration() const noexcept { return concentration_; }
   [[nodiscard]] constexpr Fields<Field<"location", Real>, Field<"concentration", Real>> fields()
@@ -50,7 +46,7 @@ class VonMises : public detail::Continuous<VonMises<Real>, Real> {
   /// Throws if the density is flat.
   [[nodiscard]] constexpr Real mode() const {
     if (concentration_ == 0) {
-      detail::fail_undefined(name, "a flat density has no single mode");
+      detail::refuse(name, "a flat density has no single mode");
     }
     return location_;
   }

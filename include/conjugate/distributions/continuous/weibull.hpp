@@ -15,7 +15,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Weibull : public detail::Continuous<Weibull<Real>, Real>, public detail::ShapeAndScale<Real> {
+class Weibull : public detail::OnHalfLine<Weibull<Real>, Real>, public detail::ShapeAndScale<Real> {
   using Parameters = detail::ShapeAndScale<Real>;
   using Parameters::scale_;
   using Parameters::shape_;
@@ -28,14 +28,6 @@ class Weibull : public detail::Continuous<Weibull<Real>, Real>, public detail::S
 
   template <Number K, Number S>
   Weibull(K, S) CONJUGATE_DETAIL_REFUSED("Rate or Scale? Say Scale, as in Weibull{2, Scale{10}}");
-
-  template <std::floating_point Other>
-  constexpr explicit Weibull(const Weibull<Other>& other)
-      : Weibull{other.shape(), Scale{other.scale()}} {}
-
-  [[nodiscard]] constexpr Interval<Real> support() const noexcept {
-    return {0, detail::plus_infinity<Real>()};
-  }
 
   /// E[Xʲ] = sʲ Γ(1 + j/k).
   [[nodiscard]] Real mean() const {

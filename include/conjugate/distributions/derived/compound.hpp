@@ -7,7 +7,6 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
-#include <numbers>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -15,7 +14,6 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/detail/numerics/quadrature/ray_integral.hpp>
-#include <conjugate/detail/numerics/solvers/tail_root.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
@@ -30,8 +28,9 @@ using SamplingLaw =
     decltype(conjugacy<Posterior, L>::distribution(RealOf<Posterior>{}, std::declval<const L&>()));
 
 template <class Derived, class Like, std::floating_point Real = typename Like::real_type>
-using UnivariateLike = std::conditional_t<DiscreteDistribution<Like>, Discrete<Derived, Real>,
-                                          Continuous<Derived, Real>>;
+using UnivariateLike =
+    std::conditional_t<DiscreteDistribution<Like>, Discrete<Derived, Real, Mass::pointwise>,
+                       Continuous<Derived, Real>>;
 
 }  // namespace detail
 
@@ -220,8 +219,6 @@ class Compound
         posterior_, detail::summary_for<Posterior>(likelihood_, x, Purpose::evidence));
   }
 
-  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
-
   [[nodiscard]] detail::Tail<Wide> tail(Point point) const {
     const Value x = value_at(point);
     const Wide below = log_average(x, detail::Quantity::lower_tail);
@@ -229,14 +226,6 @@ class Compound
       return {detail::Side::lower, 1, below};
     }
     return {detail::Side::upper, 1, log_average(x, detail::Quantity::upper_tail)};
-  }
-
-  [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const
-    requires std::floating_point<Value>
-  {
-    return detail::solve_tail([this](Wide x) -> detail::Tail<Wide> { return tail(x); },
-                              detail::UnconstrainingTransform<Wide>{support_.lower, support_.upper},
-                              level);
   }
 
   template <class Source>

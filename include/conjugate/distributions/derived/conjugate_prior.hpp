@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
 
 #include <conjugate/distributions/detail/natural_distribution.hpp>
 #include <conjugate/distributions/detail/points.hpp>

@@ -3,12 +3,8 @@
 /// have, and they may be a user's own.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
-#include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <numbers>
@@ -264,7 +260,7 @@ class Mixture {
       total += weight;
     });
     if (detail::is_nan(sum)) {
-      Status{"the mean is undefined, as it diverges both to +inf and to -inf"}.require(name);
+      detail::refuse(name, "the mean is undefined, as it diverges both to +inf and to -inf");
     }
     return static_cast<real_type>(sum / total);
   }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <numbers>
 #include <string_view>
 #include <type_traits>
@@ -13,7 +13,6 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/quadrature/adaptive.hpp>
-#include <conjugate/detail/numerics/solvers/tail_root.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
@@ -40,10 +39,10 @@ Real log_mass_between(const D& d, Exactly<Real> lower, Exactly<Real> upper) {
   if (share < Real{1} / 64 && is_finite(upper - lower)) {
     const Real height = std::max(d.log_pdf(lower), d.log_pdf(upper));
     const Real noise = 32 * epsilon<Real> * (1 + magnitude(height));
-    const auto relative = [&](Real u) -> Real {
+    const auto relative = [&](std::size_t /*panel*/, Real u) -> Real {
       return std::exp(d.log_pdf(std::lerp(lower, upper, u)) - height);
     };
-    const Integral<Real> mean = integrate<Real>(relative, std::array<Real, 2>{0, 1}, noise);
+    const Integral<Real> mean = integrate_panels<Real>(relative, 1, noise);
     if (is_finite(mean.value) && mean.error * share <= noise * mean.value) {
       return height + std::log(mean.value) + std::log(upper - lower);
     }
@@ -115,10 +114,15 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   [[nodiscard]] Real mean() const {
     return !detail::is_finite(upper()) && detail::has_infinite_mean(base_)
                ? detail::plus_infinity<Real>()
-               : detail::numerical_mean(*this);
+               : detail::defined_expectation(*this, [](Real x) -> Real { return x; });
   }
 
-  [[nodiscard]] Real variance() const { return detail::numerical_variance(*this); }
+  [[nodiscard]] Real variance() const {
+    const Real centre = mean();
+    const auto square = [centre](Real x) -> Real { return (x - centre) * (x - centre); };
+    return detail::is_finite(centre) ? detail::defined_expectation(*this, square)
+                                     : detail::plus_infinity<Real>();
+  }
 
   /// The first of the highest points.
   [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }
@@ -143,8 +147,6 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   [[nodiscard]] Wide log_density(Wide x) const {
     return detail::widened(base_).log_pdf(static_cast<Point>(x)) - log_mass();
   }
-
-  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
     const Wide below = log_mass_between(lower(), x) - log_mass();
@@ -188,13 +190,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
         return std::clamp<Wide>(x, first, last);
       }
     }
-    return detail::solve_tail([this](Wide at) -> detail::Tail<Wide> { return tail(at); },
-                              detail::UnconstrainingTransform<Wide>{first, last}, level);
-  }
-
-  template <class Source>
-  Wide draw(Source& source) const {
-    return inverse(detail::TailProbability<Wide>{Side::lower, source.uniform()}.smaller());
+    return detail::Continuous<Truncated, Real>::inverse(level);
   }
 
   [[nodiscard]] std::vector<Real> breakpoints() const

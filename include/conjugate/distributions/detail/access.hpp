@@ -3,8 +3,6 @@
 /// They work in the wider of its real type and `double`, on arguments that are already checked.
 #pragma once
 
-#include <concepts>
-
 #include <conjugate/detail/numerics/random/variates.hpp>
 
 namespace conjugate::detail {

@@ -193,14 +193,13 @@ class AnyDistribution {
   /// Throws, in the name of `context`, unless readings have about six digits.
   void require_resolved(std::string_view context) const {
     if (parts_.empty()) {
-      Status{"a distribution has been moved from, so assign to it before using it"}.require(
-          context);
+      refuse(context, "a distribution has been moved from, so assign to it before using it");
     }
     if (!is_resolved_) {
-      Status{
+      refuse(
+          context,
           "a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 "
-          "of that distance, so shift the data"}
-          .require(context);
+          "of that distance, so shift the data");
     }
   }
 

@@ -12,7 +12,7 @@
 
 #include <conjugate/detail/numerics/quadrature/log_integral.hpp>
 #include <conjugate/detail/numerics/solvers/tail_root.hpp>
-#include <conjugate/detail/numerics/special/circle.hpp>
+#include <conjugate/detail/numerics/special/von_mises.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate::detail {

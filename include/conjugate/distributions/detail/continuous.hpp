@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <limits>
 
+#include <conjugate/detail/numerics/solvers/tail_root.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/distributions/detail/univariate.hpp>
 
@@ -37,13 +39,25 @@ struct Grid {
   }
 };
 
-template <class Derived, std::floating_point Real>
-class Continuous : public Univariate<Derived, Continuous<Derived, Real>, Real, Real> {
+/// A distribution whose support is `own` has a `support()` itself.
+enum class Support : std::uint8_t { own, half_line, real_line };
+
+template <class Derived, std::floating_point Real, Support Range = Support::own>
+class Continuous : public Univariate<Derived, Continuous<Derived, Real, Range>, Real, Real> {
+ public:
+  [[nodiscard]] constexpr Interval<Real> support() const noexcept
+    requires(Range != Support::own)
+  {
+    return {Range == Support::half_line ? 0 : -plus_infinity<Real>(), plus_infinity<Real>()};
+  }
+
+ private:
   using Base = Univariate<Derived, Continuous, Real, Real>;
   using typename Base::Measure;
   using typename Base::WideTail;
   friend Base;
   friend Derived;
+  friend DistributionAccess;
 
   constexpr Continuous() = default;
 
@@ -82,6 +96,27 @@ class Continuous : public Univariate<Derived, Continuous<Derived, Real>, Real, R
   [[nodiscard]] Real invert(TailProbability<Wide<Real>> level) const {
     return static_cast<Real>(DistributionAccess::inverse(this->self(), level.smaller()));
   }
+
+  // Defaults, which `Derived` may hide: no grid, a root search, and sampling by inversion.
+  [[nodiscard]] static Grid<Wide<Real>> grid(Wide<Real> x) noexcept { return {x}; }
+
+  [[nodiscard]] Wide<Real> inverse(TailProbability<Wide<Real>> level) const {
+    const auto tail = [this](Wide<Real> x) -> WideTail { return tail_at(x); };
+    return solve_tail<Wide<Real>>(
+        tail, {this->self().support().lower, this->self().support().upper}, level);
+  }
+
+  template <class Source>
+  Wide<Real> draw(Source& source) const {
+    return DistributionAccess::inverse(
+        this->self(), TailProbability<Wide<Real>>{Side::lower, source.uniform()}.smaller());
+  }
 };
+
+/// The bases of the distributions on [0, ∞) and on (−∞, ∞).
+template <class Derived, std::floating_point Real>
+using OnHalfLine = Continuous<Derived, Real, Support::half_line>;
+template <class Derived, std::floating_point Real>
+using OnRealLine = Continuous<Derived, Real, Support::real_line>;
 
 }  // namespace conjugate::detail

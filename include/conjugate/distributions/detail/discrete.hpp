@@ -42,8 +42,20 @@ constexpr std::int64_t require_trials(std::string_view context, T trials) {
   return count;
 }
 
-template <class Derived, std::floating_point Real>
-class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::int64_t> {
+/// A `smooth` mass function extends analytically to real arguments, so a long sum is an integral.
+enum class Mass : std::uint8_t { smooth, pointwise };
+
+template <class Derived, std::floating_point Real, Mass Kind = Mass::smooth>
+class Discrete : public Univariate<Derived, Discrete<Derived, Real, Kind>, Real, std::int64_t> {
+ public:
+  [[nodiscard]] Real entropy() const
+    requires(Kind == Mass::smooth)
+  {
+    const auto surprisal = [](Wide<Real> log_mass, Count /*k*/) -> Wide<Real> { return -log_mass; };
+    return static_cast<Real>(smooth_average(Derived::name, widened(this->self()), surprisal));
+  }
+
+ private:
   using Base = Univariate<Derived, Discrete, Real, std::int64_t>;
   using typename Base::Measure;
   using typename Base::WideTail;
@@ -140,7 +152,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
         first, last, to_count(this->self().mean() + spread * normal_quantile(level.smaller())),
         to_count(spread / 16), reached);
     if (k == unbounded) {
-      Status{"the quantile is beyond the limit of 2^63 for a count"}.require(Derived::name);
+      refuse(Derived::name, "the quantile is beyond the limit of 2^63 for a count");
     }
     return k;
   }
@@ -148,8 +160,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real>, Real, std::
 
 /// A law of the library whose mass function is smooth between the counts.
 template <class D>
-concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>> &&
-                         !requires(const D& d) { d.probabilities(); };
+concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>>;
 
 /// E[f(log p(K), K)] for K ~ p, and an f that is smooth between the counts.
 template <SmoothCountLaw P, class Function, std::floating_point Real = typename P::real_type>
@@ -164,7 +175,7 @@ Real smooth_average(std::string_view context, const P& p, Function f) {
     bulk = DistributionAccess::bulk(p);
   }
   const bool mirror = bounded && bulk.first > trials.high / 2;
-  const auto term = [&](Count count, Count remaining) -> std::pair<Real, Real> {
+  auto term = [&](Count count, Count remaining) -> std::pair<Real, Real> {
     // The smaller of the two has the more digits.
     const bool by_count = !bounded || count.high < remaining.high;
     const Count smaller = by_count ? count : remaining;
@@ -172,14 +183,8 @@ Real smooth_average(std::string_view context, const P& p, Function f) {
     const Real log_mass = DistributionAccess::log_density(p, k);
     return {log_mass, f(log_mass, k)};
   };
-  return count_average<Real>(context, term, bounded ? std::optional{trials} : std::nullopt,
-                             mirror ? trials.high - bulk.first : bulk.first, bulk.second);
-}
-
-template <SmoothCountLaw P, std::floating_point Real = typename P::real_type>
-Real smooth_entropy(const P& p) {
-  return smooth_average(P::name, p,
-                        [](Real log_mass, DoubleDouble<Real> /*k*/) -> Real { return -log_mass; });
+  CountAverage<Real, decltype(term)> average{term, bounded ? std::optional{trials} : std::nullopt};
+  return average(context, mirror ? trials.high - bulk.first : bulk.first, bulk.second);
 }
 
 /// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.

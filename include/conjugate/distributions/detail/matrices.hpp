@@ -160,7 +160,7 @@ typename PositiveDefinite<Real, Size>::Square require_symmetric(std::string_view
                                                                 std::int64_t size) {
   const auto a = read_symmetric<Real, Size>(context, given, size);
   if (!a) {
-    fail(ErrorKind::domain, std::string{context}.append(": the matrix is not symmetric"));
+    refuse(context, "the matrix is not symmetric");
   }
   return *a;
 }
@@ -170,8 +170,8 @@ template <std::floating_point Real, int Size>
 PositiveDefinite<Real, Size> require_regular(std::string_view context,
                                              PositiveDefinite<Real, Size> a) {
   if (!a.is_regular()) {
-    Status{"the matrix would not be positive definite, or would pass the limit of its real type"}
-        .require(context);
+    refuse(context,
+           "the matrix would not be positive definite, or would pass the limit of its real type");
   }
   return a;
 }

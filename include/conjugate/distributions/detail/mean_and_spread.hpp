@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <string_view>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/distributions/detail/points.hpp>

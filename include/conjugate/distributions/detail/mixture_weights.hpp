@@ -2,7 +2,6 @@
 /// The weights of a mixture, or the probabilities of some models.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>

@@ -15,32 +15,9 @@
 #include <conjugate/core/checks.hpp>
 #include <conjugate/detail/numerics/quadrature/log_integral.hpp>
 #include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/derived/natural_family.hpp>
 
-namespace conjugate {
-
-namespace detail {
-
-template <class T>
-concept OneOrTwoReals = std::same_as<T, double> || std::same_as<T, std::array<double, 2>>;
-
-}  // namespace detail
-
-/// Laws with the density h(x) exp(η · T(x) − A(η)), where T and η are both a `double` or both a
-/// `std::array<double, 2>`. A family may add
-/// - `domain()`, an `Interval` for each parameter, if that is not the whole line;
-/// - `check(x)`, a `Status`, if not every finite x is possible;
-/// - `distribution(η)`, for `plug_in`, `mle`, and the predictive's tails and draws.
-///
-/// One that holds anything compares with `==`.
-template <class F>
-concept NaturalFamily = detail::Copyable<F> && requires(const F& family, double x) {
-  { F::name } -> std::convertible_to<std::string_view>;
-  { family.statistic(x) } -> detail::OneOrTwoReals;
-  { family.log_partition(family.statistic(x)) } -> std::convertible_to<double>;
-  { family.log_base_measure(x) } -> std::convertible_to<double>;
-};
-
-namespace detail {
+namespace conjugate::detail {
 
 template <NaturalFamily F>
 using NaturalPoint = decltype(std::declval<const F&>().statistic(0.0));
@@ -67,21 +44,19 @@ constexpr const T& part_of(const std::array<T, 2>& pair, std::size_t i) noexcept
 /// An optional member that is declared wrongly would be ignored in silence.
 template <NaturalFamily F>
 constexpr void check_family_members() noexcept {
+  using Point = NaturalPoint<F>;
+  constexpr bool means_check = requires { &F::check; } || requires(F& f, double x) { f.check(x); };
+  constexpr bool means_domain = requires { &F::domain; } || requires(F& f) { f.domain(); };
+  constexpr bool means_distribution =
+      requires { &F::distribution; } || requires(F& f, Point& eta) { f.distribution(eta); };
   static_assert(
-      requires(const F& family, double x) { family.check(x); } ||
-          !(
-              requires { &F::check; } || requires(F& family, double x) { family.check(x); }),
+      !means_check || requires(const F& f, double x) { f.check(x); },
       "declare a family's check as: Status check(double x) const, or make it static");
   static_assert(
-      requires(const F& family) { family.domain(); } ||
-          !(
-              requires { &F::domain; } || requires(F& family) { family.domain(); }),
+      !means_domain || requires(const F& f) { f.domain(); },
       "declare a family's domain as: Interval<double> domain() const, or make it static");
   static_assert(
-      requires(const F& family, const NaturalPoint<F>& eta) { family.distribution(eta); } ||
-          !(
-              requires { &F::distribution; } ||
-              requires(F& family, NaturalPoint<F>& eta) { family.distribution(eta); }),
+      !means_distribution || requires(const F& f, const Point& eta) { f.distribution(eta); },
       "declare a family's distribution const or static, with the parameters by value");
 }
 
@@ -218,7 +193,7 @@ struct NaturalDensity {
     }
     const std::optional<Point> found = count > 0 ? unit.mode() : std::nullopt;
     if (!found) {
-      Status{"there is no estimate until there are observations that differ"}.require(context);
+      refuse(context, "there is no estimate until there are observations that differ");
     }
     // A Newton step from points h apart errs by h × the noise over the second difference.
     const Point peak = found.value_or(Point{});
@@ -228,14 +203,12 @@ struct NaturalDensity {
     const double bend = 2 * unit(peak) - unit(unit.best_at(x - h)) - unit(unit.best_at(x + h));
     const double rounding = unit.noise_at(peak);
     if (h * rounding > 5e-7 * scale * std::max(bend, rounding)) {
-      Status{
-          "rounding leaves the estimate under six digits: it needs observations that differ more"}
-          .require(context);
+      refuse(
+          context,
+          "rounding leaves the estimate under six digits: it needs observations that differ more");
     }
     return peak;
   }
 };
 
-}  // namespace detail
-
-}  // namespace conjugate
+}  // namespace conjugate::detail

@@ -54,10 +54,9 @@ struct NaturalDistribution {
         return;
       }
     }
-    Status{
-        "the distribution is improper, or too sharp for a double to hold: it needs observations "
-        "that differ"}
-        .require(context);
+    refuse(context,
+           "the distribution is improper, or too sharp for a double to hold: it needs observations "
+           "that differ");
   }
 
   /// Throws unless a log density, or a log evidence of the given size, has about six digits. The

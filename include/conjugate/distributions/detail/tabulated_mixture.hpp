@@ -12,7 +12,6 @@
 #include <functional>
 #include <iterator>
 #include <numeric>
-#include <type_traits>
 #include <utility>
 #include <vector>
 

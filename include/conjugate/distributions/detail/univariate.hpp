@@ -5,13 +5,18 @@
 #include <cmath>
 #include <concepts>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
+#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
+#include <conjugate/detail/simd/forms.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/access.hpp>
 
@@ -27,12 +32,29 @@ constexpr Status check_point(T x) noexcept {
   fail(ErrorKind::domain, std::string{context} + ": " + reason);
 }
 
-/// `Kind` is `Continuous` or `Discrete`, and supplies `log_pdf`, `measure` and `invert`.
+/// A `To` that is built from the fields of the same family in another real type.
+template <class To, class... Own, class... Given>
+constexpr To from_converted(std::type_identity<Fields<Own...>> /*own*/,
+                            const Fields<Given...>& given) {
+  return To(typename Own::argument_type(
+      static_cast<typename Own::value_type>(static_cast<const Given&>(given).value))...);
+}
+
+/// `Kind` is `Continuous` or `Discrete`, and supplies `wide_log_pdf`, `measure` and `invert`.
 template <class Derived, class Kind, std::floating_point Real, Number Value>
 class Univariate {
  public:
   using real_type = Real;
   using value_type = Value;
+
+  /// The same distribution in another real type, as in `Gamma<float>{gamma}`.
+  template <template <class> class Family, std::floating_point Other>
+    requires std::same_as<Family<Real>, Derived>
+  constexpr explicit operator Family<Other>() const {
+    using To = Family<Other>;
+    return from_converted<To>(std::type_identity<decltype(std::declval<To>().fields())>{},
+                              self().fields());
+  }
 
   /// The density or the mass, which is 0 outside the support.
   template <Number T>

@@ -2,7 +2,6 @@
 /// Bernoulli(p): 1 with probability p, and otherwise 0.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

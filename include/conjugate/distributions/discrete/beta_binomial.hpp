@@ -3,7 +3,6 @@
 /// is C(n, k) B(α + k, β + n − k)/B(α, β).
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <concepts>
@@ -14,8 +13,6 @@
 #include <conjugate/detail/numerics/random/count_variates.hpp>
 #include <conjugate/detail/numerics/special/beta_comparison.hpp>
 #include <conjugate/detail/numerics/special/count_masses.hpp>
-#include <conjugate/detail/numerics/special/short_sum.hpp>
-#include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
 
 namespace conjugate {
@@ -32,10 +29,6 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
         beta_{detail::require_positive<Real>(name, "beta", beta)} {
     detail::require_within_limit(name, "alpha + beta", total());
   }
-
-  template <std::floating_point Other>
-  constexpr explicit BetaBinomial(const BetaBinomial<Other>& other)
-      : BetaBinomial{other.trials(), other.alpha(), other.beta()} {}
 
   [[nodiscard]] constexpr std::int64_t trials() const noexcept { return trials_; }
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
@@ -61,16 +54,6 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
       return alpha_ > beta_ ? trials_ : 0;
     }
     return detail::floor_up_to((n().high + 1) * ((Wide{alpha_} - 1) / (total() - 2)), trials_);
-  }
-
-  [[nodiscard]] Real entropy() const {
-    const Wide rare = std::min(alpha_, beta_);
-    const Wide common = std::max(alpha_, beta_);
-    const auto log_mass = [rare, common](Count k, Count remaining) -> Wide {
-      return detail::beta_binomial_log_mass(k, remaining, rare, common);
-    };
-    return static_cast<Real>(detail::count_entropy<Wide>(
-        name, log_mass, n(), n().high * (rare / total()), this->stddev()));
   }
 
  private:
@@ -107,14 +90,15 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
     return detail::binomial_variate(source, trials_, p, q);
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::BetaBinomialForm> vector_form() const {
+  [[nodiscard]] detail::simd::BetaBinomialForm vector_form() const {
     const Wide constant =
         detail::LogitBetaDistribution<Wide>{alpha_, beta_}.log_peak() -
         detail::log_gamma_remainder(total() + n().high) + detail::factorial_remainder(n().high) -
         std::log(alpha_ / total() * (beta_ / total()) * (total() + n().high) * n().high);
-    return detail::simd::form_if<detail::simd::BetaBinomialForm>(
-        detail::simd::are_moderate(alpha_, beta_) && n().high < Wide{0x1p52}, constant, n().high,
-        alpha_, beta_);
+    return {{detail::simd::are_moderate(alpha_, beta_) && n().high < Wide{0x1p52}, constant},
+            n().high,
+            alpha_,
+            beta_};
   }
 
   std::int64_t trials_;

@@ -26,10 +26,6 @@ class BetaNegativeBinomial : public detail::Discrete<BetaNegativeBinomial<Real>,
         alpha_{detail::require_shape<Real>(name, "alpha", alpha)},
         beta_{detail::require_shape<Real>(name, "beta", beta)} {}
 
-  template <std::floating_point Other>
-  constexpr explicit BetaNegativeBinomial(const BetaNegativeBinomial<Other>& other)
-      : BetaNegativeBinomial{other.successes(), other.alpha(), other.beta()} {}
-
   [[nodiscard]] constexpr Real successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr Real alpha() const noexcept { return alpha_; }
   [[nodiscard]] constexpr Real beta() const noexcept { return beta_; }
@@ -55,10 +51,6 @@ class BetaNegativeBinomial : public detail::Discrete<BetaNegativeBinomial<Real>,
   [[nodiscard]] std::int64_t mode() const {
     const Wide last = (Wide{successes_} - 1) * (Wide{beta_} - 1) / (Wide{alpha_} + 1);
     return last > 0 ? detail::require_floor(name, "the mode", last) : 0;
-  }
-
-  [[nodiscard]] Real entropy() const {
-    return static_cast<Real>(detail::smooth_entropy(detail::widened(*this)));
   }
 
  private:

@@ -2,7 +2,6 @@
 /// Binomial(n, p): the mass C(n, k) pᵏ (1 − p)^(n − k) at each count k up to n.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -12,8 +11,6 @@
 #include <conjugate/detail/numerics/special/count_masses.hpp>
 #include <conjugate/detail/numerics/special/incomplete.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/detail/numerics/special/short_sum.hpp>
-#include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/distributions/algorithms/divergence.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
 #include <conjugate/distributions/discrete/bernoulli.hpp>
@@ -30,10 +27,6 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
       : trials_{detail::require_trials(name, trials)},
         probability_{detail::require_probability<Real>(name, "probability", probability)} {}
 
-  template <std::floating_point Other>
-  constexpr explicit Binomial(const Binomial<Other>& other)
-      : Binomial{other.trials(), other.probability()} {}
-
   [[nodiscard]] constexpr std::int64_t trials() const noexcept { return trials_; }
   [[nodiscard]] constexpr Real probability() const noexcept { return probability_; }
   [[nodiscard]] constexpr Fields<Field<"trials", std::int64_t>, Field<"probability", Real>> fields()
@@ -49,15 +42,6 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
 
   [[nodiscard]] std::int64_t mode() const {
     return detail::floor_up_to((n().high + 1) * probability_, trials_);
-  }
-
-  [[nodiscard]] Real entropy() const {
-    const Wide rare = std::min<Wide>(probability_, 1 - Wide{probability_});
-    const auto log_mass = [rare](Count k, Count remaining) -> Wide {
-      return detail::binomial_log_mass(k, remaining, rare);
-    };
-    return static_cast<Real>(
-        detail::count_entropy<Wide>(name, log_mass, n(), n().high * rare, this->stddev()));
   }
 
  private:
@@ -92,12 +76,13 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
                                     static_cast<double>(1 - Wide{probability_}));
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::BinomialForm> vector_form() const {
+  [[nodiscard]] detail::simd::BinomialForm vector_form() const {
     const Wide constant = detail::factorial_remainder(n().high) - detail::log_two_pi<Wide> -
                           std::log(n().high * n().high * probability_ * (1 - probability_)) / 2;
-    return detail::simd::form_if<detail::simd::BinomialForm>(
-        detail::simd::are_moderate(probability_, 1 - probability_) && n().high < Wide{0x1p52},
-        constant, n().high, probability_);
+    return {{detail::simd::are_moderate(probability_, 1 - probability_) && n().high < Wide{0x1p52},
+             constant},
+            n().high,
+            probability_};
   }
 
   std::int64_t trials_;

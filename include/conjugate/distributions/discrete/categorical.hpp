@@ -22,7 +22,7 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Categorical : public detail::Discrete<Categorical<Real>, Real> {
+class Categorical : public detail::Discrete<Categorical<Real>, Real, detail::Mass::pointwise> {
  public:
   static constexpr std::string_view name = "Categorical";
 
@@ -102,7 +102,7 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real> {
       sum += given.emplace_back(static_cast<Wide>(weight));
     }
     if (given.empty()) {
-      Status{"there must be at least one category"}.require(name);
+      detail::refuse(name, "there must be at least one category");
     }
     const auto total = detail::require_positive<Wide>(name, "the sum", sum.value());
     // A law's own probabilities give that very law again, so all else is derived from them.
@@ -183,7 +183,7 @@ std::int64_t sample_from_log_weights(Range&& log_weights, Generator& generator) 
     ++index;
   }
   if (!detail::is_finite(greatest)) {
-    Status{"at least one log weight must be finite"}.require(context);
+    detail::refuse(context, "at least one log weight must be finite");
   }
   const auto weight_of = [greatest](detail::Element<Range> element) -> Wide {
     return std::exp(static_cast<Wide>(element) - greatest);

@@ -9,14 +9,11 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/numerics/quadrature/count_average.hpp>
 #include <conjugate/detail/numerics/random/count_variates.hpp>
 #include <conjugate/detail/numerics/special/count_masses.hpp>
 #include <conjugate/detail/numerics/special/incomplete.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
 
 namespace conjugate {
@@ -34,10 +31,6 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
   template <Number A, Number B>
   GammaPoisson(A, B) CONJUGATE_DETAIL_REFUSED("say Rate or Scale, as in GammaPoisson{2, Rate{4}}");
 
-  template <std::floating_point Other>
-  constexpr explicit GammaPoisson(const GammaPoisson<Other>& other)
-      : GammaPoisson{other.shape(), Rate{other.rate()}} {}
-
   [[nodiscard]] constexpr Real shape() const noexcept { return shape_; }
   [[nodiscard]] constexpr Real rate() const noexcept { return rate_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return 1 / rate_; }
@@ -53,13 +46,6 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
 
   [[nodiscard]] std::int64_t mode() const {
     return shape_ > 1 ? detail::require_floor(name, "the mode", (Wide{shape_} - 1) / rate_) : 0;
-  }
-
-  [[nodiscard]] Real entropy() const {
-    const auto log_mass = [this](Count k, Count /*remaining*/) -> Wide { return log_density(k); };
-    const Wide mean = Wide{shape_} / rate_;
-    return static_cast<Real>(
-        detail::count_entropy<Wide>(name, log_mass, {}, mean, std::sqrt(mean + mean / rate_)));
   }
 
  private:
@@ -87,11 +73,10 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
     return detail::poisson_variate(name, source, mean);
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::GammaPoissonForm> vector_form() const {
+  [[nodiscard]] detail::simd::GammaPoissonForm vector_form() const {
     const Wide constant = -detail::log_gamma_remainder<Wide>(shape_) -
                           detail::log_ratio<Wide>(shape_, rate_) - std::log1p(Wide{rate_}) / 2;
-    return detail::simd::form_if<detail::simd::GammaPoissonForm>(
-        detail::simd::are_moderate(shape_, rate_), constant, shape_, rate_);
+    return {{detail::simd::are_moderate(shape_, rate_), constant}, shape_, rate_};
   }
 
   Real shape_;

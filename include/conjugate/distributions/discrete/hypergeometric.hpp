@@ -14,7 +14,6 @@
 #include <conjugate/detail/numerics/random/count_variates.hpp>
 #include <conjugate/detail/numerics/special/beta_comparison.hpp>
 #include <conjugate/detail/numerics/special/count_masses.hpp>
-#include <conjugate/detail/numerics/special/short_sum.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
 
 namespace conjugate {
@@ -30,10 +29,6 @@ class Hypergeometric : public detail::Discrete<Hypergeometric<Real>, Real> {
         successes_{require_part("successes", successes)},
         draws_{require_part(
             "draws", detail::require_trials(name, detail::require_count(name, "draws", draws)))} {}
-
-  template <std::floating_point Other>
-  constexpr explicit Hypergeometric(const Hypergeometric<Other>& other)
-      : Hypergeometric{other.population(), other.successes(), other.draws()} {}
 
   [[nodiscard]] constexpr std::int64_t population() const noexcept { return population_; }
   [[nodiscard]] constexpr std::int64_t successes() const noexcept { return successes_; }
@@ -62,10 +57,6 @@ class Hypergeometric : public detail::Discrete<Hypergeometric<Real>, Real> {
     const std::int64_t rough = detail::floor_up_to(last.high, support().upper);
     const auto rest = static_cast<std::int64_t>(std::floor((last - exact(rough)).high));
     return std::clamp(rough + rest, support().lower, support().upper);
-  }
-
-  [[nodiscard]] Real entropy() const {
-    return static_cast<Real>(detail::smooth_entropy(detail::widened(*this)));
   }
 
  private:

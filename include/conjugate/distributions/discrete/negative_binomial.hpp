@@ -46,10 +46,6 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
     check_positive(probability_).in("probability").require(name);
   }
 
-  template <std::floating_point Other>
-  constexpr explicit NegativeBinomial(const NegativeBinomial<Other>& other)
-      : NegativeBinomial{other.successes(), other.probability()} {}
-
   [[nodiscard]] constexpr Real successes() const noexcept { return successes_; }
   [[nodiscard]] constexpr Real probability() const noexcept { return probability_; }
   [[nodiscard]] constexpr Fields<Field<"successes", Real>, Field<"probability", Real>> fields()
@@ -68,9 +64,6 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
     return successes_ > 1
                ? detail::require_floor(name, "the mode", (Wide{successes_} - 1) * odds_against())
                : 0;
-  }
-  [[nodiscard]] Real entropy() const {
-    return static_cast<Real>(detail::smooth_entropy(detail::widened(*this)));
   }
 
  private:

@@ -11,7 +11,6 @@
 #include <conjugate/detail/numerics/special/count_masses.hpp>
 #include <conjugate/detail/numerics/special/incomplete.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
-#include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
 
 namespace conjugate {
@@ -27,9 +26,6 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
     detail::require_within_limit(name, "mean", mean_);
   }
 
-  template <std::floating_point Other>
-  constexpr explicit Poisson(const Poisson<Other>& other) : Poisson{other.mean()} {}
-
   [[nodiscard]] constexpr Real mean() const noexcept { return mean_; }
   [[nodiscard]] constexpr Fields<Field<"mean", Real>> fields() const { return {mean_}; }
 
@@ -38,12 +34,6 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
   }
   [[nodiscard]] constexpr Real variance() const noexcept { return mean_; }
   [[nodiscard]] std::int64_t mode() const { return detail::require_floor(name, "the mode", mean_); }
-
-  [[nodiscard]] Real entropy() const {
-    const auto log_mass = [this](Count k, Count /*remaining*/) -> Wide { return log_density(k); };
-    return static_cast<Real>(
-        detail::count_entropy<Wide>(name, log_mass, {}, mean_, this->stddev()));
-  }
 
  private:
   friend detail::DistributionAccess;
@@ -63,10 +53,10 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
     return detail::poisson_variate(name, source, static_cast<double>(mean_));
   }
 
-  [[nodiscard]] detail::simd::Checked<detail::simd::PoissonForm> vector_form() const {
-    return detail::simd::form_if<detail::simd::PoissonForm>(
-        detail::simd::are_moderate(mean_), -(detail::log_two_pi<Wide> + std::log(Wide{mean_})) / 2,
-        mean_);
+  [[nodiscard]] detail::simd::PoissonForm vector_form() const {
+    return {{detail::simd::are_moderate(mean_),
+             -(detail::log_two_pi<Wide> + std::log(Wide{mean_})) / 2},
+            mean_};
   }
 
   Real mean_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -17,7 +16,8 @@
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class SparseCategorical : public detail::Discrete<SparseCategorical<Real>, Real> {
+class SparseCategorical
+    : public detail::Discrete<SparseCategorical<Real>, Real, detail::Mass::pointwise> {
  public:
   static constexpr std::string_view name = "SparseCategorical";
 

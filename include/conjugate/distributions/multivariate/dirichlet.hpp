@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstdint>
 #include <iterator>
-#include <ranges>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -108,7 +107,7 @@ class Dirichlet {
   [[nodiscard]] value_type mode() const {
     const value_type excess = (alpha_->array() - 1).max(0);
     if (excess.sum() == 0) {
-      detail::fail_undefined(name, "there is no single mode unless some alpha exceeds 1");
+      detail::refuse(name, "there is no single mode unless some alpha exceeds 1");
     }
     return excess / excess.sum();
   }

@@ -87,8 +87,9 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
     }
     const Wide divergence = this->mean_log_pdf(*this) - this->mean_log_pdf(q);
     if (divergence < Wide{1e-8} && alpha() != q.alpha()) {  // each term is off by about 1e-14
-      Status{"the two are so nearly equal that the result, under 1e-8, would lack six digits"}
-          .require("kl_divergence");
+      detail::refuse(
+          "kl_divergence",
+          "the two are so nearly equal that the result, under 1e-8, would lack six digits");
     }
     return static_cast<Real>(divergence);
   }

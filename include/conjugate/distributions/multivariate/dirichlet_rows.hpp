@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/detail/numerics/special/log_product.hpp>
+#include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/distributions/detail/matrices.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>

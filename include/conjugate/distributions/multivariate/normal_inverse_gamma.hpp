@@ -4,7 +4,6 @@
 /// number of observations that μ is worth.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <string_view>

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <numbers>
-#include <span>
 #include <vector>
 
 #include <conjugate/detail/support/floating_point.hpp>
@@ -64,10 +64,10 @@ struct ClenshawCurtis {
 /// The sum of the integrals of `f(i, t)` for t from 0 to 1, over `count` panels i. The worst piece
 /// is halved until the error is under `tolerance` × (`unit` + ∫|f|), or stops falling, as it does
 /// once it is all rounding. `on_halving(i, from, to)` is told of each piece that is halved.
-template <std::floating_point Real, std::invocable<std::size_t, Real> Function,
-          std::invocable<std::size_t, Real, Real> Observer>
-Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, Exactly<Real> unit,
-                                Observer on_halving) {
+template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
+Integral<Real> integrate_panels(
+    Function f, std::size_t count, Real tolerance, Exactly<Real> unit = 0,
+    const Exactly<std::function<void(std::size_t, Real, Real)>>& on_halving = {}) {
   struct Piece {
     std::size_t panel;
     Real from;
@@ -113,24 +113,11 @@ Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance, E
         pieces, {}, [](const Piece& own) -> Real { return own.integral.error; });
     const Piece whole = *worst;
     pieces.erase(worst);
-    on_halving(whole.panel, whole.from, whole.to);
+    if (on_halving) {
+      on_halving(whole.panel, whole.from, whole.to);
+    }
     add_halves(whole);
   }
-}
-
-template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
-Integral<Real> integrate_panels(Function f, std::size_t count, Real tolerance) {
-  return integrate_panels<Real>(f, count, tolerance, 0,
-                                [](std::size_t /*i*/, Real /*from*/, Real /*to*/) -> void {});
-}
-
-/// The same, for the integral of `f` over the panels between `breaks`.
-template <std::floating_point Real, std::invocable<Real> Function>
-Integral<Real> integrate(Function f, std::span<const Real> breaks, Real tolerance) {
-  const auto on_panel = [&](std::size_t i, Real t) -> Real {
-    return (breaks[i + 1] - breaks[i]) * f(std::lerp(breaks[i], breaks[i + 1], t));
-  };
-  return integrate_panels<Real>(on_panel, std::max<std::size_t>(breaks.size(), 1) - 1, tolerance);
 }
 
 }  // namespace conjugate::detail

@@ -11,7 +11,6 @@
 #include <concepts>
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/detail/support/double_double.hpp>
@@ -27,7 +26,11 @@ class CountAverage {
   CountAverage(Term term, std::optional<DoubleDouble<Real>> trials)
       : term_{term}, bounded_{trials.has_value()}, trials_{trials.value_or(DoubleDouble<Real>{})} {}
 
-  Real operator()(Real mean, Real stddev) {
+  /// The distribution must lean towards 0 rather than towards its `trials`.
+  Real operator()(std::string_view context, Real mean, Real stddev) {
+    if (!(stddev < Real{1e100}) || !(mean < Real{1e100})) {
+      refuse(context, "a sum over the counts has a limit of 1e100 for the mean and the stddev");
+    }
     if (bounded_ && trials_.high < 4 * window_end) {
       for (int k = 0; k <= static_cast<int>(trials_.high); ++k) {
         add(static_cast<Real>(k), trials_ - static_cast<Real>(k), 1);
@@ -103,27 +106,5 @@ class CountAverage {
   DoubleDouble<Real> trials_;
   DoubleDouble<Real> sum_;
 };
-
-/// For a law that leans towards 0 rather than towards its `trials`.
-template <std::floating_point Real, class Term>
-Real count_average(std::string_view context, Term term, std::optional<DoubleDouble<Real>> trials,
-                   Exactly<Real> mean, Exactly<Real> stddev) {
-  if (!(stddev < Real{1e100}) || !(mean < Real{1e100})) {
-    refuse(context, "a sum over the counts has a limit of 1e100 for the mean and the stddev");
-  }
-  return CountAverage<Real, Term>{term, trials}(mean, stddev);
-}
-
-template <std::floating_point Real, class LogMass>
-Real count_entropy(std::string_view context, LogMass log_mass,
-                   std::optional<DoubleDouble<Real>> trials, Exactly<Real> mean,
-                   Exactly<Real> stddev) {
-  const auto term = [&](DoubleDouble<Real> count,
-                        DoubleDouble<Real> remaining) -> std::pair<Real, Real> {
-    const Real own = log_mass(count, remaining);
-    return {own, -own};
-  };
-  return count_average<Real>(context, term, trials, mean, stddev);
-}
 
 }  // namespace conjugate::detail

@@ -10,7 +10,6 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <utility>
 
 #include <conjugate/detail/numerics/solvers/maximum.hpp>
 #include <conjugate/detail/support/double_double.hpp>

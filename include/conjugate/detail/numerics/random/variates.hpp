@@ -12,7 +12,7 @@
 
 #include <conjugate/detail/numerics/special/deviance.hpp>
 
-namespace conjugate {
+namespace conjugate::detail {
 
 /// A uniform random bit generator, such as `std::mt19937_64`. It restates the standard's concept,
 /// whose header is slow to compile.
@@ -21,8 +21,6 @@ concept RandomGenerator = requires(G& generator) {
   { generator() } -> std::unsigned_integral;
   requires(G::min() < G::max());
 };
-
-namespace detail {
 
 /// 64 uniform bits. A generator whose range is not a power of two has its excess rejected.
 template <RandomGenerator Generator>
@@ -160,5 +158,4 @@ class Variates {
   bool has_spare_ = false;
 };
 
-}  // namespace detail
-}  // namespace conjugate
+}  // namespace conjugate::detail

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <numeric>
 
 #include <conjugate/detail/support/linkage.hpp>
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <utility>
 #include <vector>
 
 #include <conjugate/detail/numerics/special/information.hpp>

@@ -1,15 +1,17 @@
 /// \file
-/// The log masses of the laws on counts, in forms that do not cancel. A count may be any real
-/// number from 0 up, which lets a long sum be taken as an integral.
+/// The log masses of the distributions on counts, in forms that do not cancel, and their short
+/// sums. A count may be any real number from 0 up, which lets a long sum be taken as an integral.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <optional>
 
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/detail/numerics/special/stirling.hpp>
+#include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate::detail {
@@ -46,6 +48,27 @@ Real beta_binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> fai
                     factorial_remainder(successes.high) - factorial_remainder(failures.high);
   return ways + log_polya_below_peak(
                     std::array{PolyaCell<Real>{alpha, successes}, PolyaCell<Real>{beta, failures}});
+}
+
+/// The tail at k of a law on 0 to `last`, where `ratio(j)` is mass(j + 1)/mass(j). It is nothing if
+/// the law is long, or if its masses span too wide a range.
+template <std::floating_point Real, std::invocable<Real> Ratio>
+std::optional<Tail<Real>> short_sum_tail(Real k, Real last, Ratio ratio) {
+  if (last > 100) {
+    return std::nullopt;
+  }
+  DoubleDouble<Real> mass = 1;
+  DoubleDouble<Real> lower = mass;
+  DoubleDouble<Real> upper;
+  for (int j = 0; j < static_cast<int>(last); ++j) {
+    mass = mass * ratio(static_cast<Real>(j));
+    if (!(mass.high > Real{1e-140} && mass.high < Real{1e140})) {
+      return std::nullopt;
+    }
+    (static_cast<Real>(j) < k ? lower : upper) += mass;
+  }
+  const DoubleDouble<Real> total = lower + upper;
+  return smaller_tail((lower / total).high, (upper / total).high);
 }
 
 }  // namespace conjugate::detail

@@ -4,13 +4,12 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
-#include <cstddef>
 #include <ranges>
 
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
+#include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/detail/numerics/special/stirling.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 
@@ -30,20 +29,13 @@ template <std::floating_point Real, std::ranges::forward_range Alpha,
           std::ranges::input_range Point>
 Real dirichlet_log_density(const Alpha& alpha, const Point& point) {
   const DoubleDouble<Real> total = compensated_sum<Real>(alpha);
-  DoubleDouble<Real> sum = log_gamma_remainder(total.high);
-  bool pole = false;
+  LogProduct<Real> density;
+  density += log_gamma_remainder(total.high);
   auto shape = std::ranges::begin(alpha);
   for (const DoubleDouble<Real> coordinate : point) {
-    const Real term = gamma_log_density<Real>(*shape++, total, coordinate);
-    if (is_finite(term)) {
-      sum += term;
-    } else if (term < 0) {
-      return term;
-    } else {
-      pole = true;
-    }
+    density += gamma_log_density<Real>(*shape++, total, coordinate);
   }
-  return pole ? plus_infinity<Real>() : sum.value();
+  return density.value().high;
 }
 
 /// Σ H(αᵢ) − H(A) − (K − 1) ψ(A), where H is the entropy of a Gamma. It is summed as the entropy of

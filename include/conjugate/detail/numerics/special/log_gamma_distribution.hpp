@@ -5,7 +5,6 @@
 
 #include <cmath>
 #include <concepts>
-#include <cstddef>
 #include <utility>
 
 #include <boost/math/special_functions/gamma.hpp>

@@ -1,5 +1,5 @@
 /// \file
-/// Sums of numbers that are known by their logarithms.
+/// Sums and products of numbers that are known by their logarithms.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <concepts>
 #include <vector>
 
+#include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate::detail {
@@ -43,5 +44,30 @@ LogSum<Real> log_sum(const std::vector<Real>& terms) noexcept {
   std::ranges::for_each(terms, [&](Real term) -> void { sum.add(term); });
   return sum;
 }
+
+/// It is −∞ if any term is, whatever poles the others meet.
+template <std::floating_point Real>
+class LogProduct {
+ public:
+  void operator+=(Real term) noexcept {
+    if (is_finite(term + sum_.high)) {
+      sum_ += term;
+    } else {
+      (term < 0 ? zero_ : pole_) = true;
+    }
+  }
+
+  [[nodiscard]] DoubleDouble<Real> value() const noexcept {
+    if (zero_ || pole_) {
+      return zero_ ? -plus_infinity<Real>() : plus_infinity<Real>();
+    }
+    return sum_.normalized();
+  }
+
+ private:
+  DoubleDouble<Real> sum_;
+  bool zero_ = false;
+  bool pole_ = false;
+};
 
 }  // namespace conjugate::detail
