@@ -160,3 +160,10 @@ TEST_CASE("A compound's far tails are those of the closed form") {
     check(Pareto{shape, Scale{2}}, likelihood::Uniform{});
   }
 }
+
+TEST_CASE("The divergence of a compound on counts is that of the closed form") {
+  const Gamma rate{300, Rate{2}};
+  const auto compound = predictive(Truncated{rate, 0, inf}, likelihood::Poisson{});
+  CHECK_THAT(kl_divergence(Poisson{140}, compound),
+             close_to(kl_divergence(Poisson{140}, GammaPoisson{300, Rate{2}}), 1e-9));
+}

@@ -62,9 +62,9 @@ double log_uniform(std::mt19937_64& rng, double low, double high) {
   return std::exp(std::log(low) + (std::log(high) - std::log(low)) * Beta{1, 1}.sample(rng));
 }
 
-/// Calls `check` with random laws whose parameters lie from `low` to `high`.
+/// Calls `check` with random distributions whose parameters lie from `low` to `high`.
 template <class Check>
-void for_random_laws(int rounds, double low, double high, Check check) {
+void for_random_distributions(int rounds, double low, double high, Check check) {
   std::mt19937_64 rng{9};
   for (int i = 0; i < rounds; ++i) {
     const double a = log_uniform(rng, low, high);
@@ -100,7 +100,7 @@ void check_answers(Call call) {
 }  // namespace
 
 TEST_CASE("A cdf never falls, and quantile inverts it") {
-  for_random_laws(300, 1e-3, 1e12, []<class D>(const D& d, double p) {
+  for_random_distributions(300, 1e-3, 1e12, []<class D>(const D& d, double p) {
     if constexpr (ContinuousDistribution<D>) {
       CAPTURE(d);
       for (const bool upper : {false, true}) {
@@ -124,7 +124,7 @@ TEST_CASE("A cdf never falls, and quantile inverts it") {
 }
 
 TEST_CASE("Far beyond the promised range a call answers or names its limit") {
-  for_random_laws(300, 1e-300, 1e300, [](const auto& d, double p) {
+  for_random_distributions(300, 1e-300, 1e300, [](const auto& d, double p) {
     CAPTURE(d);
     check_answers([&] { return d.entropy(); });
     check_answers([&] { return d.quantile(p); });

@@ -268,7 +268,7 @@ inline std::string check_densities() {
   return faults;
 }
 
-/// A change-point filter, on draws from one law and then from another.
+/// A change-point filter, on draws from one distribution and then from another.
 template <class Prior, class L, class D>
 std::string check_runs(const Prior& prior, const L& likelihood, const D& before, const D& after) {
   const auto evidence = [&](InstructionSet set) {

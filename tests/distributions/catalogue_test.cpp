@@ -2,7 +2,7 @@
 
 using namespace conjugate;
 
-TEST_CASE("The members of each transformed law agree") {
+TEST_CASE("The members of each transformed distribution agree") {
   check_members(Weibull{1.7, Scale{3}}, 1e-12);
   check_members(Weibull{300, Scale{3}}, 1e-12);
   check_members(Burr{1.7, 5, Scale{3}}, 1e-12);
@@ -18,7 +18,7 @@ TEST_CASE("The members of each transformed law agree") {
   check_members(Weibull{1.7F, Scale{3}}, 2e-6);
 }
 
-TEST_CASE("The members of the laws on bounds, angles and waiting times agree") {
+TEST_CASE("The members of the distributions on bounds, angles and waiting times agree") {
   check_members(Uniform{-1, 3}, 1e-12);
   check_members(ParetoUniform{7, Scale{2}}, 1e-12);
   check_members(VonMises{1, 2.5}, 1e-12);
@@ -30,7 +30,7 @@ TEST_CASE("The members of the laws on bounds, angles and waiting times agree") {
   check_members(Hypergeometric{5000, 30, 40}, 1e-12);
 }
 
-TEST_CASE("Laws with a spike at 0 or no moments still have intervals and entropies") {
+TEST_CASE("Ds with a spike at 0 or no moments still have intervals and entropies") {
   const LogStudentT spiked{6, 1, Scale{0.2}};
   const auto [lower, upper] = hdi(spiked, 0.9);
   CHECK_THAT(spiked.pdf(lower), close_to(spiked.pdf(upper), 1e-10));

@@ -1,4 +1,4 @@
-// Deduction, moments at the edges, and the functions that take any law.
+// Deduction, moments at the edges, and the functions that take any distribution.
 
 #include <cmath>
 #include <numbers>
@@ -74,7 +74,7 @@ TEST_CASE("Divergences across families") {
   CHECK_THAT(kl_divergence(Bernoulli{0.5}, Poisson{1}), close_to(1 - std::numbers::ln2));
   CHECK(kl_divergence(Normal{100, Variance{1}}, Gamma{2, Rate{1}}) == inf);
   CHECK(kl_divergence(Poisson{1}, Binomial{5, 0.5}) == inf);
-  // Geometric laws this wide are exponential ones, to 1 part in 1e13.
+  // Geometric distributions this wide are exponential ones, to 1 part in 1e13.
   CHECK_THAT(kl_divergence(GammaPoisson{1, Rate{1e-14}}, GammaPoisson{1, Rate{2e-14}}),
              close_to(1 - std::numbers::ln2));
 }

@@ -2,8 +2,8 @@
 
 using namespace conjugate;
 
-TEST_CASE("The members of each long double law agree") {
-  check_every_scalar_law<long double>(1e-15);
+TEST_CASE("The members of each long double distribution agree") {
+  check_every_scalar_distribution<long double>(1e-15);
 }
 
 TEST_CASE("long double keeps its extra digits") {

@@ -1,5 +1,5 @@
 /// \file
-/// What the members of any law on numbers must say of one another.
+/// What the members of any distribution on numbers must say of one another.
 #pragma once
 
 #include <cmath>
@@ -11,7 +11,7 @@
 
 #include "support/checks.hpp"
 
-/// `tolerance` is what the law's real type allows.
+/// `tolerance` is what the distribution's real type allows.
 template <conjugate::ScalarDistribution D>
 void check_members(const D& d, double tolerance) {
   using namespace conjugate;
@@ -84,7 +84,7 @@ void check_family(const D& d, const D& other, double tolerance) {
 }
 
 template <class Real>
-void check_every_scalar_law(double tolerance) {
+void check_every_scalar_distribution(double tolerance) {
   using namespace conjugate;
   check_family(Beta<Real>{2, 3}, {4, 2}, tolerance);
   check_family(Gamma<Real>{2.5, Rate{4}}, {2, Rate{1}}, tolerance);

@@ -1,5 +1,9 @@
 #include "distributions/members.hpp"
 
-TEST_CASE("The members of each double law agree") { check_every_scalar_law<double>(1e-12); }
+TEST_CASE("The members of each double distribution agree") {
+  check_every_scalar_distribution<double>(1e-12);
+}
 
-TEST_CASE("The members of each float law agree") { check_every_scalar_law<float>(2e-6); }
+TEST_CASE("The members of each float distribution agree") {
+  check_every_scalar_distribution<float>(2e-6);
+}

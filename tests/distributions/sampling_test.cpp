@@ -24,7 +24,8 @@ void check_fit(const D& d) {
   CHECK(kolmogorov(d, values) < kolmogorov_bound);
 }
 
-/// The cdf of log X. Where X underflows it is the power law that joins it, with exponent `shape`.
+/// The cdf of log X. Where X underflows it is the power distribution that joins it, with exponent
+/// `shape`.
 template <class D>
 double fit_of_logs(const D& d, double shape, std::vector<double> logs) {
   const auto cdf = [&](double t) {
@@ -38,7 +39,7 @@ double fit_of_logs(const D& d, double shape, std::vector<double> logs) {
 
 }  // namespace
 
-TEST_CASE("Draws fit their laws over the whole range of shapes") {
+TEST_CASE("Draws fit their distributions over the whole range of shapes") {
   const double shape = GENERATE(0.05, 0.7, 1.0, 1.3, 30.0, 1e6, 1e12);
   check_fit(Gamma{shape, Rate{3}});
   check_fit(InverseGamma{shape, Scale{3}});
@@ -52,7 +53,7 @@ TEST_CASE("Draws fit their laws over the whole range of shapes") {
   check_fit(BetaBinomial{50, shape, 2 * shape});
 }
 
-TEST_CASE("Draws fit the laws that have no shape") {
+TEST_CASE("Draws fit the distributions that have no shape") {
   check_fit(Normal{1, Variance{2}});
   check_fit(Exponential{Rate{2}});
   check_fit(Bernoulli{0.3});
@@ -107,7 +108,7 @@ TEMPLATE_TEST_CASE("Any standard generator serves", "", std::minstd_rand, std::m
   CHECK(kolmogorov(d, repeat(draws, [&] { return d.sample(rng); })) < kolmogorov_bound);
 }
 
-TEST_CASE("sample_each draws each from its own law") {
+TEST_CASE("sample_each draws each from its own distribution") {
   std::mt19937_64 rng{5};
   std::vector<Beta<>> arms;
   for (int i = 0; i < draws + 3; ++i) {

@@ -1,4 +1,4 @@
-// The laws whose points are vectors.
+// The distributions whose points are vectors.
 
 #include <array>
 #include <cmath>

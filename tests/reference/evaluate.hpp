@@ -50,30 +50,32 @@ inline std::optional<long double> evaluate_catalogue(const Row& row) {
   using namespace conjugate;
   using P = const std::vector<double>&;
   std::optional<long double> result;
-  const auto law = [&](const char* subject, auto make) {
+  const auto distribution = [&](const char* subject, auto make) {
     if (row.subject == subject) {
       result = evaluate_scalar(row, make);
     }
   };
-  law("weibull", [](P p) { return Weibull{p[0], Scale{p[1]}}; });
-  law("burr", [](P p) { return Burr{p[0], p[1], Scale{p[2]}}; });
-  law("beta_prime", [](P p) { return BetaPrime{p[0], p[1], Scale{p[2]}}; });
-  law("pareto", [](P p) { return Pareto{p[0], Scale{p[1]}}; });
-  law("power_function", [](P p) { return PowerFunction{p[0], Scale{p[1]}}; });
-  law("log_lomax", [](P p) { return LogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
-  law("inverse_log_lomax",
-      [](P p) { return InverseLogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
-  law("half_normal", [](P p) { return HalfNormal{Variance{p[0]}}; });
-  law("half_student_t", [](P p) { return HalfStudentT{p[0], Scale{p[1]}}; });
-  law("laplace", [](P p) { return Laplace{p[0], Rate{p[1]}}; });
-  law("double_lomax", [](P p) { return DoubleLomax{p[0], p[1], Scale{p[2]}}; });
-  law("log_normal", [](P p) { return LogNormal{p[0], Variance{p[1]}}; });
-  law("log_student_t", [](P p) { return LogStudentT{p[0], p[1], Scale{p[2]}}; });
-  law("von_mises", [](P p) { return VonMises{p[0], p[1]}; });
-  law("compound_von_mises", [](P p) { return CompoundVonMises{VonMises{p[0], p[1]}, p[2]}; });
-  law("negative_binomial", [](P p) { return NegativeBinomial{p[0], p[1]}; });
-  law("beta_negative_binomial", [](P p) { return BetaNegativeBinomial{p[0], p[1], p[2]}; });
-  law("hypergeometric", [](P p) { return Hypergeometric{p[0], p[1], p[2]}; });
+  distribution("weibull", [](P p) { return Weibull{p[0], Scale{p[1]}}; });
+  distribution("burr", [](P p) { return Burr{p[0], p[1], Scale{p[2]}}; });
+  distribution("beta_prime", [](P p) { return BetaPrime{p[0], p[1], Scale{p[2]}}; });
+  distribution("pareto", [](P p) { return Pareto{p[0], Scale{p[1]}}; });
+  distribution("power_function", [](P p) { return PowerFunction{p[0], Scale{p[1]}}; });
+  distribution("log_lomax", [](P p) { return LogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
+  distribution("inverse_log_lomax",
+               [](P p) { return InverseLogLomax{Lomax{p[0], Scale{p[1]}}, Scale{p[2]}}; });
+  distribution("half_normal", [](P p) { return HalfNormal{Variance{p[0]}}; });
+  distribution("half_student_t", [](P p) { return HalfStudentT{p[0], Scale{p[1]}}; });
+  distribution("laplace", [](P p) { return Laplace{p[0], Rate{p[1]}}; });
+  distribution("double_lomax", [](P p) { return DoubleLomax{p[0], p[1], Scale{p[2]}}; });
+  distribution("log_normal", [](P p) { return LogNormal{p[0], Variance{p[1]}}; });
+  distribution("log_student_t", [](P p) { return LogStudentT{p[0], p[1], Scale{p[2]}}; });
+  distribution("von_mises", [](P p) { return VonMises{p[0], p[1]}; });
+  distribution("compound_von_mises",
+               [](P p) { return CompoundVonMises{VonMises{p[0], p[1]}, p[2]}; });
+  distribution("negative_binomial", [](P p) { return NegativeBinomial{p[0], p[1]}; });
+  distribution("beta_negative_binomial",
+               [](P p) { return BetaNegativeBinomial{p[0], p[1], p[2]}; });
+  distribution("hypergeometric", [](P p) { return Hypergeometric{p[0], p[1], p[2]}; });
   return result;
 }
 

@@ -27,7 +27,7 @@ namespace {
 
 namespace math = boost::math;
 
-/// For the law of location + scale × X, where X follows `d`.
+/// For the distribution of location + scale × X, where X follows `d`.
 template <class D>
 std::optional<double> ask_boost(const Row& row, const D& d, double location = 0, double scale = 1) {
   const std::string& function = row.function;

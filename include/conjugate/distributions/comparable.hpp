@@ -12,8 +12,8 @@
 
 namespace conjugate {
 
-/// A continuous law on numbers. One that is a whole `ContinuousDistribution` also keeps the digits
-/// of its upper tail.
+/// A continuous univariate distribution. A full `ContinuousDistribution` also keeps relative
+/// precision in its upper tail.
 template <class D>
 concept Comparable = std::copyable<D> && requires(const D& d, detail::RealOf<D> x) {
   { d.log_pdf(x) } -> std::floating_point;
@@ -23,8 +23,8 @@ concept Comparable = std::copyable<D> && requires(const D& d, detail::RealOf<D> 
 
 namespace detail {
 
-template <class... Laws>
-using CommonReal = std::common_type_t<RealOf<Laws>...>;
+template <class... Ds>
+using CommonReal = std::common_type_t<RealOf<Ds>...>;
 
 template <std::floating_point Real, Comparable D>
 Real point_leaving(const D& d, TailProbability<Real> level) {

@@ -32,13 +32,13 @@ Interval(T, T) -> Interval<T>;
 /// The concept of a uniform random bit generator, such as `std::mt19937_64`.
 using detail::RandomGenerator;
 
-/// A law on points of `value_type`, whose results are of `real_type`.
+/// A distribution on points of `value_type`, whose results are of `real_type`.
 template <class D>
 concept Distribution = requires(const D& d, const typename D::value_type& x) {
   { d.log_pdf(x) } -> std::same_as<typename D::real_type>;
 };
 
-/// A law on numbers.
+/// A univariate distribution.
 template <class D>
 concept ScalarDistribution =
     Distribution<D> && requires(const D& d, typename D::value_type x, typename D::real_type p) {
@@ -92,7 +92,7 @@ constexpr void check_optional_members() noexcept {
 template <class D>
 concept Joint = Distribution<D> && !Number<typename D::value_type>;
 
-/// A Dirichlet, told by its members so that a header needs no Eigen.
+/// A Dirichlet, recognised by its members so that a header needs no Eigen.
 template <class D>
 concept OnShares = requires(const D& d) { d.alpha().sum() + d.concentration(); };
 

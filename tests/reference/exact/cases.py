@@ -40,10 +40,10 @@ def cases(
     def draw(low: float, high: float) -> float:
         return log_uniform(rng, low, high)
 
-    def point(law: Continuous, upper: bool, top: float) -> float:
+    def point(dist: Continuous, upper: bool, top: float) -> float:
         for depth in (rng.choice((1e-3, 1e-3, 1e-20, 1e-200)) if hard else 1e-3, 1e-3, 0.1, 0.4):
             tail = mpf(draw(depth, 0.5))
-            x = float(law.quantile(1 - tail, tail) if upper else law.quantile(tail, 1 - tail))
+            x = float(dist.quantile(1 - tail, tail) if upper else dist.quantile(tail, 1 - tail))
             if 1e-290 < abs(x) < top:
                 return x
         return draw(1e-6, 1)
@@ -58,7 +58,7 @@ def cases(
     a, b = (draw(*r) for r in ranges)
     m = rng.choice((-1, 1)) * draw(*rng.choice((ORDINARY, ranges[0])))
     spread = draw(*rng.choice((ORDINARY, TINY if hard else ORDINARY)))
-    laws = {
+    parameters = {
         "beta": [a, b],
         "gamma": [a, b],
         "inverse_gamma": [a, b],
@@ -66,10 +66,10 @@ def cases(
         "normal": [m, b],
         "student_t": [a, rng.choice((0.0, rng.uniform(-10, 10))), spread],
     }
-    for subject, p in list(laws.items())[: None if everything else 2]:
-        law, top = CONTINUOUS[subject](*map(mpf, p)), 1 if subject == "beta" else 1e290
+    for subject, p in list(parameters.items())[: None if everything else 2]:
+        dist, top = CONTINUOUS[subject](*map(mpf, p)), 1 if subject == "beta" else 1e290
         for function, upper in (("log_pdf", rng.random() < 0.5), ("cdf", False), ("sf", True)):
-            yield subject, p, function, [point(law, upper, top)]
+            yield subject, p, function, [point(dist, upper, top)]
         yield from ((subject, p, "quantile", [probability()]), (subject, p, "entropy", []))
         if subject in ("beta", "gamma"):
             gap, mass = draw(1e-10, 1e-3) if hard else draw(0.05, 1), rng.choice(
@@ -117,17 +117,17 @@ def accuracy_cases(rng: random.Random) -> Iterator[Case]:
 
 
 def tail_cases(rng: random.Random) -> Iterator[Case]:
-    """Log tails, also where they underflow; upper quantiles; and the sampling laws of counts."""
+    """Log tails, also where they underflow; upper quantiles; Poissons and binomials."""
     for ranges in HARD_PAIRS:
         a, b = (log_uniform(rng, *bounds) for bounds in ranges)
         for subject, family in CONTINUOUS.items():
             p = [a, 0.0, b] if subject == "student_t" else [a, b]
-            law = family(*map(mpf, p))
+            dist = family(*map(mpf, p))
             yield subject, p, "upper_quantile", [log_uniform(rng, 1e-40, 0.5)]
             for function in ("log_cdf", "log_sf"):
                 tail = exp(-log_uniform(rng, 1, 5000))
                 levels = (tail, 1 - tail) if function == "log_cdf" else (1 - tail, tail)
-                x = float(law.quantile(*levels))
+                x = float(dist.quantile(*levels))
                 if 1e-290 < abs(x) < (1 if subject == "beta" else 1e290):
                     yield subject, p, function, [x]
         n, share = int(a + b) + 2, min(a, b) / (a + b)

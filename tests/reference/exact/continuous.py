@@ -1,4 +1,4 @@
-"""The laws with a density on the line."""
+"""The distributions with a density on the line."""
 from __future__ import annotations
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from .kernel import Kernel, beta_greater
 
 @dataclass
 class Continuous:
-    """A law given twice: by its textbook formulas, and as a change of variable x(t) of a Kernel."""
+    """Given twice: by its textbook formulas, and as a change of variable x(t) of a Kernel."""
 
     kernel: Kernel
     to_t: Curve
@@ -21,7 +21,7 @@ class Continuous:
     log_pdf: Curve
     entropy: Callable[[], mpf]
     decreasing: bool = False
-    centre: mpf | None = None  # for symmetric laws, where t describes |x - centre|
+    centre: mpf | None = None  # for symmetric distributions, where t describes |x - centre|
 
     def tails(self, x: mpf, second: bool) -> tuple[mpf, mpf]:
         lower, upper = self.kernel.tails(self.to_t(x), second)
@@ -121,23 +121,23 @@ CONTINUOUS: dict[str, Callable[..., Continuous]] = {
 def continuous_value(
     family: Callable[..., Continuous], p: Values, function: str, x: Values, second: bool
 ) -> mpf:
-    subject, law = family.__name__, family(*p)
+    subject, dist = family.__name__, family(*p)
 
-    def log_pdf_at(t: mpf, of: Continuous = law) -> mpf:
+    def log_pdf_at(t: mpf, of: Continuous = dist) -> mpf:
         return of.kernel.log_density(t) - of.log_jacobian(t)
 
     if function == "log_pdf":
-        return log_pdf_at(law.to_t(*x)) if second else law.log_pdf(*x)
+        return log_pdf_at(dist.to_t(*x)) if second else dist.log_pdf(*x)
     if function in ("cdf", "sf"):
-        return law.tails(x[0], second)[function == "sf"]
+        return dist.tails(x[0], second)[function == "sf"]
     if function == "quantile":
-        return law.quantile(x[0], 1 - x[0], second)
+        return dist.quantile(x[0], 1 - x[0], second)
     if function == "upper_quantile":
-        return law.quantile(1 - x[0], x[0], second)
+        return dist.quantile(1 - x[0], x[0], second)
     if function == "entropy":
-        return -law.kernel.mean(log_pdf_at) if second else law.entropy()
+        return -dist.kernel.mean(log_pdf_at) if second else dist.entropy()
     if function in ("hdi_lower", "hdi_upper"):
-        return law.to_x(law.kernel.hdi(x[0], second)[function == "hdi_upper"])
+        return dist.to_x(dist.kernel.hdi(x[0], second)[function == "hdi_upper"])
     (a, b), (c, d), other = p, x, family(*x)
     if function == "prob_greater":
         return (
@@ -147,7 +147,7 @@ def continuous_value(
         )
     if second:  # kl by quadrature
         shift = log(d / b) if subject == "gamma" else 0
-        return law.kernel.mean(lambda t: log_pdf_at(t) - log_pdf_at(t + shift, other))
+        return dist.kernel.mean(lambda t: log_pdf_at(t) - log_pdf_at(t + shift, other))
     if subject == "gamma":
         return (a - c) * digamma(a) - loggamma(a) + loggamma(c) + c * log(b / d) + a * (d - b) / b
     return (

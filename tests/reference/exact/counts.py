@@ -1,4 +1,4 @@
-"""The laws of counts."""
+"""The distributions of counts."""
 from __future__ import annotations
 
 from bisect import bisect_left

@@ -9,7 +9,7 @@ from .calculus import Curve, fraction, integrate, log_beta, solve
 
 
 class Kernel:
-    """Log-concave law of t = logit Beta(a, b), or of t = log Gamma(a) when b is None."""
+    """Log-concave distribution of t = logit Beta(a, b), or of t = log Gamma(a) when b is None."""
 
     def __init__(self, a: mpf, b: mpf | None = None) -> None:
         self.a, self.b = a, b = mpf(a), b and mpf(b)

@@ -1,4 +1,4 @@
-"""Log-normal laws, angles, waiting times and draws without replacement."""
+"""Log-normal distributions, angles, waiting times and draws without replacement."""
 from __future__ import annotations
 
 import random
@@ -31,7 +31,7 @@ def on_circle(density: Callable[[mpf], mpf], width: mpf, x: mpf, second: bool) -
 
 
 def von_mises(p: Values, function: str, x: Values, second: bool) -> mpf:
-    """With two concentrations it is the compound law."""
+    """With two concentrations it is the compound distribution."""
     location, kappa, other = (*p, None)[:3]
     norm = 2 * pi * besseli(0, kappa) * (besseli(0, other) if other else 1)
 
@@ -68,8 +68,8 @@ def beta_negative_binomial(p: Values, function: str, x: Values, second: bool) ->
         return log_mass(k)
     if second and k < 2000 and function == "cdf":
         return fsum(exp(log_mass(j)) for j in range(k + 1))
-    laws = ((a, b), (r, mpf(k + 1)))[:: 1 if function == "cdf" else -1]
-    return beta_greater(*laws[0], *laws[1], second)
+    betas = ((a, b), (r, mpf(k + 1)))[:: 1 if function == "cdf" else -1]
+    return beta_greater(*betas[0], *betas[1], second)
 
 
 def hypergeometric(p: Values, function: str, x: Values, second: bool) -> mpf:

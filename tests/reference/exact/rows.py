@@ -33,7 +33,7 @@ def evaluate(subject: str, p: Values, function: str, x: Values, second: bool = F
         return count_value(subject, p, function, x, second)
     if subject != "dirichlet":
         return log_polya(p, x, subject == "beta_bernoulli", second)
-    if second and function == "log_pdf":  # stick-breaking into Beta laws
+    if second and function == "log_pdf":  # stick-breaking into Beta distributions
         return fsum(
             beta(p[i], fsum(p[i + 1 :])).log_pdf(x[i] / fsum(x[i:])) - log(fsum(x[i:]))
             for i in range(len(p) - 1)

@@ -1,4 +1,4 @@
-"""The laws that are a change of variable away from a Gamma or a Beta."""
+"""The distributions that are a change of variable away from a Gamma or a Beta."""
 from __future__ import annotations
 
 import random
@@ -14,7 +14,7 @@ from .kernel import Kernel
 
 
 def exponentiated(y: Continuous, mean: mpf, scale: mpf = 1, sign: int = 1) -> Continuous:
-    """The law of scale * exp(sign * Y), where Y has the given mean."""
+    """The distribution of scale * exp(sign * Y), where Y has the given mean."""
     return Continuous(
         y.kernel,
         lambda x: y.to_t(sign * log(x / scale)),
@@ -26,33 +26,33 @@ def exponentiated(y: Continuous, mean: mpf, scale: mpf = 1, sign: int = 1) -> Co
     )
 
 
-def doubled(law: Continuous, times: mpf, **changes: object) -> Continuous:
+def doubled(dist: Continuous, times: mpf, **changes: object) -> Continuous:
     """With `times` the density, by folding or unfolding."""
     return replace(
-        law,
-        log_jacobian=lambda t: law.log_jacobian(t) - log(times),
-        entropy=lambda: law.entropy() - log(times),
+        dist,
+        log_jacobian=lambda t: dist.log_jacobian(t) - log(times),
+        entropy=lambda: dist.entropy() - log(times),
         **changes,
     )
 
 
-def folded(law: Continuous) -> Continuous:
-    return doubled(law, mpf(2), log_pdf=lambda x: law.log_pdf(x) + log(2), centre=None)
+def folded(dist: Continuous) -> Continuous:
+    return doubled(dist, mpf(2), log_pdf=lambda x: dist.log_pdf(x) + log(2), centre=None)
 
 
-def two_sided(law: Continuous, centre: mpf) -> Continuous:
+def two_sided(dist: Continuous, centre: mpf) -> Continuous:
     return doubled(
-        law,
+        dist,
         mpf(0.5),
-        to_t=lambda x: law.to_t(abs(x - centre)),
-        to_x=lambda t: centre + law.to_x(t),
-        log_pdf=lambda x: law.log_pdf(abs(x - centre)) - log(2),
+        to_t=lambda x: dist.to_t(abs(x - centre)),
+        to_x=lambda t: centre + dist.to_x(t),
+        log_pdf=lambda x: dist.log_pdf(abs(x - centre)) - log(2),
         centre=centre,
     )
 
 
 def rooted(kernel: Kernel, k: mpf, s: mpf, *formulas: Callable[..., mpf]) -> Continuous:
-    """The kernel is the law of k log(x/s)."""
+    """The kernel is the distribution of k log(x/s)."""
     to_t, to_x = (lambda x: k * log(x / s)), (lambda t: s * exp(t / k))
     return Continuous(kernel, to_t, to_x, lambda t: log(s / k) + t / k, *formulas)
 
@@ -134,7 +134,7 @@ def transform_cases(rng: random.Random) -> Iterator[Case]:
     for ranges in HARD_PAIRS[1:7] + HARD_PAIRS[8:10]:
         a, b = (log_uniform(rng, *bounds) for bounds in ranges)
         k, s = log_uniform(rng, 0.1, 1e3), log_uniform(rng, *ORDINARY)
-        laws = {
+        parameters = {
             "weibull": [k, b],
             "burr": [k, a, b],
             "beta_prime": [a, b, s],
@@ -147,16 +147,16 @@ def transform_cases(rng: random.Random) -> Iterator[Case]:
             "laplace": [s, 1 / b],
             "double_lomax": [a, s, a * b],
         }
-        for subject, p in laws.items():
-            law = TRANSFORMS[subject](*map(mpf, p))
+        for subject, p in parameters.items():
+            dist = TRANSFORMS[subject](*map(mpf, p))
             for function in ("log_pdf", "cdf", "sf"):
                 tail = mpf(log_uniform(rng, rng.choice((1e-3, 1e-10, 1e-100)), 0.5))
                 lower = function == "cdf" or (function == "log_pdf" and rng.random() < 0.5)
-                if abs(t := law.kernel.quantile(tail, 1 - tail)) > 5000 and "log_" in subject:
+                if abs(t := dist.kernel.quantile(tail, 1 - tail)) > 5000 and "log_" in subject:
                     continue
-                if abs(law.kernel.quantile(1 - tail, tail) - t) > 300 and "log_" in subject:
+                if abs(dist.kernel.quantile(1 - tail, tail) - t) > 300 and "log_" in subject:
                     continue
-                x = float(law.quantile(tail, 1 - tail) if lower else law.quantile(1 - tail, tail))
+                x = float(dist.quantile(tail, 1 - tail) if lower else dist.quantile(1 - tail, tail))
                 if 1e-290 < abs(x) < 1e290 and x != b:
                     yield subject, p, function, [x]
             if a > 0.5 or "log_" not in subject:

@@ -1,10 +1,10 @@
-// The vector loops, which loops.hpp includes once for each instruction set, inside a namespace.
-// These files include no header and hold no lambda, since neither would get the instruction set.
+// The SIMD loops, which loops.hpp includes once for each instruction set, inside a namespace. These
+// files include no header and hold no lambda, since neither would get the instruction set.
 
 struct Loops {};
 
 // clang-format off
-#include <conjugate/detail/simd/vectors.inc>
+#include <conjugate/detail/simd/registers.inc>
 #include <conjugate/detail/simd/functions.inc>
 #include <conjugate/detail/simd/sums.inc>
 #include <conjugate/detail/simd/exact_sums.inc>

@@ -1,8 +1,8 @@
-// Counting small whole numbers, a byte to each.
+// Histograms of small integers, with one byte for each value.
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
 /// A byte of a counter overflows after 255 additions.
-inline constexpr std::size_t vectors_per_round = 255;
+inline constexpr std::size_t registers_per_round = 255;
 
 [[gnu::always_inline]] inline std::uint64_t sum_of_bytes(Words bytes) noexcept {
   constexpr std::uint64_t even_bytes = 0x00FF'00FF'00FF'00FF;
@@ -18,11 +18,11 @@ inline constexpr std::size_t vectors_per_round = 255;
 template <std::integral T>
 inline constexpr std::uint64_t each_one = UINT64_MAX / (UINT64_MAX >> (64 - 8 * sizeof(T)));
 
-/// A mask of the first `count` bytes of a vector.
+/// A mask of the first `count` bytes of a register.
 [[gnu::always_inline]] inline Words first_bytes(std::size_t count) noexcept {
   Bytes places;
 #pragma GCC unroll 64
-  for (std::size_t i = 0; i < vector_bytes; ++i) {
+  for (std::size_t i = 0; i < register_bytes; ++i) {
     places[i] = static_cast<std::uint8_t>(i);
   }
   return bits_as<Words>(places < static_cast<std::uint8_t>(count));
@@ -31,13 +31,13 @@ inline constexpr std::uint64_t each_one = UINT64_MAX / (UINT64_MAX >> (64 - 8 * 
 /// How many of the values are 1, or −1 unless all the others are 0.
 template <std::integral T>
 std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
-  constexpr std::size_t per_vector = vector_bytes / sizeof(T);
-  constexpr std::size_t per_step = accumulators * per_vector;
+  constexpr std::size_t per_register = register_bytes / sizeof(T);
+  constexpr std::size_t per_step = accumulators * per_register;
   const T* const data = values.data();
   const std::size_t size = values.size();
-  std::size_t i = size > 16 * per_step ? before_boundary(data, per_vector) : 0;
+  std::size_t i = size > 16 * per_step ? before_boundary(data, per_register) : 0;
   Words seen{};
-  if (size < per_vector) {
+  if (size < per_register) {
     __builtin_memcpy(&seen, data, size * sizeof(T));
     i = size;
   } else {
@@ -49,16 +49,16 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
     Words counters{};
     for (int step = 0; step < 63 && i + per_step <= size; ++step, i += per_step) {
       const auto a = load_as<Words>(data + i);
-      const auto b = load_as<Words>(data + i + per_vector);
-      const auto c = load_as<Words>(data + i + 2 * per_vector);
-      const auto d = load_as<Words>(data + i + 3 * per_vector);
+      const auto b = load_as<Words>(data + i + per_register);
+      const auto c = load_as<Words>(data + i + 2 * per_register);
+      const auto d = load_as<Words>(data + i + 3 * per_register);
       counters += (a + b) + (c + d);
       seen |= (a | b) | (c | d);
     }
     ones += sum_of_bytes(counters);
   }
-  for (; i < size; i += per_vector) {
-    const std::size_t overlap = i + per_vector <= size ? 0 : i + per_vector - size;
+  for (; i < size; i += per_register) {
+    const std::size_t overlap = i + per_register <= size ? 0 : i + per_register - size;
     const Words part = load_as<Words>(data + (i - overlap)) & ~first_bytes(overlap * sizeof(T));
     ends += part;
     seen |= part;
@@ -67,8 +67,8 @@ std::int64_t count_ones(Loops /*loops*/, std::span<const T> values) noexcept {
   return valid ? static_cast<std::int64_t>(ones + sum_of_bytes(ends)) : -1;
 }
 
-/// The next `vector_bytes` values, a byte to each, in no particular order. Any bits that do not fit
-/// go into `stray`. Floating-point values must be whole numbers from 0 to 2^52.
+/// The next `register_bytes` values, one in each byte, in no particular order. Any bits that do not
+/// fit go into `stray`. Floating-point values must be integers from 0 to 2^52.
 template <Vectorizable T>
 [[gnu::always_inline]] inline Words pack_bytes(const T* values, Words& stray) noexcept {
   constexpr std::size_t parts = std::integral<T> ? sizeof(T) : 8;
@@ -78,7 +78,7 @@ template <Vectorizable T>
   for (std::size_t part = 0; part < parts; ++part) {
     Words lanes;
     if constexpr (std::integral<T>) {
-      lanes = load_as<Words>(values + part * (vector_bytes / parts));
+      lanes = load_as<Words>(values + part * (register_bytes / parts));
 
     } else {
       lanes = bits_as<Words>(load(values + part * width) + 0x1p52) & 0x000F'FFFF'FFFF'FFFFU;
@@ -103,7 +103,7 @@ inline constexpr std::size_t pairs = width > 2 ? 8 : 2;
   return (bits_as<Bytes>(bytes == first) & 1) |
          (bits_as<Bytes>(bytes == static_cast<std::uint8_t>(first + 1)) & 16);
 #else
-  using Chars = VectorOf<char, vector_bytes>::type;
+  using Chars = SimdOf<char, register_bytes>::type;
   Words table{};
 #pragma GCC unroll 4
   for (std::size_t word = pair / 4; word < width; word += 2) {
@@ -121,7 +121,7 @@ inline constexpr std::size_t pairs = width > 2 ? 8 : 2;
 }
 
 /// Counts a round of values into the first few `bins`, which start at the number `first`. It
-/// returns how many belong there, or 0 if some value is no byte. `size` is in vectors.
+/// returns how many belong there, or 0 if some value is no byte. `size` is in registers.
 template <Vectorizable T>
 std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
                           Bins<T> bins) noexcept {
@@ -130,7 +130,7 @@ std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
   for (std::size_t start = 0; start < size; start += 15) {
     Bytes halves[pairs] = {};
     for (std::size_t k = start; k < start + 15 && k < size; ++k) {
-      const Bytes offsets = bits_as<Bytes>(pack_bytes(values + k * vector_bytes, stray)) - first;
+      const Bytes offsets = bits_as<Bytes>(pack_bytes(values + k * register_bytes, stray)) - first;
       const Bytes bytes = offsets < 16 ? offsets : Bytes{} + 128;
 #pragma GCC unroll 8
       for (std::size_t pair = 0; pair < pairs; ++pair) {
@@ -153,16 +153,16 @@ std::uint64_t count_round(const T* values, std::size_t size, std::uint8_t first,
 }
 
 /// Adds to each bin the number of values that equal its index. It is false, and the bins are
-/// spoilt, if some value has no bin. The size is a multiple of `histogram_multiple`.
+/// invalid, if some value has no bin. The size is a multiple of `histogram_multiple`.
 template <Vectorizable T>
 bool histogram(Loops /*loops*/, std::span<const T> values, Bins<T> bins) noexcept {
-  const std::size_t vectors = values.size() / vector_bytes;
+  const std::size_t registers = values.size() / register_bytes;
   std::uint64_t binned = 0;
-  for (std::size_t start = 0; start < vectors; start += vectors_per_round) {
+  for (std::size_t start = 0; start < registers; start += registers_per_round) {
     const std::size_t size =
-        vectors - start < vectors_per_round ? vectors - start : vectors_per_round;
+        registers - start < registers_per_round ? registers - start : registers_per_round;
     for (std::size_t first = 0; first < bins.size(); first += 2 * pairs) {
-      binned += count_round(&values[start * vector_bytes], size, static_cast<std::uint8_t>(first),
+      binned += count_round(&values[start * register_bytes], size, static_cast<std::uint8_t>(first),
                             bins.subspan(first));
     }
   }

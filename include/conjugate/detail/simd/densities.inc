@@ -86,7 +86,7 @@ template <class F>
          0.5 * (left.log_ratio + right.log_ratio) - left.value - right.value;
 }
 
-/// Prior and count each pay a deviance from the posterior mean.
+/// The prior and the count each contribute a deviance from the posterior mean.
 [[gnu::always_inline]] inline Doubles log_density(const GammaPoissonForm& form,
                                                   Doubles k) noexcept {
   const Doubles shape = broadcast(form.shape);

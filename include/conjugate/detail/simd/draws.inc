@@ -69,8 +69,8 @@ void fill_normal(Loops loops, Streams& streams, std::span<T> out) noexcept {
   }
 }
 
-/// The quick half of `gamma_trial`, for each boosted shape. It gives 0 where that does not settle
-/// it.
+/// The squeeze test of `gamma_trial`, for each boosted shape. It gives 0 where that is
+/// inconclusive.
 template <std::same_as<GammaTrials> Trials>
 void try_gamma(Loops loops, Streams& streams, Trials& trials, std::size_t size) noexcept {
   fill_normal(loops, streams, std::span(trials.normals.data(), size));

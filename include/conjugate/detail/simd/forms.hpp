@@ -1,8 +1,11 @@
 /// \file
-/// The log densities that have a vector loop, each as the constants which that loop needs. Below,
-/// D(x, m) = x log(x/m) − (x − m), and S is the remainder of Stirling's series. A loop takes the
-/// logs of its point from those in D, relative to the mean, so the constants take in the log of the
-/// mean.
+/// The log densities that have a SIMD loop, each as the constants which that loop needs. Below, S
+/// is the remainder of Stirling's series, and D is the deviance
+///
+///     D(x, m) = x log(x/m) − (x − m).
+///
+/// A loop reuses the logarithms in D, which are relative to the mean, so each constant absorbs the
+/// log of the mean.
 #pragma once
 
 #include <conjugate/detail/support/linkage.hpp>

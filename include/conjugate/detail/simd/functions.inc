@@ -1,7 +1,8 @@
 // The logarithm and its relatives, for positive normal arguments.
 
 /// A ratio, as 2^exponent × (1 + s)/(1 − s) with |s| < 0.172. Its log is then
-/// exponent × log 2 + 2s (1 + series), where the series is s²/3 + s⁴/5 + ….
+///
+///     exponent × log 2 + 2s (1 + series),  where series = s²/3 + s⁴/5 + ….
 struct Reduced {
   Doubles exponent;
   Doubles s;
@@ -43,13 +44,13 @@ struct Reduced {
   return logarithm(reduce(1 + x, x, 2 + x));
 }
 
-/// x log(x/m) − d, and the log in it, from which a density can take log x or log m for free.
+/// The deviance x log(x/m) − d, and log(x/m), which a density can reuse.
 struct Deviance {
   Doubles value;
   Doubles log_ratio;
 };
 
-/// It is given d = x − m to its own last digits, and x/m.
+/// It is given d = x − m to full relative precision, and x/m.
 [[gnu::always_inline]] inline Deviance deviance(Doubles x, Doubles d, Doubles ratio) noexcept {
   const Reduced reduced = reduce(ratio, d, x + x - d);
   const Doubles log_ratio = logarithm(reduced);

@@ -1,5 +1,5 @@
 /// \file
-/// The instruction sets for which the vector loops are compiled, and the best that this CPU has.
+/// The instruction sets for which the SIMD loops are compiled, and the best that this CPU has.
 #pragma once
 
 #include <concepts>
@@ -8,19 +8,19 @@
 #include <conjugate/detail/support/linkage.hpp>
 
 #if defined(__GNUC__) || defined(__clang__)
-#define CONJUGATE_DETAIL_VECTORS
+#define CONJUGATE_DETAIL_SIMD
 #if defined(__x86_64__) && !defined(_MSC_VER)
-#define CONJUGATE_DETAIL_X86_VECTORS
+#define CONJUGATE_DETAIL_X86_SIMD
 #endif
 #endif
 
 namespace conjugate::detail::simd {
 
-/// `scalar` means no vector loops. `baseline` needs only what the compiler already assumes.
+/// `scalar` means no SIMD loops. `baseline` needs only what the compiler already assumes.
 enum class InstructionSet : std::uint8_t { scalar, baseline, avx2, avx512 };
 
 inline InstructionSet best_instruction_set() noexcept {
-#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+#if defined(CONJUGATE_DETAIL_X86_SIMD)
   static const InstructionSet best = []() -> InstructionSet {
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
@@ -36,7 +36,7 @@ inline InstructionSet best_instruction_set() noexcept {
 #endif
   }();
   return best;
-#elif defined(CONJUGATE_DETAIL_VECTORS)
+#elif defined(CONJUGATE_DETAIL_SIMD)
   return InstructionSet::baseline;
 #else
   return InstructionSet::scalar;
@@ -44,7 +44,7 @@ inline InstructionSet best_instruction_set() noexcept {
 }
 
 inline void prefetch([[maybe_unused]] const void* address) noexcept {
-#if defined(CONJUGATE_DETAIL_VECTORS)
+#if defined(CONJUGATE_DETAIL_SIMD)
   __builtin_prefetch(address);
 #endif
 }

@@ -1,10 +1,10 @@
 // Logarithms of a block that is not empty.
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
-using Integers = std::int64_t __attribute__((vector_size(vector_bytes)));
+using Integers = std::int64_t __attribute__((vector_size(register_bytes)));
 
-/// What a product gathers beside its mantissas. Positive numbers are in the order of their bits, a
-/// negative one comes before them, and a NaN before or after.
+/// The sum of a product's exponents, and the range of its factors. Positive numbers are in the
+/// order of their bits, a negative one comes before them, and a NaN before or after.
 struct Exponents {
   Words sum;
   Integers least;
@@ -24,7 +24,7 @@ struct Exponents {
   return bits_as<Doubles>((bits & 0x000F'FFFF'FFFF'FFFFU) | 0x3FF0'0000'0000'0000U);
 }
 
-/// Each step pairs lanes half a turn apart, as in `sum_around`.
+/// The product of all lanes, paired as in `sum_around`.
 [[gnu::always_inline]] inline Product gathered(const Doubles (&products)[accumulators],
                                                const Exponents& exponents) noexcept {
   Doubles lanes = as_rounded(products[0] * products[2]) * as_rounded(products[1] * products[3]);
@@ -48,8 +48,9 @@ struct Exponents {
   return result;
 }
 
-/// A product, so that a sum of logs needs only one log. Seven moderate numbers cannot overflow, so
-/// the exponents are taken out that often. The lanes rotate with the address, as in `sums_about`.
+/// A product, so that a sum of logs needs only one log. Seven factors within 2^±126 cannot
+/// overflow, so the exponents are extracted after every seven. The lanes rotate with the address,
+/// as in `sums_about`.
 template <Vectorizable T>
 Product product(Loops /*loops*/, std::span<const T> values) noexcept {
   constexpr std::size_t step = accumulators * width;

@@ -1,5 +1,5 @@
 /// \file
-/// Compiles the vector loops once for each instruction set, and calls the chosen copy.
+/// Compiles the SIMD loops once for each instruction set, and calls the chosen copy.
 ///
 ///     dispatch(set, [&](auto loops) { return scan(loops, values); })
 ///
@@ -57,15 +57,15 @@ struct Product {
   bool is_moderate = false;  // whether every value is from 2^−126 to 2^126
 };
 
-/// A row of numbers with twice the usual digits, as two arrays.
+/// A row of numbers in double-double, as two arrays.
 template <class Real>
 struct SplitRow {
   Real* high;
   Real* low;
 };
 
-/// One step of adding a row x to a triangular factor's row u: x −= lead × u, and u += sine × x. If
-/// `outweighs`, that would cancel, and u becomes cosine × u + sine × (the old x) instead.
+/// A Givens rotation of a new row x into row u of an LDL′ factor: x −= lead × u, and u += sine × x.
+/// If `outweighs`, that would cancel, and u becomes cosine × u + sine × (the old x) instead.
 template <class Real>
 struct Rotation {
   DoubleDouble<Real> lead;
@@ -134,7 +134,7 @@ struct NormalStep {
 using RunColumns = double* const*;
 inline constexpr std::size_t run_multiple = 8;
 
-/// What was taken from some logs, and the sum of their exponentials after that.
+/// The shift that was subtracted from some logs, and the sum of their exponentials after it.
 template <class Real>
 struct Rescaling {
   Real log_scale = 0;
@@ -147,7 +147,7 @@ inline constexpr double uncovered = 1e300;
 /// `histogram` is fastest from an address that is a multiple of this, as its size must be.
 inline constexpr std::size_t histogram_multiple = 64;
 
-/// `histogram` pays up to this many bins.
+/// `histogram` is faster than scalar code up to this many bins.
 constexpr std::size_t most_bins(InstructionSet set) noexcept {
   return std::array<std::size_t, 4>{0, 4, 32, 64}[static_cast<std::size_t>(set)];
 }
@@ -181,14 +181,14 @@ constexpr std::size_t most_bins(InstructionSet set) noexcept {
 
 namespace conjugate::detail::simd::inline CONJUGATE_DETAIL_FLAGS {
 
-#if defined(CONJUGATE_DETAIL_VECTORS)
+#if defined(CONJUGATE_DETAIL_SIMD)
 namespace baseline {
 #define CONJUGATE_DETAIL_WIDTH 2
 #include <conjugate/detail/simd/body.inc>
 }  // namespace baseline
 #endif
 
-#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+#if defined(CONJUGATE_DETAIL_X86_SIMD)
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((target("avx2,fma"))), apply_to = function)
 #else
@@ -223,7 +223,7 @@ namespace avx512 {
 /// `call(loops)` for the loops of `set`, which this CPU must have. For `scalar` it is `Result{}`.
 template <class Result, class Call>
 Result dispatch([[maybe_unused]] InstructionSet set, [[maybe_unused]] Call call) {
-#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+#if defined(CONJUGATE_DETAIL_X86_SIMD)
   if (set == InstructionSet::avx512) {
     return call(avx512::Loops{});
   }
@@ -231,7 +231,7 @@ Result dispatch([[maybe_unused]] InstructionSet set, [[maybe_unused]] Call call)
     return call(avx2::Loops{});
   }
 #endif
-#if defined(CONJUGATE_DETAIL_VECTORS)
+#if defined(CONJUGATE_DETAIL_SIMD)
   if (set == InstructionSet::baseline) {
     return call(baseline::Loops{});
   }

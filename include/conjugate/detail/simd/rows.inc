@@ -1,4 +1,4 @@
-// Scatter matrices and triangular factors of tables.
+// Scatter matrices, and updates of LDL′ factors.
 // NOLINTBEGIN(*-avoid-c-arrays): std::array's members would lack the instruction set
 
 /// `DoubleDouble`, in each lane.
@@ -23,8 +23,8 @@ struct Split {
   return exact_sum(sum.high, as_rounded(sum.low + (a.low + b.low)));
 }
 
-/// Rotates whole vectors from the end of two rows, which are 0 before `first`, and returns the
-/// index from which that is done.
+/// Applies a Givens rotation to whole registers from the end of two rows, which are 0 before
+/// `first`, and returns the index from which that is done.
 template <std::same_as<double> T>
 std::size_t rotate(Loops /*loops*/, const Rotation<T>& by, SplitRow<T> u, SplitRow<T> x,
                    std::size_t first, std::size_t size) noexcept {
@@ -72,11 +72,11 @@ double fill_column(Loops /*loops*/, std::span<const T> values, double centre,
 /// As many columns as fit in the registers beside a tile's others.
 inline constexpr std::size_t tile_height = width == 8 ? tile : tile / 2;
 
-/// Adds the sum of the lanes of each of four vectors to four doubles.
+/// Adds the sum of the lanes of each of four registers to four doubles.
 [[gnu::always_inline]] inline void add_lane_sums(const Doubles (&sums)[tile],
                                                  double* out) noexcept {
 #if CONJUGATE_DETAIL_WIDTH == 8
-  using Four = VectorOf<double, tile>::type;
+  using Four = SimdOf<double, tile>::type;
   Doubles pairs[2];
 #pragma GCC unroll 2
   for (std::size_t k = 0; k < 2; ++k) {
@@ -143,8 +143,7 @@ void add_products(Loops /*loops*/, const T* block, std::size_t size, T* products
   }
 }
 
-/// The root of the sum of the squares of a block's column. It lowers `least` to the least square
-/// above 0.
+/// The Euclidean norm of a block's column. It lowers `least` to the least square above 0.
 template <std::same_as<double> T>
 T column_norm(Loops /*loops*/, const T* column, T& least) noexcept {
   Doubles sums[2] = {};
@@ -165,7 +164,7 @@ T column_norm(Loops /*loops*/, const T* column, T& least) noexcept {
 }
 
 /// The products of columns j and j + 1 with k and k + 1. Each sum starts at four times the most
-/// that it can reach, so the part of a product that goes in is known exactly, and so is the rest.
+/// that it can reach, so the rounding error of each addition is recovered exactly.
 template <std::same_as<double> T>
 [[gnu::always_inline]] inline void add_exact_tile(const T* block, std::size_t j, std::size_t k,
                                                   const double* norms, std::size_t size,
@@ -199,7 +198,7 @@ template <std::same_as<double> T>
   }
 }
 
-/// `add_products` with twice the usual digits, at about four times the cost.
+/// `add_products` in double-double, at about four times the cost.
 template <std::same_as<double> T>
 void add_exact_products(Loops /*loops*/, const T* block, const double* norms, std::size_t size,
                         SplitRow<double> products) noexcept {

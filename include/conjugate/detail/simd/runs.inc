@@ -1,5 +1,6 @@
-// One observation, met by many posteriors at once. Each `advance` takes the parameters in the lanes
-// from `i`, updates them, and returns the log predictive density, less the observation's constant.
+// The update of many posteriors by one observation. Each `advance` takes the parameters in the
+// lanes from `i`, updates them, and returns the log predictive density, less the observation's
+// constant.
 
 /// log Π (a + j)/(b + j step) for j below count. Four moderate factors cannot leave the range.
 [[gnu::always_inline]] inline Doubles log_rising(Doubles a, Doubles b, double step,
@@ -65,7 +66,7 @@
          (shape + 0.5) * logarithm_1p(half_precision * gap * gap);
 }
 
-/// The arrays have room for a whole number of the widest vectors.
+/// The arrays have room for a whole number of the widest registers.
 template <class Step>
 void advance_runs(Loops /*loops*/, const Step& x, RunColumns columns,
                   std::span<Dependent<double, Step>> out) noexcept {
@@ -94,7 +95,7 @@ void advance_runs(Loops /*loops*/, const Step& x, RunColumns columns,
   return x > -700 ? value : Doubles{};
 }
 
-/// Adds the steps to the logs, and takes the greatest sum from each. It writes their exponentials.
+/// Adds the steps to the logs, subtracts the maximum, and writes the exponentials.
 template <std::same_as<double> T>
 Rescaling<T> rescale(Loops /*loops*/, std::span<T> logs, const T* steps, T* out) noexcept {
   Doubles top = broadcast(-1e300);

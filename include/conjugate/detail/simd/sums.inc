@@ -4,14 +4,15 @@
 
 inline constexpr std::size_t accumulators = 4;
 
-/// The sum of every lane. Each addition pairs lanes half a turn apart, so rotating them all changes
-/// no bit.
+/// The sum of every lane. Each addition pairs lane i with lane i + n/2, so the result is invariant
+/// under a cyclic shift of the lanes.
 [[gnu::always_inline]] inline double sum_around(const Doubles (&sums)[accumulators]) noexcept {
   return sum_of_lanes((sums[0] + sums[2]) + (sums[1] + sums[3]));
 }
 
-/// A load that straddles two cache lines costs double, so the first vector takes only the values
-/// before a boundary. That rotates the lanes and no more, so the bits do not depend on the address.
+/// A load that straddles two cache lines costs double, so the first register takes only the values
+/// before a boundary. That only shifts the lanes cyclically, so the bits do not depend on the
+/// address.
 template <Vectorizable T>
 [[gnu::always_inline]] inline CentredSums sums_about(double centre, const T* values,
                                                      std::size_t size) noexcept {

@@ -1,5 +1,5 @@
 /// \file
-/// A real number carried as the unevaluated sum of two, which doubles its digits (Dekker 1971).
+/// Double-double arithmetic: a real number as the unevaluated sum of two (Dekker 1971).
 #pragma once
 
 #include <cmath>
@@ -13,7 +13,7 @@
 
 namespace conjugate::detail {
 
-/// Stops `-ffast-math` from cancelling, on paper, the rounding error that we are after.
+/// Stops `-ffast-math` from simplifying away the rounding error that is being computed.
 template <std::floating_point Real>
 constexpr Real as_rounded(Real x) noexcept {
   return compiler_reorders_sums && !std::is_constant_evaluated() ? opaque(x) : x;
@@ -78,7 +78,7 @@ struct DoubleDouble {
     return {rounded, fused(a, b, -rounded)};
   }
 
-  /// The first half of the digits of x, and the second (Veltkamp).
+  /// Veltkamp's splitting of x into its leading and trailing halves.
   static constexpr DoubleDouble halves(Real x) noexcept {
     constexpr unsigned bits = (std::numeric_limits<Real>::digits + 1) / 2;
     const Real shifted = x * static_cast<Real>((std::uint64_t{1} << bits) + 1);
@@ -94,7 +94,8 @@ struct DoubleDouble {
 
   [[nodiscard]] constexpr Real value() const noexcept { return high + low; }
 
-  /// The same number, with `low` under half an ulp of `high`. Sums put this off, as it is slow.
+  /// The same number, with `low` under half an ulp of `high`. Accumulation defers this, as it is
+  /// slow.
   [[nodiscard]] constexpr DoubleDouble normalized() const noexcept { return sum(high, low); }
 
   constexpr DoubleDouble& operator+=(Real term) noexcept {

@@ -10,8 +10,9 @@ static_assert(EIGEN_VERSION_AT_LEAST(3, 4, 0), "conjugate needs Eigen 3.4 or lat
 
 namespace conjugate::detail {
 
-/// What the library holds and works in. Eigen aligns its usual types by the file's `-march`, and
-/// allocates them in a way that differs with that, so they cannot pass between unlike files.
+/// The type in which the library stores matrices. Eigen aligns its usual types by the file's
+/// `-march`, and allocates them in a way that differs with that, so they cannot pass between unlike
+/// files.
 template <class Scalar, int Rows = Eigen::Dynamic, int Columns = Rows>
 using Matrix = Eigen::Matrix<Scalar, Rows, Columns,
                              Eigen::DontAlign |
@@ -31,7 +32,7 @@ constexpr int size_sum(int a, int b) noexcept {
 /// Whichever of two compile-time sizes is fixed.
 constexpr int fixed_size(int a, int b) noexcept { return a == Eigen::Dynamic ? b : a; }
 
-/// The covariance of shares that add up to a constant: −factor pᵢ pⱼ, but for the given diagonal.
+/// The covariance of a composition with proportions p: −factor pᵢ pⱼ, but for the given diagonal.
 template <class Scalar>
 Matrix<Scalar> share_covariance(const Vector<Scalar>& shares, Scalar factor,
                                 const Vector<Scalar>& variances) {

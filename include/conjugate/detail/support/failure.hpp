@@ -29,8 +29,8 @@ inline std::atomic<void (*)(const char*)> error_handler{print_error};
 enum class ErrorKind : std::uint8_t { domain, size };
 
 // clang does not keep files without exceptions apart (linkage.hpp), so the linker may take their
-// `fail` for the whole program. That then throws through this function, if any file defines it.
-// It takes the message over, since such a caller destroys nothing as the stack unwinds.
+// `fail` for the whole program. That then throws through this function, if any file defines it. It
+// takes the message over, since such a caller destroys nothing as the stack unwinds.
 #if defined(__clang__) && defined(__ELF__) && !defined(__cpp_exceptions)
 [[noreturn, gnu::weak]] void throw_error(ErrorKind kind, std::string& text);
 #elif defined(__cpp_exceptions) || defined(_CPPUNWIND)
@@ -43,7 +43,7 @@ enum class ErrorKind : std::uint8_t { domain, size };
 }
 #endif
 
-/// The one way out for every error.
+/// Throws, or without exceptions calls the handler and aborts.
 [[noreturn, gnu::cold]] inline void fail(ErrorKind kind, std::string message) {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
   throw_error(kind, message);

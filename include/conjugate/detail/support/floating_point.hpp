@@ -1,6 +1,6 @@
 /// \file
-/// Tests for NaN, infinity and whole numbers that hold in constant expressions and under
-/// `-ffast-math`, which deletes `std::isfinite` and `std::isnan`.
+/// Tests for NaN, infinity and integers that hold in constant expressions and under `-ffast-math`,
+/// which deletes `std::isfinite` and `std::isnan`.
 #pragma once
 
 #include <bit>
@@ -34,7 +34,7 @@ inline constexpr std::uint64_t infinity_bits = 0x7FF0'0000'0000'0000;
 template <std::floating_point Real>
 inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
 
-/// `x` itself, by a route that the optimiser cannot see through. In a register that is free.
+/// `x` itself, hidden from the optimiser. In a register that is free.
 template <Number T>
 [[gnu::always_inline]] inline T opaque(T x) noexcept {
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))

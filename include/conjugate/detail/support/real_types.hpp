@@ -27,7 +27,7 @@ using DeducedReal =
                                                                     Arguments, float>...>,
                        double>;
 
-/// The type in which results for `Real` are worked out: the wider of it and `double`.
+/// The type in which results for `Real` are computed: the wider of it and `double`.
 template <std::floating_point Real>
 using Wide = std::common_type_t<Real, double>;
 

@@ -16,9 +16,9 @@ namespace conjugate {
 template <Distribution D, class Points, std::ranges::random_access_range Out>
   requires detail::PointsOf<D, Points> && std::floating_point<detail::Element<Out>>
 void log_pdf(const D& d, Points&& points, Out&& out) {
-  if constexpr (detail::VectorDensity<D, Points> && std::ranges::forward_range<Points>) {
+  if constexpr (detail::SimdDensity<D, Points> && std::ranges::forward_range<Points>) {
     detail::write_log_pdf(d, points, out, detail::simd::best_instruction_set());
-  } else if constexpr (detail::VectorDensity<D, Points>) {  // these can be read only once
+  } else if constexpr (detail::SimdDensity<D, Points>) {  // these can be read only once
     std::vector<detail::Element<Points>> copy;
     std::ranges::copy(points, std::back_inserter(copy));
     log_pdf(d, copy, out);
@@ -37,7 +37,7 @@ template <Distribution D, class Points>
   requires detail::PointsOf<D, Points>
 typename D::real_type log_likelihood(const D& d, Points&& data) {
   using Real = typename D::real_type;
-  if constexpr (detail::VectorDensity<D, Points>) {
+  if constexpr (detail::SimdDensity<D, Points>) {
     return static_cast<Real>(
         detail::sum_log_pdf(d, data, detail::simd::best_instruction_set()).high);
   } else {

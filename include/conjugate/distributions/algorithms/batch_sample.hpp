@@ -16,7 +16,7 @@ namespace conjugate {
 template <Distribution D, RandomGenerator Generator, detail::HoldsDrawsOf<D> Out>
 void sample(const D& d, Generator& generator, Out&& out) {
   detail::draw_each(
-      std::size_t{0}, [law = &d](std::size_t /*index*/) -> const D& { return *law; }, generator,
+      std::size_t{0}, [own = &d](std::size_t /*index*/) -> const D& { return *own; }, generator,
       out, detail::simd::best_instruction_set());
 }
 

@@ -1,6 +1,6 @@
 /// \file
-/// The Kullback–Leibler divergence between any two laws. A family with a closed form has its own
-/// overload, in its own header.
+/// The Kullback–Leibler divergence between any two distributions. A family with a closed form has
+/// its own overload, in its own header.
 #pragma once
 
 #include <algorithm>
@@ -15,12 +15,12 @@
 namespace conjugate {
 namespace detail {
 
-/// E[f(log p(X) − log q(X))] for X ~ p, with errors judged beside `unit`.
+/// E[f(log p(X) − log q(X))] for X ~ p, with errors measured relative to `unit`.
 template <ScalarDistribution P, ScalarDistribution Q,
           std::floating_point Real = typename P::real_type>
 Real average_of_log_ratio(const P& p, const Q& q, Exactly<Real> (*f)(Exactly<Real>),
                           [[maybe_unused]] Exactly<Real> unit) {
-  if constexpr (SmoothCountLaw<P> && SmoothCountLaw<Q> &&
+  if constexpr (SmoothCountDistribution<P> && SmoothCountDistribution<Q> &&
                 std::same_as<Real, typename Q::real_type>) {
     return average_of_log_masses("kl_divergence", p, q,
                                  [f](Real own, Real other) -> Real { return f(own - other); });
@@ -35,7 +35,7 @@ Real average_of_log_ratio(const P& p, const Q& q, Exactly<Real> (*f)(Exactly<Rea
   }
 }
 
-/// r − 1 − log r, for r = q/p. The cap keeps it bounded where p has next to no mass.
+/// r − 1 − log r, for r = q/p. The clamp bounds it where p has negligible mass.
 template <std::floating_point Real>
 Real second_order_term(Real log_ratio) noexcept {
   const Real log_r = std::clamp(-log_ratio, Real{-30}, Real{30});

@@ -1,5 +1,5 @@
 /// \file
-/// Intervals that hold a given share of a law on numbers.
+/// Credible intervals of a univariate distribution.
 #pragma once
 
 #include <type_traits>
@@ -8,7 +8,8 @@
 #include <conjugate/distributions/algorithms/detail/shortest_interval.hpp>
 
 namespace conjugate {
-/// The interval that leaves (1 − mass)/2 in each tail, or at most that for a discrete law.
+/// The equal-tailed interval, which leaves (1 − mass)/2 in each tail, or at most that for a
+/// discrete distribution.
 template <ScalarDistribution D, Number T>
 Interval<typename D::value_type> credible_interval(const D& d, T mass) {
   using Wide = detail::Wide<typename D::real_type>;

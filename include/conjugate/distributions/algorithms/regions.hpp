@@ -1,6 +1,6 @@
 /// \file
-/// The smallest set that holds a given share of a law on numbers. Where the density has several
-/// peaks, it may be several intervals.
+/// The smallest set that holds a given probability. For a multimodal density it may be several
+/// intervals.
 #pragma once
 
 #include <string_view>
@@ -11,8 +11,8 @@
 #include <conjugate/distributions/algorithms/intervals.hpp>
 
 namespace conjugate {
-/// The highest-density region: the intervals, in rising order, that hold `mass` in the least room.
-/// A discrete law's region holds at least `mass`.
+/// The highest-density region: the intervals, in increasing order, that hold `mass` in the least
+/// total length. A discrete distribution's region holds at least `mass`.
 template <ScalarDistribution D, Number T>
 [[nodiscard]] std::vector<Interval<typename D::value_type>> highest_density_region(const D& d,
                                                                                    T mass) {

@@ -73,11 +73,11 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogitBetaDistribution<Wide>;
+  using LogitBeta = detail::LogitBetaDistribution<Wide>;
 
   [[nodiscard]] constexpr Wide total() const noexcept { return Wide{alpha_} + beta_; }
   [[nodiscard]] constexpr Beta mirrored() const { return {beta_, alpha_}; }
-  [[nodiscard]] Law law() const noexcept { return {alpha_, beta_}; }
+  [[nodiscard]] LogitBeta logit_beta() const noexcept { return {alpha_, beta_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
     return detail::dirichlet_log_density<Wide>(
@@ -86,8 +86,8 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
   }
 
   [[nodiscard]] Wide drop_from_mode(Wide x) const noexcept {
-    const Law lowered{detail::DoubleDouble<Wide>::sum(alpha_, -1),
-                      detail::DoubleDouble<Wide>::sum(beta_, -1)};
+    const LogitBeta lowered{detail::DoubleDouble<Wide>::sum(alpha_, -1),
+                            detail::DoubleDouble<Wide>::sum(beta_, -1)};
     return lowered.drop(lowered.at(x));
   }
 
@@ -96,11 +96,12 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
   }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    return detail::Tails{name, law()}.at(law().at(x));
+    return detail::Tails{name, logit_beta()}.at(logit_beta().at(x));
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    return law().value(law().at_offset(detail::quantile_offset(name, law(), level)));
+    return logit_beta().value(
+        logit_beta().at_offset(detail::quantile_offset(name, logit_beta(), level)));
   }
 
   [[nodiscard]] std::array<double, 2> gamma_shapes() const noexcept {
@@ -112,9 +113,9 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     return detail::beta_variate(source, gamma_shapes()).share;
   }
 
-  [[nodiscard]] detail::simd::BetaForm vector_form() const {
+  [[nodiscard]] detail::simd::BetaForm simd_form() const {
     return {{detail::simd::are_moderate(alpha_, beta_),
-             law().log_peak() - std::log(alpha_ / total() * (beta_ / total()))},
+             logit_beta().log_peak() - std::log(alpha_ / total() * (beta_ / total()))},
             alpha_,
             beta_};
   }

@@ -1,6 +1,10 @@
 /// \file
-/// BetaPrime(α, β, scale s): the law of s P/(1 − P) for P ~ Beta(α, β). It is a Gamma of shape α
-/// whose rate is Gamma(β, rate s), so it is also called the compound gamma.
+/// BetaPrime(α, β, scale s): for x ≥ 0, the density
+///
+///     (x/s)^(α − 1) (1 + x/s)^(−α − β)/(s B(α, β)).
+///
+/// It is the distribution of s P/(1 − P) for P ~ Beta(α, β). It is also a Gamma of shape α whose
+/// rate is Gamma(β, rate s), and so is called the compound gamma.
 #pragma once
 
 #include <algorithm>
@@ -61,11 +65,14 @@ class BetaPrime : public detail::OnHalfLine<BetaPrime<Real>, Real> {
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
 
-  [[nodiscard]] detail::LogitBetaDistribution<Wide> law() const noexcept { return {alpha_, beta_}; }
+  [[nodiscard]] detail::LogitBetaDistribution<Wide> logit_beta() const noexcept {
+    return {alpha_, beta_};
+  }
 
   [[nodiscard]] Wide log_density(Wide x) const {
     return x == 0 ? detail::log_power_at_zero<Wide>(alpha_ - 1, Wide{beta_} / scale_)
-                  : law().log_peak() - law().drop(law().at_odds(x, Wide{scale_})) - std::log(x);
+                  : logit_beta().log_peak() -
+                        logit_beta().drop(logit_beta().at_odds(x, Wide{scale_})) - std::log(x);
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept {
@@ -73,11 +80,11 @@ class BetaPrime : public detail::OnHalfLine<BetaPrime<Real>, Real> {
   }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    return detail::Tails{name, law()}.at(law().at_odds(x, Wide{scale_}));
+    return detail::Tails{name, logit_beta()}.at(logit_beta().at_odds(x, Wide{scale_}));
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    const auto offset = detail::quantile_offset(name, law(), level);
+    const auto offset = detail::quantile_offset(name, logit_beta(), level);
     const Wide odds = Wide{alpha_} / beta_ * detail::Exponentials<Wide>{offset}.exp;
     return detail::in_normal_range(odds)
                ? scale_ * odds

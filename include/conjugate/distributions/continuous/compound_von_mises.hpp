@@ -1,7 +1,10 @@
 /// \file
-/// CompoundVonMises(VonMises(μ, κ₀), κ): a von Mises angle of concentration κ, whose location is
-/// itself VonMises(μ, κ₀). The density is I₀(R)/(2π I₀(κ₀) I₀(κ)), where R = |κ₀ e^(iμ) + κ
-/// e^(ix)|. It takes any angle; the other members refer to μ − π to μ + π.
+/// CompoundVonMises(VonMises(μ, κ₀), κ): the density
+///
+///     I₀(R)/(2π I₀(κ₀) I₀(κ)),  where R = |κ₀ e^(iμ) + κ e^(ix)|.
+///
+/// It is a von Mises angle of concentration κ, whose location is VonMises(μ, κ₀). The density takes
+/// any angle; the other members refer to the range from μ − π to μ + π.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +30,7 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
     detail::require_within_limit(name, "concentration", concentration_);
   }
 
-  /// The law of the location.
+  /// The distribution of the location.
   [[nodiscard]] constexpr VonMises<Real> direction() const noexcept { return direction_; }
   [[nodiscard]] constexpr Real concentration() const noexcept { return concentration_; }
   [[nodiscard]] constexpr Fields<Field<"direction", VonMises<Real>>, Field<"concentration", Real>>
@@ -51,10 +54,10 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
   }
 
   [[nodiscard]] Real entropy() const {
-    const auto law = transform();
-    const Wide ceiling = law.shape.log_density(0, 0) + 1;
-    return static_cast<Real>(law.average([&](Wide d) -> Wide {
-      return std::log(ceiling - law.shape.log_density(d, 0));
+    const auto circular = transform();
+    const Wide ceiling = circular.shape.log_density(0, 0) + 1;
+    return static_cast<Real>(circular.average([&](Wide d) -> Wide {
+      return std::log(ceiling - circular.shape.log_density(d, 0));
     }) - ceiling);
   }
 
@@ -73,7 +76,7 @@ class CompoundVonMises : public detail::Continuous<CompoundVonMises<Real>, Real>
       const Wide resultant = std::hypot(
           outer - inner, 2 * std::sqrt(outer) * std::sqrt(inner) * std::cos(a / 2 - b / 2));
       return log_peak +
-             detail::log_von_mises_mixing(outer, inner, detail::versine(a, b), resultant);
+             detail::log_von_mises_marginal(outer, inner, detail::versine(a, b), resultant);
     }
 
     [[nodiscard]] Wide sharpness() const noexcept { return std::min(outer, inner); }

@@ -1,6 +1,6 @@
 /// \file
-/// DoubleLomax(a, location μ, scale b): symmetric about μ, at a distance that is Lomax(a, b). It is
-/// a Laplace whose rate is Gamma(a, rate b).
+/// DoubleLomax(a, location μ, scale b): the density a (1 + |x − μ|/b)^(−a − 1)/(2b), so that
+/// |X − μ| is Lomax(a, b). It is a Laplace whose rate is Gamma(a, rate b).
 #pragma once
 
 #include <concepts>

@@ -58,7 +58,7 @@ class Exponential : public detail::OnHalfLine<Exponential<Real>, Real> {
     return source.exponential() / rate_;
   }
 
-  [[nodiscard]] detail::simd::ExponentialForm vector_form() const {
+  [[nodiscard]] detail::simd::ExponentialForm simd_form() const {
     return {{detail::simd::are_moderate(rate_), log_density(0)}, rate_};
   }
 

@@ -55,27 +55,28 @@ class Gamma : public detail::OnHalfLine<Gamma<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogGammaDistribution<Wide>;
+  using LogOfGamma = detail::LogGammaDistribution<Wide>;
 
-  [[nodiscard]] Law law() const noexcept { return {shape_}; }
+  [[nodiscard]] LogOfGamma log_of_gamma() const noexcept { return {shape_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
     return detail::gamma_log_density<Wide>(shape_, rate_, x);
   }
 
   [[nodiscard]] Wide drop_from_mode(Wide x) const noexcept {
-    const Law lowered{detail::DoubleDouble<Wide>::sum(shape_, -1)};
+    const LogOfGamma lowered{detail::DoubleDouble<Wide>::sum(shape_, -1)};
     return lowered.drop(lowered.at_product(rate_, x));
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept { return {0, shape_}; }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    return detail::Tails{name, law()}.at(law().at_product(rate_, x));
+    return detail::Tails{name, log_of_gamma()}.at(log_of_gamma().at_product(rate_, x));
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    return law().value_over(law().at_offset(detail::quantile_offset(name, law(), level)), rate_);
+    return log_of_gamma().value_over(
+        log_of_gamma().at_offset(detail::quantile_offset(name, log_of_gamma(), level)), rate_);
   }
 
   [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {
@@ -87,9 +88,9 @@ class Gamma : public detail::OnHalfLine<Gamma<Real>, Real> {
     return source.gamma(gamma_shapes()[0]).over(Wide{rate_});
   }
 
-  [[nodiscard]] detail::simd::GammaForm vector_form() const {
+  [[nodiscard]] detail::simd::GammaForm simd_form() const {
     return {{detail::simd::are_moderate(shape_, rate_),
-             law().log_peak() - detail::log_ratio<Wide>(shape_, rate_)},
+             log_of_gamma().log_peak() - detail::log_ratio<Wide>(shape_, rate_)},
             shape_,
             rate_};
   }

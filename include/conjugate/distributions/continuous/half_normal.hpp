@@ -1,5 +1,6 @@
 /// \file
-/// HalfNormal(variance σ²): the law of |Z| for Z ~ Normal(0, σ²).
+/// HalfNormal(variance σ²): the density 2 exp(−x²/(2σ²))/√(2πσ²) for x ≥ 0. It is the distribution
+/// of |Z| for Z ~ Normal(0, σ²).
 #pragma once
 
 #include <cmath>
@@ -30,7 +31,7 @@ class HalfNormal : public detail::OnHalfLine<HalfNormal<Real>, Real> {
   template <std::floating_point Other>
   constexpr explicit HalfNormal(const HalfNormal<Other>& other) : unfolded_{other.unfolded()} {}
 
-  /// The law of Z.
+  /// The distribution of Z.
   [[nodiscard]] constexpr Normal<Real> unfolded() const noexcept { return unfolded_; }
   [[nodiscard]] constexpr Fields<Field<"unfolded", Normal<Real>>> fields() const {
     return {unfolded_};

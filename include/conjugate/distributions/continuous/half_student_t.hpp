@@ -1,5 +1,6 @@
 /// \file
-/// HalfStudentT(ν, scale s): the law of |T| for T ~ StudentT(ν, 0, s).
+/// HalfStudentT(ν, scale s): the density proportional to (1 + x²/(νs²))^(−(ν + 1)/2) for x ≥ 0. It
+/// is the distribution of |T| for T ~ StudentT(ν, 0, s).
 #pragma once
 
 #include <concepts>

@@ -1,6 +1,6 @@
 /// \file
-/// InverseGamma(a, scale b): the density bᵃ x^(−a − 1) e^(−b/x)/Γ(a) for x > 0. It is the law of
-/// 1/X for X ~ Gamma(a, rate b).
+/// InverseGamma(a, scale b): the density bᵃ x^(−a − 1) e^(−b/x)/Γ(a) for x > 0. It is the
+/// distribution of 1/X for X ~ Gamma(a, rate b).
 #pragma once
 
 #include <array>
@@ -55,24 +55,25 @@ class InverseGamma : public detail::OnHalfLine<InverseGamma<Real>, Real>,
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogGammaDistribution<Wide>;
+  using LogOfGamma = detail::LogGammaDistribution<Wide>;
 
-  [[nodiscard]] Law law() const noexcept { return {shape_}; }
+  [[nodiscard]] LogOfGamma log_of_gamma() const noexcept { return {shape_}; }
 
   [[nodiscard]] Wide log_density(Wide x) const {
     return x == 0 ? -detail::plus_infinity<Wide>()
-                  : law().log_peak() - law().drop(law().at_quotient(scale_, x)) - std::log(x);
+                  : log_of_gamma().log_peak() -
+                        log_of_gamma().drop(log_of_gamma().at_quotient(scale_, x)) - std::log(x);
   }
 
   [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept { return {0, shape_}; }
 
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
-    return detail::Tails{name, law()}.at(law().at_quotient(scale_, x)).flipped();
+    return detail::Tails{name, log_of_gamma()}.at(log_of_gamma().at_quotient(scale_, x)).flipped();
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    const auto offset = detail::quantile_offset(name, law(), level.flipped());
-    return law().value_into(law().at_offset(offset), scale_);
+    const auto offset = detail::quantile_offset(name, log_of_gamma(), level.flipped());
+    return log_of_gamma().value_into(log_of_gamma().at_offset(offset), scale_);
   }
 
   [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {
@@ -84,9 +85,9 @@ class InverseGamma : public detail::OnHalfLine<InverseGamma<Real>, Real>,
     return source.gamma(gamma_shapes()[0]).into(Wide{scale_});
   }
 
-  [[nodiscard]] detail::simd::InverseGammaForm vector_form() const {
+  [[nodiscard]] detail::simd::InverseGammaForm simd_form() const {
     return {{detail::simd::are_moderate(shape_, scale_),
-             law().log_peak() + detail::log_ratio<Wide>(shape_, scale_)},
+             log_of_gamma().log_peak() + detail::log_ratio<Wide>(shape_, scale_)},
             shape_,
             scale_};
   }
@@ -95,7 +96,8 @@ class InverseGamma : public detail::OnHalfLine<InverseGamma<Real>, Real>,
 template <Number A, Number B>
 InverseGamma(A, Scale<B>) -> InverseGamma<detail::DeducedReal<A, B>>;
 
-/// The textbooks' Inv-χ²(ν, s²): the law of a variance that ν observations have put at s².
+/// The scaled inverse chi-squared distribution Inv-χ²(ν, s²), which is
+/// InverseGamma(ν/2, scale νs²/2).
 template <Number N, Spread V, std::floating_point Real = detail::DeducedReal<N, detail::Unnamed<V>>>
 constexpr InverseGamma<Real> scaled_inverse_chi_squared(N dof, V variance) {
   constexpr std::string_view name = "scaled_inverse_chi_squared";

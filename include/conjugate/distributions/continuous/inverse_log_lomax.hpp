@@ -1,6 +1,7 @@
 /// \file
-/// InverseLogLomax(Lomax(a, b), scale m): the law of X from 0 to m for which log(m/X) is Lomax(a,
-/// b). It is a PowerFunction whose shape is Gamma(a, rate b). The density always has a pole at 0.
+/// InverseLogLomax(Lomax(a, b), scale m): P(X ≤ x) = (1 + log(m/x)/b)^(−a) for x from 0 to m, so
+/// that log(m/X) is Lomax(a, b). It is a PowerFunction whose shape is Gamma(a, rate b). The density
+/// always has a pole at 0.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,7 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
   constexpr InverseLogLomax(const Lomax<L>& log_ratio, Scale<S> scale)
       : log_ratio_{log_ratio}, scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
 
-  /// The law of log(m/X).
+  /// The distribution of log(m/X).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
   [[nodiscard]] constexpr Fields<Field<"log_ratio", Lomax<Real>>, Field<"scale", Real, Scale>>
@@ -55,12 +56,12 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
   /// E[exp(log_f(Y))] for Y = log(m/X).
   template <std::invocable<Wide> Function>
   [[nodiscard]] Wide average(Function log_f) const {
-    const Lomax<Wide> law{log_ratio_};
+    const Lomax<Wide> lomax{log_ratio_};
     const Wide result = std::exp(
-        detail::log_integral<Wide>([&](Wide y) -> Wide { return law.log_pdf(y) + log_f(y); },
+        detail::log_integral<Wide>([&](Wide y) -> Wide { return lomax.log_pdf(y) + log_f(y); },
                                    {0, detail::plus_infinity<Wide>()}));
     if (!detail::is_finite(result)) {
-      detail::refuse(name, "too much of the law lies beyond the limit of its real type");
+      detail::refuse(name, "too much of the distribution lies beyond the limit of its real type");
     }
     return std::min(result, Wide{1});
   }

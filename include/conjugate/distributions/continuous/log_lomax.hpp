@@ -1,6 +1,7 @@
 /// \file
-/// LogLomax(Lomax(a, b), scale m): the law of X ≥ m for which log(X/m) is Lomax(a, b). It is a
-/// Pareto whose shape is Gamma(a, rate b), and its tail is so heavy that it has no finite moment.
+/// LogLomax(Lomax(a, b), scale m): P(X > x) = (1 + log(x/m)/b)^(−a) for x ≥ m, so that log(X/m) is
+/// Lomax(a, b). It is a Pareto whose shape is Gamma(a, rate b), and its tail is so heavy that it
+/// has no finite moment.
 #pragma once
 
 #include <cmath>
@@ -21,7 +22,7 @@ class LogLomax : public detail::Continuous<LogLomax<Real>, Real> {
   constexpr LogLomax(const Lomax<L>& log_ratio, Scale<S> scale)
       : log_ratio_{log_ratio}, scale_{detail::require_positive<Real>(name, "scale", scale.value)} {}
 
-  /// The law of log(X/m).
+  /// The distribution of log(X/m).
   [[nodiscard]] constexpr Lomax<Real> log_ratio() const noexcept { return log_ratio_; }
   [[nodiscard]] constexpr Real scale() const noexcept { return scale_; }
   [[nodiscard]] constexpr Fields<Field<"log_ratio", Lomax<Real>>, Field<"scale", Real, Scale>>

@@ -1,5 +1,6 @@
 /// \file
-/// LogNormal(μ, variance σ²): the law of X > 0 whose logarithm is Normal(μ, σ²).
+/// LogNormal(μ, variance σ²): the density exp(−(log x − μ)²/(2σ²))/(x √(2πσ²)) for x > 0, so that
+/// log X is Normal(μ, σ²).
 #pragma once
 
 #include <cmath>
@@ -28,7 +29,7 @@ class LogNormal : public detail::OnHalfLine<LogNormal<Real>, Real> {
 
   constexpr explicit LogNormal(const Normal<Real>& logarithm) noexcept : logarithm_{logarithm} {}
 
-  /// The law of log X.
+  /// The distribution of log X.
   [[nodiscard]] constexpr Normal<Real> logarithm() const noexcept { return logarithm_; }
   [[nodiscard]] constexpr Fields<Field<"logarithm", Normal<Real>>> fields() const {
     return {logarithm_};

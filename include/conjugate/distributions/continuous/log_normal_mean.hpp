@@ -1,6 +1,7 @@
 /// \file
-/// The law of exp(μ + σ²/2), the mean of a log-normal, where (μ, σ²) is normal–inverse-gamma. Given
-/// σ² its log is normal. Its upper tail is so heavy that its own mean is infinite.
+/// LogNormalMean(NormalInverseGamma): the distribution of exp(μ + σ²/2), the mean of a log-normal,
+/// where (μ, σ²) is normal–inverse-gamma. Given σ² its log is normal. Its upper tail is so heavy
+/// that its own mean is infinite.
 #pragma once
 
 #include <array>
@@ -41,11 +42,11 @@ class LogNormalMean : public detail::OnHalfLine<LogNormalMean<Real>, Real> {
   /// log E[exp(log_f(z, σ/√κ))] over σ², where z is the standard score of log x.
   template <class Function>
   [[nodiscard]] Wide log_average(Wide x, Function log_f) const {
-    const InverseGamma<Wide> law{parameters_.variance_marginal()};
+    const InverseGamma<Wide> marginal{parameters_.variance_marginal()};
     const Wide gap = std::log(x) - parameters_.location();
     const auto term = [&](Wide variance) -> Wide {
       const Wide width = std::sqrt(variance) / std::sqrt(Wide{parameters_.kappa()});
-      return law.log_pdf(variance) + log_f((gap - variance / 2) / width, width);
+      return marginal.log_pdf(variance) + log_f((gap - variance / 2) / width, width);
     };
     return detail::log_integral(
         term, detail::UnconstrainingTransform<Wide>{0, detail::plus_infinity<Wide>()});
@@ -58,7 +59,7 @@ class LogNormalMean : public detail::OnHalfLine<LogNormalMean<Real>, Real> {
     return x == 0 ? -detail::plus_infinity<Wide>() : log_average(x, normal) - std::log(x);
   }
 
-  /// The upper tail fades too slowly in σ² to be integrated if the shape is tiny.
+  /// The upper tail decays too slowly in σ² to be integrated if the shape is tiny.
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
     const Normal<Wide> unit{0, Variance{1}};
     const Wide below =

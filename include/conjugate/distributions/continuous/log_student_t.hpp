@@ -1,6 +1,6 @@
 /// \file
-/// LogStudentT(ν, location μ, scale s): the law of X > 0 whose logarithm is StudentT(ν, μ, s). It
-/// has no finite moment, so report its median, e^μ, and its quantiles.
+/// LogStudentT(ν, location μ, scale s): the density t(log x)/x for x > 0, where t is that of
+/// StudentT(ν, μ, s). It has no finite moment, so report its median, e^μ, and its quantiles.
 #pragma once
 
 #include <cmath>
@@ -30,7 +30,7 @@ class LogStudentT : public detail::OnHalfLine<LogStudentT<Real>, Real> {
   constexpr explicit LogStudentT(const StudentT<Real>& logarithm) noexcept
       : logarithm_{logarithm} {}
 
-  /// The law of log X.
+  /// The distribution of log X.
   [[nodiscard]] constexpr StudentT<Real> logarithm() const noexcept { return logarithm_; }
   [[nodiscard]] constexpr Fields<Field<"logarithm", StudentT<Real>>> fields() const {
     return {logarithm_};

@@ -92,7 +92,7 @@ class Lomax : public detail::OnHalfLine<Lomax<Real>, Real>, public detail::Shape
     return at_hazard(source.exponential());
   }
 
-  [[nodiscard]] detail::simd::LomaxForm vector_form() const {
+  [[nodiscard]] detail::simd::LomaxForm simd_form() const {
     return {{detail::simd::are_moderate(shape_, scale_), log_peak()},
             1 / Wide{scale_},
             Wide{shape_} + 1};

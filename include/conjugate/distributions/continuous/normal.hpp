@@ -57,14 +57,16 @@ class Normal : public detail::OnRealLine<Normal<Real>, Real> {
   [[nodiscard]] detail::Grid<Wide> grid(Wide /*x*/) const noexcept { return {mean_}; }
 
   /// Far out, where `erfc` would magnify the rounding of its argument and then underflow, it uses
-  /// that the drop is Gamma(½).
+  /// that (X − μ)²/(2σ²) is Gamma(½).
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
     const detail::Side side = x < mean_ ? detail::Side::lower : detail::Side::upper;
     if (drop(x) < 16) {
       return {side, std::erfc(std::sqrt(drop(x))) / 2};
     }
-    const detail::LogGammaDistribution<Wide> law{Wide{0.5}};
-    return detail::Tails{name, law}.by_density(law.at_product(1, drop(x))).unfolded(side);
+    const detail::LogGammaDistribution<Wide> log_of_gamma{Wide{0.5}};
+    return detail::Tails{name, log_of_gamma}
+        .by_density(log_of_gamma.at_product(1, drop(x)))
+        .unfolded(side);
   }
 
   [[nodiscard]] detail::Tail<Wide> folded_tail(Wide x) const {
@@ -90,7 +92,7 @@ class Normal : public detail::OnRealLine<Normal<Real>, Real> {
     return mean_ + width() * source.normal();
   }
 
-  [[nodiscard]] detail::simd::NormalForm vector_form() const {
+  [[nodiscard]] detail::simd::NormalForm simd_form() const {
     return {{detail::simd::are_moderate(variance_), log_peak()},
             mean_,
             std::sqrt(Wide{0.5} / variance_)};

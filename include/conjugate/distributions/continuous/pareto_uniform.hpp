@@ -1,6 +1,6 @@
 /// \file
-/// ParetoUniform(a, scale m): uniform from 0 to a bound that is Pareto(a, m). The density is flat
-/// up to m, which leaves 1/(a + 1) of the mass to follow that Pareto.
+/// ParetoUniform(a, scale m): the density a mᵃ max(x, m)^(−a − 1)/(a + 1) for x ≥ 0. It is uniform
+/// from 0 to a bound that is Pareto(a, m).
 #pragma once
 
 #include <algorithm>

@@ -63,7 +63,7 @@ class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
  private:
   friend detail::DistributionAccess;
   using Wide = detail::Wide<Real>;
-  using Law = detail::LogitBetaDistribution<Wide>;
+  using LogitBeta = detail::LogitBetaDistribution<Wide>;
 
   [[nodiscard]] constexpr Real variance_ratio() const {
     static_cast<void>(mean());
@@ -73,8 +73,8 @@ class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
   [[nodiscard]] Wide half_dof() const noexcept { return Wide{dof_} / 2; }
   [[nodiscard]] Wide power() const noexcept { return (Wide{dof_} + 1) / 2; }
 
-  /// z²/ν is the odds of a Beta(½, ν/2), so log z² is that law's offset from its mode.
-  [[nodiscard]] Law law() const noexcept { return {Wide{0.5}, half_dof()}; }
+  /// z²/ν is the odds of a Beta(½, ν/2), so log z² is that distribution's offset from its mode.
+  [[nodiscard]] LogitBeta logit_beta() const noexcept { return {Wide{0.5}, half_dof()}; }
 
   [[nodiscard]] Wide log_peak() const {
     return detail::half_step_remainder(half_dof()) - detail::log_two_pi<Wide> / 2 -
@@ -104,13 +104,13 @@ class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
       return {detail::Side::lower, 2, log_peak() + std::log(detail::magnitude(x - location_))};
     }
     const auto z = detail::DoubleDouble<Wide>::sum(x, -location_) / Wide{scale_};
-    const auto point =
-        distance < Wide{1e100} ? law().at_odds(z * z, Wide{dof_}) : law().at_offset(log_square(x));
-    return detail::Tails{name, law()}.at(point);
+    const auto point = distance < Wide{1e100} ? logit_beta().at_odds(z * z, Wide{dof_})
+                                              : logit_beta().at_offset(log_square(x));
+    return detail::Tails{name, logit_beta()}.at(point);
   }
 
   [[nodiscard]] Wide folded_inverse(detail::TailProbability<Wide> level) const {
-    const auto log_z = detail::quantile_offset(name, law(), level) * Wide{0.5};
+    const auto log_z = detail::quantile_offset(name, logit_beta(), level) * Wide{0.5};
     const Wide z = detail::Exponentials<Wide>{log_z}.exp;
     return detail::is_finite(z) ? scale_ * z : std::exp(std::log(Wide{scale_}) + log_z.high);
   }
@@ -137,7 +137,7 @@ class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
     return location_ + scale_ * (spread * source.normal());
   }
 
-  [[nodiscard]] detail::simd::StudentForm vector_form() const {
+  [[nodiscard]] detail::simd::StudentForm simd_form() const {
     return {{detail::simd::are_moderate(dof_, scale_), log_peak()},
             location_,
             1 / (scale_ * std::sqrt(Wide{dof_})),

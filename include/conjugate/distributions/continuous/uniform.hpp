@@ -1,5 +1,5 @@
 /// \file
-/// Uniform(lower, upper): the constant density between the two.
+/// Uniform(lower, upper): the density 1/(upper − lower) between the two.
 #pragma once
 
 #include <cmath>

@@ -1,7 +1,7 @@
 /// \file
 /// VonMises(location μ, concentration κ): the density exp(κ cos(x − μ))/(2π I₀(κ)) on angles in
-/// radians. It is uniform at κ = 0. The density takes any angle; the other members refer to μ − π
-/// to μ + π.
+/// radians. It is uniform at κ = 0. The density takes any angle; the other members refer to the
+/// range from μ − π to μ + π.
 #pragma once
 
 #include <concepts>

@@ -1,5 +1,6 @@
 /// \file
-/// Weibull(k, scale s): P(X > x) = exp(−(x/s)ᵏ) for x ≥ 0. With k = 2 it is the Rayleigh law.
+/// Weibull(k, scale s): P(X > x) = exp(−(x/s)ᵏ) for x ≥ 0. With k = 2 it is the Rayleigh
+/// distribution.
 #pragma once
 
 #include <cmath>

@@ -1,6 +1,7 @@
 /// \file
-/// The predictive of a posterior that has no named one: the sampling distribution, averaged over
-/// the parameter. Its density is a ratio of evidences. Its tails and moments are quadratures.
+/// Compound(posterior, likelihood): the density ∫ p(x | θ) π(θ) dθ, for a posterior π whose
+/// predictive has no closed form. The density is a ratio of marginal likelihoods, and the tails and
+/// moments are quadratures.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +23,7 @@
 namespace conjugate {
 namespace detail {
 
-/// The law of an observation, given the parameter on which a `Posterior` sits.
+/// The distribution of an observation, given the parameter of a `Posterior`.
 template <class Posterior, class L>
 using SamplingLaw =
     decltype(conjugacy<Posterior, L>::distribution(RealOf<Posterior>{}, std::declval<const L&>()));
@@ -38,9 +39,9 @@ template <ContinuousDistribution Posterior, Likelihood L>
   requires ScalarDistribution<detail::SamplingLaw<Posterior, L>>
 class Compound
     : public detail::UnivariateLike<Compound<Posterior, L>, detail::SamplingLaw<Posterior, L>> {
-  using Law = detail::SamplingLaw<Posterior, L>;
-  using Real = typename Law::real_type;
-  using Value = typename Law::value_type;
+  using Sampling = detail::SamplingLaw<Posterior, L>;
+  using Real = typename Sampling::real_type;
+  using Value = typename Sampling::value_type;
 
  public:
   static constexpr std::string_view name = "Compound";
@@ -61,7 +62,7 @@ class Compound
   [[nodiscard]] Interval<Value> support() const noexcept { return support_; }
 
   [[nodiscard]] Real mean() const {
-    return average([](const Law& law) -> Real { return law.mean(); });
+    return average([](const Sampling& sampling) -> Real { return sampling.mean(); });
   }
 
   [[nodiscard]] Real variance() const {
@@ -69,8 +70,8 @@ class Compound
     if (!detail::is_finite(centre)) {
       return detail::plus_infinity<Real>();
     }
-    return average([centre](const Law& law) -> Real {
-      return law.variance() + (law.mean() - centre) * (law.mean() - centre);
+    return average([centre](const Sampling& sampling) -> Real {
+      return sampling.variance() + (sampling.mean() - centre) * (sampling.mean() - centre);
     });
   }
 
@@ -80,11 +81,11 @@ class Compound
   using Wide = detail::Wide<Real>;
   using Point = std::conditional_t<std::integral<Value>, detail::DoubleDouble<Wide>, Wide>;
 
-  [[nodiscard]] Law at(Real parameter) const {
+  [[nodiscard]] Sampling at(Real parameter) const {
     return conjugacy<Posterior, L>::distribution(parameter, likelihood_);
   }
 
-  /// The parameter may move an end of the support, as the ceiling of a uniform does.
+  /// The parameter may move an end of the support, as the upper bound of a uniform does.
   [[nodiscard]] Interval<Value> widest_support() const {
     const Interval<Value> low = at(posterior_.quantile(Real{0.25})).support();
     const Interval<Value> high = at(posterior_.quantile(Real{0.75})).support();
@@ -124,8 +125,8 @@ class Compound
     range.upper = std::max(range.lower, std::min(range.upper, Wide{1e304}));  // a shape has a limit
     if constexpr (std::floating_point<Value>) {
       if (first >= 0 && detail::in_normal_range(static_cast<Real>(centre / 4))) {
-        const Law own = at(static_cast<Real>(centre));
-        const Law other = at(static_cast<Real>(centre / 4));
+        const Sampling own = at(static_cast<Real>(centre));
+        const Sampling other = at(static_cast<Real>(centre / 4));
         const Wide power = (other.log_pdf(other.quantile(0.5)) - own.log_pdf(own.quantile(0.5))) /
                            std::log(Wide{4});
         const Wide origin =
@@ -163,7 +164,7 @@ class Compound
           scaling.origin +
           std::copysign(std::exp(std::log(detail::magnitude(offset)) + log_factor), offset));
     }
-    const Law sampling = at(static_cast<Real>(parameter));
+    const Sampling sampling = at(static_cast<Real>(parameter));
     if (quantity == detail::Quantity::density) {
       return sampling.log_pdf(x) + log_factor;
     }
@@ -174,14 +175,14 @@ class Compound
   /// the posterior's support, since an extreme x puts all the weight at one of them. The integrand
   /// may have a kink where the parameter is x.
   [[nodiscard]] Wide log_average(Value x, detail::Quantity quantity) const {
-    const detail::AnyDistribution<Wide> outline{posterior_};
-    outline.require_resolved(name);
+    const detail::AnyDistribution<Wide> any{posterior_};
+    any.require_resolved(name);
     const Interval<Real> range = posterior_.support();
-    const Scaling scaling = scaling_near(outline.centre());
+    const Scaling scaling = scaling_near(any.centre());
     const auto log_term = [&](const detail::Ray<Wide>& ray,
                               const detail::Distance<Wide>& distance) -> Wide {
       const detail::Place<Wide> place = ray.at(distance);
-      const Wide log_density = outline.at(place, detail::Quantity::density);
+      const Wide log_density = any.at(place, detail::Quantity::density);
       return detail::is_finite(log_density)
                  ? log_density + log_sampling(x, quantity, place, scaling)
                  : log_density;
@@ -193,9 +194,9 @@ class Compound
       }
     }
     if (anchors.empty()) {
-      anchors.emplace_back(outline.centre());
+      anchors.emplace_back(any.centre());
     }
-    const std::vector<Wide>& marks = outline.marks();
+    const std::vector<Wide>& marks = any.marks();
     const detail::Marks<Wide> lists{{marks.begin(), marks.end()}, {static_cast<Wide>(x)}};
     return detail::RayIntegral<Wide>{
         name, log_term, detail::rays_from<Wide>(anchors, range.lower, range.upper), lists}
@@ -230,11 +231,11 @@ class Compound
 
   template <class Source>
   Value draw(Source& source) const {
-    const Law law = at(posterior_.quantile(source.uniform()));
-    if constexpr (requires { detail::DistributionAccess::draw(law, source); }) {
-      return static_cast<Value>(detail::DistributionAccess::draw(law, source));
+    const Sampling sampling = at(posterior_.quantile(source.uniform()));
+    if constexpr (requires { detail::DistributionAccess::draw(sampling, source); }) {
+      return static_cast<Value>(detail::DistributionAccess::draw(sampling, source));
     } else {
-      return law.quantile(static_cast<Real>(source.uniform()));
+      return sampling.quantile(static_cast<Real>(source.uniform()));
     }
   }
 

@@ -1,7 +1,7 @@
 /// \file
-/// ConjugatePredictive(prior): the law of an observation of an exponential family, whose parameters
-/// follow a `ConjugatePrior`. Each density is one quadrature. It has tails and draws if the family
-/// has a `distribution`, and quantiles if that is continuous.
+/// ConjugatePredictive(prior): the distribution of an observation of an exponential family, whose
+/// parameters follow a `ConjugatePrior`. Each density is one quadrature. It has tails and draws if
+/// the family has a `distribution`, and quantiles if that is continuous.
 #pragma once
 
 #include <algorithm>
@@ -106,23 +106,24 @@ class ConjugatePredictive {
   static constexpr bool costly_quantiles = true;
   using Point = detail::NaturalPoint<F>;
 
-  [[nodiscard]] const detail::NaturalDistribution<F>& law() const noexcept {
+  [[nodiscard]] const detail::NaturalDistribution<F>& natural() const noexcept {
     return detail::DistributionAccess::natural_law(parameters_);
   }
 
   [[nodiscard]] Point inner_point() const {
-    return law().density.at(0, law().density.range(0).point(0), law().density.range(1).point(0));
+    return natural().density.at(0, natural().density.range(0).point(0),
+                                natural().density.range(1).point(0));
   }
 
   /// log E[exp(log_f(η))].
   template <std::invocable<Point> Function>
   [[nodiscard]] double log_average(Function log_f) const {
-    law().require_digits();
-    const detail::NaturalDensity<F>& density = law().density;
+    natural().require_digits();
+    const detail::NaturalDensity<F>& density = natural().density;
     const auto log_term = [&](const Point& point) -> double {
       return density(point) + log_f(point);
     };
-    return density.log_mass(log_term) - law().log_normalizer;
+    return density.log_mass(log_term) - natural().log_normalizer;
   }
 
   [[nodiscard]] detail::Tail<double> tail(double x) const {
@@ -130,8 +131,8 @@ class ConjugatePredictive {
     const auto on = [&](detail::Side side) -> detail::Tail<double> {
       return {side, 1,
               std::min(0.0, log_average([&](Point point) -> double {
-                         // Searches stray far beyond where the prior has mass, and a distribution
-                         // has limits.
+                         // The search for the peak goes far outside the prior's mass, and beyond a
+                         // distribution's limits.
                          for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
                            double& parameter = detail::part_of(point, i);
                            parameter = std::copysign(

@@ -1,7 +1,8 @@
 /// \file
-/// ConjugatePrior(family, count, totals): the law on the natural parameters η of an exponential
-/// family whose density is proportional to exp(η · totals − count × A(η)). It is what `count`
-/// observations, whose statistics add up to `totals`, make of a flat prior. It works in `double`.
+/// ConjugatePrior(family, count, totals): the distribution on the natural parameters η of an
+/// exponential family whose density is proportional to exp(η · totals − count × A(η)). It is the
+/// posterior from a flat prior and `count` observations whose sufficient statistics add up to
+/// `totals`. It works in `double`.
 #pragma once
 
 #include <algorithm>
@@ -30,31 +31,31 @@ class NaturalPrior {
   /// Throws if the distribution is improper.
   template <Number N>
   NaturalPrior(const F& family, N count, const Point& totals)
-      : law_{name, family, require_nonnegative<double>(name, "count", count),
-             require_totals(totals)} {}
+      : natural_{name, family, require_nonnegative<double>(name, "count", count),
+                 require_totals(totals)} {}
 
-  [[nodiscard]] const F& family() const& noexcept { return law_.density.family; }
-  [[nodiscard]] F family() const&& { return law_.density.family; }
-  [[nodiscard]] double count() const noexcept { return law_.density.count; }
-  [[nodiscard]] Point totals() const noexcept { return law_.density.totals; }
+  [[nodiscard]] const F& family() const& noexcept { return natural_.density.family; }
+  [[nodiscard]] F family() const&& { return natural_.density.family; }
+  [[nodiscard]] double count() const noexcept { return natural_.density.count; }
+  [[nodiscard]] Point totals() const noexcept { return natural_.density.totals; }
 
-  /// The log of the integral by which the density is divided.
-  [[nodiscard]] double log_normalizer() const noexcept { return law_.log_normalizer; }
+  /// The log of the normalising constant.
+  [[nodiscard]] double log_normalizer() const noexcept { return natural_.log_normalizer; }
 
   [[nodiscard]] Point mode() const {
-    return count() > 0 ? law_.density.precise_mode(name) : law_.mode;
+    return count() > 0 ? natural_.density.precise_mode(name) : natural_.mode;
   }
-  [[nodiscard]] double entropy() const { return law_.entropy(); }
+  [[nodiscard]] double entropy() const { return natural_.entropy(); }
 
   [[nodiscard]] Fields<Field<"family", F>, Field<"count", double>, Field<"totals", Point>> fields()
       const {
-    return {family(), law_.density.count, law_.density.totals};
+    return {family(), natural_.density.count, natural_.density.totals};
   }
 
  protected:
   friend DistributionAccess;
 
-  [[nodiscard]] const NaturalDistribution<F>& law() const noexcept { return law_; }
+  [[nodiscard]] const NaturalDistribution<F>& natural() const noexcept { return natural_; }
 
  private:
   static Point require_totals(Point totals) {
@@ -64,12 +65,12 @@ class NaturalPrior {
     return totals;
   }
 
-  NaturalDistribution<F> law_;
+  NaturalDistribution<F> natural_;
 };
 
 }  // namespace detail
 
-/// On one parameter it is a law on numbers, like any other.
+/// With one parameter it is a continuous univariate distribution.
 template <NaturalFamily F>
 class ConjugatePrior : public detail::NaturalPrior<F>,
                        public detail::Continuous<ConjugatePrior<F>, double> {
@@ -81,15 +82,15 @@ class ConjugatePrior : public detail::NaturalPrior<F>,
   [[nodiscard]] Interval<double> support() const {
     return {transform().range().lower, transform().range().upper};
   }
-  [[nodiscard]] double mean() const { return this->law().mean(0); }
-  [[nodiscard]] double variance() const { return this->law().covariance(0, 0); }
+  [[nodiscard]] double mean() const { return this->natural().mean(0); }
+  [[nodiscard]] double variance() const { return this->natural().covariance(0, 0); }
 
  private:
   friend detail::DistributionAccess;
   static constexpr bool costly_quantiles = true;
 
   [[nodiscard]] detail::NaturalCoordinate<F> transform() const noexcept {
-    return {&this->law(), 0};
+    return {&this->natural(), 0};
   }
 };
 
@@ -116,7 +117,7 @@ class ConjugatePrior<F> : public detail::NaturalPrior<F> {
   [[nodiscard]] double log_pdf(Point&& point) const {
     value_type both{};
     detail::read_point(this->name, point, both);
-    return this->law().log_pdf(both);
+    return this->natural().log_pdf(both);
   }
 
   template <NumberRange Point = value_type>
@@ -124,14 +125,16 @@ class ConjugatePrior<F> : public detail::NaturalPrior<F> {
     return std::exp(log_pdf(point));
   }
 
-  [[nodiscard]] value_type mean() const { return {this->law().mean(0), this->law().mean(1)}; }
+  [[nodiscard]] value_type mean() const {
+    return {this->natural().mean(0), this->natural().mean(1)};
+  }
   [[nodiscard]] value_type variance() const {
-    return {this->law().covariance(0, 0), this->law().covariance(1, 1)};
+    return {this->natural().covariance(0, 0), this->natural().covariance(1, 1)};
   }
 
   [[nodiscard]] std::array<value_type, 2> covariance() const {
     const value_type diagonal = variance();
-    const double cross = this->law().covariance(0, 1);
+    const double cross = this->natural().covariance(0, 1);
     return {value_type{diagonal[0], cross}, value_type{cross, diagonal[1]}};
   }
 
@@ -139,8 +142,8 @@ class ConjugatePrior<F> : public detail::NaturalPrior<F> {
   template <RandomGenerator Generator>
   value_type sample(Generator& generator) const {
     detail::Variates source{generator};
-    const detail::NaturalDensity<F>& density = this->law().density;
-    const double x = detail::NaturalCoordinate<F>{&this->law(), 0}.draw(source);
+    const detail::NaturalDensity<F>& density = this->natural().density;
+    const double x = detail::NaturalCoordinate<F>{&this->natural(), 0}.draw(source);
     const auto given = [&, log_total = density.log_slice(density, 0, x)](double y) -> double {
       return density({x, y}) - log_total;
     };
@@ -151,7 +154,7 @@ class ConjugatePrior<F> : public detail::NaturalPrior<F> {
 template <NaturalFamily F, Number N>
 ConjugatePrior(F, N, detail::NaturalPoint<F>) -> ConjugatePrior<F>;
 
-/// The law of one of the two parameters of a `ConjugatePrior`.
+/// The distribution of one of the two parameters of a `ConjugatePrior`.
 template <NaturalFamily F>
 class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double> {
  public:
@@ -169,8 +172,8 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
   [[nodiscard]] Interval<double> support() const {
     return {transform().range().lower, transform().range().upper};
   }
-  [[nodiscard]] double mean() const { return transform().law->mean(index_); }
-  [[nodiscard]] double variance() const { return transform().law->covariance(index_, index_); }
+  [[nodiscard]] double mean() const { return transform().joint->mean(index_); }
+  [[nodiscard]] double variance() const { return transform().joint->covariance(index_, index_); }
   [[nodiscard]] double mode() const {
     return detail::highest_point<double>(
         [this](double x) -> double { return transform().noisy_log_density(x); },

@@ -30,11 +30,11 @@ namespace conjugate {
 namespace detail {
 
 template <class D>
-struct ValueOfLaw : std::type_identity<RealOf<D>> {};
+struct ValueOf : std::type_identity<RealOf<D>> {};
 
 template <class D>
   requires requires { typename D::value_type; }
-struct ValueOfLaw<D> : std::type_identity<typename D::value_type> {};
+struct ValueOf<D> : std::type_identity<typename D::value_type> {};
 
 template <class D>
 concept HasScalarMoments = requires(const D& d) {
@@ -53,7 +53,7 @@ class Mixture {
   static constexpr std::string_view name = "Mixture";
   using component_type = D;
   using real_type = detail::RealOf<D>;
-  using value_type = typename detail::ValueOfLaw<D>::type;
+  using value_type = typename detail::ValueOf<D>::type;
 
   /// The weights are scaled to add up to 1. Some may be 0.
   template <NumberRange Weights = std::initializer_list<real_type>>
@@ -75,7 +75,7 @@ class Mixture {
   [[nodiscard]] const std::vector<real_type>& weights() const& { return shares_->values; }
   [[nodiscard]] std::vector<real_type> weights() const&& { return shares_->values; }
 
-  /// A weight that has underflowed to 0 lives on here, so later data can bring it back.
+  /// A weight that has underflowed to 0 is still finite here, so later data can restore it.
   [[nodiscard]] const std::vector<real_type>& log_weights() const& { return shares_->logs; }
   [[nodiscard]] std::vector<real_type> log_weights() const&& { return shares_->logs; }
 
@@ -168,7 +168,7 @@ class Mixture {
     return average([](const D& d) -> Wide { return d.mean(); });
   }
 
-  /// The mean of the variances, and the variance of the means.
+  /// The mean of the variances, plus the variance of the means.
   [[nodiscard]] real_type variance() const
     requires detail::HasScalarMoments<D>
   {
@@ -202,7 +202,7 @@ class Mixture {
         });
   }
 
-  /// The first of the highest peaks.
+  /// The global mode; the lowest, if there are several.
   [[nodiscard]] value_type mode() const
     requires ScalarDistribution<D>
   {

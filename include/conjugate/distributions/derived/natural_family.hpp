@@ -17,8 +17,8 @@ concept OneOrTwoReals = std::same_as<T, double> || std::same_as<T, std::array<do
 
 }  // namespace detail
 
-/// Laws with the density h(x) exp(η · T(x) − A(η)), where T and η are both a `double` or both a
-/// `std::array<double, 2>`. A family may add
+/// Distributions with the density h(x) exp(η · T(x) − A(η)), where T and η are both a `double` or
+/// both a `std::array<double, 2>`. A family may add
 /// - `domain()`, an `Interval` for each parameter, if that is not the whole line;
 /// - `check(x)`, a `Status`, if not every finite x is possible;
 /// - `distribution(η)`, for `plug_in`, `mle`, and the predictive's tails and draws.

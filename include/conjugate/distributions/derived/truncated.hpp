@@ -1,5 +1,6 @@
 /// \file
-/// Truncated(base, lower, upper): the base's density on a range, scaled to add up to 1.
+/// Truncated(base, lower, upper): the density f(x)/(F(upper) − F(lower)) on that range, where f and
+/// F are the base's density and cdf.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +22,7 @@
 namespace conjugate {
 namespace detail {
 
-/// A law with a density on the line, and not on a circle.
+/// A distribution with a density on the line, and not on a circle.
 template <class D>
 concept Truncatable = ContinuousDistribution<D> && !requires { D::period; };
 
@@ -75,7 +76,7 @@ Interval<Real> require_range(std::string_view context, A lower, B upper) {
 
 }  // namespace detail
 
-/// For a continuous law, or for `Flat`.
+/// For a continuous distribution, or for `Flat`.
 template <class D>
 class Truncated;
 
@@ -124,7 +125,7 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
                                      : detail::plus_infinity<Real>();
   }
 
-  /// The first of the highest points.
+  /// The global mode; the lowest, if there are several.
   [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }
   [[nodiscard]] Real entropy() const { return detail::numerical_entropy(*this); }
 
@@ -134,8 +135,8 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
       detail::ListsBreakpoints<D> || detail::DistributionAccess::has_costly_quantiles<D>();
   using Wide = detail::Wide<Real>;
   using Side = detail::Side;
-  using Law = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;
-  using Point = typename Law::real_type;
+  using WideBase = std::remove_cvref_t<decltype(detail::widened(std::declval<const D&>()))>;
+  using Point = typename WideBase::real_type;
 
   [[nodiscard]] Wide log_mass_between(Wide from, Wide to) const {
     return detail::log_mass_between(detail::widened(base_), static_cast<Point>(from),
@@ -156,23 +157,24 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
     return {Side::upper, 1, log_mass_between(x, upper()) - log_mass()};
   }
 
-  /// By the base's quantile, unless the step from the end of the range is lost in its tail.
+  /// By the base's quantile, unless the probability from the end of the range is negligible
+  /// relative to the base's tail.
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    const Law& law = detail::widened(base_);
+    const WideBase& wide_base = detail::widened(base_);
     const auto [first, last] = support();
     const bool from_lower = level.side == Side::lower;
     const Wide step = level.mass * std::exp(log_mass());
-    const Wide below = from_lower ? law.cdf(first) + step : law.cdf(last) - step;
-    const Wide above = from_lower ? law.sf(first) - step : law.sf(last) + step;
+    const Wide below = from_lower ? wide_base.cdf(first) + step : wide_base.cdf(last) - step;
+    const Wide above = from_lower ? wide_base.sf(first) - step : wide_base.sf(last) + step;
     if (step > std::min(below, above) / 1024 && step > Wide{1e-290}) {
-      return std::clamp<Wide>(below < above ? law.quantile(static_cast<Point>(below))
-                                            : law.upper_quantile(static_cast<Point>(above)),
+      return std::clamp<Wide>(below < above ? wide_base.quantile(static_cast<Point>(below))
+                                            : wide_base.upper_quantile(static_cast<Point>(above)),
                               first, last);
     }
     return inverse_from_end(level);
   }
 
-  /// The density changes little over such a step, so Newton's method nearly always does.
+  /// The density changes little over such a step, so Newton's method nearly always converges.
   [[nodiscard]] Wide inverse_from_end(detail::TailProbability<Wide> level) const {
     const auto [first, last] = support();
     const bool from_lower = level.side == Side::lower;

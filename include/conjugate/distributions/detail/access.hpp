@@ -8,7 +8,7 @@
 namespace conjugate::detail {
 
 struct DistributionAccess {
-  /// A transform of another law hands all these members over to its `transform()`.
+  /// A transformed distribution delegates these members to its `transform()`.
   template <class D>
   static auto supplier(const D& d, int /*first choice*/) -> decltype(d.transform()) {
     return d.transform();
@@ -31,13 +31,13 @@ struct DistributionAccess {
     return supplier(d, 0).tail(x);
   }
 
-  /// The point that leaves a `Level` above 0 and at most ½. Continuous laws only.
+  /// The quantile of a `TailProbability` above 0 and at most ½. Continuous distributions only.
   template <class D, class Level>
   static auto inverse(const D& d, const Level& level) -> decltype(supplier(d, 0).inverse(level)) {
     return supplier(d, 0).inverse(level);
   }
 
-  /// The `Grid` on which the tails are worked out near x. Continuous laws only.
+  /// The `Grid` on which the tails are computed near x. Continuous distributions only.
   template <class D, class Point>
   static auto grid(const D& d, const Point& x) -> decltype(supplier(d, 0).grid(x)) {
     return supplier(d, 0).grid(x);
@@ -55,19 +55,19 @@ struct DistributionAccess {
     return supplier(d, 0).gamma_shapes();
   }
 
-  /// Optional: the form of the log density that has a vector loop, if the parameters allow it.
+  /// Optional: the form of the log density that has a SIMD loop, if the parameters allow it.
   template <class D>
-  static auto vector_form(const D& d) -> decltype(d.vector_form()) {
-    return d.vector_form();
+  static auto simd_form(const D& d) -> decltype(d.simd_form()) {
+    return d.simd_form();
   }
 
-  /// Optional: log_pdf(mode) − log_pdf(x), for a law that rises to a mode inside its support.
+  /// Optional: log_pdf(mode) − log_pdf(x), for a unimodal density with an interior mode.
   template <class D, class Point>
   static auto drop_from_mode(const D& d, const Point& x) -> decltype(d.drop_from_mode(x)) {
     return d.drop_from_mode(x);
   }
 
-  /// Optional: `tail` and `inverse` for the distance from the centre of a symmetric law.
+  /// Optional: `tail` and `inverse` for the distance from the centre of a symmetric distribution.
   template <class D, class Point>
   static auto folded_tail(const D& d, const Point& x) -> decltype(d.folded_tail(x)) {
     return d.folded_tail(x);
@@ -84,31 +84,32 @@ struct DistributionAccess {
     return d.bulk();
   }
 
-  /// Optional: the law of the distance from the upper end of the support, which has more digits.
+  /// Optional: the distribution of the distance from the upper end of the support, which has more
+  /// digits.
   template <class D>
   static auto mirrored(const D& d) -> decltype(d.mirrored()) {
     return d.mirrored();
   }
 
-  /// Optional: the breakpoints of a continuous law that may have several peaks.
+  /// Optional: the breakpoints of a continuous distribution that may be multimodal.
   template <class D>
   static auto breakpoints(const D& d) -> decltype(d.breakpoints()) {
     return d.breakpoints();
   }
 
-  /// Optional: true if a quantile takes a root search, so that a quadrature had better interpolate.
+  /// Optional: true if a quantile takes a root search, so that a quadrature should interpolate it.
   template <class D>
   static constexpr bool has_costly_quantiles() noexcept {
     return requires { requires D::costly_quantiles; };
   }
 
-  /// The `PositiveDefinite` matrix of a law on vectors or matrices.
+  /// The `PositiveDefinite` matrix of a distribution on vectors or matrices.
   template <class D>
   static auto factor(const D& d) -> decltype(d.factor()) {
     return d.factor();
   }
 
-  /// The `MatrixNormalInverseWishart` of which a law is a special case.
+  /// The `MatrixNormalInverseWishart` of which a distribution is a special case.
   template <class D>
   static auto general(const D& d) -> decltype(d.general()) {
     return d.general();
@@ -116,11 +117,11 @@ struct DistributionAccess {
 
   /// A ConjugatePrior's `NaturalDistribution`.
   template <class D>
-  static auto natural_law(const D& d) -> decltype(d.law()) {
-    return d.law();
+  static auto natural_law(const D& d) -> decltype(d.natural()) {
+    return d.natural();
   }
 
-  /// A Dirichlet's Σ αᵢ, with twice the usual digits.
+  /// A Dirichlet's Σ αᵢ, in double-double.
   template <class D>
   static auto exact_concentration(const D& d) -> decltype(d.exact_concentration()) {
     return d.exact_concentration();

@@ -1,6 +1,6 @@
 /// \file
-/// A `Comparable` law of any type, as the quadratures see it: where it lives, and its density and
-/// tails at any `Place`.
+/// A type-erased `Comparable` distribution for the quadratures: its support and breakpoints, and
+/// its log density and log tails at any `Place`.
 #pragma once
 
 #include <algorithm>
@@ -28,14 +28,14 @@ constexpr Quantity tail_on(Side side) noexcept {
 
 /// The median of a distribution, and the width of its peak.
 template <std::floating_point Real>
-struct Core {
+struct CentreAndWidth {
   Real centre;
   Real width;
 
   /// `bulk` holds nearly all the mass. Heavy tails make it far wider than the peak, so the density
   /// at the median also bounds the width.
   template <Comparable D>
-  static Core of(const D& d, Real median, Interval<Real> bulk) {
+  static CentreAndWidth of(const D& d, Real median, Interval<Real> bulk) {
     const auto log_height = static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(median)));
     const Real width = bulk.upper - bulk.lower;
     return {median, is_finite(log_height) ? std::min(width, 3 * std::exp(-log_height)) : width};
@@ -46,21 +46,21 @@ struct Core {
   }
 };
 
-/// A distribution that is no mixture. Near an end of its support a tail is a power of the distance,
-/// which carries a reading from the nearest number to the place itself.
+/// One component of a mixture, or a whole distribution. Near an end of its support a tail is a
+/// power of the distance, so it can be extrapolated from the nearest representable number.
 template <std::floating_point Real>
-class PlainOutline {
+class AnyComponent {
  public:
   template <Comparable D>
-  PlainOutline(const D& d, Interval<Real> support, Core<Real> core)
+  AnyComponent(const D& d, Interval<Real> support, CentreAndWidth<Real> core)
       : support_{support},
         is_narrow_{std::same_as<RealOf<D>, Real> && core.is_narrower(Real{1e-5})},
         is_resolved_{!is_narrow_ || !core.is_narrower(4096 * epsilon<Real>)},
-        read_{[d](Real x, Quantity reading) -> Real {
-          if (reading == Quantity::density) {
+        evaluate_{[d](Real x, Quantity quantity) -> Real {
+          if (quantity == Quantity::density) {
             return static_cast<Real>(d.log_pdf(static_cast<RealOf<D>>(x)));
           }
-          return log_tail(d, x, reading == Quantity::lower_tail ? Side::lower : Side::upper);
+          return log_tail(d, x, quantity == Quantity::lower_tail ? Side::lower : Side::upper);
         }} {}
 
   [[nodiscard]] bool is_narrow() const noexcept { return is_narrow_; }
@@ -68,45 +68,46 @@ class PlainOutline {
   /// Whether the mass is spread over enough numbers for interpolation to give six digits.
   [[nodiscard]] bool is_resolved() const noexcept { return is_resolved_; }
 
-  /// The log of the reading.
-  [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
+  /// The log of the quantity.
+  [[nodiscard]] Real at(const Place<Real>& place, Quantity quantity) const {
     if (place.is_far()) {
-      return far_out(place, reading);
+      return far_out(place, quantity);
     }
     const Real x = place.above(0).high;
     const Side side = x - support_.lower <= support_.upper - x ? Side::lower : Side::upper;
     const Real end = end_on(side);
     if (is_narrow_) {
-      if (const std::optional<Real> value = interpolated(place.above(0), end, reading)) {
+      if (const std::optional<Real> value = interpolated(place.above(0), end, quantity)) {
         return *value;
       }
     }
     if (!is_finite(end)) {
-      return read_(x, reading);
+      return evaluate_(x, quantity);
     }
     const Real inward = side == Side::lower ? 1 : -1;
     const bool from_end = place.anchor == end;
     const Real gap = inward * place.above(end).high;
     if (gap > std::max(magnitude(end) / 1024, 1 / Place<Real>::edge)) {
-      return read_(x, reading);
+      return evaluate_(x, quantity);
     }
     const Distance<Real> distance = from_end ? place.distance : Distance<Real>::of(gap);
-    if (!is_finite(distance.log) && reading == Quantity::density) {
-      return read_(end, reading);
+    if (!is_finite(distance.log) && quantity == Quantity::density) {
+      return evaluate_(end, quantity);
     }
     if (!is_finite(distance.log) || (from_end ? place.sign != inward : gap < 0)) {
-      return outside(side, reading);
+      return outside(side, quantity);
     }
     const Real rounded = end + inward * std::max(gap, 1 / Place<Real>::edge);
     const Real nearest = rounded != end ? rounded : std::nextafter(end, end_on(opposite(side)));
-    return carried(nearest, Distance<Real>::of(nearest - end), distance, side, reading);
+    return extrapolated(nearest, Distance<Real>::of(nearest - end), distance, side, quantity);
   }
 
  private:
-  /// Rounding x would move it by a fair share of a narrow distribution's width. So the reading is
-  /// interpolated between the numbers on each side, in the log of the distance from a finite end.
+  /// Rounding x would move it by an appreciable fraction of a narrow distribution's width. So the
+  /// value is interpolated between the numbers on each side, in the log of the distance from a
+  /// finite end.
   [[nodiscard]] std::optional<Real> interpolated(DoubleDouble<Real> x, Real end,
-                                                 Quantity reading) const {
+                                                 Quantity quantity) const {
     const Real other = std::nextafter(x.high, std::copysign(plus_infinity<Real>(), x.low));
     if (x.low == 0 || std::min(x.high, other) <= support_.lower ||
         std::max(x.high, other) >= support_.upper) {
@@ -117,8 +118,8 @@ class PlainOutline {
     const Real share = magnitude(step) > epsilon<Real> * magnitude(gap)
                            ? std::log1p(x.low / gap) / std::log1p(step / gap)
                            : x.low / step;
-    const Real from = read_(x.high, reading);
-    const Real rise = read_(other, reading) - from;
+    const Real from = evaluate_(x.high, quantity);
+    const Real rise = evaluate_(other, quantity) - from;
     return is_finite(rise) ? from + share * rise : from;
   }
 
@@ -126,33 +127,35 @@ class PlainOutline {
     return side == Side::lower ? support_.lower : support_.upper;
   }
 
-  static Real outside(Side side, Quantity reading) noexcept {
-    return reading == tail_on(opposite(side)) ? 0 : -plus_infinity<Real>();
+  static Real outside(Side side, Quantity quantity) noexcept {
+    return quantity == tail_on(opposite(side)) ? 0 : -plus_infinity<Real>();
   }
 
-  [[nodiscard]] Real far_out(const Place<Real>& place, Quantity reading) const {
+  [[nodiscard]] Real far_out(const Place<Real>& place, Quantity quantity) const {
     const Side side = place.sign > 0 ? Side::upper : Side::lower;
     if (is_finite(end_on(side))) {
-      return outside(side, reading);
+      return outside(side, quantity);
     }
     constexpr Real edge = Place<Real>::edge;
-    return carried(place.sign * edge, Distance<Real>::of(edge), place.distance, side, reading);
+    return extrapolated(place.sign * edge, Distance<Real>::of(edge), place.distance, side,
+                        quantity);
   }
 
-  /// From x, which is `own` from the end on `side`, or from 0 if that end is infinite.
-  [[nodiscard]] Real carried(Real x, const Distance<Real>& own, const Distance<Real>& wanted,
-                             Side side, Quantity reading) const {
+  /// Extrapolates a power from x, which is at a distance `own` from the end on `side`, or from 0 if
+  /// that end is infinite.
+  [[nodiscard]] Real extrapolated(Real x, const Distance<Real>& own, const Distance<Real>& wanted,
+                                  Side side, Quantity quantity) const {
     const Real step = own.log_span_to(wanted);
-    const Real tail = read_(x, tail_on(side));
-    const Real density = read_(x, Quantity::density);
+    const Real tail = evaluate_(x, tail_on(side));
+    const Real density = evaluate_(x, Quantity::density);
     if (!is_finite(tail) || !is_finite(density) || (tail < -1e6 && magnitude(step) > 1e-6)) {
-      return outside(side, reading);
+      return outside(side, quantity);
     }
     const Real power = std::exp(own.log + density - tail) * (is_finite(end_on(side)) ? 1 : -1);
-    if (reading != tail_on(opposite(side))) {
-      return reading == Quantity::density ? density + (power - 1) * step : tail + power * step;
+    if (quantity != tail_on(opposite(side))) {
+      return quantity == Quantity::density ? density + (power - 1) * step : tail + power * step;
     }
-    const Real rest = read_(x, reading);
+    const Real rest = evaluate_(x, quantity);
     const Real change =
         rest > -30 ? -std::exp(tail - rest) * std::expm1(std::min(power * step, Real{1})) : 0;
     return rest + std::log1p(std::max(change, Real{-1}));
@@ -161,7 +164,7 @@ class PlainOutline {
   Interval<Real> support_;
   bool is_narrow_;
   bool is_resolved_;
-  std::function<Real(Real, Quantity)> read_;
+  std::function<Real(Real, Quantity)> evaluate_;
 };
 
 template <std::floating_point Real>
@@ -178,19 +181,19 @@ class AnyDistribution {
     marks_ = merge_breakpoints(lists);
   }
 
-  /// The log of the reading.
-  [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
+  /// The log of the quantity.
+  [[nodiscard]] Real at(const Place<Real>& place, Quantity quantity) const {
     if (parts_.size() == 1) {
-      return parts_[0].at(place, reading);
+      return parts_[0].at(place, quantity);
     }
     LogSum<Real> sum;
     for (const Part& part : parts_) {
-      sum.add(part.log_weight + part.at(place, reading));
+      sum.add(part.log_weight + part.at(place, quantity));
     }
     return sum.value();
   }
 
-  /// Throws, in the name of `context`, unless readings have about six digits.
+  /// Throws, in the name of `context`, unless values have about six digits.
   void require_resolved(std::string_view context) const {
     if (parts_.empty()) {
       refuse(context, "a distribution has been moved from, so assign to it before using it");
@@ -204,7 +207,7 @@ class AnyDistribution {
   }
 
   /// One for each component.
-  [[nodiscard]] const std::vector<Core<Real>>& cores() const noexcept { return cores_; }
+  [[nodiscard]] const std::vector<CentreAndWidth<Real>>& cores() const noexcept { return cores_; }
 
   /// An interval that leaves at most this much in each tail.
   [[nodiscard]] Interval<Real> within(Real tail) const noexcept {
@@ -216,24 +219,24 @@ class AnyDistribution {
   /// A median, or one of a component.
   [[nodiscard]] Real centre() const noexcept { return centre_; }
 
-  /// A few points that frame each peak, in rising order.
+  /// Breakpoints that bracket each mode, in increasing order.
   [[nodiscard]] const std::vector<Real>& marks() const noexcept { return marks_; }
 
  private:
   struct Part {
     Real log_weight;
-    PlainOutline<Real> outline;
-    std::optional<PlainOutline<Real>> mirror{};
+    AnyComponent<Real> component;
+    std::optional<AnyComponent<Real>> mirror{};
     Real upper = 0;
 
-    [[nodiscard]] Real at(const Place<Real>& place, Quantity reading) const {
+    [[nodiscard]] Real at(const Place<Real>& place, Quantity quantity) const {
       if (!mirror || place.is_far() || place.above(upper).high < -upper / 2) {
-        return outline.at(place, reading);
+        return component.at(place, quantity);
       }
       const Quantity other =
-          reading == Quantity::lower_tail ? Quantity::upper_tail : Quantity::lower_tail;
+          quantity == Quantity::lower_tail ? Quantity::upper_tail : Quantity::lower_tail;
       return mirror->at({upper - place.anchor, -place.sign, place.distance},
-                        reading == Quantity::density ? reading : other);
+                        quantity == Quantity::density ? quantity : other);
     }
   };
 
@@ -264,18 +267,20 @@ class AnyDistribution {
     }
     sort_distinct(marks);
     lists.push_back(std::move(marks));
-    const Core<Real> core = cores_.emplace_back(Core<Real>::of(d, centre_, bulk));
+    const CentreAndWidth<Real> core =
+        cores_.emplace_back(CentreAndWidth<Real>::of(d, centre_, bulk));
     Part& part = parts_.emplace_back(Part{log_weight, {d, own, core}});
-    bool is_resolved = part.outline.is_resolved();
+    bool is_resolved = part.component.is_resolved();
     if constexpr (requires { DistributionAccess::mirrored(d); }) {
       const auto image = DistributionAccess::mirrored(d);
       // Near the upper end a narrow distribution may have a wide mirror image.
-      const bool needs_image = part.outline.is_narrow() && centre_ > own.upper / 2;
-      part.mirror.emplace(
-          image, Interval<Real>{0, own.upper - own.lower},
-          needs_image ? Core<Real>::of(image, point_leaving<Real>(image, {Side::lower, Real{0.5}}),
-                                       central_interval<Real>(image, tails[0]))
-                      : core);
+      const bool needs_image = part.component.is_narrow() && centre_ > own.upper / 2;
+      part.mirror.emplace(image, Interval<Real>{0, own.upper - own.lower},
+                          needs_image
+                              ? CentreAndWidth<Real>::of(
+                                    image, point_leaving<Real>(image, {Side::lower, Real{0.5}}),
+                                    central_interval<Real>(image, tails[0]))
+                              : core);
       part.upper = own.upper;
       is_resolved = part.mirror->is_resolved();
     }
@@ -285,7 +290,7 @@ class AnyDistribution {
   std::vector<Part> parts_;
   std::vector<Real> marks_;
   std::array<Interval<Real>, tails.size()> spans_{};
-  std::vector<Core<Real>> cores_;
+  std::vector<CentreAndWidth<Real>> cores_;
   Real centre_ = 0;
   bool is_resolved_ = true;
 };

@@ -1,5 +1,5 @@
 /// \file
-/// Points so close together that a law's density does nothing unseen between them.
+/// Breakpoints of a density, close enough together to resolve each of its modes.
 #pragma once
 
 #include <cmath>
@@ -12,7 +12,7 @@
 
 namespace conjugate::detail {
 
-/// A law that may have several peaks, and so lists its own breakpoints.
+/// A distribution that may be multimodal, and so lists its own breakpoints.
 template <class D>
 concept ListsBreakpoints = requires(const D& d) { DistributionAccess::breakpoints(d); };
 
@@ -31,7 +31,7 @@ std::vector<Real> quantile_grid(const D& d) {
   return points;
 }
 
-/// In rising order.
+/// In increasing order.
 template <ContinuousDistribution D>
 std::vector<typename D::real_type> breakpoints_of(const D& d) {
   if constexpr (ListsBreakpoints<D>) {

@@ -1,6 +1,6 @@
 /// \file
-/// What the symmetric laws on angles share. The density repeats every turn. Tails, quantiles, draws
-/// and the variance refer to the one turn that is centred on the location.
+/// Symmetric circular distributions. The density has period 2π. Tails, quantiles, draws and the
+/// variance refer to the period that is centred on the location.
 #pragma once
 
 #include <algorithm>
@@ -37,7 +37,7 @@ struct Circular {
   [[nodiscard]] Tail<Real> tail(Real x) const {
     const Side side = x < location ? Side::lower : Side::upper;
     const auto offset = DoubleDouble<Real>::sum(x, -location);
-    // The sine of the rounded π is what the rounding left out.
+    // sin(π̂) = π − π̂, for the rounded value π̂.
     const DoubleDouble<Real> room =
         DoubleDouble<Real>{half_turn, std::sin(half_turn)} - (x < location ? -offset : offset);
     return x == location ? Tail<Real>{side, Real{0.5}}
@@ -76,8 +76,8 @@ struct Circular {
   }
 
  private:
-  /// Of an arc that leads away from the location. The density only falls along it, so
-  /// Gauss–Legendre panels suffice, each so short that it falls by at most e^12.
+  /// The log probability of an arc that leads away from the location. The density decreases along
+  /// it, so Gauss–Legendre panels suffice, each so short that it falls by at most e^12.
   [[nodiscard]] Real log_mass(Real from, Real length) const {
     const Real start = shape.log_density(from, 0);
     const auto log_share = [&](Real step) -> Real {

@@ -1,5 +1,5 @@
 /// \file
-/// The base of every law with a density on the line.
+/// The base of every distribution with a density on the real line.
 #pragma once
 
 #include <algorithm>
@@ -14,9 +14,9 @@
 
 namespace conjugate::detail {
 
-/// Rounding error would let a cdf dip between neighbouring numbers. So tails are worked out only on
-/// a grid, and joined by straight lines. A cell spans about 1e-10 of the law's own width, which is
-/// enough for the rise to exceed the rounding error, and too little for the line to be wrong.
+/// Rounding error could make a cdf decrease between adjacent numbers. So tails are computed on a
+/// grid, and interpolated linearly. A cell spans about 1e-10 of the distribution's width: the
+/// increment then exceeds the rounding error, and the interpolation error is negligible.
 template <std::floating_point Real>
 struct Grid {
   Real origin = 0;  // cells grow with the distance from here

@@ -1,8 +1,8 @@
 /// \file
-/// The base of the laws that share out a number of trials among categories.
+/// The base of the distributions that divide a fixed number of trials among categories.
 ///
-/// Each is the law of independent counts, given their total. That yields the entropy and the
-/// divergence from the marginals alone.
+/// Each is the distribution of independent counts, given their total. That yields the entropy and
+/// the divergence from the marginals alone.
 #pragma once
 
 #include <algorithm>
@@ -23,8 +23,8 @@
 namespace conjugate::detail {
 
 /// `Derived` has `trials()`, `size()`, `marginal(i)` and `wide_marginal(i)`. It also gives
-/// `independent(i)` and `total()`, the laws of those independent counts and of their sum, and
-/// `wide_log_pdf(counts)`.
+/// `independent(i)` and `total()`, the distributions of those independent counts and of their sum,
+/// and `wide_log_pdf(counts)`.
 template <class Derived, std::floating_point Real>
 class CountVector {
  public:
@@ -78,7 +78,7 @@ class CountVector {
 
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 
-  /// E[other.log_pdf(X)], for another law with the same trials, which must not be 0.
+  /// E[other.log_pdf(X)], for another distribution with the same trials, which must not be 0.
   [[nodiscard]] Wide<Real> mean_log_pdf(const Derived& other) const {
     Wide<Real> sum = -other.total().log_pdf(self().trials());
     for (std::int64_t i = 0; i < self().size(); ++i) {
@@ -117,7 +117,7 @@ class CountVector {
     return counts;
   }
 
-  /// Each category in turn takes a binomial share of the trials that are left.
+  /// The conditional method: each count is binomial, given those before it.
   template <RandomGenerator Generator, class Weights = Vector<Dependent<double, Real>>>
   value_type share_out(const Exactly<Weights>& weights, Generator& generator) const {
     Weights later = Weights::Zero(weights.size());

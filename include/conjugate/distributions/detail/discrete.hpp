@@ -1,5 +1,5 @@
 /// \file
-/// The base of every law on the whole numbers from 0 up.
+/// The base of every distribution on the non-negative integers.
 #pragma once
 
 #include <algorithm>
@@ -62,7 +62,7 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real, Kind>, Real,
   friend Base;
   friend Derived;
 
-  /// Counts reach the mathematics in this form, which is exact above 2^53 too.
+  /// Counts are passed in double-double, which is exact above 2^53 too.
   using Count = DoubleDouble<Wide<Real>>;
 
   constexpr Discrete() = default;
@@ -124,9 +124,9 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real, Kind>, Real,
                                 : at(k);
   }
 
-  /// In a law wider than 1e12, one count may add less to a tail than rounding takes from it. So, as
-  /// for a continuous law's `Grid`, tails are worked out this far apart and joined by straight
-  /// lines.
+  /// In a distribution wider than 1e12, the mass of one count may be below the rounding error of a
+  /// tail. So, as for a continuous distribution's `Grid`, tails are computed this far apart and
+  /// interpolated linearly.
   [[nodiscard]] std::int64_t grid_step(Count k) const {
     const Count first = Count::from_count(this->self().support().lower);
     const Wide<Real> room = std::min((k - first).high, room_above(k));
@@ -158,12 +158,13 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real, Kind>, Real,
   }
 };
 
-/// A law of the library whose mass function is smooth between the counts.
+/// A distribution of the library whose mass function is smooth between the counts.
 template <class D>
-concept SmoothCountLaw = std::derived_from<D, Discrete<D, typename D::real_type>>;
+concept SmoothCountDistribution = std::derived_from<D, Discrete<D, typename D::real_type>>;
 
 /// E[f(log p(K), K)] for K ~ p, and an f that is smooth between the counts.
-template <SmoothCountLaw P, class Function, std::floating_point Real = typename P::real_type>
+template <SmoothCountDistribution P, class Function,
+          std::floating_point Real = typename P::real_type>
 Real smooth_average(std::string_view context, const P& p, Function f) {
   using Count = DoubleDouble<Real>;
   const Interval<std::int64_t> support = p.support();
@@ -188,7 +189,7 @@ Real smooth_average(std::string_view context, const P& p, Function f) {
 }
 
 /// E[f(log p(K), log q(K))] for K ~ p, where q has mass wherever p has.
-template <SmoothCountLaw P, SmoothCountLaw Q, class Function,
+template <SmoothCountDistribution P, SmoothCountDistribution Q, class Function,
           std::floating_point Real = typename P::real_type>
 Real average_of_log_masses(std::string_view context, const P& p, const Q& q, Function f) {
   return smooth_average(context, p, [&](Real log_mass, DoubleDouble<Real> k) -> Real {

@@ -1,5 +1,5 @@
 /// \file
-/// The base of the laws on vectors whose density depends on (x − μ)′ A⁻¹ (x − μ) alone.
+/// The base of the distributions on vectors whose density depends on (x − μ)′ A⁻¹ (x − μ) alone.
 #pragma once
 
 #include <cmath>

@@ -131,7 +131,7 @@ std::optional<Square> read_symmetric(std::string_view context, const Given& give
 }
 
 /// The index of the first pivot that is no more than rounding error, or else the size. If a pivot
-/// has lost two digits, the work is done again with twice the digits.
+/// has lost two digits, the work is done again in double-double.
 template <class Square>
 std::int64_t factorize(Square& a) {
   using Real = typename Square::Scalar;
@@ -165,7 +165,7 @@ typename PositiveDefinite<Real, Size>::Square require_symmetric(std::string_view
   return *a;
 }
 
-/// The factor of a matrix that arithmetic has made.
+/// Checks the factorisation of a computed matrix.
 template <std::floating_point Real, int Size>
 PositiveDefinite<Real, Size> require_regular(std::string_view context,
                                              PositiveDefinite<Real, Size> a) {

@@ -1,5 +1,6 @@
 /// \file
-/// What the joint laws of a normal's mean and its variance, or its precision, have in common.
+/// What the joint distributions of a normal's mean and its variance, or its precision, have in
+/// common.
 #pragma once
 
 #include <array>

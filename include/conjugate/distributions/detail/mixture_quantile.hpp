@@ -29,7 +29,7 @@ Interval<Value> span_of(const M& mixture, Function interval_of) {
 }
 
 /// A number with the sign of cdf(x) − p, where the level is p or 1 − p. Each component gives its
-/// smaller tail, so the sign is right even in a valley where the cdf is flat to rounding.
+/// smaller tail, so the sign is right even between modes, where the cdf is flat to rounding.
 template <class M, std::floating_point Real>
 Real quantile_balance(const M& mixture, TailProbability<Real> level, typename M::value_type x) {
   LogSum<Real> surplus;

@@ -23,7 +23,7 @@ constexpr Status check_log_weight(Real x) noexcept {
   return is_nan(x) || (!is_finite(x) && x > 0) ? Status{x, "it must be finite or -inf"} : Status{};
 }
 
-/// Numbers that add up to 1, and their logs, which outlast an underflow.
+/// Numbers that add up to 1, and their logs, which do not underflow.
 template <std::floating_point Real>
 struct Shares {
   std::vector<Real> values;
@@ -92,7 +92,7 @@ struct Shares {
   }
 };
 
-/// The share that covers u, when they are laid end to end from 0 to 1.
+/// The quantile function of the index: the first whose cumulative weight exceeds u.
 template <std::floating_point Real>
 std::size_t index_at(const std::vector<Real>& shares, Wide<Real> u) noexcept {
   std::size_t chosen = 0;

@@ -1,7 +1,6 @@
 /// \file
-/// Exponential families, and the density proportional to exp(η · totals − count × A(η)) on their
-/// one or two natural parameters η. Its integrals come from quadrature, which for two parameters is
-/// nested.
+/// The density proportional to exp(η · totals − count × A(η)) on an exponential family's one or two
+/// natural parameters η. Its integrals come from quadrature, which for two parameters is nested.
 #pragma once
 
 #include <algorithm>
@@ -149,12 +148,12 @@ struct NaturalDensity {
   void for_each(Visit visit) const {
     const std::size_t i = outer();
     const auto marginal = [&](double x) -> double { return log_slice(*this, i, x); };
-    PeakRule{marginal, range(i), noise}.for_each([&](double x, double share) -> void {
+    SinhTrapezoidRule{marginal, range(i), noise}.for_each([&](double x, double share) -> void {
       if constexpr (size == 1) {
         visit(x, share);
       } else {
         const auto given = [&](double y) -> double { return (*this)(at(i, x, y)); };
-        PeakRule{given, range(1 - i), noise}.for_each(
+        SinhTrapezoidRule{given, range(1 - i), noise}.for_each(
             [&](double y, double part) -> void { visit(at(i, x, y), share * part); });
       }
     });
@@ -176,7 +175,7 @@ struct NaturalDensity {
     }
   }
 
-  /// Nothing if the density rises without end, or if rounding hides where it stops.
+  /// Nothing if the density has no maximum, or if rounding error hides it.
   [[nodiscard]] std::optional<Point> mode() const {
     const Point point = best_at(
         highest_point<double>([&](double x) -> double { return (*this)(best_at(x)); }, range(0)));

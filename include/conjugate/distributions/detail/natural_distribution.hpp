@@ -105,29 +105,31 @@ struct NaturalDistribution {
   }
 };
 
-/// The law of one parameter, with the members of access.hpp.
+/// The distribution of one parameter, with the members of access.hpp.
 template <NaturalFamily F>
 struct NaturalCoordinate {
-  const NaturalDistribution<F>* law;
+  const NaturalDistribution<F>* joint;
   std::size_t index;
 
-  [[nodiscard]] UnconstrainingTransform<double> range() const { return law->density.range(index); }
+  [[nodiscard]] UnconstrainingTransform<double> range() const {
+    return joint->density.range(index);
+  }
   [[nodiscard]] static Grid<double> grid(double x) noexcept { return {x}; }
 
   [[nodiscard]] double log_density(double x) const {
-    law->require_digits();
+    joint->require_digits();
     return noisy_log_density(x);
   }
 
   [[nodiscard]] Tail<double> tail(double x) const {
-    law->require_digits();
+    joint->require_digits();
     return noisy_tail(x);
   }
 
-  // Noise shifts a quantile, a mode or a draw by only a small share of a width that is itself tiny.
+  // Noise shifts a quantile, a mode or a draw by only a small fraction of the width.
 
   [[nodiscard]] double noisy_log_density(double x) const {
-    return law->density.log_slice(law->density, index, x) - law->log_normalizer;
+    return joint->density.log_slice(joint->density, index, x) - joint->log_normalizer;
   }
 
   [[nodiscard]] Tail<double> noisy_tail(double x) const {
@@ -135,11 +137,11 @@ struct NaturalCoordinate {
       const UnconstrainingTransform<double> part =
           side == Side::lower ? UnconstrainingTransform<double>{range().lower, x}
                               : UnconstrainingTransform<double>{x, range().upper};
-      return {
-          side, 1,
-          std::min(law->density.log_mass(law->density, index, part) - law->log_normalizer, 0.0)};
+      return {side, 1,
+              std::min(joint->density.log_mass(joint->density, index, part) - joint->log_normalizer,
+                       0.0)};
     };
-    const Tail<double> outer = on(x < part_of(law->mode, index) ? Side::lower : Side::upper);
+    const Tail<double> outer = on(x < part_of(joint->mode, index) ? Side::lower : Side::upper);
     return outer.mass(outer.side) < 0.7 ? outer : on(opposite(outer.side));
   }
 

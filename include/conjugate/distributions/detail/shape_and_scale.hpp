@@ -1,5 +1,5 @@
 /// \file
-/// The parameters of a law that has a shape and a scale, and no more.
+/// The parameters of a distribution that has a shape and a scale, and no more.
 #pragma once
 
 #include <concepts>

@@ -1,8 +1,8 @@
 /// \file
-/// A piecewise polynomial copy of a continuous mixture, for the searches for modes and intervals.
-/// Those evaluate it at a number of points that grows with the number K of components, so direct
-/// sums would cost K². Here the line is halved recursively, and each component joins the polynomial
-/// of the largest cells on which it is smooth, which costs K log K in all.
+/// A piecewise Chebyshev interpolant of a continuous mixture, for the searches for modes and
+/// intervals. Those evaluate it at a number of points that grows with the number K of components,
+/// so direct sums would cost K². Here the line is halved recursively, and each component joins the
+/// polynomial of the largest cells on which it is smooth, which costs K log K in all.
 #pragma once
 
 #include <algorithm>
@@ -124,8 +124,8 @@ class TabulatedMixture {
                            std::max<Real>(Real{1e-12}, 64 * epsilon<Own>)});
   }
 
-  /// Cells are halved at the middle landmark. Between two breakpoints they are halved further only
-  /// to spare many direct terms, as in tails that are powers.
+  /// Cells are split at their middle breakpoint. Between two breakpoints they are bisected only to
+  /// avoid many directly summed terms, as in tails that are powers.
   void tabulate() {
     std::vector<Cell> pending{{support_, std::vector<std::size_t>(components_.size())}};
     std::iota(pending[0].rough.begin(), pending[0].rough.end(), std::size_t{0});
@@ -167,7 +167,7 @@ class TabulatedMixture {
       return;
     }
     const Interval<Real> range = cell.range;
-    // Rounding a node moves it by this share of the cell.
+    // Rounding a node moves it by this fraction of the cell.
     const Real rounding = epsilon<Real> * std::max(-range.lower, range.upper) / cell.width();
     Values sum = sample(cell, range);
     std::erase_if(cell.rough, [&](std::size_t k) -> bool {

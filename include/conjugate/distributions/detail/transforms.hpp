@@ -1,6 +1,6 @@
 /// \file
-/// Laws that are transforms of another, and share its code. A distribution's `transform()` returns
-/// one of these, which then supplies the members of access.hpp.
+/// Distributions that are transforms of another, and share its code. A distribution's `transform()`
+/// returns one of these, which then supplies the members of access.hpp.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +21,7 @@ Real log_power_at_zero(Real power, Real coefficient) noexcept {
   return power == 0 ? std::log(coefficient) : -power * plus_infinity<Real>();
 }
 
-/// y = log x − centre. The log has twice the usual digits, as a narrow law needs.
+/// y = log x − centre. The log is in double-double, as a narrow distribution needs.
 template <std::floating_point Real>
 struct LogMap {
   Real centre;
@@ -71,7 +71,7 @@ struct PowerMap {
 
   [[nodiscard]] Real forward(Real x) const noexcept {
     const Real z = x / scale;
-    // The power would magnify the rounding of z, so that is put back.
+    // The power would magnify the rounding of z, so that is corrected for.
     return in_normal_range(z) && power < Real{1e15}
                ? std::pow(z, power) * std::exp(power * (fused(-z, scale, x) / x))
                : std::exp(log_forward(x));
@@ -120,7 +120,7 @@ struct LogOnePlusPowerMap {
   }
 };
 
-/// The law of X > 0, where a monotone `map` of X follows `base`.
+/// The distribution of X > 0, where a monotone `map` of X follows `base`.
 template <class Base, class Map, std::floating_point Real = typename Base::real_type>
 struct Mapped {
   Base base;
@@ -165,7 +165,7 @@ struct Mapped {
   }
 };
 
-/// The law of |X|, where X follows a `base` that is symmetric about 0.
+/// The distribution of |X|, where X follows a `base` that is symmetric about 0.
 template <class Base, std::floating_point Real = typename Base::real_type>
 struct Folded {
   Base base;
@@ -192,7 +192,7 @@ struct Folded {
   }
 };
 
-/// The law that is symmetric about `centre`, at a distance that follows `base`.
+/// The distribution that is symmetric about `centre`, at a distance that follows `base`.
 template <class Base, std::floating_point Real = typename Base::real_type>
 struct TwoSided {
   Base base;

@@ -1,5 +1,5 @@
 /// \file
-/// The members that every law on numbers has, whether continuous or discrete.
+/// The members that every univariate distribution has, whether continuous or discrete.
 #pragma once
 
 #include <cmath>
@@ -27,7 +27,7 @@ constexpr Status check_point(T x) noexcept {
   return is_nan(x) ? Status{x, "it must be a number"} : Status{};
 }
 
-/// Throws for a moment or a mode that the law does not have.
+/// Throws for a moment or a mode that the distribution does not have.
 [[noreturn, gnu::cold]] inline void fail_undefined(std::string_view context, const char* reason) {
   fail(ErrorKind::domain, std::string{context} + ": " + reason);
 }
@@ -73,7 +73,7 @@ class Univariate {
     return static_cast<Real>(kind().measure(require_point(x), Side::lower, &WideTail::mass));
   }
 
-  /// P(X > x), to its own last digits however small it is.
+  /// P(X > x), to full relative precision however small it is.
   template <Number T>
   [[nodiscard]] Real sf(T x) const {
     return static_cast<Real>(kind().measure(require_point(x), Side::upper, &WideTail::mass));

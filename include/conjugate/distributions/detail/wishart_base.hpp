@@ -13,7 +13,7 @@
 
 namespace conjugate::detail {
 
-/// What the two share. The `Wishart` law of the matrix or of its inverse carries the mathematics.
+/// Both are computed from the Wishart distribution of the matrix, or of its inverse if `Inverted`.
 template <class Derived, std::floating_point Real, int Size, bool Inverted>
 class WishartBase {
  public:
@@ -42,8 +42,9 @@ class WishartBase {
   }
 
   [[nodiscard]] Real entropy() const {
-    return static_cast<Real>(law().entropy() -
-                             (Inverted ? (dimension() + 1) * law().mean_log_determinant() : 0));
+    return static_cast<Real>(
+        bartlett().entropy() -
+        (Inverted ? (dimension() + 1) * bartlett().mean_log_determinant() : 0));
   }
 
   template <RandomGenerator Generator>
@@ -55,7 +56,7 @@ class WishartBase {
   /// KL(p ‖ q), which inverting does not change.
   friend Real kl_divergence(const Derived& p, const Derived& q) {
     require_same_size("kl_divergence", q.size(), p.size());
-    return static_cast<Real>(p.law().divergence_to(q.law()));
+    return static_cast<Real>(p.bartlett().divergence_to(q.bartlett()));
   }
 
  private:
@@ -75,18 +76,21 @@ class WishartBase {
 
   [[nodiscard]] const Factor& factor() const { return *scale_; }
   [[nodiscard]] Wider dimension() const { return static_cast<Wider>(size()); }
-  [[nodiscard]] BartlettDecomposition<Wider, Size> law() const { return {dof_, flipped(*scale_)}; }
+  [[nodiscard]] BartlettDecomposition<Wider, Size> bartlett() const {
+    return {dof_, flipped(*scale_)};
+  }
   [[nodiscard]] value_type scale_times(Wider multiple) const {
     return (scale_->matrix() * multiple).template cast<Real>();
   }
 
   [[nodiscard]] Wider log_density(const Factor& x) const {
-    return law().log_density(flipped(x)) - (Inverted ? (dimension() + 1) * x.log_determinant() : 0);
+    return bartlett().log_density(flipped(x)) -
+           (Inverted ? (dimension() + 1) * x.log_determinant() : 0);
   }
 
   template <class Source>
   Factor draw(Source& source) const {
-    return flipped(law().draw(source));
+    return flipped(bartlett().draw(source));
   }
 
   /// The matrix of a Sⱼₖ² + b SⱼⱼSₖₖ.

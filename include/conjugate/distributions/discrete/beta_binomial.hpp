@@ -90,7 +90,7 @@ class BetaBinomial : public detail::Discrete<BetaBinomial<Real>, Real> {
     return detail::binomial_variate(source, trials_, p, q);
   }
 
-  [[nodiscard]] detail::simd::BetaBinomialForm vector_form() const {
+  [[nodiscard]] detail::simd::BetaBinomialForm simd_form() const {
     const Wide constant =
         detail::LogitBetaDistribution<Wide>{alpha_, beta_}.log_peak() -
         detail::log_gamma_remainder(total() + n().high) + detail::factorial_remainder(n().high) -

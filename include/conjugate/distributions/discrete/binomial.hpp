@@ -66,8 +66,8 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
     if (const auto sum = detail::short_sum_tail<Wide>(k.high, n().high, ratio)) {
       return *sum;
     }
-    const detail::LogitBetaDistribution<Wide> law{k + 1, n() - k};
-    return detail::Tails{name, law}.at(law.at(probability_)).flipped();
+    const detail::LogitBetaDistribution<Wide> logit_beta{k + 1, n() - k};
+    return detail::Tails{name, logit_beta}.at(logit_beta.at(probability_)).flipped();
   }
 
   template <class Source>
@@ -76,7 +76,7 @@ class Binomial : public detail::Discrete<Binomial<Real>, Real> {
                                     static_cast<double>(1 - Wide{probability_}));
   }
 
-  [[nodiscard]] detail::simd::BinomialForm vector_form() const {
+  [[nodiscard]] detail::simd::BinomialForm simd_form() const {
     const Wide constant = detail::factorial_remainder(n().high) - detail::log_two_pi<Wide> -
                           std::log(n().high * n().high * probability_ * (1 - probability_)) / 2;
     return {{detail::simd::are_moderate(probability_, 1 - probability_) && n().high < Wide{0x1p52},

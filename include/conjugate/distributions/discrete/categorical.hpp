@@ -105,7 +105,7 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real, detail::Mas
       detail::refuse(name, "there must be at least one category");
     }
     const auto total = detail::require_positive<Wide>(name, "the sum", sum.value());
-    // A law's own probabilities give that very law again, so all else is derived from them.
+    // Normalised probabilities are kept as they are, so that rebuilding from them is exact.
     const bool is_scaled = detail::magnitude(total - 1) <= 2 * detail::epsilon<Real>;
     Table table{std::vector<Real>(given.size()), given, given, total};
     detail::DoubleDouble<Wide> below;

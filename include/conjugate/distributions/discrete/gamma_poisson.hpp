@@ -1,6 +1,7 @@
 /// \file
-/// GammaPoisson(a, rate b): a Poisson count whose mean is Gamma(a, rate b). It is the negative
-/// binomial with a successes of probability p = b/(1 + b), kept as a rate so that no p rounds to 1.
+/// GammaPoisson(a, rate b): the mass Γ(a + k)/(Γ(a) k!) bᵃ/(1 + b)^(a + k) at each count k. It is a
+/// Poisson whose mean is Gamma(a, rate b), or a negative binomial with p = b/(1 + b). The rate is
+/// stored, since p may round to 1.
 #pragma once
 
 #include <array>
@@ -59,8 +60,8 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
 
   /// P(K ≤ k) is the cdf of Beta(a, k + 1) at p.
   [[nodiscard]] detail::Tail<Wide> tail(Count k) const {
-    const detail::LogitBetaDistribution<Wide> law{shape_, k + 1};
-    return detail::Tails{name, law}.at(law.at_odds(rate_, 1));
+    const detail::LogitBetaDistribution<Wide> logit_beta{shape_, k + 1};
+    return detail::Tails{name, logit_beta}.at(logit_beta.at_odds(rate_, 1));
   }
 
   [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {
@@ -73,7 +74,7 @@ class GammaPoisson : public detail::Discrete<GammaPoisson<Real>, Real> {
     return detail::poisson_variate(name, source, mean);
   }
 
-  [[nodiscard]] detail::simd::GammaPoissonForm vector_form() const {
+  [[nodiscard]] detail::simd::GammaPoissonForm simd_form() const {
     const Wide constant = -detail::log_gamma_remainder<Wide>(shape_) -
                           detail::log_ratio<Wide>(shape_, rate_) - std::log1p(Wide{rate_}) / 2;
     return {{detail::simd::are_moderate(shape_, rate_), constant}, shape_, rate_};

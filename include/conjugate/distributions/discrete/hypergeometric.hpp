@@ -133,9 +133,10 @@ class Hypergeometric : public detail::Discrete<Hypergeometric<Real>, Real> {
     const auto log_mass = [&](std::int64_t k) -> double {
       return static_cast<double>(log_density(exact(first + k)));
     };
-    return first + detail::draw_by_ratio(source, mode() - first, support().upper - first,
-                                         static_cast<double>((exact_mean() - exact(mode())).high),
-                                         static_cast<double>(variance()), log_mass);
+    return first + detail::draw_by_ratio_of_uniforms(
+                       source, mode() - first, support().upper - first,
+                       static_cast<double>((exact_mean() - exact(mode())).high),
+                       static_cast<double>(variance()), log_mass);
   }
 
   std::int64_t population_;

@@ -1,7 +1,7 @@
 /// \file
 /// NegativeBinomial(r, p): the failures before success number r, in trials that succeed with
 /// probability p. The mass at k is Γ(r + k)/(Γ(r) k!) pʳ (1 − p)ᵏ. With r = 1 it is the geometric
-/// law, from 0.
+/// distribution, from 0.
 #pragma once
 
 #include <array>
@@ -88,8 +88,8 @@ class NegativeBinomial : public detail::Discrete<NegativeBinomial<Real>, Real> {
                                               Count{successes_ - 1})
           .flipped();
     }
-    const detail::LogitBetaDistribution<Wide> law{successes_, k + 1};
-    return detail::Tails{name, law}.at(law.at(probability_));
+    const detail::LogitBetaDistribution<Wide> logit_beta{successes_, k + 1};
+    return detail::Tails{name, logit_beta}.at(logit_beta.at(probability_));
   }
 
   [[nodiscard]] std::array<double, 1> gamma_shapes() const noexcept {

@@ -44,8 +44,8 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
 
   /// K ≤ k exactly when the time of event k + 1, which is Gamma(k + 1), exceeds μ.
   [[nodiscard]] detail::Tail<Wide> tail(Count k) const {
-    const detail::LogGammaDistribution<Wide> law{k + 1};
-    return detail::Tails{name, law}.at(law.at_product(1, mean_)).flipped();
+    const detail::LogGammaDistribution<Wide> log_of_gamma{k + 1};
+    return detail::Tails{name, log_of_gamma}.at(log_of_gamma.at_product(1, mean_)).flipped();
   }
 
   template <class Source>
@@ -53,7 +53,7 @@ class Poisson : public detail::Discrete<Poisson<Real>, Real> {
     return detail::poisson_variate(name, source, static_cast<double>(mean_));
   }
 
-  [[nodiscard]] detail::simd::PoissonForm vector_form() const {
+  [[nodiscard]] detail::simd::PoissonForm simd_form() const {
     return {{detail::simd::are_moderate(mean_),
              -(detail::log_two_pi<Wide> + std::log(Wide{mean_})) / 2},
             mean_};

@@ -1,5 +1,5 @@
 /// \file
-/// A distribution on a few whole numbers, which may be far apart.
+/// SparseCategorical(values, Categorical(p)): the count `values[i]` with probability pᵢ.
 #pragma once
 
 #include <algorithm>
@@ -21,8 +21,7 @@ class SparseCategorical
  public:
   static constexpr std::string_view name = "SparseCategorical";
 
-  /// The values are counts in rising order, and `places` is the distribution of the place among
-  /// them.
+  /// The values are counts in increasing order, and `places` is the distribution of the index.
   SparseCategorical(std::vector<std::int64_t> values, Categorical<Real> places)
       : values_{std::move(values)}, places_{std::move(places)} {
     detail::check_size("the number of values", std::ssize(*values_), places_.size()).require(name);

@@ -1,5 +1,5 @@
 /// \file
-/// Dirichlet(α₀, …, α_{K−1}): the density Π xᵢ^(αᵢ − 1)/B(α) on shares xᵢ that add up to 1.
+/// Dirichlet(α₀, …, α_{K−1}): the density Π xᵢ^(αᵢ − 1)/B(α) on the simplex, Σ xᵢ = 1.
 #pragma once
 
 #include <algorithm>
@@ -65,14 +65,14 @@ class Dirichlet {
   /// Σ αᵢ.
   [[nodiscard]] Real concentration() const noexcept { return static_cast<Real>(total_.high); }
 
-  /// The law of one share.
+  /// The distribution of one coordinate.
   template <std::integral Index>
   [[nodiscard]] Beta<Real> marginal(Index index) const {
     const std::int64_t i = detail::require_index(name, index, size());
     return {alpha()[i], others(i)};
   }
 
-  /// It is −∞ unless the shares add up to 1, but for rounding.
+  /// It is −∞ unless the coordinates add up to 1, but for rounding.
   template <NumberRange Point = std::initializer_list<Real>>
   [[nodiscard]] Real log_pdf(Point&& point) const {
     detail::Vector<Wide> shares(size());
@@ -103,7 +103,7 @@ class Dirichlet {
     return detail::share_covariance<Real>(mean(), 1 / (concentration() + 1), variance());
   }
 
-  /// A share whose α is at most 1 is 0 there. It throws if that is so of all.
+  /// A coordinate whose α is at most 1 is 0 there. It throws if that is so of all.
   [[nodiscard]] value_type mode() const {
     const value_type excess = (alpha_->array() - 1).max(0);
     if (excess.sum() == 0) {
@@ -123,7 +123,7 @@ class Dirichlet {
     return (sizes / sizes.sum()).template cast<Real>();
   }
 
-  /// The logs of the shares of one draw, which stay finite where tiny α round the shares to 0.
+  /// The logs of the coordinates of one draw, which stay finite where a tiny α rounds one to 0.
   template <RandomGenerator Generator>
   value_type sample_log(Generator& generator) const {
     detail::Vector<Wide> logs =

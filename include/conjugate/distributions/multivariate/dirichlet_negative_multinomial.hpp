@@ -1,7 +1,8 @@
 /// \file
-/// DirichletNegativeMultinomial(r, α): the counts k of categories 1 to K − 1 before category 0 has
-/// come r times, in trials whose probabilities are Dirichlet(α). The mass is Γ(r + Σkᵢ)/(Γ(r) Π
-/// kᵢ!) × B(α + (r, k))/B(α).
+/// DirichletNegativeMultinomial(r, α): the counts k of categories 1 to K − 1 before the rth
+/// occurrence of category 0, in trials whose probabilities are Dirichlet(α). The mass is
+///
+///     Γ(r + Σ kᵢ)/(Γ(r) Π kᵢ!) × B(α + (r, k))/B(α).
 #pragma once
 
 #include <concepts>
@@ -10,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include <conjugate/distributions/detail/waiting_counts.hpp>
+#include <conjugate/distributions/detail/inverse_sampled_counts.hpp>
 #include <conjugate/distributions/discrete/beta_negative_binomial.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
 
@@ -18,8 +19,8 @@ namespace conjugate {
 
 template <std::floating_point Real = double>
 class DirichletNegativeMultinomial
-    : public detail::WaitingCounts<DirichletNegativeMultinomial<Real>, Real> {
-  using Base = detail::WaitingCounts<DirichletNegativeMultinomial, Real>;
+    : public detail::InverseSampledCounts<DirichletNegativeMultinomial<Real>, Real> {
+  using Base = detail::InverseSampledCounts<DirichletNegativeMultinomial, Real>;
   using Shapes = typename Dirichlet<Real>::value_type;
 
  public:

@@ -1,5 +1,5 @@
 /// \file
-/// DirichletRows(α): a law on the transition matrix of a Markov chain. Row i holds the
+/// DirichletRows(α): a distribution on the transition matrix of a Markov chain. Row i holds the
 /// probabilities of the states that follow state i. The rows are independent, and each is
 /// Dirichlet(row i of α).
 #pragma once

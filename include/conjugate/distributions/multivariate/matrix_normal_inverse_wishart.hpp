@@ -1,7 +1,8 @@
 /// \file
-/// MatrixNormalInverseWishart(M, covariance V, InverseWishart(ν, Ψ)): a law on the coefficients B
-/// and the noise covariance Σ of a regression with several outputs. B has a row for each input and
-/// a column for each output. Given Σ it is normal about M, with Cov(Bᵢₖ, Bⱼₗ) = Vᵢⱼ Σₖₗ.
+/// MatrixNormalInverseWishart(M, covariance V, InverseWishart(ν, Ψ)): a distribution on the
+/// coefficients B and the noise covariance Σ of a regression with several outputs. B has a row for
+/// each input and a column for each output. Given Σ it is normal about M, with
+/// Cov(Bᵢₖ, Bⱼₗ) = Vᵢⱼ Σₖₗ.
 ///
 /// With one output it is a MultivariateNormalInverseGamma, and with one constant input a
 /// NormalInverseWishart. Both take their mathematics from here.
@@ -86,7 +87,7 @@ class MatrixNormalInverseWishart {
   }
   [[nodiscard]] InverseWishart<Real, Outputs> covariance_marginal() const&& { return noise_; }
 
-  /// The law of the coefficients of one output.
+  /// The distribution of the coefficients of one output.
   template <std::integral Index>
   [[nodiscard]] MultivariateStudentT<Real, Inputs> coefficient_marginal(Index output) const {
     const std::int64_t k = detail::require_index(name, output, outputs());
@@ -94,13 +95,13 @@ class MatrixNormalInverseWishart {
             covariance_->scaled(Access::factor(noise_).diagonal(k) / student_dof())};
   }
 
-  /// The law of B′x: the mean of the outputs at a row x of inputs.
+  /// The distribution of B′x: the mean of the outputs at a row x of inputs.
   template <detail::VectorLike Row>
   [[nodiscard]] MultivariateStudentT<Real, Outputs> mean_at(Row&& row) const {
     return student_at(detail::read_vector<Wide, Inputs>(name, row, inputs()), 0);
   }
 
-  /// The law of the outputs themselves, noise included.
+  /// The distribution of the outputs themselves, noise included.
   template <detail::VectorLike Row>
   [[nodiscard]] MultivariateStudentT<Real, Outputs> outcome_at(Row&& row) const {
     return student_at(detail::read_vector<Wide, Inputs>(name, row, inputs()), 1);

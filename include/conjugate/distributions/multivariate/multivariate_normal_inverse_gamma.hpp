@@ -1,6 +1,6 @@
 /// \file
-/// MultivariateNormalInverseGamma(m, covariance V, InverseGamma(a, b)): a law on the coefficients
-/// and the noise variance σ² of a linear regression. Given σ², the coefficients are
+/// MultivariateNormalInverseGamma(m, covariance V, InverseGamma(a, b)): a distribution on the
+/// coefficients and the noise variance σ² of a linear regression. Given σ², the coefficients are
 /// MultivariateNormal(m, σ²V).
 #pragma once
 
@@ -71,7 +71,8 @@ class MultivariateNormalInverseGamma {
   }
   [[nodiscard]] InverseGamma<Real> variance_marginal() const noexcept { return variance_; }
 
-  /// The law of the regression line at a row of predictors. The predictive adds the noise to it.
+  /// The distribution of the regression line at a row of predictors. The predictive adds the noise
+  /// to it.
   template <detail::VectorLike Row>
   [[nodiscard]] StudentT<Real> mean_at(Row&& row) const {
     return general().mean_at(row).marginal(0);

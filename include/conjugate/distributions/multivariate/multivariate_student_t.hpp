@@ -1,7 +1,10 @@
 /// \file
-/// MultivariateStudentT(ν, location μ, scale S): a MultivariateNormal(μ, S/λ) for λ ~ Gamma(ν/2,
-/// rate ν/2). The scale matrix is not the covariance, which is Sν/(ν − 2). In one dimension it is
-/// the square of a StudentT's scale.
+/// MultivariateStudentT(ν, location μ, scale S): in d dimensions, the density proportional to
+///
+///     (1 + (x − μ)′ S⁻¹ (x − μ)/ν)^(−(ν + d)/2).
+///
+/// The scale matrix is not the covariance, which is Sν/(ν − 2). In one dimension it is the square
+/// of a StudentT's scale.
 #pragma once
 
 #include <cmath>

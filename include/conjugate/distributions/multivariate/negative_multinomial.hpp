@@ -1,6 +1,6 @@
 /// \file
-/// NegativeMultinomial(r, p): the counts k of categories 1 to K − 1 before category 0 has come r
-/// times. The mass is Γ(r + Σkᵢ)/Γ(r) × p₀ʳ Π pᵢ^kᵢ/kᵢ!.
+/// NegativeMultinomial(r, p): the counts k of categories 1 to K − 1 before the rth occurrence of
+/// category 0. The mass is Γ(r + Σkᵢ)/Γ(r) × p₀ʳ Π pᵢ^kᵢ/kᵢ!.
 #pragma once
 
 #include <cmath>
@@ -11,15 +11,15 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
-#include <conjugate/distributions/detail/waiting_counts.hpp>
+#include <conjugate/distributions/detail/inverse_sampled_counts.hpp>
 #include <conjugate/distributions/discrete/categorical.hpp>
 #include <conjugate/distributions/discrete/negative_binomial.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class NegativeMultinomial : public detail::WaitingCounts<NegativeMultinomial<Real>, Real> {
-  using Base = detail::WaitingCounts<NegativeMultinomial, Real>;
+class NegativeMultinomial : public detail::InverseSampledCounts<NegativeMultinomial<Real>, Real> {
+  using Base = detail::InverseSampledCounts<NegativeMultinomial, Real>;
 
  public:
   static constexpr std::string_view name = "NegativeMultinomial";

@@ -1,7 +1,8 @@
 /// \file
-/// NormalGamma(μ, κ, Gamma(a, b)): a law on the mean and the precision of a normal. The precision
-/// is Gamma(a, rate b), and given it the mean is Normal(μ, precision × κ). It is the
-/// NormalInverseGamma with the same four numbers, seen through the reciprocal of the variance.
+/// NormalGamma(μ, κ, Gamma(a, b)): a distribution on the mean and the precision of a normal. The
+/// precision is Gamma(a, rate b), and given it the mean is normal about μ with κ times that
+/// precision. It is the NormalInverseGamma with the same four numbers, parameterised by the
+/// precision.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,7 @@ class NormalGamma : public detail::MeanAndSpread<NormalGamma<Real>, Real> {
   constexpr NormalGamma(M location, K kappa, const Gamma<P>& precision)
       : Base{location, kappa}, precision_{precision} {}
 
-  /// From the law of the variance, such as `scaled_inverse_chi_squared` gives.
+  /// From the distribution of the variance, such as `scaled_inverse_chi_squared` gives.
   template <Number M, Number K, std::floating_point P>
   constexpr NormalGamma(M location, K kappa, const InverseGamma<P>& variance)
       : NormalGamma{location, kappa, Gamma<P>{variance.shape(), Rate{variance.scale()}}} {}
@@ -45,7 +46,7 @@ class NormalGamma : public detail::MeanAndSpread<NormalGamma<Real>, Real> {
     return {location_, kappa_, precision_};
   }
 
-  /// The same belief, about the mean and the variance.
+  /// The same distribution, on the mean and the variance.
   [[nodiscard]] constexpr NormalInverseGamma<Real> on_variance() const {
     return {location_, kappa_, variance_marginal()};
   }

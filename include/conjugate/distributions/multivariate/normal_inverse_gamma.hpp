@@ -1,7 +1,7 @@
 /// \file
-/// NormalInverseGamma(μ, κ, InverseGamma(a, b)): a law on the mean and the variance of a normal.
-/// The variance is InverseGamma(a, b), and given it the mean is Normal(μ, variance/κ). So κ is the
-/// number of observations that μ is worth.
+/// NormalInverseGamma(μ, κ, InverseGamma(a, b)): a distribution on the mean and the variance of a
+/// normal. The variance is InverseGamma(a, b), and given it the mean is Normal(μ, variance/κ). So κ
+/// is the prior sample size of μ.
 #pragma once
 
 #include <cmath>

@@ -1,6 +1,6 @@
 /// \file
-/// NormalInverseWishart(μ, κ, InverseWishart(ν, Ψ)): a law on the mean and the covariance of a
-/// vector normal. Given the covariance Σ, the mean is MultivariateNormal(μ, Σ/κ).
+/// NormalInverseWishart(μ, κ, InverseWishart(ν, Ψ)): a distribution on the mean and the covariance
+/// of a multivariate normal. Given the covariance Σ, the mean is MultivariateNormal(μ, Σ/κ).
 #pragma once
 
 #include <array>

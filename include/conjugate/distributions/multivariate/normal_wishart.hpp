@@ -1,7 +1,7 @@
 /// \file
-/// NormalWishart(μ, κ, Wishart(ν, S)): a law on the mean and the precision matrix of a vector
-/// normal. Given the precision Λ, the mean is normal about μ with precision κΛ. It is the
-/// NormalInverseWishart with the scale S⁻¹, seen through the inverse of the covariance.
+/// NormalWishart(μ, κ, Wishart(ν, S)): a distribution on the mean and the precision matrix of a
+/// multivariate normal. Given the precision Λ, the mean is normal about μ with precision κΛ. It is
+/// the NormalInverseWishart with the scale S⁻¹, parameterised by the precision.
 #pragma once
 
 #include <cmath>
@@ -56,7 +56,7 @@ class NormalWishart {
     return {*location_, kappa_, precision_};
   }
 
-  /// The same belief, about the mean and the covariance.
+  /// The same distribution, on the mean and the covariance.
   [[nodiscard]] NormalInverseWishart<Real, Size> on_covariance() const {
     return {*location_, kappa_, precision_.inverse()};
   }

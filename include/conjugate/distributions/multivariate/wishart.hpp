@@ -1,7 +1,11 @@
 /// \file
-/// Wishart(ν, scale S): the law of the scatter of ν draws from MultivariateNormal(0, S), with mean
-/// νS. It is the prior of a precision matrix. InverseWishart(ν, scale Ψ) is the law of its inverse,
-/// for Ψ = S⁻¹, and the prior of a covariance. Both need ν > d − 1.
+/// Wishart(ν, scale S) and InverseWishart(ν, scale Ψ): on positive definite d × d matrices X, for
+/// ν > d − 1, the densities proportional to
+///
+///     det(X)^((ν − d − 1)/2) exp(−tr(S⁻¹X)/2)   and   det(X)^(−(ν + d + 1)/2) exp(−tr(ΨX⁻¹)/2).
+///
+/// The first has mean νS, and is the prior of a precision matrix. The second is the distribution of
+/// its inverse, for Ψ = S⁻¹, and is the prior of a covariance.
 #pragma once
 
 #include <concepts>
@@ -40,12 +44,12 @@ class Wishart : public detail::WishartBase<Wishart<Real, Size>, Real, Size, fals
       : Base{other.dof(),
              detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
 
-  /// The law of the inverse matrix.
+  /// The distribution of the inverse matrix.
   [[nodiscard]] InverseWishart<Real, Size> inverse() const {
     return {this->dof_, this->scale_->inverse()};
   }
 
-  /// The law of one entry of the diagonal.
+  /// The distribution of one entry of the diagonal.
   template <std::integral Index>
   [[nodiscard]] Gamma<Real> marginal(Index index) const {
     return {this->dof_ / 2,
@@ -90,12 +94,12 @@ class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Re
       : Base{other.dof(),
              detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
 
-  /// The law of the inverse matrix.
+  /// The distribution of the inverse matrix.
   [[nodiscard]] Wishart<Real, Size> inverse() const {
     return {this->dof_, this->scale_->inverse()};
   }
 
-  /// The law of one entry of the diagonal.
+  /// The distribution of one entry of the diagonal.
   template <std::integral Index>
   [[nodiscard]] InverseGamma<Real> marginal(Index index) const {
     return {(excess() + 1) / 2,

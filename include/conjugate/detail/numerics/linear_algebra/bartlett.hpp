@@ -1,7 +1,7 @@
 /// \file
-/// The Wishart law through Bartlett's decomposition. If X = U′DU is Wishart(ν, S), its pivots are
-/// independent Gammas of shapes (ν − j)/2, and given them the entries of U are normal. Densities
-/// built that way do not cancel at a large ν.
+/// The Wishart distribution by Bartlett's decomposition. If X = U′DU is Wishart(ν, S), its pivots
+/// are independent Gammas of shapes (ν − j)/2, and given them the entries of U are normal.
+/// Densities built that way do not cancel at a large ν.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +23,7 @@ Real covariance_divergence(const PositiveDefinite<Real, Size>& a,
                            const PositiveDefinite<Real, Size>& b) {
   const PositiveDefinite<Real, Size> own = a.upright();
   const PositiveDefinite<Real, Size> other = b.upright();
-  Real sum = own.shear_from(other);
+  Real sum = own.off_diagonal_trace(other);
   for (std::int64_t j = 0; j < own.size(); ++j) {
     sum += rate_divergence(other.pivot(j), own.pivot(j));
   }
@@ -45,7 +45,7 @@ struct BartlettDecomposition {
   [[nodiscard]] Real log_density(const Factor& point) const {
     const Factor x = point.upright();
     const Factor s = scale.upright();
-    Real sum = -x.shear_from(s) / 2;
+    Real sum = -x.off_diagonal_trace(s) / 2;
     for (std::int64_t j = 0; j < size(); ++j) {
       sum += gamma_log_density<Real>(shape(j), Real{0.5} / DoubleDouble<Real>{s.pivot(j)},
                                      x.pivot(j)) -
@@ -78,7 +78,7 @@ struct BartlettDecomposition {
   [[nodiscard]] Real divergence_to(const BartlettDecomposition& q) const {
     const Factor own = scale.upright();
     const Factor other = q.scale.upright();
-    Real sum = dof / 2 * own.shear_from(other);
+    Real sum = dof / 2 * own.off_diagonal_trace(other);
     for (std::int64_t j = 0; j < size(); ++j) {
       sum += gamma_divergence<Real>(shape(j), other.pivot(j), q.shape(j), own.pivot(j)) +
              static_cast<Real>(j) / 2 * rate_divergence(other.pivot(j), own.pivot(j));
@@ -86,8 +86,8 @@ struct BartlettDecomposition {
     return sum;
   }
 
-  /// With R the upper root of the scale, the draw's is BR. For a root of the inverse it is B⁻¹R,
-  /// and the shapes come in reverse.
+  /// With R the upper Cholesky factor of the scale and B Bartlett's matrix, that of the draw is BR.
+  /// For a factor of the inverse it is B⁻¹R, with the shapes in reverse order.
   template <class Source>
   Factor draw(Source& source) const {
     typename Factor::Square root = scale.factor();

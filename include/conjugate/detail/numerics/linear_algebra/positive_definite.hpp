@@ -1,6 +1,6 @@
 /// \file
-/// A positive definite matrix A, held as the triangular factor U′DU of itself or of its inverse. So
-/// inverting it costs nothing and loses nothing, and every use is a triangular product or solve.
+/// A positive definite matrix A, stored as the LDL′ factorisation U′DU of A or of A⁻¹. Inversion is
+/// then free and exact, and every other operation is a triangular product or solve.
 #pragma once
 
 #include <cmath>
@@ -14,8 +14,9 @@
 
 namespace conjugate::detail {
 
-/// Turns the upper triangle of a symmetric matrix into D on the diagonal and U above it. It stops
-/// at the first pivot that is not above its `floor`, and returns that index, or else the size.
+/// LDL′ factorisation in place: the upper triangle of a symmetric matrix becomes D on the diagonal
+/// and U above it. It stops at the first pivot that is not above its `floor`, and returns that
+/// index, or else the size.
 template <class Square, class Floors>
 std::int64_t factorize(Square& a, const Floors& floors) noexcept {
   for (std::int64_t j = 0; j < a.rows(); ++j) {
@@ -31,7 +32,7 @@ std::int64_t factorize(Square& a, const Floors& floors) noexcept {
   return a.rows();
 }
 
-/// The same with twice the usual digits, so that only the result is rounded.
+/// The same in double-double, so that only the result is rounded.
 template <class Square, class Floors>
 std::int64_t factorize_precisely(Square& a, const Floors& floors) {
   Square low = Square::Zero(a.rows(), a.rows());
@@ -109,7 +110,7 @@ class PositiveDefinite {
     return inverted_ ? -sum : sum;
   }
 
-  /// Rx, for a root with R′R = A.
+  /// Rx, for the square root with R′R = A.
   [[nodiscard]] Column root_times(const Column& x) const { return root_times(x, inverted_); }
 
   /// R′⁻¹x, which has unit covariance if x has covariance A.
@@ -148,7 +149,7 @@ class PositiveDefinite {
                      : parts.dot(factor_.diagonal());
   }
 
-  /// Adds A to the sum of the rows of a factor.
+  /// Adds A to the matrix that `rows` factorises.
   void add_to(UpdatableLdlt<Real, Size>& rows) const {
     for_each_term([&](const Column& v, Real weight) -> void {
       DoubleDoubleVector<Real, Size> row{size()};
@@ -157,13 +158,13 @@ class PositiveDefinite {
     });
   }
 
-  /// The same matrix, by a factor of itself.
+  /// The same matrix, as a factorisation of A rather than of A⁻¹.
   [[nodiscard]] PositiveDefinite upright() const {
     if (!inverted_) {
       return *this;
     }
     UpdatableLdlt<Real, Size> rows{size()};
-    // The factor has a floor, so the matrix is brought near 1 by a power of 2.
+    // Pivots have a lower limit, so the matrix is scaled by a power of 2.
     const Real unit = std::scalbn(Real{1}, std::ilogb(factor_.diagonal().maxCoeff()));
     const Real safe = unit > Real{1e100} ? unit : 1;
     scaled(safe).add_to(rows);
@@ -171,7 +172,7 @@ class PositiveDefinite {
   }
 
   /// tr(B⁻¹A) − Σ Aⱼ/Bⱼ, where both are `upright` and Aⱼ and Bⱼ are their pivots.
-  [[nodiscard]] Real shear_from(const PositiveDefinite& b) const {
+  [[nodiscard]] Real off_diagonal_trace(const PositiveDefinite& b) const {
     Real sum = 0;
     for (std::int64_t j = 0; j < size(); ++j) {
       Column gap = (factor_.row(j) - b.factor_.row(j)).transpose();

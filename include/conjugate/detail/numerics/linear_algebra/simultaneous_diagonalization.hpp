@@ -1,5 +1,5 @@
 /// \file
-/// The axes on which two positive definite matrices are both diagonal.
+/// The simultaneous diagonalisation of two positive definite matrices A and B.
 #pragma once
 
 #include <cmath>
@@ -12,9 +12,9 @@
 
 namespace conjugate::detail {
 
-/// Once B has whitened the space, A is Σ ratioⱼ vⱼ vⱼ′ for the orthonormal `directions` vⱼ.
-/// One-sided Jacobi rotations of a root find even the smallest ratio to its last digits, where an
-/// eigensolver's error is relative to the largest (Demmel and Veselić 1992).
+/// After whitening by B, A is Σ ratioⱼ vⱼ vⱼ′ for the orthonormal `directions` vⱼ. One-sided Jacobi
+/// rotations of a square root give even the smallest eigenvalue to full relative precision, where
+/// an eigensolver's error is relative to the largest (Demmel and Veselić 1992).
 template <std::floating_point Real, int Size>
 struct SimultaneousDiagonalization {
   Matrix<Real, Size> directions;

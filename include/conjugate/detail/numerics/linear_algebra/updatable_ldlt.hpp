@@ -1,9 +1,9 @@
 /// \file
-/// The triangular factor of some rows: U′DU = Σ w x x′, with U unit upper triangular and D
+/// The LDL′ factorisation of a scatter matrix: U′DU = Σ w x x′, with U unit upper triangular and D
 /// diagonal.
 ///
-/// Rows come and go by Givens rotations without square roots (Gentleman 1973), each at a cost of
-/// O(d²). The factor has twice the usual digits, so a removal restores what was there before, and
+/// Rows are added and removed by Givens rotations without square roots (Gentleman 1973), each at a
+/// cost of O(d²). The factor is in double-double, so a removal restores what was there before, and
 /// an ill-conditioned table loses nothing to the arithmetic.
 #pragma once
 
@@ -91,8 +91,8 @@ class UpdatableLdlt {
     low_(j, k) = value.low;
   }
 
-  /// Adds weight × x x′, and uses x up. A negative weight removes the row; that is false, and
-  /// leaves nonsense, unless every pivot that it meets stays positive.
+  /// The rank-one update by weight × x x′, which overwrites x. A negative weight is a downdate; if
+  /// that would make a pivot non-positive, it returns false and leaves the factor invalid.
   bool add(Row& x, DoubleDouble<Real> weight) noexcept {
     for (std::int64_t j = 0; j < size() && weight.high != 0; ++j) {
       const DoubleDouble<Real> lead = x[j];
@@ -158,7 +158,7 @@ class UpdatableLdlt {
     }
   }
 
-  /// The coefficients that best predict one column from the first `inputs`, by back substitution.
+  /// The least-squares coefficients of one column on the first `inputs`, by back substitution.
   [[nodiscard]] Row coefficients(std::int64_t inputs, std::int64_t column) const {
     Row result{size()};
     for (std::int64_t j = inputs - 1; j >= 0; --j) {
@@ -171,7 +171,7 @@ class UpdatableLdlt {
     return result;
   }
 
-  /// Takes from the later entries of x what entry j predicts.
+  /// Step j of forward substitution.
   void eliminate(std::int64_t j, Vector<Real, Size>& x) const noexcept {
     const Real lead = x[j];
     const std::int64_t rest = size() - j - 1;
@@ -179,7 +179,7 @@ class UpdatableLdlt {
     x.tail(rest) -= lead * low_.row(j).tail(rest).transpose();
   }
 
-  /// Turns x into U′⁻¹x: each entry less what those before it predict.
+  /// Overwrites x with U′⁻¹x.
   void forward_substitute(Vector<Real, Size>& x) const noexcept {
     for (std::int64_t j = 0; j + 1 < size(); ++j) {
       eliminate(j, x);
@@ -210,7 +210,8 @@ class UpdatableLdlt {
   [[nodiscard]] const Square& upper_low() const noexcept { return low_; }
 
  private:
-  /// A row that outweighs its pivots loses weight as its entries grow. Powers of 2 move that back.
+  /// The weight of a dominant row shrinks as its entries grow. Scaling by a power of 2 keeps both
+  /// in range.
   static void rebalance(Row& x, DoubleDouble<Real>& weight) noexcept {
     if (weight.high != 0 && magnitude(weight.high) < Real{0x1p-64}) [[unlikely]] {
       const Real shrink = std::scalbn(Real{1}, std::ilogb(weight.high) / 2);

@@ -16,7 +16,8 @@ void sort_distinct(std::vector<T>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-/// The union of several lists, without the points that a neighbour from another list makes idle.
+/// The union of several lists, less each point that is closer to the last one kept than half its
+/// own list's spacing.
 template <std::floating_point Real>
 std::vector<Real> merge_breakpoints(const std::vector<std::vector<Real>>& lists) {
   std::vector<std::pair<Real, Real>> spaced;  // a point, and its distance from the next in its list

@@ -1,6 +1,6 @@
 /// \file
-/// Polynomial interpolation at the Chebyshev points of an interval (Trefethen, Approximation Theory
-/// and Approximation Practice, chapters 3 and 19).
+/// Polynomial interpolation at the Chebyshev points of an interval
+/// (Trefethen, Approximation Theory and Approximation Practice, chapters 3 and 19).
 #pragma once
 
 #include <array>

@@ -1,9 +1,10 @@
 /// \file
-/// The average of a smooth function over a law on counts, in bounded time however wide the law is.
+/// The average of a smooth function over a distribution on counts, in bounded time however wide the
+/// distribution is.
 ///
-/// A smooth window splits the sum in two. Near each end of the support the terms are added one by
-/// one. What is left is smooth on the scale of one count, so by Poisson summation it equals its
-/// integral, which the trapezoid rule takes on the log or logit scale.
+/// A smooth partition of unity splits the sum in two. Near each end of the support the terms are
+/// added one by one. What is left is smooth on the scale of one count, so by Poisson summation it
+/// equals its integral, which the trapezoid rule takes on the log or logit scale.
 #pragma once
 
 #include <algorithm>

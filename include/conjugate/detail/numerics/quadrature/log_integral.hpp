@@ -1,8 +1,8 @@
 /// \file
-/// The integral of a smooth function with one peak, given its logarithm and nothing else: not where
-/// the peak is, nor how narrow. Boost's rules need both, and miss a sharp peak silently.
+/// The integral of a smooth unimodal function, given only its logarithm. Boost's rules need the
+/// location and width of the peak, and silently miss a sharp one.
 ///
-/// The range is stretched onto the whole line. A search finds the peak and its width there, and the
+/// The range is transformed to the real line. A search finds the peak and its width there, and the
 /// trapezoid rule then runs in t, where u = peak + width × sinh t.
 #pragma once
 
@@ -18,13 +18,13 @@ namespace conjugate::detail {
 
 /// The trapezoid rule for exp(log_f) over a range.
 template <std::floating_point Real, std::invocable<Real> Function>
-class PeakRule {
+class SinhTrapezoidRule {
  public:
   /// `noise` is the rounding error of log_f, beyond which finer steps would not help.
-  PeakRule(Function log_f, UnconstrainingTransform<Real> range, Real noise)
+  SinhTrapezoidRule(Function log_f, UnconstrainingTransform<Real> range, Real noise)
       : log_f_{log_f}, range_{range} {
-    const auto stretched = [this](Real u) -> Real { return log_term(u); };
-    peak_ = find_peak(stretched, range.reach(), Real{2});
+    const auto transformed = [this](Real u) -> Real { return log_term(u); };
+    peak_ = find_peak(transformed, range.reach(), Real{2});
     if (!peak_.is_found || peak_.height < rounding_floor) {
       return;
     }
@@ -76,7 +76,7 @@ class PeakRule {
     return is_nan(value) ? -plus_infinity<Real>() : value;
   }
 
-  /// The cap matters only where the function is all rounding error.
+  /// The cap applies only where rounding error dominates the function.
   [[nodiscard]] Real term(Real t) const {
     const Real u = std::clamp(place(t), -range_.reach(), range_.reach());
     return peak_.width * std::cosh(t) * std::exp(std::min(log_term(u) - peak_.height, Real{30}));
@@ -111,7 +111,7 @@ class PeakRule {
 /// log ∫ exp(log_f) over the range, or +∞ if that diverges.
 template <std::floating_point Real, std::invocable<Real> Function>
 Real log_integral(Function log_f, UnconstrainingTransform<Real> range, Real noise = 0) {
-  return PeakRule<Real, Function>{log_f, range, noise}.log_integral();
+  return SinhTrapezoidRule<Real, Function>{log_f, range, noise}.log_integral();
 }
 
 }  // namespace conjugate::detail

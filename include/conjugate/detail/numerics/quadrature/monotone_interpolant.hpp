@@ -1,6 +1,6 @@
 /// \file
-/// A piecewise polynomial that stands in for a costly monotone function, such as a quantile
-/// function that needs a root search. Each piece is built when it is first used.
+/// A piecewise polynomial interpolant of a costly monotone function, such as a quantile function
+/// that needs a root search. Each piece is built when it is first used.
 #pragma once
 
 #include <algorithm>
@@ -22,8 +22,8 @@ namespace conjugate::detail {
 template <std::floating_point Real>
 class MonotoneInterpolant {
  public:
-  /// The breakpoints are in rising order, and span every argument. `precision` is the epsilon of
-  /// the type in which f is computed.
+  /// The breakpoints are in increasing order, and span every argument. `precision` is the epsilon
+  /// of the type in which f is computed.
   MonotoneInterpolant(std::function<Real(Real)> f, const std::vector<Real>& breakpoints,
                       Real precision)
       : f_{std::move(f)}, precision_{precision} {

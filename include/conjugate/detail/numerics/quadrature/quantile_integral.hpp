@@ -1,6 +1,10 @@
 /// \file
-/// The part of E[f(X)] that comes from one side of the median, as ∫ f(x(t)) e^(−t)/2 dt, where the
-/// tail beyond x(t) holds e^(−t)/2. On that scale no peak of the density is too sharp to find.
+/// The part of E[f(X)] from one side of the median. With x(t) the quantile whose tail probability
+/// is e^(−t)/2, it is
+///
+///     ∫ f(x(t)) e^(−t)/2 dt.
+///
+/// The density does not appear, so no peak of it is too sharp.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +44,7 @@ struct ExpectationOptions {
   bool interpolates = false;        // whether to interpolate quantiles even if they are cheap
 };
 
-/// Short ranges of x on which f is rough.
+/// Short ranges of x in which f appears to jump.
 template <std::floating_point Real>
 using Jumps = std::vector<std::pair<Real, Real>>;
 
@@ -67,7 +71,8 @@ class QuantileIntegral {
     if (!is_finite(last.value)) {
       return {{last.value}};
     }
-    // By default the mass beyond the range is given the last value of f, so f must have settled.
+    // By default the mass beyond the range is given the last value of f, so f must be nearly
+    // constant there.
     const Real inner = last.x == half_->end ? half_->before_end : point(last.t * Real{0.99});
     const Real doubt = mass(last.t) * magnitude(last.value - (*f_)(inner));
     if (doubt > 64 * half_->precision * scale()) {
@@ -170,7 +175,7 @@ class QuantileIntegral {
     return greatest;
   }
 
-  /// Where speed matters, the range is spared the far panels that add nothing.
+  /// Where speed matters, negligible outer panels are dropped.
   [[nodiscard]] Real needed_range() const noexcept {
     std::size_t last = probes_.size() - 1;
     if (interpolates()) {
@@ -189,7 +194,7 @@ class QuantileIntegral {
     return probes_[last].t;
   }
 
-  /// Each sample takes its tail probability from the rounded x, so that the two agree exactly.
+  /// Each sample's tail probability is computed from the rounded x, so that the pair is consistent.
   [[nodiscard]] std::optional<Extrapolation<Real>> extrapolate_from(Real cut) const {
     const Probe& last = probes_.back();
     const std::array<Probe, 4> probes{probe(cut), probe(std::lerp(cut, last.t, Real{0.5})),

@@ -1,5 +1,6 @@
 /// \file
-/// The integral of a positive function along some rays, to its own last digits however small it is.
+/// The integral of a positive function over some half-lines or segments, to full relative
+/// precision.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +18,8 @@
 
 namespace conjugate::detail {
 
-/// The marks must frame every sharp feature. Beyond them the function must fade at least as a power
-/// of the distance, or the integral is +∞.
+/// The breakpoints `marks` must bracket every sharp feature. Beyond them the function must decay at
+/// least as a power of the distance, or the integral is +∞.
 template <std::floating_point Real>
 class RayIntegral {
  public:
@@ -57,7 +58,7 @@ class RayIntegral {
       return panel.span.width *
              std::exp(std::min(height(panel.ray, panel.span.at(share)) - top_, Real{600}));
     };
-    // Rounding a point moves it by a greater share of a narrower peak.
+    // The relative error from rounding a node grows as the panel narrows.
     Real noise = 0;
     for (const Panel& panel : panels) {
       noise = std::max(noise, std::min(16 * epsilon<Real> / panel.span.width, Real{1e-11}));
@@ -113,8 +114,8 @@ class RayIntegral {
     top_ = top_ < rounding_floor ? top_ : plus_infinity<Real>();
   }
 
-  /// Heights that are equal to rounding do not show which way the peak lies, so every wide panel
-  /// beside one is halved.
+  /// Values that are equal to within rounding do not locate the peak, so every wide panel next to
+  /// one is bisected.
   void search_plateau(std::size_t r) {
     std::vector<Node>& nodes = nodes_[r];
     for (std::size_t i = 1; i < nodes.size();) {
@@ -129,7 +130,8 @@ class RayIntegral {
     }
   }
 
-  /// The product of two far tails peaks between the marks. Halving finds that peak, and its width.
+  /// The product of two far tails peaks between the breakpoints. Bisection finds that peak, and its
+  /// width.
   void frame_peak(std::size_t r) {
     std::vector<Node>& nodes = nodes_[r];
     for (int round = 0; round < 100; ++round) {
@@ -141,14 +143,14 @@ class RayIntegral {
           (top_ - 60 > best->height && top_ > -50)) {
         return;
       }
-      // Beside a steep side, a level one may hide the peak, so the two take turns.
+      // The peak may be on the flatter side, so the two sides are bisected in turn.
       const bool outwards = best == nodes.begin() || (best + 1 != nodes.end() && round % 2 == 0);
       const auto outer = outwards ? best + 1 : best;
       nodes.insert(outer, probe(r, Span<Real>{outer[-1].distance, outer->distance}.at(Real{0.5})));
     }
   }
 
-  /// Those that may matter beside the least that another is sure to hold.
+  /// The panels whose upper bound is not negligible relative to the greatest lower bound.
   [[nodiscard]] std::vector<Panel> live_panels() const {
     std::vector<std::pair<Panel, Real>> bounded;
     Real sure = -plus_infinity<Real>();

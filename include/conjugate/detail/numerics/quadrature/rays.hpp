@@ -1,7 +1,7 @@
 /// \file
-/// Points of the line, known by their distance from an anchor. A density may be infinite at an end
-/// of its support, and hold much of its mass closer to that end than any `double` is. So integrals
-/// run outwards from each such end, over the log of the distance.
+/// Points of the real line, represented by their distance from an anchor. A density may be infinite
+/// at an end of its support, and hold much of its mass closer to that end than any `double` is. So
+/// integrals run outwards from each such end, over the log of the distance.
 #pragma once
 
 #include <cmath>
@@ -16,7 +16,8 @@
 
 namespace conjugate::detail {
 
-/// A length with twice the usual digits. Beyond the edges only its log is kept.
+/// A distance in double-double. Outside the range from `least` to `greatest`, only its log is
+/// valid.
 template <std::floating_point Real>
 struct Distance {
   static constexpr Real least = static_cast<Real>(1e-290);
@@ -63,7 +64,7 @@ struct Distance {
   }
 };
 
-/// A range of distances, to be crossed evenly in their log.
+/// A range of distances, parameterised by their log.
 template <std::floating_point Real>
 struct Span {
   Distance<Real> inner;
@@ -99,11 +100,11 @@ struct Place {
   }
 };
 
-/// Lists of points, each monotone, that frame the features of an integrand.
+/// Lists of points, each monotone, that bracket the features of an integrand.
 template <std::floating_point Real>
 using Marks = std::vector<std::vector<DoubleDouble<Real>>>;
 
-/// From an anchor to halfway to the next, or on without end.
+/// From an anchor to halfway to the next, or to infinity.
 template <std::floating_point Real>
 struct Ray {
   std::size_t index;  // of the anchor
@@ -115,8 +116,8 @@ struct Ray {
     return {anchor, sign, distance};
   }
 
-  /// The distances of the marks that lie on it, from the anchor outwards, and then its end. There
-  /// is at least one.
+  /// The distances of the breakpoints that lie on it, from the anchor outwards, and then its end.
+  /// There is at least one.
   [[nodiscard]] std::vector<Distance<Real>> stops(const Marks<Real>& marks) const {
     std::vector<std::vector<Real>> gaps;
     for (const std::vector<DoubleDouble<Real>>& list : marks) {
@@ -142,7 +143,8 @@ struct Ray {
   }
 };
 
-/// The rays that cover a range. Its finite ends are among the anchors, which are in rising order.
+/// The rays that cover a range. Its finite ends are among the anchors, which are in increasing
+/// order.
 template <std::floating_point Real>
 std::vector<Ray<Real>> rays_from(const std::vector<DoubleDouble<Real>>& anchors, Real lower,
                                  Real upper) {

@@ -1,7 +1,7 @@
 /// \file
-/// The rest of an integral to infinity, from the last values of the integrand that can be computed.
-/// The model is g(s) = C sᵏ e^(−λs). With s the negative log of a tail probability, that is a power
-/// of x times a power of log x, under a tail that is itself a power.
+/// The remainder of an integral to infinity, extrapolated from the last values of the integrand
+/// that can be computed. The model is g(s) = C sᵏ e^(−λs). With s the negative log of a tail
+/// probability, that is a power of x times a power of log x, under a tail that is itself a power.
 #pragma once
 
 #include <array>
@@ -79,7 +79,7 @@ std::optional<Extrapolation<Real>> extrapolate_tail(const std::array<TailSample<
     return std::nullopt;
   }
   const Real value = whole.integral_from(a);
-  // A misfit grows with the distance, about 1/λ, over which the model is carried.
+  // The error of the fit grows with the distance, about 1/λ, over which it is extrapolated.
   const Real leverage = exponential ? 1 : 4 + 4 / (whole.rate * span);
   const Real error = leverage * magnitude(value - outer.integral_from(a));
   return is_finite(error) ? std::optional{Extrapolation<Real>{value, error}} : std::nullopt;

@@ -63,7 +63,7 @@ struct GammaVariate {
   }
 };
 
-/// A Beta draw, and 1 less the draw with digits of its own.
+/// A Beta draw, and its complement to full relative precision.
 struct BetaVariate {
   double share;
   double complement;
@@ -90,7 +90,7 @@ inline double gamma_trial(double shape, double z, double u) noexcept {
   const double t = z / (3 * std::sqrt(d));
   const double cube = (1 + t) * (1 + t) * (1 + t);
   const double excess = t * (3 + t * (3 + t));
-  // The log of the chance to accept is at least −¾ d t⁴/min(1, 1 + t), which mostly settles it.
+  // The squeeze: the log acceptance probability is at least −¾ d t⁴/min(1, 1 + t).
   const bool accepted = u * std::min(1.0, 1 + t) > 0.75 * d * (t * t) * (t * t) ||
                         (t > -1 && -std::log1p(-u) > d * deviance(1.0, cube, -excess) - z * z / 2);
   if (!accepted) {

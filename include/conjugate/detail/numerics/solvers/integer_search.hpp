@@ -1,5 +1,5 @@
 /// \file
-/// Searching the whole numbers.
+/// Exponential search, and then bisection, over the integers.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +10,8 @@
 
 namespace conjugate::detail {
 
-/// The least k from `first` to `last` at which `holds`, or `last` if it holds nowhere before. It
-/// must stay true once it is. Strides double from `guess` until they pass k, and then halve.
+/// The least k from `first` to `last` at which `holds`, or `last` if it holds nowhere before. The
+/// predicate must be monotone. Steps double from `guess` until they pass k, and then halve.
 template <std::predicate<std::int64_t> Holds>
 std::int64_t least_count(std::int64_t first, std::int64_t last, std::int64_t guess,
                          std::int64_t stride, Holds holds) {

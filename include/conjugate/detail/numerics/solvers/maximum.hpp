@@ -1,5 +1,5 @@
 /// \file
-/// The peak of a function that has only one, wherever it lies in a range and however narrow it is.
+/// The maximum of a unimodal function, wherever it lies in a range and however narrow it is.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace conjugate::detail {
 
-/// Maps the line onto the range between two ends, of which either may be infinite.
+/// Maps the real line onto an interval, by the logistic function, an exponential or the identity.
 template <std::floating_point Real>
 struct UnconstrainingTransform {
   Real lower;
@@ -52,8 +52,9 @@ struct Peak {
   bool is_found;  // false if the function was still rising at the limit of the search
 };
 
-/// Strides from 0 until the function falls, and then narrows that bracket by golden sections until
-/// both its ends are within `flatness` of the top. The function may be −∞, but not NaN.
+/// Takes growing steps from 0 until the function falls, and then narrows that bracket by golden
+/// sections until both its ends are within `flatness` of the top. The function may be −∞, but not
+/// NaN.
 template <std::floating_point Real, std::invocable<Real> Function>
 Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
   struct Probe {
@@ -99,19 +100,20 @@ Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
   return {top.place, top.height, magnitude(ahead.place - behind.place), true};
 }
 
-/// Where a smooth function is highest, which may be at an end of the range. Comparing heights finds
-/// only half the digits, so three Newton steps from five points follow.
+/// The maximiser of a smooth function, which may be an end of the range. Comparing values gives
+/// only half the digits, so three Newton steps on a five-point stencil follow.
 template <std::floating_point Real, std::invocable<Real> Function>
 Real highest_point(Function f, UnconstrainingTransform<Real> range) {
-  const auto stretched = [&](Real u) -> Real { return f(range.point(u)); };
-  const Peak<Real> peak = find_peak(stretched, range.reach(), Real{1e-6});
+  const auto transformed = [&](Real u) -> Real { return f(range.point(u)); };
+  const Peak<Real> peak = find_peak(transformed, range.reach(), Real{1e-6});
   Real u = peak.place;
   const Real h = std::min(peak.width, Real{1e-3} * std::max(Real{1}, magnitude(u)));
   for (int step = 0; step < 3; ++step) {
-    const Real before = stretched(u - h);
-    const Real after = stretched(u + h);
-    const Real slope = (8 * (after - before) - (stretched(u + 2 * h) - stretched(u - 2 * h))) / 12;
-    const Real bend = 2 * stretched(u) - before - after;
+    const Real before = transformed(u - h);
+    const Real after = transformed(u + h);
+    const Real slope =
+        (8 * (after - before) - (transformed(u + 2 * h) - transformed(u - 2 * h))) / 12;
+    const Real bend = 2 * transformed(u) - before - after;
     u += is_finite(slope) && h * magnitude(slope) < std::max(8 * h, peak.width) * bend
              ? h * slope / bend
              : 0;

@@ -1,7 +1,7 @@
 /// \file
-/// The highest point of an evidence along the size of its prior, with the rest of the prior at its
-/// best for each size. The curve may have several peaks, and is nearly flat towards large sizes,
-/// where heights cannot be told apart. So the search scans every size, and goes by the slope.
+/// Maximises a profile marginal likelihood over the size (the concentration) of a prior, with the
+/// other hyperparameters at their optimum for each size. The profile may be multimodal, and is
+/// nearly flat at large sizes. So the search scans all sizes, and uses the sign of the derivative.
 #pragma once
 
 #include <algorithm>
@@ -43,8 +43,8 @@ class Slope {
   Real absolute_ = 0;
 };
 
-/// Whether a size is a maximum, or stands for one towards infinity or towards 0, or lies between
-/// two.
+/// An interior maximum; the limit of complete pooling or of no pooling; or an average of two
+/// maxima.
 enum class Optimum : std::uint8_t { inside, pooled, apart, between };
 
 template <std::floating_point Real>
@@ -60,8 +60,8 @@ struct SizeRange {
   Real highest;
   std::int64_t groups = 0;
 
-  /// They go on to 1e11 times beyond each end, which stands for the limit. Many groups smooth the
-  /// curve, and make each step dear.
+  /// They go on to 1e11 times beyond each end, which stands for the limit. With many groups the
+  /// profile is smoother and costs more, so the step is longer.
   [[nodiscard]] std::vector<Real> nodes() const {
     const Real step = groups > 10'000 ? 2 : Real{0.5};
     const Real limit = std::log(Real{1e11});
@@ -81,7 +81,7 @@ struct DataSize {
   Real largest;
 };
 
-/// The peaks in rising order of size, and the log size of the valley after each but the last.
+/// The maxima in increasing order of size, and the log size of the minimum after each but the last.
 template <std::floating_point Real>
 struct Peaks {
   std::vector<BestSize<Real>> places;
@@ -121,8 +121,8 @@ Peaks<Real> find_peaks(Profile& profile) {
   return peaks;
 }
 
-/// A peak, kept from the two limits, in which a prior claims more than any data can show. The
-/// result is continuous in the place of the peak.
+/// A maximum, moved away from the two limits, at which the prior would be more precise than the
+/// data can support. The result is continuous in the location of the maximum.
 template <class Profile, std::floating_point Real>
 BestSize<Real> supported(Profile& profile, BestSize<Real> peak) {
   if (peak.kind == Optimum::apart || (Profile::may_level_off && peak.kind == Optimum::inside)) {
@@ -146,8 +146,8 @@ BestSize<Real> supported(Profile& profile, BestSize<Real> peak) {
           Optimum::pooled};
 }
 
-/// The highest peak. So that the result does not jump when another overtakes it, the two are
-/// averaged by how far each rises above the valley between them, or above 1 below the top.
+/// The global maximum. For continuity where another overtakes it, the two are averaged, with
+/// weights equal to their heights above the minimum between them, or above the maximum less 1.
 ///
 /// A profile has `range()`; `slope(u)`, `height(u)` and the optional `data_size(u)` at a log size
 /// u; and `may_level_off`, which says whether a peak may be barely above the height at size 0.

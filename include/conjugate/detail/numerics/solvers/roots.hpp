@@ -1,6 +1,7 @@
 /// \file
-/// Where a function changes sign. Boost's TOMS 748 finishes the job, once the bracket is of one
-/// order of magnitude. It is compiled once for each real type, not for each function.
+/// Where a function changes sign. Geometric bisection narrows the bracket to one order of
+/// magnitude, and Boost's TOMS 748 then solves. It is compiled once for each real type, not for
+/// each function.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +34,7 @@ struct Root {
 template <std::floating_point Real>
 class RootFinder {
  public:
-  /// Errors are judged beside `unit` + |x|. The finder refers to `f`.
+  /// Errors are measured relative to `unit` + |x|. The finder refers to `f`.
   template <std::invocable<Real> Function>
   RootFinder(Function& f, Real unit) : f_{std::ref(f)}, unit_{unit} {}
 
@@ -48,7 +49,7 @@ class RootFinder {
     return high.value <= 0 ? Root<Real>{upper, upper} : finish(low, high);
   }
 
-  /// Strides outwards from `start`, and gives up at `reach` from 0.
+  /// Brackets the root by growing steps from `start`, and gives up at `reach` from 0.
   [[nodiscard]] Root<Real> from(Real start, Real reach) const {
     Probe inner = probe(start);
     const Real direction = inner.value > 0 ? -1 : 1;
@@ -107,13 +108,14 @@ class RootFinder {
   Real unit_;
 };
 
-/// The root of a rising function in a range, to its own last digits.
+/// The root of an increasing function in a range, to full relative precision.
 template <std::floating_point Real, std::invocable<Real> Function>
 Real solve_between(Function f, Real lower, Real upper) {
   return RootFinder<Real>{f, 0}.between(lower, upper).place();
 }
 
-/// The root of a rising function of a logarithm or a logit, or ±`reach` if there is none before.
+/// The root of an increasing function of a logarithm or a logit, or ±`reach` if there is none
+/// before.
 template <std::floating_point Real, std::invocable<Real> Function>
 Real solve_outward(Function f, Real start, Real reach) {
   return RootFinder<Real>{f, 1}.from(start, reach).place();

@@ -15,15 +15,16 @@
 
 namespace conjugate::detail {
 
-/// Integrates the density of the narrower law times a tail of the wider, over the logit. That
-/// product is smooth and log-concave, so the trapezoid rule converges geometrically. Its peak and
-/// width are close to those of Beta(a + a′, b + b′), however far apart the two laws are.
+/// Integrates the density of the narrower distribution times a tail of the wider, over the logit.
+/// That product is smooth and log-concave, so the trapezoid rule converges geometrically. Its peak
+/// and width are close to those of Beta(a + a′, b + b′), however far apart the two distributions
+/// are.
 template <std::floating_point Real>
 class BetaComparison {
  public:
-  using Law = LogitBetaDistribution<Real>;
+  using LogitBeta = LogitBetaDistribution<Real>;
 
-  BetaComparison(std::string_view context, const Law& narrow, const Law& wide)
+  BetaComparison(std::string_view context, const LogitBeta& narrow, const LogitBeta& wide)
       : narrow_{context, narrow},
         wide_{context, wide},
         narrow_shift_{shift_to_pooled_mode(narrow, wide)},
@@ -46,7 +47,7 @@ class BetaComparison {
   static constexpr Real margin = 6;
 
   /// log((a + a′) b/((b + b′) a)).
-  static Real shift_to_pooled_mode(const Law& own, const Law& other) noexcept {
+  static Real shift_to_pooled_mode(const LogitBeta& own, const LogitBeta& other) noexcept {
     const Real a = own.a() + other.a();
     const Real b = own.b() + other.b();
     const Real excess = cross_difference(other.alpha, own.beta, own.alpha, other.beta, b) / own.a();
@@ -54,12 +55,12 @@ class BetaComparison {
                                          : log_ratio(a, own.a()) - log_ratio(b, own.b());
   }
 
-  /// Beyond the two bends the integrand is a plain exponential, which a tiny shape makes very long.
-  /// The nodes spread out exponentially there.
+  /// Outside the two `bend` points the integrand is exponential, which a tiny shape makes very
+  /// long. The nodes spread out exponentially there.
   Tail<Real> term(int index, Side side) {
     Real offset = index * step_;
     Real weight = step_;
-    if (narrow_.law().least_shape() < 1) {
+    if (narrow_.distribution().least_shape() < 1) {
       const Real left = std::exp((left_bend_ - offset) / 2);
       const Real right = std::exp((offset - right_bend_) / 2);
       offset += right - left;
@@ -68,15 +69,17 @@ class BetaComparison {
     const auto from = [offset](Real shift) -> DoubleDouble<Real> {
       return DoubleDouble<Real>::sum(shift, offset);
     };
-    const Real log_density = narrow_.log_density(narrow_.law().at_offset(from(narrow_shift_)));
-    const Tail<Real> tail = wide_.at(wide_.law().at_offset(from(wide_shift_)));
+    const Real log_density =
+        narrow_.log_density(narrow_.distribution().at_offset(from(narrow_shift_)));
+    const Tail<Real> tail = wide_.at(wide_.distribution().at_offset(from(wide_shift_)));
     return tail.side == side ? Tail<Real>{side, weight * tail.factor, log_density + tail.log_scale}
                              : Tail<Real>{side, weight * tail.mass(side), log_density};
   }
 
   Tail<Real> integrate(Side side) {
     const Tail<Real> central = term(0, side);
-    // Past this depth the terms' logs have no digits to spare, and the peak alone gives the result.
+    // Below this the logs of the terms have no fractional digits, and the peak alone gives the
+    // result.
     if (!(central.log_scale * epsilon<Real> > Real{-0.01})) {
       return central;
     }
@@ -97,8 +100,8 @@ class BetaComparison {
     return {side, sum.value(), log_scale};
   }
 
-  Tails<Law> narrow_;
-  Tails<Law> wide_;
+  Tails<LogitBeta> narrow_;
+  Tails<LogitBeta> wide_;
   Real narrow_shift_;
   Real wide_shift_;
   Real step_;

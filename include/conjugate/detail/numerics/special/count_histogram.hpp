@@ -1,5 +1,6 @@
 /// \file
-/// Sums of ψ(a + k) − ψ(a) over many counts k, which cost by the distinct counts.
+/// Sums of ψ(a + k) − ψ(a) over many counts k, at a cost proportional to the number of distinct
+/// counts.
 #pragma once
 
 #include <algorithm>

@@ -50,8 +50,8 @@ Real beta_binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> fai
                     std::array{PolyaCell<Real>{alpha, successes}, PolyaCell<Real>{beta, failures}});
 }
 
-/// The tail at k of a law on 0 to `last`, where `ratio(j)` is mass(j + 1)/mass(j). It is nothing if
-/// the law is long, or if its masses span too wide a range.
+/// The tail at k of a distribution on 0 to `last`, where `ratio(j)` is mass(j + 1)/mass(j). It is
+/// nothing if the distribution is long, or if its masses span too wide a range.
 template <std::floating_point Real, std::invocable<Real> Ratio>
 std::optional<Tail<Real>> short_sum_tail(Real k, Real last, Ratio ratio) {
   if (last > 100) {

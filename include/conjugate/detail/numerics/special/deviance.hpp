@@ -35,7 +35,7 @@ constexpr bool underflows(Real x) noexcept {
   return x < std::numeric_limits<Real>::min();
 }
 
-/// e^s and e^s − 1, each to its own last digits, from one call.
+/// e^s and e^s − 1, each to full relative precision, from one call.
 template <std::floating_point Real>
 struct Exponentials {
   Real exp;
@@ -105,7 +105,7 @@ Real atanh_series(Real square) noexcept {
 
 /// x log(x/m) − (x − m), which is 0 at x = m and positive elsewhere. The deviation d = x − m
 /// carries the accuracy, so the caller forms it from exact inputs. `log_m()` is called only if m,
-/// as a rounded product, has left the range of `Real`.
+/// as a rounded product, is outside the range of `Real`.
 template <std::floating_point Real, std::invocable LogM>
 Real deviance(Real x, Real m, Real d, LogM log_m) noexcept {
   if (x == 0 || !is_finite(m)) {

@@ -1,6 +1,5 @@
 /// \file
-/// Logarithms with twice the usual digits, for sums such as Σ log k! whose leading digits cancel
-/// later.
+/// Double-double logarithms, for sums such as Σ log k! whose leading digits cancel later.
 #pragma once
 
 #include <array>
@@ -16,7 +15,7 @@
 
 namespace conjugate::detail {
 
-/// The logarithms of the multiples of 1/256 from ¾ to 1½, worked out on first use.
+/// The logarithms of the multiples of 1/256 from ¾ to 1½, computed on first use.
 template <std::floating_point Real>
 class LogTable {
  public:
@@ -80,7 +79,7 @@ class LogTable {
   std::array<DoubleDouble<Real>, first + 1> logs_{};
 };
 
-/// log x, to about twice the digits of `Real` if x is positive and finite.
+/// log x, in double-double if x is positive and finite.
 template <std::floating_point Real>
 DoubleDouble<Real> extended_log(DoubleDouble<Real> x) noexcept {
   if (!is_finite(x.high) || !(x.value() > 0)) [[unlikely]] {
@@ -105,7 +104,7 @@ DoubleDouble<Real> x_log_y(DoubleDouble<Real> x, DoubleDouble<Real> y) noexcept 
   return x * extended_log(y);
 }
 
-/// log k! for k under 1,024, worked out on first use.
+/// log k! for k under 1,024, computed on first use.
 template <std::floating_point Real>
 struct LogFactorials {
   static constexpr std::size_t size = 1024;
@@ -129,7 +128,7 @@ DoubleDouble<Real> log_factorial_by_stirling(DoubleDouble<Real> x) {
   return x_log_y(x, x) - x + factorial_remainder(x.high);
 }
 
-/// log(Γ(r + k)/(Γ(r) k!)): the ways in which k failures can come before success number r.
+/// log(Γ(r + k)/(Γ(r) k!)), the negative binomial coefficient.
 template <std::floating_point Real>
 DoubleDouble<Real> log_waiting_ways(Real r, std::int64_t k) {
   if (r == 1 || k == 0) {

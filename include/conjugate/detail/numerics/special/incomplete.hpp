@@ -23,9 +23,10 @@
 
 namespace conjugate::detail {
 
-/// Temme's uniform expansion. With η²/2 the drop of the log density, the tail is the integral of
-/// e^(−η²/2) η/w, where w is the standardised deviation. Since w dw/dη = η (1 + αw)(1 − βw), the
-/// series of w/η follows by recurrence, and that of its reciprocal integrates term by term.
+/// Temme's uniform expansion. With η²/2 the fall of the log density from its mode, the tail is the
+/// integral of e^(−η²/2) η/w, where w is the standardised deviation. Since
+/// w dw/dη = η (1 + αw)(1 − βw), the series of w/η follows by recurrence, and that of its
+/// reciprocal integrates term by term.
 template <std::floating_point Real>
 class UniformExpansion {
  public:
@@ -90,17 +91,17 @@ class UniformExpansion {
   std::array<Real, most_terms> reciprocal_;  // of η/w
 };
 
-/// The tails of one law. It keeps what does not depend on the point.
-template <class Law>
+/// The tail probabilities of one distribution. It caches what does not depend on the point.
+template <class D>
 class Tails {
  public:
-  using Real = typename Law::real_type;
-  using Point = typename Law::Point;
+  using Real = typename D::real_type;
+  using Point = typename D::Point;
 
   /// Throws, in the name of `context`, if the shapes are beyond what the methods here reach.
-  Tails(std::string_view context, const Law& law) : law_{law} {
-    const Real least = law.least_shape();
-    const Real greatest = law.greatest_shape();
+  Tails(std::string_view context, const D& d) : distribution_{d} {
+    const Real least = d.least_shape();
+    const Real greatest = d.greatest_shape();
     if (least < Real{1e-100}) {
       refuse(context, "a shape", least, "tails and quantiles have a limit of 1e-100");
     }
@@ -110,18 +111,20 @@ class Tails {
     }
   }
 
-  [[nodiscard]] const Law& law() const noexcept { return law_; }
+  [[nodiscard]] const D& distribution() const noexcept { return distribution_; }
 
-  [[nodiscard]] Real log_density(const Point& point) { return log_peak() - law_.drop(point); }
+  [[nodiscard]] Real log_density(const Point& point) {
+    return log_peak() - distribution_.drop(point);
+  }
 
   [[nodiscard]] Tail<Real> at(const Point& point) {
     const Side side = outer_side(point);
-    if (const auto [inverse_a, inverse_b] = law_.inverse_shapes();
+    if (const auto [inverse_a, inverse_b] = distribution_.inverse_shapes();
         point.deviation == 0 && inverse_a == inverse_b) {
       return {side, Real{0.5}};
     }
-    if (law_.greatest_shape() <= large_shape ||
-        (law_.least_shape() < 1 && magnitude(point.deviation) < 8)) {
+    if (distribution_.greatest_shape() <= large_shape ||
+        (distribution_.least_shape() < 1 && magnitude(point.deviation) < 8)) {
       if constexpr (!boost_has_all_digits<Real>) {
         return by_nearer_fraction(point, side);
       } else if (const std::optional<Tail<Real>> tail = by_boost(point, side)) {
@@ -134,12 +137,12 @@ class Tails {
   /// The same without Boost, for large shapes or a point well away from the mode.
   [[nodiscard]] Tail<Real> by_density(const Point& point) {
     const Side side = outer_side(point);
-    const Real drop = law_.drop(point);
+    const Real drop = distribution_.drop(point);
     if (!is_finite(drop)) {
       return {side, 1, -plus_infinity<Real>()};
     }
-    const bool central =
-        law_.least_shape() >= large_shape && drop <= std::min(law_.least_shape() / 20, Real{18});
+    const bool central = distribution_.least_shape() >= large_shape &&
+                         drop <= std::min(distribution_.least_shape() / 20, Real{18});
     return {side, central ? expansion().tail_over_density(side, drop) : 1 / fraction(point, side),
             log_peak() - drop};
   }
@@ -153,14 +156,14 @@ class Tails {
 
   Real log_peak() {
     if (!log_peak_) {
-      log_peak_ = law_.log_peak();
+      log_peak_ = distribution_.log_peak();
     }
     return *log_peak_;
   }
 
   UniformExpansion<Real>& expansion() noexcept {
     if (!expansion_) {
-      const auto [inverse_a, inverse_b] = law_.inverse_shapes();
+      const auto [inverse_a, inverse_b] = distribution_.inverse_shapes();
       expansion_.emplace(inverse_a, inverse_b);
     }
     return *expansion_;
@@ -168,13 +171,13 @@ class Tails {
 
   /// Nothing where the tail is too small for Boost.
   [[nodiscard]] std::optional<Tail<Real>> by_boost(const Point& point, Side side) const {
-    const auto [inner, log_shrinkage] = law_.away_from_end(point, Real{1e-150});
-    Tail<Real> tail{side, law_.boost_tail(inner, side)};
+    const auto [inner, log_shrinkage] = distribution_.away_from_end(point, Real{1e-150});
+    Tail<Real> tail{side, distribution_.boost_tail(inner, side)};
     if (!(tail.factor > Real{1e-150})) {
       return std::nullopt;
     }
     if (tail.factor > Real{0.7}) {  // a small shape puts most of the mass on one side of the mode
-      tail = {opposite(side), law_.boost_tail(inner, opposite(side))};
+      tail = {opposite(side), distribution_.boost_tail(inner, opposite(side))};
     }
     return log_shrinkage == 0 ? tail
                               : Tail<Real>::from_log(side, tail.log_mass(side) + log_shrinkage);
@@ -183,11 +186,12 @@ class Tails {
   /// In place of Boost. Close to the end at which a small shape has its mass, only the fraction for
   /// the tail at that end converges quickly. The other tail is then its complement.
   [[nodiscard]] Tail<Real> by_nearer_fraction(const Point& point, Side side) {
-    const bool is_close = law_.least_shape() < 1 && law_.curvature(point) < Real{0.1};
-    const Side nearer = is_close ? law_.nearer_end(point) : side;
+    const bool is_close =
+        distribution_.least_shape() < 1 && distribution_.curvature(point) < Real{0.1};
+    const Side nearer = is_close ? distribution_.nearer_end(point) : side;
     const Tail<Real> tail = nearer == side ? by_density(point)
                                            : Tail<Real>{nearer, 1 / fraction(point, nearer),
-                                                        log_peak() - law_.drop(point)};
+                                                        log_peak() - distribution_.drop(point)};
     if (tail.log_mass(tail.side) > Real{-1e-9}) {
       refuse("conjugate", "a shape this small needs BOOST_MATH_DIGITS10_POLICY to be left alone");
     }
@@ -196,13 +200,14 @@ class Tails {
 
   /// density/tail, summed by Steed's method. It takes under 100 terms wherever it is used.
   [[nodiscard]] Real fraction(const Point& point, Side side) const noexcept {
-    const Real head = law_.fraction_term(point, side, 0).second;
-    const auto [first_numerator, first_denominator] = law_.fraction_term(point, side, 1);
+    const Real head = distribution_.fraction_term(point, side, 0).second;
+    const auto [first_numerator, first_denominator] = distribution_.fraction_term(point, side, 1);
     Real ratio = 1 / first_denominator;
     Real change = first_numerator * ratio;
     Real rest = change;
     for (int n = 2; n < 2000 && magnitude(change) > epsilon<Real> / 4 * (head + rest); ++n) {
-      const auto [numerator, denominator] = law_.fraction_term(point, side, static_cast<Real>(n));
+      const auto [numerator, denominator] =
+          distribution_.fraction_term(point, side, static_cast<Real>(n));
       const Real carried = numerator * ratio;
       ratio = 1 / (denominator + carried);
       change *= -carried * ratio;
@@ -211,7 +216,7 @@ class Tails {
     return head + rest;
   }
 
-  Law law_;
+  D distribution_;
   std::optional<Real> log_peak_;
   std::optional<UniformExpansion<Real>> expansion_;
 };

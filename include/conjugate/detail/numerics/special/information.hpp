@@ -1,6 +1,7 @@
 /// \file
-/// The entropy and the Kullback–Leibler divergence of Gamma laws, from which those of the Beta, the
-/// Dirichlet and Student's t are built. The large terms of log Γ and ψ are cancelled on paper.
+/// The entropy and the Kullback–Leibler divergence of Gamma distributions, from which those of the
+/// Beta, the Dirichlet and Student's t are built. The large terms of log Γ and ψ are cancelled
+/// analytically.
 #pragma once
 
 #include <cmath>
@@ -72,7 +73,8 @@ Real shape_divergence(Real a, Real other, Real step) {
                                                                           Real{1});
 }
 
-/// log Γ(a + 2 step) − 2 log Γ(a + step) + log Γ(a), as two heights above the tangent at a + step.
+/// log Γ(a + 2 step) − 2 log Γ(a + step) + log Γ(a), as the sum of two Taylor remainders about
+/// a + step.
 template <std::floating_point Real>
 Real log_gamma_second_difference(Real a, Real step) {
   const auto above_tangent = [middle = a + step](Real other, Real by) -> Real {

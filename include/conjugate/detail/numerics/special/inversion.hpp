@@ -1,6 +1,6 @@
 /// \file
 /// Quantiles of `LogGammaDistribution` and `LogitBetaDistribution`, as offsets from the mode. For
-/// ordinary arguments the first guess is so close that one tail and one correction finish the job.
+/// ordinary arguments the first guess is so close that one tail and one correction suffice.
 #pragma once
 
 #include <algorithm>
@@ -45,7 +45,8 @@ Real cornish_fisher_offset(Real inverse_a, Real inverse_b, Real z) noexcept {
   return mean + standard * root * variance;
 }
 
-/// Keeps Newton's steps inside what is known of the root, and limits them until it is bracketed.
+/// Safeguards Newton's method: steps are limited until the root is bracketed, and then fall back on
+/// bisection.
 template <std::floating_point Real>
 class NewtonGuard {
  public:
@@ -70,22 +71,22 @@ class NewtonGuard {
 };
 
 /// The offset from the mode that leaves `level` in the tail, for a mass above 0 and at most ½.
-template <class Law, std::floating_point Real = typename Law::real_type>
-DoubleDouble<Real> quantile_offset(std::string_view context, const Law& law,
+template <class D, std::floating_point Real = typename D::real_type>
+DoubleDouble<Real> quantile_offset(std::string_view context, const D& d,
                                    Exactly<TailProbability<Real>> level) {
-  Tails<Law> tails{context, law};
-  if constexpr (requires { law.flat_offset(level); }) {
-    if (law.greatest_shape() < Real{2e-8}) {
-      return law.flat_offset(level);
+  Tails<D> tails{context, d};
+  if constexpr (requires { d.flat_offset(level); }) {
+    if (d.greatest_shape() < Real{2e-8}) {
+      return d.flat_offset(level);
     }
   }
-  const auto [inverse_a, inverse_b] = law.inverse_shapes();
+  const auto [inverse_a, inverse_b] = d.inverse_shapes();
   const Real sign = level.side == Side::lower ? 1 : -1;
   const Real close = std::sqrt(std::sqrt(epsilon<Real>));
   Real offset = cornish_fisher_offset(inverse_a, inverse_b, normal_quantile(level));
   NewtonGuard<Real> guard;
   for (int round = 0; round < 1000; ++round) {
-    const auto point = law.at_offset(offset);
+    const auto point = d.at_offset(offset);
     const Tail<Real> tail = tails.at(point);
     const Real excess = tail.log_mass_over(level.side, level.mass);
     if (!is_finite(excess)) {
@@ -99,7 +100,7 @@ DoubleDouble<Real> quantile_offset(std::string_view context, const Law& law,
     // Close to the root, invert the cdf's Taylor series to its third term.
     const Real u = sign * std::expm1(-excess) * tail_over_density;
     const Real slope = point.deviation;
-    const Real curvature = law.curvature(point);
+    const Real curvature = d.curvature(point);
     if (is_finite(u) && magnitude(u) * (1 + magnitude(slope) + std::sqrt(curvature)) < close) {
       const Real bend = u * slope;
       return DoubleDouble<Real>::sum(

@@ -1,6 +1,6 @@
 /// \file
-/// The law of log X for X ~ Gamma(a, rate 1). On this scale the density is log-concave and bounded
-/// for every shape, with its mode at X = a.
+/// The distribution of log X for X ~ Gamma(a, rate 1). On this scale the density is log-concave and
+/// bounded for every shape, with its mode at X = a.
 #pragma once
 
 #include <cmath>
@@ -35,7 +35,7 @@ struct LogGammaDistribution {
   [[nodiscard]] Real least_shape() const noexcept { return a(); }
   [[nodiscard]] Real greatest_shape() const noexcept { return a(); }
 
-  /// 1/a and 1/b, this law being a Beta's as b grows without bound.
+  /// 1/a and 1/b, this distribution being a Beta's as b grows without bound.
   [[nodiscard]] std::pair<Real, Real> inverse_shapes() const noexcept { return {1 / a(), 0}; }
 
   /// The point x = rate × z.
@@ -71,7 +71,7 @@ struct LogGammaDistribution {
   /// The log density at the mode.
   [[nodiscard]] Real log_peak() const { return -log_gamma_remainder(a()); }
 
-  /// How far the log density is below that.
+  /// log_peak() − the log density at the point, which is a deviance.
   [[nodiscard]] Real drop(const Point& point) const noexcept {
     return deviance(a(), point.x, point.deviation, [&]() -> Real { return point.log_x(); });
   }
@@ -136,12 +136,12 @@ Real gamma_log_density(Real shape, Exactly<DoubleDouble<Real>> rate,
   if (z.high == 0) {
     return shape == 1 ? std::log(rate.high) : (1 - shape) * plus_infinity<Real>();
   }
-  const LogGammaDistribution<Real> law{shape};
-  const auto point = law.at_product(rate, z);
+  const LogGammaDistribution<Real> d{shape};
+  const auto point = d.at_product(rate, z);
   if (shape < 2 && is_finite(point.x)) {  // the textbook's form, whose terms are small here
     return (shape - 1) * point.log_x() - point.x - log_gamma(shape) + std::log(rate.high);
   }
-  return law.log_peak() - law.drop(point) - std::log(z.high);
+  return d.log_peak() - d.drop(point) - std::log(z.high);
 }
 
 }  // namespace conjugate::detail

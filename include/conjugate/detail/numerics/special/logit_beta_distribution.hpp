@@ -1,6 +1,6 @@
 /// \file
-/// The law of log(X/(1 − X)) for X ~ Beta(a, b). On this scale the density is log-concave and
-/// bounded for all shapes, with its mode at X = a/(a + b). `LogGammaDistribution` explains the
+/// The distribution of log(X/(1 − X)) for X ~ Beta(a, b). On this scale the density is log-concave
+/// and bounded for all shapes, with its mode at X = a/(a + b). `LogGammaDistribution` explains the
 /// members.
 #pragma once
 
@@ -42,7 +42,7 @@ struct LogitBetaDistribution {
   [[nodiscard]] Real greatest_shape() const noexcept { return std::max(a(), b()); }
   [[nodiscard]] std::pair<Real, Real> inverse_shapes() const noexcept { return {1 / a(), 1 / b()}; }
 
-  /// The law of 1 − X.
+  /// The distribution of 1 − X.
   [[nodiscard]] LogitBetaDistribution mirrored() const noexcept { return {beta, alpha}; }
 
   /// The point x = u/(u + v).

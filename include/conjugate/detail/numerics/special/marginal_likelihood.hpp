@@ -1,7 +1,7 @@
 /// \file
-/// A likelihood averaged over a Gamma or Dirichlet law: the evidence of every model with such a
-/// prior, and the mass function of its predictive. The textbook's log-gammas are written as
-/// deviances from the posterior mean, so nothing large is subtracted.
+/// Marginal likelihoods under a Gamma or Dirichlet prior, which are also the mass functions of the
+/// predictives. The log-gammas are written as deviances from the posterior mean, so that no large
+/// terms are subtracted.
 #pragma once
 
 #include <cmath>
@@ -16,12 +16,12 @@
 
 namespace conjugate::detail {
 
-/// Gamma(a, rate b) meeting the kernel λ^k e^(−λt). Prior and data each pay a deviance from the
-/// posterior mean m = (a + k)/(b + t).
+/// The marginal likelihood of the kernel λ^k e^(−λt) under Gamma(a, rate b). The prior and the data
+/// each contribute a deviance from the posterior mean m = (a + k)/(b + t).
 template <std::floating_point Real>
-class GammaMixing {
+class GammaMarginal {
  public:
-  GammaMixing(Real a, Real b, DoubleDouble<Real> k, DoubleDouble<Real> t) noexcept
+  GammaMarginal(Real a, Real b, DoubleDouble<Real> k, DoubleDouble<Real> t) noexcept
       : a_{a},
         b_{b},
         k_{k.value()},
@@ -45,7 +45,7 @@ class GammaMixing {
     return log_gamma_remainder_step(a_, k_) - deviance_from_mean(a_, b_, deviation_);
   }
 
-  /// How far the log kernel at m is below its peak.
+  /// The maximum of the log kernel, less its value at m.
   [[nodiscard]] Real misfit() const noexcept { return deviance_from_mean(k_, t_, -deviation_); }
 
  private:
@@ -67,8 +67,8 @@ Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k, Ex
   if (k.value() == 0) {
     return 0 - a * log1p_ratio(t, b);
   }
-  const GammaMixing<Real> mixing{a, b, k, t};
-  return mixing.log_occam_factor() + k.value() * mixing.log_mean() - mixing.expected_count(t);
+  const GammaMarginal<Real> marginal{a, b, k, t};
+  return marginal.log_occam_factor() + k.value() * marginal.log_mean() - marginal.expected_count(t);
 }
 
 /// The same less the kernel's maximum over λ, k log(k/t) − k. It needs t > 0 unless k = 0.
@@ -78,8 +78,8 @@ Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<DoubleDouble<R
   if (k.value() == 0) {
     return log_gamma_mixing(a, b, k, t.value());
   }
-  const GammaMixing<Real> mixing{a, b, k, t};
-  return mixing.log_occam_factor() - mixing.misfit();
+  const GammaMarginal<Real> marginal{a, b, k, t};
+  return marginal.log_occam_factor() - marginal.misfit();
 }
 
 /// A category's pseudo-count and count. Categories with no count may be lumped into one cell.
@@ -130,8 +130,8 @@ Real log_polya_below_peak(Cells&& cells) {
   return sum.value();
 }
 
-/// log E[Π θᵢ^kᵢ] itself. The maximum has twice the usual digits, so that combinatorial factors can
-/// cancel it.
+/// log E[Π θᵢ^kᵢ] itself. The maximum is in double-double, so that combinatorial factors can cancel
+/// it.
 template <std::ranges::forward_range Cells,
           std::floating_point Real = typename std::ranges::range_value_t<Cells>::real_type>
 DoubleDouble<Real> log_polya(Cells&& cells) {

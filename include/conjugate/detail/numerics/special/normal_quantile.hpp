@@ -1,5 +1,5 @@
 /// \file
-/// The quantile of the standard normal law.
+/// The quantile of the standard normal distribution.
 #pragma once
 
 #include <concepts>

@@ -1,6 +1,6 @@
 /// \file
-/// What is left of log Γ once its large terms are taken out. Formulas cancel those terms on paper
-/// and add up only these remainders, which are small however large the argument is.
+/// Remainders of Stirling's approximation to log Γ. Formulas cancel the leading terms analytically
+/// and add only these remainders, which are small however large the argument is.
 #pragma once
 
 #include <array>
@@ -29,7 +29,7 @@ inline constexpr std::array<long double, 13> bernoulli_numbers{
 template <std::floating_point Real>
 inline constexpr Real asymptotic_from = std::numeric_limits<Real>::digits > 64 ? 30 : 10;
 
-/// The power −2n to which each of those series raises x comes with B₂ₙ and one of these divisors.
+/// Which derivative of log Γ a series belongs to.
 enum class Derivative : unsigned char { none, first, second };
 
 /// Σ B₂ₙ/(divisor x^(2n − 2)), the divisor being 2n(2n − 1), 2n or 1 (DLMF 5.11.1, 5.11.2, 5.15.8).

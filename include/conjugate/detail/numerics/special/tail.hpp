@@ -1,5 +1,6 @@
 /// \file
-/// The probability on one side of a point, held so that neither it nor its complement loses digits.
+/// The probability on one side of a point, represented so that both it and its complement keep full
+/// relative precision.
 #pragma once
 
 #include <cmath>
@@ -64,7 +65,7 @@ Tail<Real> smaller_tail(Real lower, Real upper) noexcept {
   return upper < lower ? Tail<Real>{Side::upper, upper} : Tail<Real>{Side::lower, lower};
 }
 
-/// What a quantile is to leave on one side.
+/// The tail probability that defines a quantile.
 template <std::floating_point Real>
 struct TailProbability {
   Side side;

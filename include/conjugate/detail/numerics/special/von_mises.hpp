@@ -65,7 +65,7 @@ Real versine(Real a, Real b = 0) noexcept {
   return 2 * sine * sine;
 }
 
-/// The log density of a von Mises law at its peak.
+/// The log density of a von Mises distribution at its mode.
 template <std::floating_point Real>
 Real log_von_mises_peak(Real concentration) noexcept {
   return -log_two_pi<Real> - log_scaled_bessel(concentration);
@@ -75,13 +75,14 @@ Real log_von_mises_peak(Real concentration) noexcept {
 /// its location whose versine is given. With R the length of the sum of the two directions, it is
 /// log(I₀(R)/I₀(a)) − b.
 template <std::floating_point Real>
-Real log_von_mises_mixing(Real a, Real b, Real versine_between, Real resultant) noexcept {
+Real log_von_mises_marginal(Real a, Real b, Real versine_between, Real resultant) noexcept {
   const Real shortfall = a + b > 0 ? 2 * (a / (a + b + resultant)) * b * versine_between : 0;
   return log_scaled_bessel(resultant) - log_scaled_bessel(a) - shortfall;
 }
 
 /// An angle from −π to π whose density is proportional to exp(κ cos x). Since 1 − cos x is at least
-/// 2x²/π² there, a normal covers it, and about half the trials or more succeed.
+/// 2x²/π² there, a normal is an envelope for rejection sampling, and about half the trials or more
+/// succeed.
 template <class Source>
 double von_mises_variate(Source& source, double concentration) {
   using std::numbers::pi;

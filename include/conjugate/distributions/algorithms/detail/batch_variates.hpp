@@ -23,12 +23,12 @@
 
 namespace conjugate::detail {
 
-/// Variates that the vector loops make in advance. `Prepared` has the members of `Variates`.
-class VectorVariates {
+/// Variates that the SIMD loops make in advance. `Prepared` has the members of `Variates`.
+class BatchVariates {
  public:
   /// The streams' states come from two words of the generator, spread by SplitMix64.
   template <RandomGenerator Generator>
-  VectorVariates(Generator& generator, simd::InstructionSet set) : set_{set} {
+  BatchVariates(Generator& generator, simd::InstructionSet set) : set_{set} {
     std::uint64_t counter = 0;
     for (std::size_t word = 0; word < streams_.words.size(); ++word) {
       counter = word % 2 == 0 ? random_bits(generator) : counter;
@@ -72,7 +72,7 @@ class VectorVariates {
 
   /// The source for the draws that were prepared.
   struct Prepared {
-    VectorVariates* all;
+    BatchVariates* all;
     std::size_t next = 0;
 
     [[nodiscard]] double uniform() const { return all->uniform(); }
@@ -103,7 +103,7 @@ class VectorVariates {
     return stock.values[--stock.left];
   }
 
-  /// The few trials that the vector loop left open are settled here.
+  /// The few trials that the squeeze test left undecided are completed here.
   [[gnu::noinline]] GammaVariate finish_gamma(std::size_t index, double shape) {
     const double boosted = boosted_shape(shape);
     double draw = trials_.draws[index];
@@ -130,16 +130,17 @@ Element<Out> as_element(Value&& value) {
   return static_cast<Element<Out>>(std::forward<Value>(value));
 }
 
-/// Makes the Gamma variates for the next few of `left` laws, and returns for how many.
-template <class Iterator, class LawAt>
-std::size_t prepare_draws(Iterator next, LawAt law_at, std::size_t left, VectorVariates& variates) {
-  if constexpr (requires { DistributionAccess::gamma_shapes(law_at(next)); }) {
+/// Makes the Gamma variates for the next few of `left` distributions, and returns for how many.
+template <class Iterator, class DistributionAt>
+std::size_t prepare_draws(Iterator next, DistributionAt distribution_at, std::size_t left,
+                          BatchVariates& variates) {
+  if constexpr (requires { DistributionAccess::gamma_shapes(distribution_at(next)); }) {
     constexpr std::size_t each =
-        std::tuple_size_v<decltype(DistributionAccess::gamma_shapes(law_at(next)))>;
+        std::tuple_size_v<decltype(DistributionAccess::gamma_shapes(distribution_at(next)))>;
     const std::size_t count = std::min(left, simd::draw_block / each);
     variates.make_gammas([&](double* shapes) -> std::size_t {
       for (std::size_t i = 0; i < count; ++i, ++next) {
-        for (const double shape : DistributionAccess::gamma_shapes(law_at(next))) {
+        for (const double shape : DistributionAccess::gamma_shapes(distribution_at(next))) {
           *shapes++ = shape;
         }
       }
@@ -151,28 +152,31 @@ std::size_t prepare_draws(Iterator next, LawAt law_at, std::size_t left, VectorV
   }
 }
 
-/// Fills `out` with a draw from each law, taking `law_at(next)` and then `++next`.
-template <class Iterator, class LawAt, RandomGenerator Generator, class Out>
-void draw_each(Iterator next, LawAt law_at, Generator& generator, Out& out,
+/// Fills `out` with a draw from each distribution, taking `distribution_at(next)` and then
+/// `++next`.
+template <class Iterator, class DistributionAt, RandomGenerator Generator, class Out>
+void draw_each(Iterator next, DistributionAt distribution_at, Generator& generator, Out& out,
                simd::InstructionSet set) {
-  using Value = typename std::remove_cvref_t<decltype(law_at(next))>::value_type;
-  using Source = VectorVariates::Prepared;
+  using Value = typename std::remove_cvref_t<decltype(distribution_at(next))>::value_type;
+  using Source = BatchVariates::Prepared;
   auto left = static_cast<std::size_t>(std::ranges::size(out));
   auto place = std::ranges::begin(out);
-  if constexpr (requires(Source source) { DistributionAccess::draw(law_at(next), source); }) {
+  if constexpr (requires(Source source) {
+                  DistributionAccess::draw(distribution_at(next), source);
+                }) {
     if (set != simd::InstructionSet::scalar && left >= simd::draw_multiple) {
-      for (VectorVariates variates{generator, set}; left > 0;) {
-        std::size_t count = prepare_draws(next, law_at, left, variates);
+      for (BatchVariates variates{generator, set}; left > 0;) {
+        std::size_t count = prepare_draws(next, distribution_at, left, variates);
         left -= count;
         for (Source source{&variates}; count > 0; --count, ++next, ++place) {
-          *place =
-              as_element<Out>(static_cast<Value>(DistributionAccess::draw(law_at(next), source)));
+          *place = as_element<Out>(
+              static_cast<Value>(DistributionAccess::draw(distribution_at(next), source)));
         }
       }
     }
   }
   for (; left > 0; --left, ++next, ++place) {
-    *place = as_element<Out>(law_at(next).sample(generator));
+    *place = as_element<Out>(distribution_at(next).sample(generator));
   }
 }
 

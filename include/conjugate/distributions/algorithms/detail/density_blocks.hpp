@@ -25,9 +25,9 @@
 
 namespace conjugate::detail {
 
-/// Whether the vector loops, which work in `double`, can serve this law at these points.
+/// Whether the SIMD loops, which work in `double`, can serve this distribution at these points.
 template <class D, class Points>
-concept VectorDensity =
+concept SimdDensity =
     ScalarDistribution<D> && NumberRange<Points> && simd::Vectorizable<Element<Points>> &&
     std::same_as<Wide<typename D::real_type>, double>;
 
@@ -35,12 +35,12 @@ template <class D>
 struct FormOf : std::type_identity<simd::Form> {};
 
 template <class D>
-  requires requires(const D& d) { DistributionAccess::vector_form(d); }
-struct FormOf<D>
-    : std::type_identity<decltype(DistributionAccess::vector_form(std::declval<D>()))> {};
+  requires requires(const D& d) { DistributionAccess::simd_form(d); }
+struct FormOf<D> : std::type_identity<decltype(DistributionAccess::simd_form(std::declval<D>()))> {
+};
 
-/// Works out log densities a block at a time: by table for small counts, else by the law's vector
-/// loop, and in scalar code for any point that neither covers.
+/// Computes log densities a block at a time: by table for small counts, else by the distribution's
+/// SIMD loop, and in scalar code for any point that neither covers.
 template <ScalarDistribution D>
 class DensityBlocks {
  public:
@@ -54,7 +54,7 @@ class DensityBlocks {
   void operator()(std::span<const T> points, std::size_t expected, double* out) {
     if (set_ == simd::InstructionSet::scalar || points.size() < 8) {
       std::ranges::transform(points, out, [this](T x) -> double { return one(x); });
-    } else if (!by_table(points, expected, out) && !by_vectors(points, out)) {
+    } else if (!by_table(points, expected, out) && !by_simd(points, out)) {
       for (std::size_t i = 0; i < points.size(); ++i) {
         out[i] = out[i] == simd::uncovered ? one(points[i]) : out[i];
       }
@@ -80,7 +80,7 @@ class DensityBlocks {
     return d_.log_pdf(x);
   }
 
-  /// An entry costs as much as some fifty points of a vector loop, which bounds the table's length.
+  /// An entry costs as much as about fifty points of a SIMD loop, which bounds the table's length.
   template <simd::Vectorizable T>
   bool by_table(std::span<const T> points, std::size_t expected, double* out) {
     if constexpr (DiscreteDistribution<D>) {
@@ -105,10 +105,10 @@ class DensityBlocks {
   }
 
   template <simd::Vectorizable T>
-  bool by_vectors(std::span<const T> points, double* out) {
-    if constexpr (requires { DistributionAccess::vector_form(d_); }) {
+  bool by_simd(std::span<const T> points, double* out) {
+    if constexpr (requires { DistributionAccess::simd_form(d_); }) {
       if (!form_.is_usable) {
-        form_ = DistributionAccess::vector_form(d_);
+        form_ = DistributionAccess::simd_form(d_);
       }
       if (form_.is_usable) {
         return simd::dispatch<bool>(

@@ -92,7 +92,7 @@ PartialExpectation<Real> whole_expectation(const std::array<HalfDistribution<Rea
   return whole;
 }
 
-/// Adds to `jumps`, if that is given, the ranges on which f was found to be rough.
+/// Adds to `jumps`, if that is given, the ranges in which f was found to jump.
 template <ContinuousDistribution D, class Function, class Real = typename D::real_type>
   requires(!Mixed<D>)
 Real expected_value(const D& d, Function& f, const OptionsFor<D>& options = {},
@@ -107,9 +107,8 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& options = {},
   return static_cast<Real>(whole.integral.value);
 }
 
-/// The rest of a sum that can go no further, since the mass underflows or f overflows, from its
-/// last three terms. It is infinite if they do not fall, and their ratio is steady as for a power
-/// of k.
+/// The remainder of a sum that must stop because the mass underflows or f overflows, from its last
+/// three terms. It is infinite if they do not fall, and their ratio is steady as for a power of k.
 template <std::floating_point Real>
 Real rest_of_sum(const std::array<Real, 3>& terms, std::int64_t k) {
   const Real ratio = terms[2] / terms[1];
@@ -173,8 +172,8 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = 
   return sum.value() + infinite;
 }
 
-/// A window that one component finds may hold too little of another's mass to be found there. So
-/// if f has jumps, the sum is taken again with breakpoints at them.
+/// A window that one component finds may hold too little of another's mass to be found there. So if
+/// f has jumps, the sum is taken again with breakpoints at them.
 template <Mixed D, class Function, class Real = typename D::real_type>
 Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
                     Jumps<Wide<Real>>* jumps = nullptr) {
@@ -209,7 +208,7 @@ Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
 }
 
 /// For a function of the log density, which is sharp where a mixture has a narrow component, and
-/// whose errors are judged beside 1.
+/// whose errors are measured relative to 1.
 template <ScalarDistribution D>
 OptionsFor<D> log_density_options([[maybe_unused]] const D& d) {
   OptionsFor<D> options{.unit = 1};
@@ -222,11 +221,11 @@ OptionsFor<D> log_density_options([[maybe_unused]] const D& d) {
 
 template <ScalarDistribution D, std::floating_point Real = typename D::real_type>
 Real numerical_entropy(const D& d) {
-  const auto surprise = [&](typename D::value_type x) -> Real {
+  const auto surprisal = [&](typename D::value_type x) -> Real {
     const Real height = d.log_pdf(x);
     return is_finite(height) ? -height : 0;
   };
-  return expected_value(d, surprise, log_density_options(d));
+  return expected_value(d, surprisal, log_density_options(d));
 }
 
 /// E[f(X)], which must not diverge both ways. With the default options f must be smooth.

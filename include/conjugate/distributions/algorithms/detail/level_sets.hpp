@@ -49,15 +49,15 @@ std::vector<Interval<To>> converted(const std::vector<Interval<From>>& pieces) {
   return result;
 }
 
-/// A log density, cut into stretches on which it only rises or only falls.
+/// A log density, divided into pieces on which it is monotone.
 template <std::floating_point Real>
-class Relief {
+class LevelSets {
  public:
   using Region = std::vector<Interval<Real>>;
 
   /// It refers to `d`.
   template <ContinuousDistribution D>
-  explicit Relief(const D& d)
+  explicit LevelSets(const D& d)
       : height_{[&d](Real x) -> Real { return d.log_pdf(x); }},
         mass_{[&d](Interval<Real> range) -> Real { return mass_within(d, range); }},
         middle_height_{d.log_pdf(d.quantile(Real{0.5}))} {
@@ -70,8 +70,8 @@ class Relief {
     add_turning_points();
   }
 
-  /// The highest point. An end of the support wins a tie, as rounding may favour its neighbours.
-  [[nodiscard]] Real summit() const {
+  /// The mode. An end of the support wins a tie, as rounding may favour its neighbours.
+  [[nodiscard]] Real mode() const {
     const Knot top = std::ranges::max(knots_, {}, &Knot::height);
     const Real tie = top.height - noise(top.height);
     const Knot end = knots_.front().height >= tie ? knots_.front() : knots_.back();
@@ -145,7 +145,7 @@ class Relief {
   }
 
   /// Where the density is flat, no level holds the mass exactly. So each end of `inner` moves the
-  /// same share of the way to the end of its room in `outer`.
+  /// same fraction of the way to the corresponding end in `outer`.
   [[nodiscard]] Region filled(const Region& inner, const Region& outer, Real mass) const {
     Region cores;
     Region rooms;
@@ -189,10 +189,10 @@ std::vector<Interval<Real>> highest_region(std::string_view /*context*/, const D
   if constexpr (Mixed<D>) {
     if (is_worth_tabulating(d)) {
       const TabulatedMixture<Wide<Real>> table{d};
-      return converted<Real>(Relief<Wide<Real>>{table}.highest(mass));
+      return converted<Real>(LevelSets<Wide<Real>>{table}.highest(mass));
     }
   }
-  return Relief<Real>{d}.highest(mass);
+  return LevelSets<Real>{d}.highest(mass);
 }
 
 /// Takes counts in order of their probability. Of the n central counts that hold all but
@@ -222,7 +222,7 @@ std::vector<Interval<std::int64_t>> highest_region(std::string_view context, con
   return joined(std::move(taken), 1);
 }
 
-/// The mode of a law that may have several peaks.
+/// The mode of a distribution that may be multimodal.
 template <ScalarDistribution D>
 typename D::value_type highest_mode(const D& d) {
   using Real = typename D::real_type;
@@ -230,10 +230,10 @@ typename D::value_type highest_mode(const D& d) {
     if constexpr (Mixed<D>) {
       if (is_worth_tabulating(d)) {
         const TabulatedMixture<Wide<Real>> table{d};
-        return static_cast<Real>(Relief<Wide<Real>>{table}.summit());
+        return static_cast<Real>(LevelSets<Wide<Real>>{table}.mode());
       }
     }
-    return Relief<Real>{d}.summit();
+    return LevelSets<Real>{d}.mode();
   } else {
     return highest_region("mode", d, std::numeric_limits<Real>::min()).front().lower;
   }

@@ -63,8 +63,8 @@ Interval<T> shorter(Interval<T> a, Interval<T> b) noexcept {
   return b.upper - b.lower < a.upper - a.lower ? b : a;
 }
 
-/// The interval whose ends have equal density, for a law that rises to one mode and then falls. The
-/// unknown is the logit of the lower tail's share in the mass left out.
+/// The interval whose ends have equal density, for a unimodal density. The unknown is the logit of
+/// the lower tail's fraction of the excluded probability.
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Interval<Real> level_interval(const D& d, Exactly<Real> mass) {
   const auto ends = [&](Real logit) -> Interval<Real> {
@@ -86,8 +86,8 @@ Interval<Real> level_interval(const D& d, Exactly<Real> mass) {
   return ends(solve_outward<Real>(imbalance, 0, 1024));
 }
 
-/// For a law with several peaks. The interval that leaves p below it shortens while its lower end
-/// has the lower density, so each p at which that turns is a candidate.
+/// For a multimodal density. The interval that leaves p below it shortens while its lower end has
+/// the lower density, so each p at which that changes is a candidate.
 template <ContinuousDistribution D, std::floating_point Real = typename D::real_type>
 Interval<Real> best_level_interval(const D& d, Exactly<Real> mass) {
   const Real outside = 1 - mass;
@@ -156,7 +156,7 @@ inline Interval<std::int64_t> require_scannable(std::string_view context,
   return range;
 }
 
-/// Slides a window over a range. Of the shortest that hold the mass, it takes the heaviest.
+/// Slides a window over a range. Of the shortest that hold the mass, it takes the most probable.
 template <DiscreteDistribution D>
 Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
                                          Interval<std::int64_t> range) {
@@ -181,7 +181,7 @@ Interval<std::int64_t> scan_for_interval(const D& d, typename D::real_type mass,
   return best;
 }
 
-/// The mode of a law that rises and then falls.
+/// The mode of a unimodal mass function.
 template <DiscreteDistribution D>
 std::int64_t single_mode(const D& d) {
   check_optional_members<D>();

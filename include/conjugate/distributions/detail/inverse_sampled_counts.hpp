@@ -1,7 +1,6 @@
 /// \file
-/// The base of the laws on how often each other category comes before category 0 has come r times.
-/// So of K categories, the counts are those of categories 1 to K − 1, and count i is of category i
-/// + 1.
+/// The base of the distributions of inverse sampling: the counts of categories 1 to K − 1 before
+/// the rth occurrence of category 0. Count i is that of category i + 1.
 #pragma once
 
 #include <cmath>
@@ -15,11 +14,11 @@
 
 namespace conjugate::detail {
 
-/// `Derived` has `size()`, `marginal(i)`, `total()` and `log_mass_of_trials(counts)`. Given
-/// their total, the counts have a mass of Π wᵢ(kᵢ)/w(Σ kᵢ); `log_weight(i, k)` gives log wᵢ, and
-/// log w for an i of −1.
+/// `Derived` has `size()`, `marginal(i)`, `total()` and `log_mass_of_trials(counts)`. Given their
+/// total, the counts have a mass of Π wᵢ(kᵢ)/w(Σ kᵢ); `log_weight(i, k)` gives log wᵢ, and log w
+/// for an i of −1.
 template <class Derived, std::floating_point Real>
-class WaitingCounts {
+class InverseSampledCounts {
  public:
   using real_type = Real;
   using value_type = Eigen::VectorX<Dependent<std::int64_t, Real>>;
@@ -37,7 +36,7 @@ class WaitingCounts {
       }
       counts[i + 1] = static_cast<Wide<Real>>(given[i]);
     }
-    // It is the mass of so many trials, whose last must be one of the r.
+    // The mass for a fixed number of trials, times the probability that the last is of category 0.
     return static_cast<Real>(self().log_mass_of_trials(counts) -
                              log1p_ratio(counts.tail(given.size()).sum(), counts[0]));
   }
@@ -51,8 +50,8 @@ class WaitingCounts {
   [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
 
   [[nodiscard]] Real entropy() const {
-    const auto mean_log_weight = [this]<class Law>(const Law& law, std::int64_t i) -> Wide<Real> {
-      return smooth_average(Derived::name, law,
+    const auto mean_log_weight = [this]<class D>(const D& d, std::int64_t i) -> Wide<Real> {
+      return smooth_average(Derived::name, d,
                             [&](Wide<Real> /*log_mass*/, DoubleDouble<Wide<Real>> k) -> Wide<Real> {
                               return self().log_weight(i, k);
                             });
@@ -67,11 +66,11 @@ class WaitingCounts {
  private:
   friend Derived;
 
-  WaitingCounts() = default;
+  InverseSampledCounts() = default;
 
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 
-  /// Poisson counts over the time that category 0 takes, given the logs of the probabilities.
+  /// Poisson counts over the Gamma waiting time of category 0, given the logs of the probabilities.
   template <RandomGenerator Generator>
   value_type wait(const Vector<Real>& log_shares, Generator& generator) const {
     Variates source{generator};

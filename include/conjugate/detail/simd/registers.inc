@@ -1,19 +1,19 @@
-// Vector types, and the few operations on them that the language lacks.
+// SIMD types, and the few operations on them that the language lacks.
 
 inline constexpr std::size_t width = CONJUGATE_DETAIL_WIDTH;
-inline constexpr std::size_t vector_bytes = 8 * width;
+inline constexpr std::size_t register_bytes = 8 * width;
 
 template <class T, std::size_t Count>
-struct VectorOf {
+struct SimdOf {
   // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from a dependent alias
   typedef T type __attribute__((vector_size(sizeof(T) * Count)));
 };
 
-using Doubles = double __attribute__((vector_size(vector_bytes)));
-using Words = std::uint64_t __attribute__((vector_size(vector_bytes)));
-using Bytes = std::uint8_t __attribute__((vector_size(vector_bytes)));
+using Doubles = double __attribute__((vector_size(register_bytes)));
+using Words = std::uint64_t __attribute__((vector_size(register_bytes)));
+using Bytes = std::uint8_t __attribute__((vector_size(register_bytes)));
 
-/// The built-in type in which a vector holds a `T`.
+/// The built-in type in which a register holds a `T`.
 template <class T>
 using Lane = typename std::conditional_t<
     std::same_as<T, bool>, std::type_identity<std::uint8_t>,
@@ -21,66 +21,66 @@ using Lane = typename std::conditional_t<
         std::floating_point<T>, std::type_identity<T>,
         std::conditional_t<std::is_signed_v<T>, std::make_signed<T>, std::make_unsigned<T>>>>::type;
 
-template <class Vector>
-[[gnu::always_inline]] inline Vector load_as(const void* from) noexcept {
-  Vector vector;
-  __builtin_memcpy(&vector, from, sizeof vector);
-  return vector;
+template <class Simd>
+[[gnu::always_inline]] inline Simd load_as(const void* from) noexcept {
+  Simd simd;
+  __builtin_memcpy(&simd, from, sizeof simd);
+  return simd;
 }
 
-template <class Vector>
-[[gnu::always_inline]] inline void store(void* to, Vector vector) noexcept {
-  __builtin_memcpy(to, &vector, sizeof vector);
+template <class Simd>
+[[gnu::always_inline]] inline void store(void* to, Simd simd) noexcept {
+  __builtin_memcpy(to, &simd, sizeof simd);
 }
 
 template <class To, class From>
-[[gnu::always_inline]] inline To bits_as(From vector) noexcept {
-  return __builtin_bit_cast(To, vector);
+[[gnu::always_inline]] inline To bits_as(From simd) noexcept {
+  return __builtin_bit_cast(To, simd);
 }
 
 [[gnu::always_inline]] inline Doubles broadcast(double x) noexcept { return x - Doubles{}; }
 
 /// Converts each lane. g++ goes lane by lane unless a step at most doubles the size, and it splits
 /// the last step in halves unless told the instruction.
-template <class Vector>
-[[gnu::always_inline]] inline Doubles to_doubles(Vector vector) noexcept {
-  using Shorts = VectorOf<std::int16_t, width>::type;
-  using Ints = VectorOf<std::int32_t, width>::type;
-  if constexpr (sizeof vector == width) {
-    return to_doubles(__builtin_convertvector(vector, Shorts));
-  } else if constexpr (sizeof vector == 2 * width) {
-    return to_doubles(__builtin_convertvector(vector, Ints));
+template <class Simd>
+[[gnu::always_inline]] inline Doubles to_doubles(Simd simd) noexcept {
+  using Shorts = SimdOf<std::int16_t, width>::type;
+  using Ints = SimdOf<std::int32_t, width>::type;
+  if constexpr (sizeof simd == width) {
+    return to_doubles(__builtin_convertvector(simd, Shorts));
+  } else if constexpr (sizeof simd == 2 * width) {
+    return to_doubles(__builtin_convertvector(simd, Ints));
 #if !defined(__clang__) && CONJUGATE_DETAIL_WIDTH == 8
-  } else if constexpr (std::same_as<Vector, Ints>) {
-    return __builtin_ia32_cvtdq2pd512_mask(vector, Doubles{}, -1);
-  } else if constexpr (std::same_as<Vector, VectorOf<float, width>::type>) {
-    return __builtin_ia32_cvtps2pd512_mask(vector, Doubles{}, -1, 4);
+  } else if constexpr (std::same_as<Simd, Ints>) {
+    return __builtin_ia32_cvtdq2pd512_mask(simd, Doubles{}, -1);
+  } else if constexpr (std::same_as<Simd, SimdOf<float, width>::type>) {
+    return __builtin_ia32_cvtps2pd512_mask(simd, Doubles{}, -1, 4);
 #elif !defined(__clang__) && CONJUGATE_DETAIL_WIDTH == 4
-  } else if constexpr (std::same_as<Vector, Ints>) {
-    return __builtin_ia32_cvtdq2pd256(vector);
-  } else if constexpr (std::same_as<Vector, VectorOf<float, width>::type>) {
-    return __builtin_ia32_cvtps2pd256(vector);
+  } else if constexpr (std::same_as<Simd, Ints>) {
+    return __builtin_ia32_cvtdq2pd256(simd);
+  } else if constexpr (std::same_as<Simd, SimdOf<float, width>::type>) {
+    return __builtin_ia32_cvtps2pd256(simd);
 #endif
   } else {
-    return __builtin_convertvector(vector, Doubles);
+    return __builtin_convertvector(simd, Doubles);
   }
 }
 
 /// The next `width` values, as doubles.
 template <Vectorizable T>
 [[gnu::always_inline]] inline Doubles load(const T* from) noexcept {
-  return to_doubles(load_as<typename VectorOf<Lane<T>, width>::type>(from));
+  return to_doubles(load_as<typename SimdOf<Lane<T>, width>::type>(from));
 }
 
 /// `count` values in the lanes from `first`, with `padding` in the others.
 template <Vectorizable T>
 [[gnu::always_inline]] inline Doubles load_part(const T* from, std::size_t first, std::size_t count,
                                                 double padding) noexcept {
-  Doubles vector = broadcast(padding);
+  Doubles simd = broadcast(padding);
   for (std::size_t i = 0; i < count; ++i) {
-    vector[first + i] = static_cast<double>(from[i]);
+    simd[first + i] = static_cast<double>(from[i]);
   }
-  return vector;
+  return simd;
 }
 
 /// How many values come before the next address that is a multiple of `count` of them.
@@ -90,21 +90,21 @@ template <Vectorizable T>
   return (0 - reinterpret_cast<std::uintptr_t>(values) / sizeof(T)) % count;
 }
 
-[[gnu::always_inline]] inline double sum_of_lanes(Doubles vector) noexcept {
+[[gnu::always_inline]] inline double sum_of_lanes(Doubles simd) noexcept {
 #if CONJUGATE_DETAIL_WIDTH == 8
-  vector += __builtin_shufflevector(vector, vector, 4, 5, 6, 7, 0, 1, 2, 3);
+  simd += __builtin_shufflevector(simd, simd, 4, 5, 6, 7, 0, 1, 2, 3);
 #endif
 #if CONJUGATE_DETAIL_WIDTH >= 4
-  return (vector[0] + vector[2]) + (vector[1] + vector[3]);
+  return (simd[0] + simd[2]) + (simd[1] + simd[3]);
 #else
-  return vector[0] + vector[1];
+  return simd[0] + simd[1];
 #endif
 }
 
-[[gnu::always_inline]] inline std::uint64_t union_of_lanes(Words vector) noexcept {
+[[gnu::always_inline]] inline std::uint64_t union_of_lanes(Words simd) noexcept {
   std::uint64_t bits = 0;
   for (std::size_t lane = 0; lane < width; ++lane) {
-    bits |= vector[lane];
+    bits |= simd[lane];
   }
   return bits;
 }
@@ -117,10 +117,10 @@ template <Vectorizable T>
   return a > b ? a : b;
 }
 
-/// Stops `-ffast-math` from undoing, on paper, a rounding that is wanted.
+/// Stops `-ffast-math` from simplifying away an intended rounding.
 [[gnu::always_inline]] inline Doubles as_rounded(Doubles x) noexcept {
   if constexpr (compiler_reorders_sums) {
-#if defined(CONJUGATE_DETAIL_X86_VECTORS)
+#if defined(CONJUGATE_DETAIL_X86_SIMD)
     asm("" : "+v"(x));
 #else
     asm("" : "+m"(x));
@@ -129,7 +129,7 @@ template <Vectorizable T>
   return x;
 }
 
-/// Stops g++ from loading a vector again for each of its uses.
+/// Stops g++ from loading a value again for each of its uses.
 [[gnu::always_inline]] inline Doubles in_register(Doubles x) noexcept {
 #if CONJUGATE_DETAIL_WIDTH > 2 && !defined(__clang__)
   asm("" : "+v"(x));
