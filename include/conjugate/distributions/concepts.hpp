@@ -105,9 +105,12 @@ concept Mixed = requires(const D& d) {
 /// Calls `visit(component, weight, log_weight)` for each whose weight is not exactly 0.
 template <class M, class Visit>
 void for_each_component(const M& mixture, Visit visit) {
-  for (std::size_t k = 0; k < mixture.components().size(); ++k) {
-    if (is_finite(mixture.log_weights()[k])) {
-      visit(mixture.components()[k], mixture.weights()[k], mixture.log_weights()[k]);
+  const auto& components = mixture.components();
+  const auto& weights = mixture.weights();
+  const auto& log_weights = mixture.log_weights();
+  for (std::size_t k = 0; k < components.size(); ++k) {
+    if (is_finite(log_weights[k])) {
+      visit(components[k], weights[k], log_weights[k]);
     }
   }
 }

@@ -214,10 +214,9 @@ class DirichletKernel {
   template <std::floating_point P>
   [[nodiscard]] Dirichlet<P> posterior(const Dirichlet<P>& prior) const {
     check_fits(prior).require("update");
-    return Dirichlet<P>{
-        detail::tabulate<P>(size_, [&](std::int64_t i) -> std::common_type_t<P, Real> {
-          return prior.alpha()[i] + value(i);
-        })};
+    const detail::Vector<P>& alpha = prior.alpha();
+    return Dirichlet<P>{detail::tabulate<P>(
+        size_, [&](std::int64_t i) -> std::common_type_t<P, Real> { return alpha[i] + value(i); })};
   }
 
   /// log(B(α + k)/B(α)).

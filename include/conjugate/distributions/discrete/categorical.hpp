@@ -145,8 +145,8 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real, detail::Mas
 
   template <class Source>
   std::int64_t draw(Source& source) const {
-    return std::ranges::upper_bound(table_->cumulative, source.uniform()) -
-           table_->cumulative.begin();
+    const std::vector<Wide>& cumulative = table_->cumulative;
+    return std::ranges::upper_bound(cumulative, source.uniform()) - cumulative.begin();
   }
 
   detail::Stored<Table, Categorical> table_;
