@@ -25,7 +25,7 @@ void check_members_throw(const D& d, const typename D::value_type& point) {
 
 /// Calls `use` on the source of a move construction, and on that of a move assignment.
 template <class D, class Use>
-void after_moves(const D& intact, Use use) {
+void after_moves(const D& intact, const Use& use) {
   std::vector<D> sources(2, intact);
   D target = std::move(sources[0]);
   target = std::move(sources[1]);

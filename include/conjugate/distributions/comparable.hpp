@@ -2,7 +2,6 @@
 /// What a comparison asks of a posterior.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 
 #include <conjugate/core/conjugacy.hpp>

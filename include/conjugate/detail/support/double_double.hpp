@@ -2,7 +2,6 @@
 /// Double-double arithmetic: a real number as the unevaluated sum of two (Dekker 1971).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>

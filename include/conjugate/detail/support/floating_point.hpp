@@ -1,6 +1,9 @@
 /// \file
 /// Tests for NaN, infinity and integers that hold in constant expressions and under `-ffast-math`,
 /// which deletes `std::isfinite` and `std::isnan`.
+///
+/// This is the one header that includes `<cmath>`. libstdc++'s has text outside its include guard,
+/// so g++ reads all of it again at each inclusion.
 #pragma once
 
 #include <bit>

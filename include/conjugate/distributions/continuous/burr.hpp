@@ -3,7 +3,6 @@
 /// Weibull of shape k whose rate, scale^(−k), is Gamma(a, rate sᵏ).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <numbers>
 #include <string_view>

@@ -2,7 +2,6 @@
 /// Exponential(rate λ): the density λ e^(−λx) for x ≥ 0. Its scale, 1/λ, is its mean.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -3,7 +3,6 @@
 /// of |Z| for Z ~ Normal(0, σ²).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <numbers>
 #include <string_view>

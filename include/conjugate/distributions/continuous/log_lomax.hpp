@@ -4,7 +4,6 @@
 /// has no finite moment.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -3,7 +3,6 @@
 /// log X is Normal(μ, σ²).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

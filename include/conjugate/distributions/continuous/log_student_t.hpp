@@ -3,7 +3,6 @@
 /// StudentT(ν, μ, s). It has no finite moment, so report its median, e^μ, and its quantiles.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

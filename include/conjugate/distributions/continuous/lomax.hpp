@@ -3,7 +3,6 @@
 /// Gamma(a, rate b).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -2,7 +2,6 @@
 /// Normal(μ, variance σ²): the density exp(−(x − μ)²/(2σ²))/√(2πσ²).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

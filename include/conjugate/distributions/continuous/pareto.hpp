@@ -2,7 +2,6 @@
 /// Pareto(a, scale m): P(X > x) = (m/x)ᵃ for x ≥ m. The scale is its minimum.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

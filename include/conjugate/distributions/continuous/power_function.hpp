@@ -2,7 +2,6 @@
 /// PowerFunction(a, scale m): P(X ≤ x) = (x/m)ᵃ for x from 0 to m. The scale is its maximum.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -2,7 +2,6 @@
 /// Uniform(lower, upper): the density 1/(upper − lower) between the two.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -3,7 +3,6 @@
 /// distribution.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <numbers>
 #include <string_view>

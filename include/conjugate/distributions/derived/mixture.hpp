@@ -3,7 +3,6 @@
 /// have, and they may be a user's own.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <functional>
 #include <initializer_list>

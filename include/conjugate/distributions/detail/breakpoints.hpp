@@ -2,7 +2,6 @@
 /// Breakpoints of a density, close enough together to resolve each of its modes.
 #pragma once
 
-#include <cmath>
 #include <numbers>
 #include <vector>
 

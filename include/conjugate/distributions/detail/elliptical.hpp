@@ -2,7 +2,6 @@
 /// The base of the distributions on vectors whose density depends on (x − μ)′ A⁻¹ (x − μ) alone.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>

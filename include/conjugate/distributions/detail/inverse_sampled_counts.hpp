@@ -3,7 +3,6 @@
 /// the rth occurrence of category 0. Count i is that of category i + 1.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>

@@ -2,7 +2,6 @@
 /// The quantile of a mixture, which lies among those of its components.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

@@ -2,7 +2,6 @@
 /// The weights of a mixture, or the probabilities of some models.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <string_view>

@@ -2,7 +2,6 @@
 /// The members that every univariate distribution has, whether continuous or discrete.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 #include <type_traits>

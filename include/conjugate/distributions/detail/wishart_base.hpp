@@ -2,7 +2,6 @@
 /// What the Wishart and the inverse Wishart distributions share.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 

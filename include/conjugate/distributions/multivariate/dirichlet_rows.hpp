@@ -4,7 +4,6 @@
 /// Dirichlet(row i of α).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>

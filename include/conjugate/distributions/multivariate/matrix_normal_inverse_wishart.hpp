@@ -8,7 +8,6 @@
 /// NormalInverseWishart. Both take their mathematics from here.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

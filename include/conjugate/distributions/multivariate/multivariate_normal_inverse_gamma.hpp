@@ -4,7 +4,6 @@
 /// MultivariateNormal(m, σ²V).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

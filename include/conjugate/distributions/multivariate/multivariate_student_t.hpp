@@ -7,7 +7,6 @@
 /// of a StudentT's scale.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

@@ -3,7 +3,6 @@
 /// category 0. The mass is Γ(r + Σkᵢ)/Γ(r) × p₀ʳ Π pᵢ^kᵢ/kᵢ!.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

@@ -4,7 +4,6 @@
 /// is the prior sample size of μ.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

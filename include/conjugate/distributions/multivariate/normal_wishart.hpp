@@ -4,7 +4,6 @@
 /// the NormalInverseWishart with the scale S⁻¹, parameterised by the precision.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

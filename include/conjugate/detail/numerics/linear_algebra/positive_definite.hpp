@@ -3,7 +3,6 @@
 /// then free and exact, and every other operation is a triangular product or solve.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <iosfwd>

@@ -2,7 +2,6 @@
 /// The simultaneous diagonalisation of two positive definite matrices A and B.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 

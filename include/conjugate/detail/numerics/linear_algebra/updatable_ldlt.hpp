@@ -7,7 +7,6 @@
 /// an ill-conditioned table loses nothing to the arithmetic.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>

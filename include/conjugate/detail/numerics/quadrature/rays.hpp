@@ -4,7 +4,6 @@
 /// integrals run outwards from each such end, over the log of the distance.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <optional>

@@ -4,7 +4,6 @@
 /// analytically.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 
 #include <boost/math/quadrature/gauss.hpp>

@@ -3,7 +3,6 @@
 /// bounded for every shape, with its mode at X = a.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <utility>
 

@@ -4,7 +4,6 @@
 /// terms are subtracted.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <ranges>
 

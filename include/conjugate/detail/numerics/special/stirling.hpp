@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <limits>
@@ -12,6 +11,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <conjugate/detail/numerics/boost_policy.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate::detail {
 

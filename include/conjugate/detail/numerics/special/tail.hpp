@@ -3,7 +3,6 @@
 /// relative precision.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <numbers>

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <utility>
 
+#include <conjugate/detail/support/floating_point.hpp>
 #include <conjugate/detail/support/linkage.hpp>
 
 namespace conjugate::detail {

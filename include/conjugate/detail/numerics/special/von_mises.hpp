@@ -2,7 +2,6 @@
 /// The scaled Bessel functions I₀ and I₁, and the von Mises functions that are built on them.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <limits>
 #include <numbers>

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <concepts>
 #include <functional>
 #include <limits>
 #include <string_view>
 
+#include <conjugate/detail/support/failure.hpp>
 #include <conjugate/distributions/concepts.hpp>
 
 namespace conjugate::detail {
