@@ -3,7 +3,7 @@
 
 using namespace conjugate;
 
-struct TailProbability {
+struct Flatland {
   using real_type = double;
   double log_pdf(double /*x*/) const { return 0; }
   double cdf(double x) const { return x; }
@@ -11,4 +11,4 @@ struct TailProbability {
   double sf(double x) { return 1 - x; }
 };
 
-const double result = prob_greater(Level{}, Level{});
+const double result = prob_greater(Flatland{}, Flatland{});

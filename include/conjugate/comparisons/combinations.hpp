@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <concepts>
+#include <cstddef>
+#include <limits>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -57,7 +58,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
         operation != Operation::difference &&
         ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
     if (is_nan(mean) || two_sided) {
-      fail_undefined(name, "the mean is undefined");
+      refuse(name, "the mean is undefined");
     }
     return mean;
   }
@@ -99,7 +100,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   [[nodiscard]] Real other_mean() const {
     if constexpr (operation == Operation::quotient) {
       if (has_both_signs(b_)) {
-        fail_undefined(name, "there are no moments where the divisor may have either sign");
+        refuse(name, "there are no moments where the divisor may have either sign");
       }
       return defined_expectation(second_, [](Real x) -> Real { return 1 / x; });
     } else {

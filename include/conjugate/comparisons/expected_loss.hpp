@@ -2,8 +2,8 @@
 /// The expected loss of a choice when more is better: E[max(other − chosen, 0)].
 #pragma once
 
-#include <cmath>
 #include <concepts>
+#include <type_traits>
 
 #include <conjugate/comparisons/prob_greater.hpp>
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <optional>
 #include <string_view>
@@ -11,7 +10,6 @@
 
 #include <conjugate/detail/numerics/solvers/roots.hpp>
 #include <conjugate/detail/numerics/solvers/tail_root.hpp>
-#include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/comparable.hpp>
 #include <conjugate/distributions/derived/compound.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
@@ -22,7 +20,7 @@ namespace conjugate {
 /// It is exact if the likelihood states a `mean_exponent()` k, for a mean c θᵏ. Any other mean is
 /// inverted by a root search, and differentiated numerically to about eleven digits.
 template <Comparable Posterior, Likelihood L>
-  requires requires(const detail::SamplingLaw<Posterior, L>& sampling) {
+  requires requires(const detail::SamplingDistribution<Posterior, L>& sampling) {
     { sampling.mean() } -> std::floating_point;
   }
 class MeanOutcome
@@ -39,10 +37,10 @@ class MeanOutcome
         power_{power_law()} {
     const auto [low, high] = detail::central_interval<Wide>(posterior_, Wide{1e-15});
     if (!power_ && !detail::is_finite(forward(low) - forward(high))) {
-      detail::fail_undefined(name, "the mean is infinite with a probability above 1e-15");
+      detail::refuse(name, "the mean is infinite with a probability above 1e-15");
     }
     if (power_ ? power_->power == 0 : forward(low) == forward(high)) {
-      detail::fail_undefined(name, "the mean does not depend on the parameter");
+      detail::refuse(name, "the mean does not depend on the parameter");
     }
     rises_ = power_ ? power_->power > 0 : forward(low) < forward(high);
   }
@@ -225,7 +223,7 @@ class MeanOutcome
   }
 
   [[nodiscard]] Wide inverse(detail::TailProbability<Wide> level) const {
-    const Wide parameter = detail::point_leaving(posterior_, rises_ ? level : level.flipped());
+    const Wide parameter = detail::tail_quantile(posterior_, rises_ ? level : level.flipped());
     if (power_ && !detail::in_normal_range(parameter)) {
       return detail::solve_tail(
           [this](Wide x) -> detail::Tail<Wide> { return tail(x); },

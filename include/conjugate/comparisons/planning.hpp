@@ -3,12 +3,12 @@
 /// beta-binomial predictives, in time linear in the trials.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
 
 #include <conjugate/comparisons/expected_loss.hpp>
-#include <conjugate/detail/numerics/solvers/integer_search.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
 
 namespace conjugate {

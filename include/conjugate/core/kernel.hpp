@@ -6,7 +6,6 @@
 #include <concepts>
 #include <utility>
 
-#include <conjugate/core/concepts.hpp>
 #include <conjugate/core/error.hpp>
 
 namespace conjugate {

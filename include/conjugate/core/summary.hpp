@@ -16,7 +16,6 @@
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/sufficient_statistic.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
 
 namespace conjugate {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
@@ -26,7 +27,7 @@ template <class... Ds>
 using CommonReal = std::common_type_t<RealOf<Ds>...>;
 
 template <std::floating_point Real, Comparable D>
-Real point_leaving(const D& d, TailProbability<Real> level) {
+Real tail_quantile(const D& d, TailProbability<Real> level) {
   check_optional_members<D, RealOf<D>>();
   const auto mass = static_cast<RealOf<D>>(level.mass);
   if constexpr (ContinuousDistribution<D>) {
@@ -38,7 +39,7 @@ Real point_leaving(const D& d, TailProbability<Real> level) {
 
 template <std::floating_point Real, Comparable D>
 Interval<Real> central_interval(const D& d, Real tail) {
-  return {point_leaving<Real>(d, {Side::lower, tail}), point_leaving<Real>(d, {Side::upper, tail})};
+  return {tail_quantile<Real>(d, {Side::lower, tail}), tail_quantile<Real>(d, {Side::upper, tail})};
 }
 
 /// At a point strictly inside the support.

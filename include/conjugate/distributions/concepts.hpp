@@ -94,7 +94,7 @@ concept Joint = Distribution<D> && !Number<typename D::value_type>;
 
 /// A Dirichlet, recognised by its members so that a header needs no Eigen.
 template <class D>
-concept OnShares = requires(const D& d) { d.alpha().sum() + d.concentration(); };
+concept OnSimplex = requires(const D& d) { d.alpha().sum() + d.concentration(); };
 
 template <class D>
 concept Mixed = requires(const D& d) {

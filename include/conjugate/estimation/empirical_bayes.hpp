@@ -46,7 +46,7 @@ template <class Prior, template <class> class... Families>
 concept InFamily = (std::same_as<Prior, Families<typename Prior::real_type>> || ...);
 
 template <class Prior>
-concept Fittable = OnShares<Prior> || InFamily<Prior, Beta, Gamma, InverseGamma, Normal>;
+concept Fittable = OnSimplex<Prior> || InFamily<Prior, Beta, Gamma, InverseGamma, Normal>;
 
 template <class Prior, std::floating_point Real = Wide<RealOf<Prior>>>
 using ProfileOf = std::conditional_t<
@@ -63,7 +63,7 @@ template <class Prior, std::floating_point Real = Wide<RealOf<Prior>>>
 class PriorFitter {
  public:
   explicit PriorFitter(const Prior& start) : start_{start} {
-    if constexpr (OnShares<Prior>) {
+    if constexpr (OnSimplex<Prior>) {
       groups_.categories = static_cast<std::size_t>(start.size());
     }
   }
@@ -82,7 +82,7 @@ class PriorFitter {
   void add_all(const L& likelihood, Range& groups) {
     using Group = Element<Range>;
     const Summary<L, Real> empty{likelihood};
-    if constexpr (OnShares<Prior> && requires(const Group& group) {
+    if constexpr (OnSimplex<Prior> && requires(const Group& group) {
                     { likelihood.factor(group) } -> std::ranges::input_range;
                   }) {
       // Sparse groups cost by their own size, where a summary of each would cost by the categories.
@@ -118,7 +118,7 @@ class PriorFitter {
 
  private:
   static Prior prior_at(ProfileOf<Prior>& profile, Real log_size) {
-    if constexpr (OnShares<Prior>) {
+    if constexpr (OnSimplex<Prior>) {
       return Prior{profile.alpha(log_size)};
     } else if constexpr (InFamily<Prior, Beta>) {
       const std::vector<Real> alpha = profile.alpha(log_size);

@@ -2,11 +2,12 @@
 /// Comparing models of the same data by their marginal likelihoods, or evidences.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
+#include <ranges>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/distributions/detail/mixture_weights.hpp>

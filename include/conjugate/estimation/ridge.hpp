@@ -4,7 +4,6 @@
 ///     y ~ N(Xβ, I/α),  β ~ N(0, I/λ).
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

@@ -64,9 +64,9 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
     const detail::DoubleDouble<Real> k = this->first_.exact();
     const detail::DoubleDouble<Real> t = this->second_.exact();
     if (k.high == 0 || t.high == 0) {
-      return detail::log_gamma_mixing(a, b, k, t.high);
+      return detail::log_gamma_marginal(a, b, k, t.high);
     }
-    const Real below_peak = detail::log_gamma_mixing_below_peak(a, b, k, t);
+    const Real below_peak = detail::log_gamma_marginal_ratio(a, b, k, t);
     if (!detail::is_finite(below_peak)) {
       return below_peak;
     }

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <concepts>
 #include <string_view>
 
 #include <conjugate/core/observations.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
 #include <conjugate/kernels/detail/normal_statistic.hpp>
 #include <conjugate/kernels/detail/reciprocal.hpp>
 
@@ -84,8 +84,8 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
     if (!detail::is_finite(added)) {
       detail::summary_overflow.require("log_evidence");
     }
-    return detail::log_gamma_mixing<Real>(static_cast<Real>(prior.shape()),
-                                          static_cast<Real>(prior.scale()), count() / 2, added) -
+    return detail::log_gamma_marginal<Real>(static_cast<Real>(prior.shape()),
+                                            static_cast<Real>(prior.scale()), count() / 2, added) -
            (count() * detail::log_two_pi<Real> +
             detail::log1p_ratio(count(), static_cast<Real>(prior.kappa()))) /
                2;

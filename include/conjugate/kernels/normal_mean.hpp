@@ -2,7 +2,6 @@
 /// The kernel exp(−½ Σ (xᵢ − μ)²/vᵢ) of a mean μ, whose conjugate prior is a Normal.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>

@@ -3,7 +3,6 @@
 /// Its statistic is the resultant Σ κᵢ (cos xᵢ, sin xᵢ), with the total length Σ κᵢ.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -13,7 +12,11 @@
 #include <conjugate/distributions/continuous/beta_prime.hpp>
 #include <conjugate/distributions/derived/mixture.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
+#include <conjugate/distributions/discrete/gamma_poisson.hpp>
+#include <conjugate/kernels/beta.hpp>
+#include <conjugate/kernels/normal_mean.hpp>
 #include <conjugate/likelihoods/continuous/normal.hpp>
+#include <conjugate/likelihoods/detail/rates.hpp>
 #include <conjugate/likelihoods/discrete/bernoulli.hpp>
 #include <conjugate/likelihoods/discrete/binomial.hpp>
 #include <conjugate/likelihoods/discrete/negative_binomial.hpp>

@@ -4,12 +4,14 @@
 /// On average, n more observations raise it by exactly n.
 #pragma once
 
-#include <cmath>
 #include <concepts>
+#include <type_traits>
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/distributions/continuous/gamma.hpp>
+#include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/derived/mixture.hpp>
 #include <conjugate/priors/detail/unit_information.hpp>
 
@@ -107,7 +109,7 @@ template <std::floating_point Real, detail::MeasuresMean L>
 }
 
 /// A Dirichlet's Σ αᵢ, in trials.
-template <detail::OnShares Prior, Likelihood L>
+template <detail::OnSimplex Prior, Likelihood L>
   requires ConjugateTo<Prior, L>
 [[nodiscard]] detail::RealOf<Prior> effective_sample_size(const Prior& prior,
                                                           const L& /*likelihood*/) {

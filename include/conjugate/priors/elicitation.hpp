@@ -7,7 +7,6 @@
 #include <concepts>
 #include <initializer_list>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
@@ -78,9 +77,9 @@ template <template <class> class F>
   if (const auto member = detail::with_quantiles<F<double>>(low, high)) {
     return *member;
   }
-  detail::fail_undefined(context,
-                         "the parameters would be beyond the limits of double; the values must be "
-                         "neither so close nor so far apart for their probabilities");
+  detail::refuse(context,
+                 "the parameters would be beyond the limits of double; the values must be "
+                 "neither so close nor so far apart for their probabilities");
 }
 
 /// The `Beta` with this mean that is worth `count` trials.
@@ -96,7 +95,7 @@ template <template <class> class F, Number M, Number N,
 /// The `Dirichlet` with this mean, whose entries add up to 1, that is worth `count` trials.
 template <template <class> class F, NumberRange Shares = std::initializer_list<double>, Number N,
           std::floating_point Real = detail::DeducedReal<detail::Element<Shares>, N>>
-  requires detail::OnShares<F<Real>>
+  requires detail::OnSimplex<F<Real>>
 [[nodiscard]] F<Real> from_pseudo_observations(Shares&& mean, N count) {
   const auto size = detail::require_pseudo_observations<Real>(count);
   std::vector<Real> alpha;

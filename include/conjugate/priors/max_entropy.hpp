@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -114,9 +113,9 @@ template <template <class> class F, Number T = double, Number M>
   if (const auto member = detail::max_entropy_member<F<double>>(range, share)) {
     return *member;
   }
-  detail::fail_undefined(context,
-                         "ever wider members hold this mass, so none has the most entropy; give a "
-                         "shorter interval with two ends, or more mass");
+  detail::refuse(context,
+                 "ever wider members hold this mass, so none has the most entropy; give a "
+                 "shorter interval with two ends, or more mass");
 }
 
 }  // namespace conjugate

@@ -3,7 +3,6 @@
 /// marginal likelihood is multiplied by the posterior's mass in the range, over the prior's.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 
 #include <conjugate/core/conjugacy.hpp>
@@ -47,7 +46,7 @@ struct conjugacy<Truncated<D>, L> : detail::CompositeRule<Truncated<D>, D, L> {
   }
 
   /// A toss is a Bernoulli whatever the posterior is.
-  template <std::same_as<L> Same, class Sampling = detail::SamplingLaw<D, Same>>
+  template <std::same_as<L> Same, class Sampling = detail::SamplingDistribution<D, Same>>
     requires ScalarDistribution<Sampling>
   static auto predictive(const Truncated<D>& posterior, const Same& likelihood) {
     const Compound<Truncated<D>, Same> compound{posterior, likelihood};

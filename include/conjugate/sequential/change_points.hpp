@@ -3,11 +3,12 @@
 /// a new segment starts with probability H, and its parameter is drawn afresh from the prior.
 #pragma once
 
-#include <cmath>
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 

@@ -4,10 +4,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <numeric>
 #include <ranges>
 #include <utility>

@@ -9,7 +9,6 @@
 #include <optional>
 #include <vector>
 
-#include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/detail/triple_double.hpp>

@@ -3,11 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <type_traits>
 #include <utility>
 
-#include <conjugate/core/checks.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/detail/support/eigen.hpp>

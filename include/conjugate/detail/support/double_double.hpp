@@ -8,7 +8,6 @@
 #include <type_traits>
 
 #include <conjugate/detail/support/floating_point.hpp>
-#include <conjugate/detail/support/real_types.hpp>
 
 namespace conjugate::detail {
 

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <iterator>
 #include <ranges>
-#include <type_traits>
 
 #include <conjugate/distributions/algorithms/detail/batch_variates.hpp>
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <concepts>
 
-#include <conjugate/core/concepts.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>

@@ -70,7 +70,7 @@ class Burr : public detail::OnHalfLine<Burr<Real>, Real> {
 
   [[nodiscard]] Wide log_unit_mean() const {
     return detail::log_gamma(1 + root()) -
-           detail::log_gamma_mixing<Wide>(shape_ - root(), 1, root(), 0);
+           detail::log_gamma_marginal<Wide>(shape_ - root(), 1, root(), 0);
   }
 
   [[nodiscard]] detail::Mapped<Exponential<Wide>, detail::LogOnePlusPowerMap<Wide>> transform()

@@ -24,7 +24,7 @@ namespace detail {
 
 /// The distribution of an observation, given the parameter of a `Posterior`.
 template <class Posterior, class L>
-using SamplingLaw =
+using SamplingDistribution =
     decltype(conjugacy<Posterior, L>::distribution(RealOf<Posterior>{}, std::declval<const L&>()));
 
 template <class Derived, class Like, std::floating_point Real = typename Like::real_type>
@@ -35,10 +35,10 @@ using UnivariateLike =
 }  // namespace detail
 
 template <ContinuousDistribution Posterior, Likelihood L>
-  requires ScalarDistribution<detail::SamplingLaw<Posterior, L>>
-class Compound
-    : public detail::UnivariateLike<Compound<Posterior, L>, detail::SamplingLaw<Posterior, L>> {
-  using Sampling = detail::SamplingLaw<Posterior, L>;
+  requires ScalarDistribution<detail::SamplingDistribution<Posterior, L>>
+class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
+                                               detail::SamplingDistribution<Posterior, L>> {
+  using Sampling = detail::SamplingDistribution<Posterior, L>;
   using Real = typename Sampling::real_type;
   using Value = typename Sampling::value_type;
 

@@ -106,7 +106,7 @@ class ConjugatePredictive {
   using Point = detail::NaturalPoint<F>;
 
   [[nodiscard]] const detail::NaturalDistribution<F>& natural() const noexcept {
-    return detail::DistributionAccess::natural_law(parameters_);
+    return detail::DistributionAccess::natural_distribution(parameters_);
   }
 
   [[nodiscard]] Point inner_point() const {

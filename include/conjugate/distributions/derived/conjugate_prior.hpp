@@ -184,7 +184,7 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
   static constexpr bool costly_quantiles = true;
 
   [[nodiscard]] detail::NaturalCoordinate<F> transform() const noexcept {
-    return {&detail::DistributionAccess::natural_law(joint_), index_};
+    return {&detail::DistributionAccess::natural_distribution(joint_), index_};
   }
 
   ConjugatePrior<F> joint_;
@@ -195,10 +195,11 @@ class ConjugateMarginal : public detail::Continuous<ConjugateMarginal<F>, double
 template <NaturalFamily F>
 double kl_divergence(const ConjugatePrior<F>& p, const ConjugatePrior<F>& q) {
   using Access = detail::DistributionAccess;
-  return std::max(
-      0.0, Access::natural_law(p).average([&](const detail::NaturalPoint<F>& point) -> double {
-        return Access::natural_law(p).log_pdf(point) - Access::natural_law(q).log_pdf(point);
-      }));
+  return std::max(0.0, Access::natural_distribution(p).average(
+                           [&](const detail::NaturalPoint<F>& point) -> double {
+                             return Access::natural_distribution(p).log_pdf(point) -
+                                    Access::natural_distribution(q).log_pdf(point);
+                           }));
 }
 
 }  // namespace conjugate

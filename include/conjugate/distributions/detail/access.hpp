@@ -117,7 +117,7 @@ struct DistributionAccess {
 
   /// A ConjugatePrior's `NaturalDistribution`.
   template <class D>
-  static auto natural_law(const D& d) -> decltype(d.natural()) {
+  static auto natural_distribution(const D& d) -> decltype(d.natural()) {
     return d.natural();
   }
 

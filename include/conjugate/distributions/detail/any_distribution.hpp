@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/detail/numerics/quadrature/rays.hpp>
@@ -249,7 +251,7 @@ class AnyDistribution {
   template <class D>
   void add(const D& given, Real log_weight, std::vector<std::vector<Real>>& lists) {
     const auto& d = widened(given);
-    centre_ = point_leaving<Real>(d, {Side::lower, Real{0.5}});
+    centre_ = tail_quantile<Real>(d, {Side::lower, Real{0.5}});
     std::vector<Real> marks{centre_};
     Interval<Real> own{};
     Interval<Real> bulk{};
@@ -277,7 +279,7 @@ class AnyDistribution {
       part.mirror.emplace(image, Interval<Real>{0, own.upper - own.lower},
                           needs_image
                               ? CentreAndWidth<Real>::of(
-                                    image, point_leaving<Real>(image, {Side::lower, Real{0.5}}),
+                                    image, tail_quantile<Real>(image, {Side::lower, Real{0.5}}),
                                     central_interval<Real>(image, tails[0]))
                               : core);
       part.upper = own.upper;

@@ -13,8 +13,6 @@
 #include <conjugate/core/detail/matrix_fields.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/detail/numerics/linear_algebra/positive_definite.hpp>
-#include <conjugate/detail/support/diagnostics.hpp>
-#include <conjugate/distributions/detail/access.hpp>
 #include <conjugate/distributions/detail/points.hpp>
 
 namespace conjugate::detail {

@@ -28,7 +28,7 @@ struct LogMap {
 
   [[nodiscard]] static constexpr bool rises() noexcept { return true; }
   [[nodiscard]] Real forward(Real x) const noexcept {
-    return (extended_log<Real>(x) - centre).high;
+    return (double_double_log<Real>(x) - centre).high;
   }
   [[nodiscard]] static Real log_slope(Real x) noexcept { return -std::log(x); }
   [[nodiscard]] Grid<Real> grid(Real /*x*/) const noexcept { return {0, 1 / (width * width)}; }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -24,11 +23,6 @@ namespace conjugate::detail {
 template <Number T>
 constexpr Status check_point(T x) noexcept {
   return is_nan(x) ? Status{x, "it must be a number"} : Status{};
-}
-
-/// Throws for a moment or a mode that the distribution does not have.
-[[noreturn, gnu::cold]] inline void fail_undefined(std::string_view context, const char* reason) {
-  fail(ErrorKind::domain, std::string{context} + ": " + reason);
 }
 
 /// A `To` that is built from the fields of the same family in another real type.

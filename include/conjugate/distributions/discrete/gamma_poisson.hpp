@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/detail/numerics/quadrature/count_average.hpp>
 #include <conjugate/detail/numerics/random/count_variates.hpp>
 #include <conjugate/detail/numerics/special/count_masses.hpp>
 #include <conjugate/detail/numerics/special/incomplete.hpp>

@@ -117,8 +117,8 @@ class DirichletMultinomial : public detail::CountVector<DirichletMultinomial<Rea
     for (const std::int64_t count : counts) {
       ways += -detail::factorial_remainder(static_cast<Wide>(count));
     }
-    return ways.value() + detail::log_polya_below_peak(std::views::iota(std::int64_t{0}, size()) |
-                                                       std::views::transform(cell));
+    return ways.value() + detail::log_polya_ratio(std::views::iota(std::int64_t{0}, size()) |
+                                                  std::views::transform(cell));
   }
 
   std::int64_t trials_;

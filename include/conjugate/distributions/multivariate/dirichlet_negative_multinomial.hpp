@@ -98,8 +98,8 @@ class DirichletNegativeMultinomial
     for (const Wide count : counts) {
       ways -= detail::factorial_remainder(count);
     }
-    return ways + detail::log_polya_below_peak(std::views::iota(std::int64_t{0}, counts.size()) |
-                                               std::views::transform(cell));
+    return ways + detail::log_polya_ratio(std::views::iota(std::int64_t{0}, counts.size()) |
+                                          std::views::transform(cell));
   }
 
   Real successes_;

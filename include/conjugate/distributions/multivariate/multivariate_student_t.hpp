@@ -92,8 +92,8 @@ class MultivariateStudentT
   [[nodiscard]] Wide half_dof() const noexcept { return Wide{dof_} / 2; }
 
   [[nodiscard]] Wide log_density_at(Wide distance) const {
-    return detail::log_gamma_mixing<Wide>(half_dof(), half_dof(), this->dimension() / 2,
-                                          distance / 2);
+    return detail::log_gamma_marginal<Wide>(half_dof(), half_dof(), this->dimension() / 2,
+                                            distance / 2);
   }
 
   void require_dof_above(Real least, const char* rule) const {

@@ -7,7 +7,6 @@
 #include <concepts>
 #include <string_view>
 
-#include <conjugate/core/ranges.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/continuous/student_t.hpp>

@@ -97,7 +97,7 @@ class NaturalKernel {
     const ConjugatePrior<F> updated = posterior(prior);
     const double result = updated.log_normalizer() - prior.log_normalizer();
     if (count() > 0) {
-      DistributionAccess::natural_law(updated).require_digits(result);
+      DistributionAccess::natural_distribution(updated).require_digits(result);
     }
     return result;
   }

@@ -11,7 +11,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -184,8 +183,8 @@ class SquareRootInformation {
     // Bartlett's decomposition: each pivot of the precision is a Gamma, of a shape lower by ½.
     for (std::int64_t j = inputs_; j < factor_.size(); ++j) {
       const Real lower = static_cast<Real>(j - inputs_) / 2;
-      sum += log_gamma_mixing<Real>(prior.dof_.value() / 2 - lower, prior.factor_.pivot(j).high / 2,
-                                    count / 2, growth(j) / 2) -
+      sum += log_gamma_marginal<Real>(prior.dof_.value() / 2 - lower,
+                                      prior.factor_.pivot(j).high / 2, count / 2, growth(j) / 2) -
              lower * log_growth(j);
     }
     return sum.value();
@@ -210,8 +209,8 @@ class SquareRootInformation {
     const auto q = static_cast<Real>(outputs());
     const Real log_shape = known_variance_ > 0
                                ? -row.high[inputs_] / spread * row.high[inputs_] / 2
-                               : log_gamma_mixing<Real>((dof_ - (q - 1)).high / 2, Real{0.5}, q / 2,
-                                                        distance / spread / 2);
+                               : log_gamma_marginal<Real>((dof_ - (q - 1)).high / 2, Real{0.5},
+                                                          q / 2, distance / spread / 2);
     const Real result =
         log_shape - (q * (log_two_pi<Real> + std::log(spread)) + log_determinant) / 2;
     return is_finite(result) ? std::optional{result} : std::nullopt;
@@ -277,11 +276,11 @@ class SquareRootInformation {
 
   template <std::floating_point P, int Size>
   void set_block(std::int64_t first, const PositiveDefinite<P, Size>& matrix) {
-    const PositiveDefinite<P, Size> upright = matrix.upright();
-    for (std::int64_t j = 0; j < upright.size(); ++j) {
-      factor_.set_pivot(first + j, static_cast<Real>(upright.pivot(j)));
-      for (std::int64_t k = j + 1; k < upright.size(); ++k) {
-        factor_.set_entry(first + j, first + k, static_cast<Real>(upright.factor()(j, k)));
+    const PositiveDefinite<P, Size> uninverted = matrix.uninverted();
+    for (std::int64_t j = 0; j < uninverted.size(); ++j) {
+      factor_.set_pivot(first + j, static_cast<Real>(uninverted.pivot(j)));
+      for (std::int64_t k = j + 1; k < uninverted.size(); ++k) {
+        factor_.set_entry(first + j, first + k, static_cast<Real>(uninverted.factor()(j, k)));
       }
     }
   }

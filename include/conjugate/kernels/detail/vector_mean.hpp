@@ -3,7 +3,6 @@
 /// conjugate prior is a MultivariateNormal.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

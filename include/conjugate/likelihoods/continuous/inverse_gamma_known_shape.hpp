@@ -5,7 +5,6 @@
 ///     Gamma(a, rate b), n values  →  Gamma(a + nk, rate b + Σ 1/x)  →  BetaPrime(a, k, scale 1/b)
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -6,7 +6,6 @@
 ///                                 →  StudentT(2a, μ, scale √(b/a))
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

@@ -5,7 +5,6 @@
 ///                                      →  Normal(m, v + s)
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

@@ -6,7 +6,6 @@
 ///                                   →  Burr(k, a, scale b^(1/k))
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

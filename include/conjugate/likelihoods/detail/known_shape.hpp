@@ -2,7 +2,6 @@
 /// The known shape k of a gamma or inverse gamma likelihood.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 

@@ -3,7 +3,6 @@
 /// exponential.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <optional>
 #include <span>
@@ -16,7 +15,9 @@ namespace conjugate::detail {
 class LogRatioLikelihood : public RateLikelihood, public FixedShape<1> {
  public:
   LogRatioLikelihood(long double bound, Side side) noexcept
-      : bound_{bound}, log_bound_{extended_log<double>(static_cast<double>(bound))}, side_{side} {}
+      : bound_{bound},
+        log_bound_{double_double_log<double>(static_cast<double>(bound))},
+        side_{side} {}
 
   template <std::floating_point Real, Number T>
   [[nodiscard]] GammaFactor<bool, Real> factor_in(T x) const noexcept {

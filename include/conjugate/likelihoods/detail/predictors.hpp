@@ -8,7 +8,6 @@
 #include <optional>
 #include <string_view>
 
-#include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/regression_data.hpp>
 #include <conjugate/distributions/detail/linear_predictor.hpp>

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
 
 #include <conjugate/core/observations.hpp>
-#include <conjugate/detail/numerics/special/double_double_log.hpp>
 #include <conjugate/kernels/detail/reciprocal.hpp>
 #include <conjugate/kernels/gamma.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>

@@ -9,7 +9,6 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/row_slices.hpp>
 #include <conjugate/core/detail/tables.hpp>
-#include <conjugate/distributions/multivariate/multivariate_normal.hpp>
 #include <conjugate/kernels/detail/linear_fit.hpp>
 
 namespace conjugate::detail {

@@ -14,10 +14,8 @@
 #include <conjugate/core/counts.hpp>
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/fields.hpp>
-#include <conjugate/detail/numerics/special/double_double_log.hpp>
 #include <conjugate/distributions/multivariate/dirichlet_multinomial.hpp>
 #include <conjugate/distributions/multivariate/multinomial.hpp>
-#include <conjugate/kernels/dirichlet.hpp>
 #include <conjugate/likelihoods/detail/categories.hpp>
 
 namespace conjugate {

@@ -54,8 +54,8 @@ class NegativeBinomial {
 
   template <std::floating_point Real, Number T>
   [[nodiscard]] detail::DoubleDouble<Real> log_constant(T failures) const {
-    return detail::log_waiting_ways(static_cast<Real>(successes_),
-                                    static_cast<std::int64_t>(failures));
+    return detail::log_negative_binomial_coefficient(static_cast<Real>(successes_),
+                                                     static_cast<std::int64_t>(failures));
   }
 
   template <detail::simd::Vectorizable T>

@@ -60,7 +60,7 @@ class NegativeMultinomial : public detail::CategoryLikelihood {
   /// The ways to place the other trials, and then to share them out.
   template <std::floating_point Real, detail::AnyCounts T>
   [[nodiscard]] detail::DoubleDouble<Real> log_constant(const T& x) const {
-    return detail::log_waiting_ways(static_cast<Real>(successes_), x.total()) +
+    return detail::log_negative_binomial_coefficient(static_cast<Real>(successes_), x.total()) +
            detail::log_multinomial_ways<Real>(x);
   }
 

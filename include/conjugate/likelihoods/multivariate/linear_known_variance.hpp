@@ -6,11 +6,11 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include <conjugate/core/detail/restoring.hpp>
-#include <conjugate/core/regression_data.hpp>
 #include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/predictors.hpp>
 

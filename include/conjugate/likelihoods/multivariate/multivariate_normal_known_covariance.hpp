@@ -5,7 +5,6 @@
 ///                                          →  MultivariateNormal(m, V + Σ)
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <string_view>
 #include <utility>

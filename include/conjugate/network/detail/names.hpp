@@ -14,7 +14,6 @@
 #include <vector>
 
 #include <conjugate/core/detail/all_or_nothing.hpp>
-#include <conjugate/core/error.hpp>
 #include <conjugate/network/detail/indices.hpp>
 
 namespace conjugate::network::detail {

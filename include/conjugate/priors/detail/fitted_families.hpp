@@ -4,7 +4,7 @@
 /// size with that tail probability at x, unless its parameters are out of range.
 #pragma once
 
-#include <cmath>
+#include <algorithm>
 #include <concepts>
 #include <optional>
 #include <string_view>

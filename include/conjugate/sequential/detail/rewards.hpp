@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -132,7 +131,7 @@ auto reward_distribution(const Posterior& posterior, const L& likelihood) {
     return likelihood.mean_reward(posterior);
   } else if constexpr (HasNamedMean<Posterior, L>) {
     return likelihood.mean_outcome(posterior);
-  } else if constexpr (OnShares<Posterior>) {
+  } else if constexpr (OnSimplex<Posterior>) {
     return DrawnRating<Real>{{posterior.alpha().begin(), posterior.alpha().end()}};
   } else {
     return DrawnMean<Posterior, L>{posterior, likelihood};

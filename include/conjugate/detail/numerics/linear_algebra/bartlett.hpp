@@ -20,8 +20,8 @@ namespace conjugate::detail {
 template <std::floating_point Real, int Size>
 Real covariance_divergence(const PositiveDefinite<Real, Size>& a,
                            const PositiveDefinite<Real, Size>& b) {
-  const PositiveDefinite<Real, Size> own = a.upright();
-  const PositiveDefinite<Real, Size> other = b.upright();
+  const PositiveDefinite<Real, Size> own = a.uninverted();
+  const PositiveDefinite<Real, Size> other = b.uninverted();
   Real sum = own.off_diagonal_trace(other);
   for (std::int64_t j = 0; j < own.size(); ++j) {
     sum += rate_divergence(other.pivot(j), own.pivot(j));
@@ -42,8 +42,8 @@ struct BartlettDecomposition {
   }
 
   [[nodiscard]] Real log_density(const Factor& point) const {
-    const Factor x = point.upright();
-    const Factor s = scale.upright();
+    const Factor x = point.uninverted();
+    const Factor s = scale.uninverted();
     Real sum = -x.off_diagonal_trace(s) / 2;
     for (std::int64_t j = 0; j < size(); ++j) {
       sum += gamma_log_density<Real>(shape(j), Real{0.5} / DoubleDouble<Real>{s.pivot(j)},
@@ -75,8 +75,8 @@ struct BartlettDecomposition {
   }
 
   [[nodiscard]] Real divergence_to(const BartlettDecomposition& q) const {
-    const Factor own = scale.upright();
-    const Factor other = q.scale.upright();
+    const Factor own = scale.uninverted();
+    const Factor other = q.scale.uninverted();
     Real sum = dof / 2 * own.off_diagonal_trace(other);
     for (std::int64_t j = 0; j < size(); ++j) {
       sum += gamma_divergence<Real>(shape(j), other.pivot(j), q.shape(j), own.pivot(j)) +

@@ -158,7 +158,7 @@ class PositiveDefinite {
   }
 
   /// The same matrix, as a factorisation of A rather than of A⁻¹.
-  [[nodiscard]] PositiveDefinite upright() const {
+  [[nodiscard]] PositiveDefinite uninverted() const {
     if (!inverted_) {
       return *this;
     }
@@ -170,7 +170,7 @@ class PositiveDefinite {
     return PositiveDefinite{rows, 0, size()}.scaled(1 / safe);
   }
 
-  /// tr(B⁻¹A) − Σ Aⱼ/Bⱼ, where both are `upright` and Aⱼ and Bⱼ are their pivots.
+  /// tr(B⁻¹A) − Σ Aⱼ/Bⱼ, where both are `uninverted` and Aⱼ and Bⱼ are their pivots.
   [[nodiscard]] Real off_diagonal_trace(const PositiveDefinite& b) const {
     Real sum = 0;
     for (std::int64_t j = 0; j < size(); ++j) {

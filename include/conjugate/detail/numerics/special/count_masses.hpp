@@ -37,7 +37,7 @@ Real binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> failures
 
 template <std::floating_point Real>
 Real gamma_poisson_log_mass(DoubleDouble<Real> k, Real shape, Real rate) {
-  return log_gamma_mixing_below_peak(shape, rate, k, 1) - factorial_remainder(k.high);
+  return log_gamma_marginal_ratio(shape, rate, k, 1) - factorial_remainder(k.high);
 }
 
 template <std::floating_point Real>
@@ -45,7 +45,7 @@ Real beta_binomial_log_mass(DoubleDouble<Real> successes, DoubleDouble<Real> fai
                             Real beta) {
   const Real ways = factorial_remainder(successes.high + failures.high) -
                     factorial_remainder(successes.high) - factorial_remainder(failures.high);
-  return ways + log_polya_below_peak(
+  return ways + log_polya_ratio(
                     std::array{PolyaCell<Real>{alpha, successes}, PolyaCell<Real>{beta, failures}});
 }
 

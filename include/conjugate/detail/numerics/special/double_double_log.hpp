@@ -80,7 +80,7 @@ class LogTable {
 
 /// log x, in double-double if x is positive and finite.
 template <std::floating_point Real>
-DoubleDouble<Real> extended_log(DoubleDouble<Real> x) noexcept {
+DoubleDouble<Real> double_double_log(DoubleDouble<Real> x) noexcept {
   if (!is_finite(x.high) || !(x.value() > 0)) [[unlikely]] {
     return std::log(is_finite(x.high) ? x.value() : x.high);
   }
@@ -100,7 +100,7 @@ DoubleDouble<Real> x_log_y(DoubleDouble<Real> x, DoubleDouble<Real> y) noexcept 
   if (magnitude(x.value()) < 64) {
     return x * DoubleDouble<Real>::sum(std::log(y.high), y.low / y.high);
   }
-  return x * extended_log(y);
+  return x * double_double_log(y);
 }
 
 /// log k! for k under 1,024, computed on first use.
@@ -111,7 +111,7 @@ struct LogFactorials {
 
   [[gnu::cold, gnu::noinline]] LogFactorials() noexcept {
     for (std::size_t k = 2; k < size; ++k) {
-      values[k] = values[k - 1] + extended_log<Real>(static_cast<Real>(k));
+      values[k] = values[k - 1] + double_double_log<Real>(static_cast<Real>(k));
     }
   }
 
@@ -129,7 +129,7 @@ DoubleDouble<Real> log_factorial_by_stirling(DoubleDouble<Real> x) {
 
 /// log(Γ(r + k)/(Γ(r) k!)), the negative binomial coefficient.
 template <std::floating_point Real>
-DoubleDouble<Real> log_waiting_ways(Real r, std::int64_t k) {
+DoubleDouble<Real> log_negative_binomial_coefficient(Real r, std::int64_t k) {
   if (r == 1 || k == 0) {
     return {};
   }

@@ -62,7 +62,7 @@ class GammaMarginal {
 
 /// log E[λ^k e^(−λt)] for λ ~ Gamma(a, rate b).
 template <std::floating_point Real>
-Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k, Exactly<Real> t) {
+Real log_gamma_marginal(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k, Exactly<Real> t) {
   if (k.value() == 0) {
     return 0 - a * log1p_ratio(t, b);
   }
@@ -72,10 +72,10 @@ Real log_gamma_mixing(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k, Ex
 
 /// The same less the kernel's maximum over λ, k log(k/t) − k. It needs t > 0 unless k = 0.
 template <std::floating_point Real>
-Real log_gamma_mixing_below_peak(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k,
-                                 Exactly<DoubleDouble<Real>> t) {
+Real log_gamma_marginal_ratio(Real a, Exactly<Real> b, Exactly<DoubleDouble<Real>> k,
+                              Exactly<DoubleDouble<Real>> t) {
   if (k.value() == 0) {
-    return log_gamma_mixing(a, b, k, t.value());
+    return log_gamma_marginal(a, b, k, t.value());
   }
   const GammaMarginal<Real> marginal{a, b, k, t};
   return marginal.log_occam_factor() - marginal.misfit();
@@ -92,7 +92,7 @@ struct PolyaCell {
 /// log E[Π θᵢ^kᵢ] for θ ~ Dirichlet(α), less the kernel's maximum over θ, Σ kᵢ log(kᵢ/n).
 template <std::ranges::forward_range Cells,
           std::floating_point Real = typename std::ranges::range_value_t<Cells>::real_type>
-Real log_polya_below_peak(Cells&& cells) {
+Real log_polya_ratio(Cells&& cells) {
   DoubleDouble<Real> concentration;
   DoubleDouble<Real> trials;
   DoubleDouble<Real> unseen;
@@ -146,7 +146,7 @@ DoubleDouble<Real> log_polya(Cells&& cells) {
   if (categories_seen == 1 && trials == 1) {
     return -log1p_ratio(unseen.value(), seen.value());
   }
-  DoubleDouble<Real> sum = log_polya_below_peak(cells);
+  DoubleDouble<Real> sum = log_polya_ratio(cells);
   if (categories_seen > 1) {
     for (const PolyaCell<Real> cell : cells) {
       const bool shows = in_normal_range(cell.count.high / trials.high);

@@ -14,7 +14,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <conjugate/core/error.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/detail/simd/loops.hpp>
