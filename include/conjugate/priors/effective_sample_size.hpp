@@ -11,8 +11,10 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
+#include <conjugate/distributions/continuous/inverse_gamma.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/likelihoods/discrete/poisson.hpp>
 #include <conjugate/priors/detail/unit_information.hpp>
 
 namespace conjugate {
