@@ -109,6 +109,16 @@ class LawChecker {
         agree("log(posterior × evidence)", posterior.log_pdf(theta) + all_.log_evidence(),
               prior_->log_pdf(theta) + fit(theta));
       }
+      if constexpr (requires { conjugacy<Prior, L>::mean_exponent(*likelihood_); }) {
+        const auto ratio = static_cast<double>(sampling(high).mean() / sampling(low).mean());
+        const auto power = static_cast<double>(conjugacy<Prior, L>::mean_exponent(*likelihood_));
+        agree("the ratio of two means, by mean_exponent", std::pow(high / low, power),
+              is_finite(ratio) ? ratio : std::pow(high / low, power));
+      }
+      if constexpr (requires { likelihood_->mean_outcome(posterior); }) {
+        agree("the median of mean_outcome", likelihood_->mean_outcome(posterior).quantile(0.5),
+              sampling(posterior.quantile(0.5)).mean());
+      }
       if constexpr (requires {
                       { update(Jeffreys{}, all_.summary()) } -> std::same_as<Prior>;
                       requires ScalarDistribution<decltype(sampling(low))>;

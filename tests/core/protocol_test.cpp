@@ -1,5 +1,7 @@
 // The optional members of docs/extending.md, on a pair from outside the library.
 
+#include <numeric>
+
 #include <conjugate/scalar.hpp>
 #include <conjugate/testing.hpp>
 
@@ -93,6 +95,41 @@ struct Wait {
   }
 };
 
+/// It can tell that a removal has cancelled, but only beside a prior.
+struct PeakKernel : WaitKernel<Flaw::none> {
+  double peak = 0;
+
+  Status multiply(const PeakKernel& other) {
+    peak = std::max(peak, other.time);
+    return WaitKernel::multiply(other);
+  }
+  Status divide(const PeakKernel& other) { return WaitKernel::divide(other); }
+  [[nodiscard]] bool is_precise(const Gamma<>& prior) const {
+    return peak < 1e6 * (prior.rate() + time);
+  }
+  [[nodiscard]] static Status check_fits(const Gamma<>& prior) {
+    return check_positive(prior.shape() - 1);
+  }
+};
+
+/// Each value is the total of 2.5 waits.
+struct Totals {
+  static constexpr std::string_view name = "Totals";
+
+  template <std::floating_point Real>
+  static PeakKernel kernel() {
+    return {};
+  }
+  static Status check(double x) { return check_nonnegative(x); }
+  static PeakKernel factor(double x) { return {{2.5, x}}; }
+  static double count_of(double /*x*/) { return 2.5; }
+  static std::optional<Batch<PeakKernel>> batch(std::span<const double> values,
+                                                Purpose /*purpose*/) {
+    return Batch<PeakKernel>{{{2.5 * static_cast<double>(values.size()),
+                               std::accumulate(values.begin(), values.end(), 0.0)}}};
+  }
+};
+
 std::vector<double> waits(int count) {
   int i = 0;
   return repeat(count, [&] { return 0.25 + ++i * 7 % 11; });
@@ -129,6 +166,18 @@ TEST_CASE("A user's predictive cache follows its model, alone and in a mixture")
   CHECK_THAT(model.log_predictive(2.0), close_to(std::log(4 * 625 / std::pow(7.0, 5))));
   CHECK_THAT(mixed.log_predictive(2.0), close_to(plain.log_predictive(2.0)));
   CHECK((calls().predictions == 3 && calls().caches == 0));
+}
+
+TEST_CASE("What a user's pair states about itself holds on every path") {
+  Model model{Gamma{2, Rate{1}}, Totals{}};
+  model.observe(waits(40));
+  auto prepared = model.prepare(3.0);
+  model.commit(prepared.change);
+  CHECK(model.summary().count() == 102.5);
+  model.observe(1e18);
+  CHECK_THROWS_WITH(model.forget(1e18), says("nine digits"));
+  CHECK_THROWS_WITH((Model{Mixture{std::vector{Gamma{2, Rate{1}}, Gamma{1, Rate{1}}}}, Totals{}}),
+                    says("it must be positive"));
 }
 
 TEST_CASE("A prepared change waits for its commit") {

@@ -82,7 +82,7 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
     for (const InstructionSet set : available_sets()) {
       const auto accepts = [&](Statistic& statistic, Purpose purpose) {
         const auto batch = likelihood.batch(std::span<const T>{values}, {purpose, set});
-        return batch && statistic.add_batch(*batch, std::ssize(values));
+        return batch && statistic.add_batch(likelihood, std::span<const T>{values}, *batch);
       };
       Statistic statistic{likelihood};
       faults.expect(accepts(statistic, Purpose::evidence) && statistic.count() == scalar.count() &&

@@ -523,6 +523,28 @@ TEST_CASE("The format is as documented, and a bad file is refused by name") {
   CHECK(model == before);
 }
 
+TEST_CASE("Models of version 1 can forget all that they have seen") {
+  const auto check = []<class M>(const char* key, const M& fresh, const std::vector<double>& data) {
+    CAPTURE(key);
+    const json old = saving::version_1(key);
+    auto model = old[1].get<M>();
+    CHECK_THAT(model.log_evidence(), log_close_to(old[2].get<double>()));
+    for (const double x : data) {
+      model.forget(x);
+    }
+    CHECK_THAT(model.log_predictive(2.0), close_to(fresh.log_predictive(2.0)));
+  };
+  const Model normal{NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{}};
+  int i = 0;
+  check("three values", normal, {1.9, 8.2, 7.0});
+  check("decayed away", normal, {});
+  check("three measurements",
+        Model{Normal{0, Variance{4}}, likelihood::NormalKnownVariance{Variance{0.3}}},
+        {1.8, 3.5, 4.6});
+  check("a batch of sevenths", Model{Gamma{1, Rate{1}}, likelihood::GammaKnownShape{0.3}},
+        repeat(100, [&] { return ++i / 7.0; }));
+}
+
 TEST_CASE("A saved normal model holds sums, and no observation") {
   Model model{NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{}};
   for (const double x : {61'250.0, 48'125.0, 3.0}) {

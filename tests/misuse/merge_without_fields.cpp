@@ -1,4 +1,4 @@
-// error: needs fields() or operator==
+// error: needs a const fields() or operator==
 #include <conjugate/core/update.hpp>
 #include <conjugate/kernels/gamma.hpp>
 

@@ -166,8 +166,10 @@ concept ReadsKernelAlone = conjugacy<Prior, L>::reads_kernel_alone;
 template <class L, class Prior, Kernel K>
 constexpr bool is_precise_under([[maybe_unused]] const Prior& prior, const K& kernel) {
   if constexpr (requires { conjugacy<Prior, L>::is_precise(prior, kernel); }) {
-    return conjugacy<Prior, L>::is_precise(prior, kernel) || is_precise(kernel);
+    return conjugacy<Prior, L>::is_precise(prior, kernel) || is_precise_or(kernel, false);
   } else {
+    static_assert(
+        !requires(K& other, Prior& given) { other.is_precise(given); }, "is_precise must be const");
     return is_precise(kernel);
   }
 }

@@ -50,9 +50,8 @@ class CategoryCounts {
   }
 
   void append(std::string_view context, CategoryCount cell) {
-    if (!try_append(cell)) {
-      Status{"the counts add up to more than the limit of 2^63"}.require(context);
-    }
+    detail::refuse_if(!try_append(cell), context,
+                      "the counts add up to more than the limit of 2^63");
   }
 
   /// Restores the order after `append`, and adds up the counts of a repeated category.

@@ -62,15 +62,37 @@ constexpr void commit(Target& target, Change& change) {
   }
 }
 
-/// Whether removals have left a kernel nine digits. One that cannot tell is trusted.
+/// Whether removals have left a kernel nine digits, or `otherwise` if it cannot tell.
 template <Kernel K>
-constexpr bool is_precise(const K& kernel) {
+constexpr bool is_precise_or(const K& kernel, [[maybe_unused]] bool otherwise) {
   if constexpr (requires { kernel.is_precise(); }) {
     return kernel.is_precise();
   } else {
     static_assert(!requires(K& other) { other.is_precise(); }, "is_precise must be const");
-    return true;
+    return otherwise;
   }
+}
+
+template <Kernel K>
+constexpr bool is_precise(const K& kernel) {
+  return is_precise_or(kernel, true);
+}
+
+/// Whether the prior, or each component of a mixture, has the kernel's sizes.
+template <Kernel K, class Prior>
+constexpr Status check_fits([[maybe_unused]] const K& kernel, [[maybe_unused]] const Prior& prior) {
+  Status status;
+  if constexpr (requires { kernel.check_fits(prior); }) {
+    status = kernel.check_fits(prior);
+  } else if constexpr (requires { prior.components().front(); }) {
+    for (const auto& component : prior.components()) {
+      status = status ? check_fits(kernel, component) : status;
+    }
+  } else {
+    static_assert(
+        !requires(K& other, Prior& given) { other.check_fits(given); }, "check_fits must be const");
+  }
+  return status;
 }
 
 }  // namespace detail

@@ -125,8 +125,9 @@ concept TableOf = requires(const L& likelihood, const Data& data) {
 /// Why two likelihoods cannot share a summary, if they cannot.
 template <Likelihood L>
 constexpr Status check_same(const L& a, const L& b) {
-  static_assert(std::is_empty_v<L> || can_compare<L>(),
-                "to be merged, a likelihood that holds parameters needs fields() or operator==");
+  static_assert(
+      std::is_empty_v<L> || can_compare<L>(),
+      "to be merged, a likelihood that holds parameters needs a const fields() or operator==");
   if constexpr (!std::is_empty_v<L> && can_compare<L>()) {
     if constexpr (requires { a.categories(); }) {
       if (a.categories() != b.categories()) {

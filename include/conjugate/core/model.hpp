@@ -131,12 +131,11 @@ class Model {
   /// Adds the data of a model with the same prior, which is counted once.
   constexpr void merge(const Model& other) {
     static_assert(detail::can_compare<Prior>(),
-                  "for models to be merged, their prior needs fields() or operator==");
+                  "for models to be merged, their prior needs a const fields() or operator==");
     detail::check_same(likelihood(), other.likelihood()).require(L::name);
     if constexpr (detail::can_compare<Prior>()) {
-      if (!detail::same_value(prior_, other.prior_)) {
-        Status{"models with different priors cannot be merged"}.require("Model");
-      }
+      detail::refuse_if(!detail::same_value(prior_, other.prior_), "Model",
+                        "models with different priors cannot be merged");
     }
     merge(other.summary());
   }
@@ -208,9 +207,7 @@ class Model {
   }
 
   [[nodiscard]] constexpr Cache first_cache() const {
-    if constexpr (requires { summary_.kernel().check_fits(prior_); }) {
-      summary_.kernel().check_fits(prior_).require(L::name);
-    }
+    detail::check_fits(summary_.kernel(), prior_).require(L::name);
     return detail::make_cache(prior_, likelihood(), summary_.kernel());
   }
 
@@ -278,7 +275,7 @@ class Model {
   [[nodiscard]] constexpr bool is_precise([[maybe_unused]] const Cache& cache,
                                           const K& left) const {
     if constexpr (requires { cache.is_precise(left); }) {
-      return cache.is_precise(left) || detail::is_precise(left);
+      return cache.is_precise(left) || detail::is_precise_or(left, false);
     } else {
       return detail::is_precise_under<likelihood_type>(prior_, left);
     }

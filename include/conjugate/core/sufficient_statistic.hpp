@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <conjugate/core/detail/all_or_nothing.hpp>
@@ -76,12 +77,19 @@ class SufficientStatistic {
     return status;
   }
 
-  /// A batch of `count` observations.
-  template <class Factor>
-  Status add_batch(const Batch<Factor>& batch, std::int64_t count) {
+  /// The batch that the likelihood has made of these values.
+  template <class Factor, class T>
+  Status add_batch([[maybe_unused]] const L& likelihood, std::span<const T> values,
+                   const Batch<Factor>& batch) {
     const Status status = kernel_.multiply(batch.factor);
     if (status) {
-      count_ += count;
+      if constexpr (requires { likelihood.count_of(values[0]); }) {
+        for (const T& x : values) {
+          count_ += likelihood.count_of(x);
+        }
+      } else {
+        count_ += std::ssize(values);
+      }
       log_constant_ += batch.log_constant;
     }
     return status;
@@ -100,9 +108,9 @@ class SufficientStatistic {
       result.change.kernel.emplace(std::move(change));
       result.change.log_constant = detail::log_constant_of<Real>(likelihood, x);
       if constexpr (detail::ManyRows<decltype(factor)>) {
-        result.change.count = factor.count();
+        result.change.count += factor.count();
       } else {
-        result.change.count = detail::count_of(likelihood, x);
+        result.change.count += detail::count_of(likelihood, x);
       }
     }
     return result;
@@ -148,7 +156,7 @@ class SufficientStatistic {
     } else {  // an increment comes off in place, and goes back if the removal fails
       Status status = divide_kernel(other);
       if (status) {
-        detail::Rollback restore{
+        detail::ScopeExit restore{
             [&]() -> void { static_cast<void>(kernel_.multiply(other.kernel_)); }};
         status = finish_removal(likelihood, other, is_precise);
         restore.is_armed = !status;
@@ -187,7 +195,7 @@ class SufficientStatistic {
   template <class KernelChange>
   struct Change {
     std::optional<KernelChange> kernel;
-    std::int64_t count = 0;
+    detail::ExactSum<Real> count;
     detail::DoubleDouble<Real> log_constant;
   };
 

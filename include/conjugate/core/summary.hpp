@@ -152,13 +152,13 @@ class Summary {
   /// Throws unless the saved count and constant could belong with the saved kernel.
   void require_consistent() const {
     bool agrees = true;
-    if constexpr (requires { likelihood_.count_of(kernel()); }) {
-      const auto held = static_cast<Wide>(likelihood_.count_of(kernel()));
+    if constexpr (requires(L& other, kernel_type& own) { other.count_of(own); }) {
+      const auto held = static_cast<Wide>(detail::count_of(likelihood_, kernel()));
       agrees = detail::magnitude(held - count()) <= Wide{1e-8} * (1 + count());
     }
     if constexpr (detail::limits_removals<L, kernel_type, Wide>()) {
-      agrees = agrees &&
-               (count() < Wide{1e-8} || likelihood_.allows(kernel(), count() * Wide{1 + 1e-8}));
+      agrees = agrees && (count() < Wide{1e-8} || likelihood_.allows(kernel(), count()) ||
+                          likelihood_.allows(kernel(), count() * Wide{1 + 1e-8}));
     }
     if constexpr (Weighable<L> && requires(kernel_type rest) { rest.clear_if_negligible(); }) {
       if (count() == 0) {  // decay may take the count to 0 before the other sums

@@ -7,12 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/checks.hpp>
+#include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/summary.hpp>
 
@@ -34,58 +34,37 @@ class Threads {
 
 namespace detail {
 
-/// `std::async`, whose header would add a twentieth to the compile time of a small program.
-template <std::invocable<std::size_t> Work>
-class Worker {
- public:
-  Worker(Work& work, std::size_t share)
-      : thread_{[this, &work, share]() -> void {
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-          try {
-            work(share);
-          } catch (...) {
-            error_ = std::current_exception();
-          }
-#else
-          static_cast<void>(this);
-          work(share);
-#endif
-        }} {
-  }
-
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-
-  ~Worker() {
-    if (thread_.joinable()) {
-      thread_.join();
-    }
-  }
-
-  /// Waits, and throws what the work threw.
-  void finish() {
-    thread_.join();
-    if (error_) {
-      std::rethrow_exception(error_);
-    }
-  }
-
- private:
-  std::exception_ptr error_;
-  std::thread thread_;
-};
-
-/// Calls `work(share)` for each share from 0 up, each on its own thread, and waits for them all.
-template <std::invocable<std::size_t> Work>
+/// Calls `work(share)` for each share from 0 up, each on its own thread, waits for them all, and
+/// throws what the first threw. `<future>` would add a twentieth to a small program's compile time.
+template <std::invocable<std::size_t> Work, class Thread = std::thread,
+          class Error = std::exception_ptr>
 void run_shares(std::size_t shares, Work work) {
-  std::vector<std::optional<Worker<Work>>> workers(shares);
-  for (std::size_t share = 1; share < shares; ++share) {
-    workers[share].emplace(work, share);
+  std::vector<Error> errors(shares);
+  {
+    std::vector<Thread> threads;
+    const ScopeExit join{[&]() -> void {
+      for (Thread& thread : threads) {
+        thread.join();
+      }
+    }};
+    for (std::size_t share = 1; share < shares; ++share) {
+      threads.emplace_back([&, share]() -> void {
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+        try {
+          work(share);
+        } catch (...) {
+          errors[share] = std::current_exception();
+        }
+#else
+        work(share);
+#endif
+      });
+    }
+    work(0);
   }
-  work(0);
-  for (std::optional<Worker<Work>>& worker : workers) {
-    if (worker) {
-      worker->finish();
+  for (const Error& error : errors) {
+    if (error) {
+      std::rethrow_exception(error);
     }
   }
 }

@@ -40,14 +40,12 @@ class Ranks {
     int is_finished = 0;
     require(MPI_Initialized(&is_started));
     require(MPI_Finalized(&is_finished));
-    if (is_started == 0 || is_finished != 0 || original == MPI_COMM_NULL) {
-      Status{"MPI must be running, and the communicator must not be null"}.require("mpi");
-    }
+    refuse_if(is_started == 0 || is_finished != 0 || original == MPI_COMM_NULL, "mpi",
+              "MPI must be running, and the communicator must not be null");
     int is_between_groups = 0;
     require(MPI_Comm_test_inter(original, &is_between_groups));
-    if (is_between_groups != 0) {
-      Status{"the communicator must be one group, not an intercommunicator"}.require("mpi");
-    }
+    refuse_if(is_between_groups != 0, "mpi",
+              "the communicator must be one group, not an intercommunicator");
     require(MPI_Comm_rank(original, &rank_));
     require(MPI_Comm_size(original, &size_));
     require(MPI_Comm_dup(original, &communicator_));

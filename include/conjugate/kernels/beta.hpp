@@ -81,9 +81,8 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
   }
 
   [[nodiscard]] constexpr Real peak(std::string_view context) const {
-    if (successes() + failures() == 0) {
-      Status{"there is no estimate without a trial"}.require(context);
-    }
+    detail::refuse_if(successes() + failures() == 0, context,
+                      "there is no estimate without a trial");
     return successes() / (successes() + failures());
   }
 };

@@ -249,9 +249,7 @@ class DirichletKernel {
   }
 
   [[nodiscard]] Eigen::VectorX<Real> peak(std::string_view context) const {
-    if (trials() == 0) {
-      Status{"there is no estimate without a trial"}.require(context);
-    }
+    detail::refuse_if(trials() == 0, context, "there is no estimate without a trial");
     return detail::tabulate<Real>(size_,
                                   [&](std::int64_t i) -> Real { return value(i) / trials(); });
   }

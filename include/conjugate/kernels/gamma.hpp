@@ -82,26 +82,20 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   [[nodiscard]] constexpr Gamma<Real> normalized(std::string_view context,
                                                  GammaFactor<> prior = {}) const {
     const Real shape = (1 + prior.count) + count();
-    if (exposure() + prior.exposure <= 0) {
-      Status{
-          "the posterior is improper until there is an observation with some exposure, or one "
-          "away from the known location or bound"}
-          .require(context);
-    }
-    if (shape <= 0) {
-      Status{"the posterior is improper until there is an event that is not censored"}.require(
-          context);
-    }
+    detail::refuse_if(
+        exposure() + prior.exposure <= 0, context,
+        "the posterior is improper until there is an observation with some exposure, or one "
+        "away from the known location or bound");
+    detail::refuse_if(shape <= 0, context,
+                      "the posterior is improper until there is an event that is not censored");
     return {shape, Rate{exposure() + prior.exposure}};
   }
 
   [[nodiscard]] constexpr Real peak(std::string_view context) const {
-    if (exposure() == 0) {
-      Status{
-          "there is no estimate without some exposure, or a value away from the known location "
-          "or bound"}
-          .require(context);
-    }
+    detail::refuse_if(
+        exposure() == 0, context,
+        "there is no estimate without some exposure, or a value away from the known location "
+        "or bound");
     return count() / exposure();
   }
 

@@ -105,19 +105,17 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
           .in("the number of observations")
           .require(context);
     }
-    if (this->squares() == 0) {
-      Status{"the posterior is improper until two observations differ"}.require(context);
-    }
+    detail::refuse_if(this->squares() == 0, context,
+                      "the posterior is improper until two observations differ");
     return {this->mean(), count(),
             InverseGamma<Real>{(count() - too_few) / 2, Scale{this->squares() / 2}}};
   }
 
   /// The mean and the variance.
   [[nodiscard]] constexpr std::array<Real, 2> peak(std::string_view context) const {
-    if (this->squares() == 0) {
-      Status{"the variance would be 0; there is no estimate until two observations differ"}.require(
-          context);
-    }
+    detail::refuse_if(
+        this->squares() == 0, context,
+        "the variance would be 0; there is no estimate until two observations differ");
     return {this->mean(), this->squares() / count()};
   }
 

@@ -102,16 +102,13 @@ class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, 
   /// The kernel as a distribution. The only improper prior is the flat one.
   [[nodiscard]] constexpr Normal<Real> normalized(std::string_view context,
                                                   detail::NoExponents /*prior*/ = {}) const {
-    if (precision() == 0) {
-      Status{"the posterior is improper until there is an observation"}.require(context);
-    }
+    detail::refuse_if(precision() == 0, context,
+                      "the posterior is improper until there is an observation");
     return {this->mean(), Precision{precision()}};
   }
 
   [[nodiscard]] constexpr Real peak(std::string_view context) const {
-    if (precision() == 0) {
-      Status{"there is no estimate without an observation"}.require(context);
-    }
+    detail::refuse_if(precision() == 0, context, "there is no estimate without an observation");
     return this->mean();
   }
 

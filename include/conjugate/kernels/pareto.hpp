@@ -75,16 +75,14 @@ class ParetoKernel {
           .in("the number of observations")
           .require(context);
     }
-    if (greatest_ == 0) {
-      Status{"the posterior is improper until an observation is above 0"}.require(context);
-    }
+    detail::refuse_if(greatest_ == 0, context,
+                      "the posterior is improper until an observation is above 0");
     return {count() - (1 - prior.count), Scale{greatest_}};
   }
 
   [[nodiscard]] constexpr Real peak(std::string_view context) const {
-    if (greatest_ == 0) {
-      Status{"there is no estimate without an observation above 0"}.require(context);
-    }
+    detail::refuse_if(greatest_ == 0, context,
+                      "there is no estimate without an observation above 0");
     return greatest_;
   }
 

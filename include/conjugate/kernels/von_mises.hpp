@@ -124,9 +124,8 @@ class VonMisesKernel {
   }
 
   [[nodiscard]] Real peak(std::string_view context) const {
-    if (resultant() <= 4 * detail::epsilon<Real> * length_.value()) {
-      Status{"there is no estimate until the angles lean one way"}.require(context);
-    }
+    detail::refuse_if(resultant() <= 4 * detail::epsilon<Real> * length_.value(), context,
+                      "there is no estimate until the angles lean one way");
     return direction();
   }
 

@@ -32,6 +32,10 @@ constexpr const typename Summary<L, Real>::kernel_type& estimable_kernel(
     std::string_view context, const Summary<L, Real>& summary) {
   if constexpr (requires { summary.likelihood().check_estimable(summary.kernel()); }) {
     summary.likelihood().check_estimable(summary.kernel()).require(context);
+  } else {
+    static_assert(
+        !requires(L& other, KernelOf<L, Wide<Real>>& kernel) { other.check_estimable(kernel); },
+        "check_estimable must be static or const, and take the kernel by const reference");
   }
   return summary.kernel();
 }

@@ -23,9 +23,8 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
   template <std::floating_point Real, class Part = detail::PosteriorOf<D, L, Summary<L, Real>>>
   static Mixture<Part> posterior(const Mixture<D>& prior, const Summary<L, Real>& summary) {
     const auto [log_weights, log_scale] = reweigh(prior, summary);
-    if (!detail::is_finite(log_scale.high)) {
-      Status{"the data is impossible under every component"}.require(Mixture<D>::name);
-    }
+    detail::refuse_if(!detail::is_finite(log_scale.high), Mixture<D>::name,
+                      "the data is impossible under every component");
     std::vector<Part> parts;
     parts.reserve(log_weights.size());
     for (const D& component : prior.components()) {

@@ -21,23 +21,23 @@ void make_room(std::vector<T>& values, std::size_t size) {
   }
 }
 
-/// Calls `undo` as it goes out of scope, unless it has been disarmed.
-template <std::invocable Undo>
-class Rollback {
+/// Calls `action` as it goes out of scope, unless it has been disarmed.
+template <std::invocable Action>
+class ScopeExit {
  public:
   bool is_armed = true;
 
-  constexpr explicit Rollback(Undo undo) noexcept : undo_{undo} {}
-  Rollback(const Rollback&) = delete;
-  Rollback& operator=(const Rollback&) = delete;
-  constexpr ~Rollback() {
+  constexpr explicit ScopeExit(Action action) noexcept : action_{action} {}
+  ScopeExit(const ScopeExit&) = delete;
+  ScopeExit& operator=(const ScopeExit&) = delete;
+  constexpr ~ScopeExit() {
     if (is_armed) {
-      undo_();
+      action_();
     }
   }
 
  private:
-  Undo undo_;
+  Action action_;
 };
 
 /// A member that knows whether its owner has been moved from.
@@ -55,9 +55,7 @@ class MoveMark {
   ~MoveMark() = default;
 
   void require_unmoved(std::string_view owner) const {
-    if (moved_) {
-      Status{"it has been moved from; assign to it before it is used again"}.require(owner);
-    }
+    refuse_if(moved_, owner, "it has been moved from; assign to it before it is used again");
   }
 
  private:

@@ -138,7 +138,7 @@ struct ExactSum {
   /// The tolerance stays, for amounts too small to have shown that may yet be removed.
   constexpr void clear() noexcept { *this = {0, {}, tolerance}; }
 
-  [[nodiscard]] constexpr TripleDouble<Real> expanded() const noexcept {
+  [[nodiscard, gnu::noinline]] constexpr TripleDouble<Real> expanded() const noexcept {
     if (whole == 0) {
       return rest;
     }

@@ -85,7 +85,7 @@ constexpr Reduced<L, Real> reduce_segment(const L& likelihood, Range& data, std:
         const std::int64_t first = std::exchange(index, index + std::ssize(values));
         if (std::ssize(values) >= least) {
           if (const auto batch = likelihood.batch(values, purpose);
-              batch && result.statistic.add_batch(*batch, std::ssize(values))) {
+              batch && result.statistic.add_batch(likelihood, values, *batch)) {
             return true;
           }
         }

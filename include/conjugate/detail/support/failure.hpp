@@ -78,6 +78,12 @@ enum class ErrorKind : std::uint8_t { domain, size };
   fail(ErrorKind::domain, std::string{context}.append(": ").append(rule));
 }
 
+constexpr void refuse_if(bool condition, std::string_view context, std::string_view rule) {
+  if (condition) [[unlikely]] {
+    refuse(context, rule);
+  }
+}
+
 /// Fails with "context: argument is value, but rule".
 [[noreturn, gnu::cold]] inline void refuse(std::string_view context, std::string_view argument,
                                            long double value, std::string_view rule) {

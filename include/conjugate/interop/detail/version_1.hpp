@@ -17,6 +17,12 @@
 
 namespace conjugate::detail {
 
+/// A member of an object, or null.
+template <class Json>
+Json member_or_null(const Json& object, const char* name) {
+  return object.contains(name) ? object[name] : Json{};
+}
+
 /// Migrates one object within a summary, in place. It knows the library's kernels by their fields,
 /// as they have no type, and may be parts of a user's own.
 template <class Json, class Reader, class Writer, std::floating_point Real>
@@ -138,7 +144,8 @@ class PartFromVersion1 {
         read_sum("squares") + TripleDouble<Real>{read<Real>("residual")};
     TripleDouble<Real> sum = weight * origin + deviations;
     TripleDouble<Real> squares = (sum + deviations) * origin + centred;
-    squares.error_bound += epsilon<Real> * magnitude(centred.middle);
+    squares.error_bound +=
+        epsilon<Real> * (magnitude(centred.middle) + 16 * epsilon<Real> * magnitude(centred.high));
     if (auto singles = read<int>("singles"); singles == 1 || singles == 2) {
       sum = squares = {};
       const auto add = [&]() -> void {
@@ -166,9 +173,12 @@ class PartFromVersion1 {
 /// Parts that have a type of their own are left for the reader to reach.
 template <class Reader, class Writer, class Json>
 Json summary_from_version_1(Json summary, const std::string& path) {
-  // The count had slack if a weight was a fraction. Only a long double is saved as text.
-  const Json slack = summary.value(typename Json::json_pointer{"/count/slack"}, Json(0));
-  summary["weightings"] = slack == 0 || slack == "0" ? 0 : 2;
+  // The count had slack if a weight was a fraction. Only a long double is saved as text. Other sums
+  // were rounded as one weighting would, but for the counts of categories.
+  const Json slack = member_or_null(member_or_null(summary, "count"), "slack");
+  const Json kernel = member_or_null(summary, "kernel");
+  const int least = kernel.contains("wholes") || kernel.contains("rows") ? 0 : 1;
+  summary["weightings"] = slack == 0 || slack == "0" ? least : 2;
 
   std::vector<std::pair<Json*, std::string>> parts{{&summary, path}};
   while (!parts.empty()) {
@@ -186,12 +196,6 @@ Json summary_from_version_1(Json summary, const std::string& path) {
     }
   }
   return summary;
-}
-
-/// A member of an object, or null.
-template <class Json>
-Json member_or_null(const Json& object, const char* name) {
-  return object.contains(name) ? object[name] : Json{};
 }
 
 /// The result of `change` for each item, if `list` is a list.

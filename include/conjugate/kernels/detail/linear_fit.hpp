@@ -21,9 +21,8 @@ enum class NoisePrior : std::int8_t { flat = -1, jeffreys = 0, flat_in_precision
 /// Throws unless the rows fix every coefficient.
 template <std::derived_from<AnyRegressionStatistic> Sums>
 void require_full_rank(std::string_view context, const Sums& sums) {
-  if (sums.count() == 0) {
-    Status{"the coefficients are not determined until there are observations"}.require(context);
-  }
+  refuse_if(sums.count() == 0, context,
+            "the coefficients are not determined until there are observations");
   if (const std::int64_t column = sums.first_dependent(sums.inputs()); column >= 0) {
     fail(ErrorKind::domain,
          std::string{context}

@@ -142,7 +142,8 @@ class NormalStatistic {
         weight.value() == 0 || (Derived::weights_are_counts && weight.is_whole());
     values_ = is_counted ? std::min(weight.whole, most_values) : most_values;
     const TripleDouble<Real> centred = signed_squares();
-    require_saved(weight.is_negligible() ||
+    // Sums that decay has taken close to underflow have lost their digits, and count for nothing.
+    require_saved(weight.is_negligible() || weight.value() < Real{1e-250} ||
                       (is_finite(centred.high) &&
                        centred.high >= -16 * (tolerance_ + centred.error_bound + squares_error())),
                   "sum_of_squares", "be at least the square of the sum over the weight");

@@ -82,11 +82,9 @@ class UrnKernel {
 
   /// The posterior if every number of successes was equally likely.
   [[nodiscard]] constexpr BetaBinomial<Real> normalized(std::string_view context) const {
-    if (population_ < 0) {
-      Status{
-          "the size of the lot is not known; say likelihood::Hypergeometric{draws, Population{n}}"}
-          .require(context);
-    }
+    refuse_if(
+        population_ < 0, context,
+        "the size of the lot is not known; say likelihood::Hypergeometric{draws, Population{n}}");
     return posterior(BetaBinomial<Real>{population_, 1, 1});
   }
 

@@ -136,9 +136,8 @@ class VectorMeanKernel : public RegressionStatistic<Real, 1, Size, RowKind::vect
   }
 
   [[nodiscard]] Eigen::Vector<Real, Size> peak(std::string_view context) const {
-    if (this->count() == 0) {
-      Status{"the mean is not determined until there is an observation"}.require(context);
-    }
+    refuse_if(this->count() == 0, context,
+              "the mean is not determined until there is an observation");
     return least_squares_fit<1, Size>(context, *this).coefficients().transpose();
   }
 

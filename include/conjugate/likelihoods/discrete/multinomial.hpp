@@ -36,10 +36,8 @@ class Multinomial : public detail::CategoryLikelihood {
 
   /// Throws if none were given.
   [[nodiscard]] constexpr std::int64_t trials() const {
-    if (trials_ < 0) {
-      Status{"the number of trials is not known; say likelihood::Multinomial{K, trials}"}.require(
-          name);
-    }
+    detail::refuse_if(trials_ < 0, name,
+                      "the number of trials is not known; say likelihood::Multinomial{K, trials}");
     return trials_;
   }
 

@@ -118,6 +118,10 @@ concept Contextual =
 
 template <class Posterior, Likelihood L, std::floating_point Real = RealOf<Posterior>>
 auto reward_distribution(const Posterior& posterior, const L& likelihood) {
+  static_assert(
+      requires { likelihood.mean_reward(posterior); } ||
+          !requires(L& other, Posterior& d) { other.mean_reward(d); },
+      "mean_reward must be static or const, and take the posterior by const reference");
   if constexpr (Contextual<L> && requires { posterior.coefficient_marginal(); }) {
     return DrawnLine<Wide<Real>>{posterior.coefficient_marginal()};
   } else if constexpr (Mixed<Posterior>) {

@@ -41,10 +41,8 @@ void erase_places(std::vector<T>& values, const std::vector<std::size_t>& places
 
 template <std::floating_point Real>
 void require_possible(std::span<const Real> log_densities) {
-  if (std::ranges::none_of(log_densities, is_finite<Real>)) {
-    Status{"the observation is impossible under the prior, or too far out for its real type"}
-        .require("ChangePoints");
-  }
+  refuse_if(std::ranges::none_of(log_densities, is_finite<Real>), "ChangePoints",
+            "the observation is impossible under the prior, or too far out for its real type");
   for (const Real value : log_densities) {
     if (is_nan(value) || (!is_finite(value) && value > 0)) {
       Status{value, "it must be a number below infinity"}
@@ -83,10 +81,8 @@ class RunPosteriors {
         return std::nullopt;
       }
     }
-    if constexpr (requires { whole.kernel().check_fits(fresh_.prior()); }) {
-      if (!whole.kernel().check_fits(fresh_.prior())) {
-        return std::nullopt;
-      }
+    if (!check_fits(whole.kernel(), fresh_.prior())) {
+      return std::nullopt;
     }
     const Real gain = log_evidence(fresh_.prior(), whole) - log_evidence(fresh_.prior(), half);
     return std::ldexp(gain, -doublings) - runs_[i].log_evidence();

@@ -116,7 +116,7 @@ class Tails {
     return log_peak() - distribution_.drop(point);
   }
 
-  [[nodiscard]] Tail<Real> at(const Point& point) {
+  [[nodiscard, gnu::noinline]] Tail<Real> at(const Point& point) {
     const Side side = outer_side(point);
     if (const auto [inverse_a, inverse_b] = distribution_.inverse_shapes();
         point.deviation == 0 && inverse_a == inverse_b) {
