@@ -140,8 +140,6 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     return magnitude(z) > max_argument ? extrapolated(at, z) : at(z);
   }
 
-  [[nodiscard]] Grid<Wide> grid(Wide z) const noexcept { return {z}; }
-
   [[nodiscard]] Tail<Wide> tail(Wide z) const {
     if (magnitude(z) <= max_argument) {
       return convolution_tail(operation, a_, b_, z);

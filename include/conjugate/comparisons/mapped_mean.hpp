@@ -202,8 +202,6 @@ class MeanOutcome
                : value;
   }
 
-  [[nodiscard]] detail::Grid<Wide> grid(Wide x) const noexcept { return {x}; }
-
   [[nodiscard]] detail::Tail<Wide> tail(Wide mean) const {
     using detail::Side;
     const Wide parameter = backward(mean);
@@ -213,11 +211,9 @@ class MeanOutcome
       own = detail::Tail<Wide>::from_log(
           side, detail::AnyDistribution<Wide>{posterior_}.at(*place, detail::tail_on(side)));
     } else if (parameter > domain_.lower && parameter < domain_.upper) {
-      const Wide below = detail::log_tail(posterior_, parameter, Side::lower);
-      own = below < Wide{-0.5}
-                ? detail::Tail<Wide>{Side::lower, 1, below}
-                : detail::Tail<Wide>{Side::upper, 1,
-                                     detail::log_tail(posterior_, parameter, Side::upper)};
+      own = detail::precise_tail(
+          [&](Side side) -> Wide { return detail::log_tail(posterior_, parameter, side); },
+          Wide{-0.5});
     }
     return rises_ ? own : own.flipped();
   }
@@ -230,11 +226,6 @@ class MeanOutcome
           detail::UnconstrainingTransform<Wide>{support().lower, support().upper}, level);
     }
     return forward(parameter);
-  }
-
-  template <class Source>
-  Wide draw(Source& source) const {
-    return inverse(detail::TailProbability<Wide>{detail::Side::lower, source.uniform()}.smaller());
   }
 
   Posterior posterior_;

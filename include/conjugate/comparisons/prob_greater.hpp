@@ -18,20 +18,14 @@ namespace detail {
 /// mixture.
 template <class A, class B, class Function, std::floating_point Real = Wide<CommonReal<A, B>>>
 CommonReal<A, B> average_over_pairs(const A& a, const B& b, Function f) {
-  Real sum = 0;
-  Real total = 0;
-  const auto add = [&](Real weight, Real value) -> void {
-    sum += is_finite(value) ? weight * value : value;
-    total += weight;
-  };
+  using Result = CommonReal<A, B>;
   if constexpr (Mixed<A>) {
-    for_each_component(
-        a, [&](const auto& d, Real weight, Real /*log*/) -> void { add(weight, f(d, b)); });
+    return static_cast<Result>(
+        component_average<Real>(a, [&](const auto& d) -> Real { return f(d, b); }));
   } else {
-    for_each_component(
-        b, [&](const auto& d, Real weight, Real /*log*/) -> void { add(weight, f(a, d)); });
+    return static_cast<Result>(
+        component_average<Real>(b, [&](const auto& d) -> Real { return f(a, d); }));
   }
-  return static_cast<CommonReal<A, B>>(sum / total);
 }
 
 }  // namespace detail

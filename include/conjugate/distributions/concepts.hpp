@@ -115,5 +115,19 @@ void for_each_component(const M& mixture, Visit visit) {
   }
 }
 
+/// The weighted mean of f(component). An infinite value counts even if its weight has underflowed,
+/// and dividing by the sum of the weights lets a cdf end in exactly 1.
+template <std::floating_point Real, class M, class Function>
+Real component_average(const M& mixture, Function f) {
+  Real sum = 0;
+  Real total = 0;
+  for_each_component(mixture, [&](const auto& d, Real weight, Real /*log_weight*/) -> void {
+    const Real value = f(d);
+    sum += is_finite(value) ? weight * value : value;
+    total += weight;
+  });
+  return sum / total;
+}
+
 }  // namespace detail
 }  // namespace conjugate

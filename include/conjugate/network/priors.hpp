@@ -114,20 +114,16 @@ double require_pseudo_count(std::string_view context, std::string_view variable,
 template <class = void>
 std::vector<double> pseudo_counts(const BDe& prior, const std::vector<std::string>& variables) {
   const Layout<>& layout = Access::layout(prior.expert());
-  Indices indices;
-  for (const std::string& variable : variables) {
-    indices.push_back(layout.variables.variable(BDe::name, variable));
-  }
+  const Indices indices = collect(variables, [&](const std::string& variable) -> std::size_t {
+    return layout.variables.variable(BDe::name, variable);
+  });
   const std::vector<TinyProbability> joint =
       joint_probabilities(layout, prior.expert().nodes(), indices, {});
   const double even = prior.uniform_share() / static_cast<double>(joint.size());
-  std::vector<double> alpha;
-  alpha.reserve(joint.size());
-  for (const TinyProbability mass : joint) {
-    alpha.push_back(prior.equivalent_sample_size() *
-                    ((1 - prior.uniform_share()) * mass.over(TinyProbability{1}) + even));
-  }
-  return alpha;
+  return collect(joint, [&](TinyProbability mass) -> double {
+    return prior.equivalent_sample_size() *
+           ((1 - prior.uniform_share()) * mass.over(TinyProbability{1}) + even);
+  });
 }
 
 }  // namespace detail

@@ -110,13 +110,9 @@ class BasicTable {
   template <std::integral Index>
   [[nodiscard]] std::vector<std::string> row(Index index) const {
     const auto i = static_cast<std::size_t>(detail::require_index(context, index, size()));
-    std::vector<std::string> states;
-    states.reserve(columns_.size());
-    for (const detail::Column<>& column : columns_) {
-      const detail::Code code = column.codes[i];
-      states.push_back(code == detail::missing_cell ? "" : column.states[code]);
-    }
-    return states;
+    return detail::collect(columns_, [i](const detail::Column<>& column) -> std::string {
+      return column.codes[i] == detail::missing_cell ? "" : column.states[column.codes[i]];
+    });
   }
 
  private:

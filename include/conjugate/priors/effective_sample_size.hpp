@@ -138,11 +138,8 @@ template <ContinuousDistribution D, Likelihood L, std::floating_point Real = det
   using Component = std::remove_cvref_t<decltype(detail::widened(prior.components()[0]))>;
   const Mixture<Component> wide =
       prior.map([](const D& d) -> Component { return detail::widened(d); });
-  Wide size = 0;
-  detail::for_each_component(wide,
-                             [&](const Component& d, Wide weight, Wide /*log_weight*/) -> void {
-                               size += weight * effective_sample_size(d, likelihood);
-                             });
+  const auto size = detail::component_average<Wide>(
+      wide, [&](const Component& d) -> Wide { return effective_sample_size(d, likelihood); });
   // One observation's information is θ(1 − θ), λt, a constant, or 1/v.
   const auto loss = [&](const Mixture<Component>& mixture, int power, Wide information) -> Wide {
     return detail::mean_score_variance(mixture, power, size * information) / information;

@@ -209,11 +209,9 @@ Tail<Real> convolution_tail(Operation operation, const AnyDistribution<Real>& a,
                             const AnyDistribution<Real>& b, Real z) {
   const Real centre =
       image<Real>(operation, {a.centre(), a.centre()}, {b.centre(), b.centre()}).upper;
-  const Side side = z < centre ? Side::lower : Side::upper;
   const ConvolutionIntegral<Real> integral{operation, a, b, z};
-  const Real log_mass = integral.log_tail(side);
-  return log_mass < Real{-0.1} ? Tail<Real>{side, 1, log_mass}
-                               : Tail<Real>{opposite(side), 1, integral.log_tail(opposite(side))};
+  return precise_tail([&](Side side) -> Real { return integral.log_tail(side); }, Real{-0.1},
+                      z < centre ? Side::lower : Side::upper);
 }
 
 }  // namespace conjugate::detail

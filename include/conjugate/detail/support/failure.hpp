@@ -91,4 +91,12 @@ constexpr void refuse_if(bool condition, std::string_view context, std::string_v
          std::string{argument}.append(" is ").append(to_text(value)).append(", but ").append(rule));
 }
 
+template <Number T>
+constexpr void refuse_if(bool condition, std::string_view context, std::string_view argument,
+                         T value, std::string_view rule) {
+  if (condition) [[unlikely]] {
+    refuse(context, argument, static_cast<long double>(value), rule);
+  }
+}
+
 }  // namespace conjugate::detail

@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include <conjugate/distributions/algorithms/detail/expected_value.hpp>
+#include <conjugate/distributions/detail/univariate.hpp>
 
 namespace conjugate {
 /// E[f(X)] for X ~ d. The function may jump, and any window that holds 0.1% of the mass is found.
@@ -18,12 +19,10 @@ template <ScalarDistribution D, std::invocable<typename D::value_type> Function,
 typename D::real_type expectation(const D& d, Function f, Points&& breakpoints = {}) {
   detail::OptionsFor<D> options{.scans = true};
   for (const detail::Element<Points> x : breakpoints) {
-    if (detail::is_nan(x)) {
-      Status{x, "it must be a number"}
-          .in("breakpoint")
-          .at(std::ssize(options.breakpoints))
-          .require("expectation");
-    }
+    detail::check_point(x)
+        .in("breakpoint")
+        .at(std::ssize(options.breakpoints))
+        .require("expectation");
     options.breakpoints.push_back(static_cast<detail::Wide<typename D::real_type>>(x));
   }
   const typename D::real_type result = detail::defined_expectation(d, std::ref(f), options);

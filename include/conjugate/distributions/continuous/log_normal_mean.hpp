@@ -61,13 +61,12 @@ class LogNormalMean : public detail::OnHalfLine<LogNormalMean<Real>, Real> {
   /// The upper tail decays too slowly in σ² to be integrated if the shape is tiny.
   [[nodiscard]] detail::Tail<Wide> tail(Wide x) const {
     const Normal<Wide> unit{0, Variance{1}};
-    const Wide below =
-        log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_cdf(z); });
-    if (below < Wide{-0.01}) {
-      return {Side::lower, 1, below};
-    }
-    return {Side::upper, 1,
-            log_average(x, [&](Wide z, Wide /*width*/) -> Wide { return unit.log_sf(z); })};
+    const auto log_mass = [&](Side side) -> Wide {
+      return log_average(x, [&](Wide z, Wide /*width*/) -> Wide {
+        return unit.log_cdf(side == Side::lower ? z : -z);
+      });
+    };
+    return detail::precise_tail(log_mass, Wide{-0.01});
   }
 
   template <class Source>

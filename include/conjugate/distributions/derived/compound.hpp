@@ -220,12 +220,10 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
   }
 
   [[nodiscard]] detail::Tail<Wide> tail(Point point) const {
-    const Value x = value_at(point);
-    const Wide below = log_average(x, detail::Quantity::lower_tail);
-    if (below < Wide{-0.25}) {
-      return {detail::Side::lower, 1, below};
-    }
-    return {detail::Side::upper, 1, log_average(x, detail::Quantity::upper_tail)};
+    const auto log_mass = [&](detail::Side side) -> Wide {
+      return log_average(value_at(point), detail::tail_on(side));
+    };
+    return detail::precise_tail(log_mass, Wide{-0.25});
   }
 
   template <class Source>

@@ -114,6 +114,15 @@ class ConjugatePredictive {
                                 natural().density.range(1).point(0));
   }
 
+  /// The search for a peak goes far outside the prior's mass, and beyond a distribution's limits.
+  static Point within_limits(Point point) noexcept {
+    for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
+      double& eta = detail::part_of(point, i);
+      eta = std::copysign(std::clamp(detail::magnitude(eta), 1e-90, 1e90), eta);
+    }
+    return point;
+  }
+
   /// log E[exp(log_f(η))].
   template <std::invocable<Point> Function>
   [[nodiscard]] double log_average(Function log_f) const {
@@ -127,22 +136,13 @@ class ConjugatePredictive {
 
   [[nodiscard]] detail::Tail<double> tail(double x) const {
     detail::check_point(x).in("x").require(name);
-    const auto on = [&](detail::Side side) -> detail::Tail<double> {
-      return {side, 1,
-              std::min(0.0, log_average([&](Point point) -> double {
-                         // The search for the peak goes far outside the prior's mass, and beyond a
-                         // distribution's limits.
-                         for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
-                           double& parameter = detail::part_of(point, i);
-                           parameter = std::copysign(
-                               std::clamp(detail::magnitude(parameter), 1e-90, 1e90), parameter);
-                         }
-                         const auto member = parameters_.family().distribution(point);
-                         return side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
-                       }))};
+    const auto log_mass = [&](detail::Side side) -> double {
+      return std::min(0.0, log_average([&](Point point) -> double {
+                        const auto member = parameters_.family().distribution(within_limits(point));
+                        return side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
+                      }));
     };
-    const detail::Tail<double> lower = on(detail::Side::lower);
-    return lower.mass(detail::Side::lower) < 0.99 ? lower : on(detail::Side::upper);
+    return detail::precise_tail(log_mass, std::log(0.99));
   }
 
   [[nodiscard]] double at_level(detail::Side side, double p) const {

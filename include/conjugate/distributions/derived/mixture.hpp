@@ -248,20 +248,13 @@ class Mixture {
     }
   }
 
-  /// Dividing by the sum of the weights lets a cdf end in exactly 1.
   template <class Function>
   [[nodiscard]] real_type average(Function f) const {
-    Wide sum = 0;
-    Wide total = 0;
-    detail::for_each_component(*this, [&](const D& d, Wide weight, Wide /*log_weight*/) -> void {
-      const Wide value = f(d);
-      sum += detail::is_finite(value) ? weight * value : value;
-      total += weight;
-    });
-    if (detail::is_nan(sum)) {
+    const auto mean = detail::component_average<Wide>(*this, f);
+    if (detail::is_nan(mean)) {
       detail::refuse(name, "the mean is undefined, as it diverges both to +inf and to -inf");
     }
-    return static_cast<real_type>(sum / total);
+    return static_cast<real_type>(mean);
   }
 
   template <class Function>

@@ -58,17 +58,7 @@ class Elliptical {
   template <VectorLike Centre, class Named>
   Elliptical(const char* field, Centre& centre, const Named& spread)
       : centre_{require_vector<Real, Size>(Derived::name, field, centre)},
-        factor_{factor_of(spread)} {}
-
-  template <class Named>
-  [[nodiscard]] Factor factor_of(const Named& spread) const {
-    return require_positive_definite<Wide, Size>(Derived::name, spread, size());
-  }
-
-  template <std::floating_point OtherReal, int Other>
-  [[nodiscard]] Factor factor_of(const PositiveDefinite<OtherReal, Other>& spread) const {
-    return require_regular(Derived::name, Factor{spread});
-  }
+        factor_{require_positive_definite<Wide, Size>(Derived::name, spread, size())} {}
 
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
   [[nodiscard]] const Factor& factor() const { return *factor_; }

@@ -173,14 +173,6 @@ PositiveDefinite<Real, Size> require_regular(std::string_view context,
   return a;
 }
 
-/// The same matrix in another real type, or with a size that is fixed or not.
-template <std::floating_point Real, int Size, std::floating_point OtherReal, int Other>
-PositiveDefinite<Real, Size> converted(std::string_view context,
-                                       const PositiveDefinite<OtherReal, Other>& a) {
-  require_same_size(context, a.size(), Size == Eigen::Dynamic ? a.size() : Size);
-  return PositiveDefinite<Real, Size>{a};
-}
-
 template <std::floating_point Real>
 PositiveDefinite<Real, 1> one_by_one(Exactly<Real> value) {
   return PositiveDefinite<Real, 1>{PositiveDefinite<Real, 1>::Square::Constant(value)};
@@ -199,6 +191,19 @@ PositiveDefinite<Real, Size> require_positive_definite(std::string_view context,
   }
   return require_regular(context, PositiveDefinite<Real, Size>{a, NamedAs<Named, Precision>});
 }
+
+/// The same for a matrix that is factorised already, in any real type and of a fixed size or not.
+template <std::floating_point Real, int Size, std::floating_point OtherReal, int Other>
+PositiveDefinite<Real, Size> require_positive_definite(std::string_view context,
+                                                       const PositiveDefinite<OtherReal, Other>& a,
+                                                       std::int64_t size = Size) {
+  require_same_size(context, a.size(), size < 0 ? a.size() : size);
+  return require_regular(context, PositiveDefinite<Real, Size>{a});
+}
+
+/// A `Covariance` or a `Precision`, or the `PositiveDefinite` that the library makes of one.
+template <class T>
+concept SpreadOrFactor = MatrixSpread<T> || requires(const T& a) { a.is_inverted(); };
 
 /// Independent standard normal draws.
 template <std::floating_point Real, int Size, class Source>

@@ -82,12 +82,7 @@ struct Shares {
 
   template <std::floating_point Other>
   [[nodiscard]] Shares<Other> as() const {
-    Shares<Other> shares;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      shares.values.push_back(static_cast<Other>(values[i]));
-      shares.logs.push_back(static_cast<Other>(logs[i]));
-    }
-    return shares;
+    return {{values.begin(), values.end()}, {logs.begin(), logs.end()}};
   }
 };
 

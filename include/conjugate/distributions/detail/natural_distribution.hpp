@@ -132,16 +132,14 @@ struct NaturalCoordinate {
   }
 
   [[nodiscard]] Tail<double> noisy_tail(double x) const {
-    const auto on = [&](Side side) -> Tail<double> {
-      const UnconstrainingTransform<double> part =
-          side == Side::lower ? UnconstrainingTransform<double>{range().lower, x}
-                              : UnconstrainingTransform<double>{x, range().upper};
-      return {side, 1,
-              std::min(joint->density.log_mass(joint->density, index, part) - joint->log_normalizer,
-                       0.0)};
+    const auto log_mass = [&](Side side) -> double {
+      UnconstrainingTransform<double> part = range();
+      (side == Side::lower ? part.upper : part.lower) = x;
+      return std::min(joint->density.log_mass(joint->density, index, part) - joint->log_normalizer,
+                      0.0);
     };
-    const Tail<double> outer = on(x < part_of(joint->mode, index) ? Side::lower : Side::upper);
-    return outer.mass(outer.side) < 0.7 ? outer : on(opposite(outer.side));
+    return precise_tail(log_mass, std::log(0.7),
+                        x < part_of(joint->mode, index) ? Side::lower : Side::upper);
   }
 
   [[nodiscard]] double inverse(TailProbability<double> level) const {

@@ -64,10 +64,10 @@ class WishartBase {
   using Wider = Wide<Real>;
   using Factor = PositiveDefinite<Wider, Size>;
 
-  template <Number N>
-  WishartBase(N dof, const Factor& scale)
+  template <Number N, class Given>
+  WishartBase(N dof, const Given& scale)
       : dof_{require_shape<Real>(Derived::name, "dof", dof)},
-        scale_{require_regular(Derived::name, scale)} {
+        scale_{require_positive_definite<Wider, Size>(Derived::name, scale)} {
     require_dof_above(dimension() - 1, "it must be above the size less 1, {}");
   }
 

@@ -39,28 +39,20 @@ class MatrixNormalInverseWishart {
     Eigen::Matrix<Real, Outputs, Outputs> covariance;
   };
 
-  template <detail::MatrixLike Location, MatrixSpread Given, std::floating_point NoiseReal,
-            int Size>
+  template <detail::MatrixLike Location, detail::SpreadOrFactor Given,
+            std::floating_point NoiseReal, int Size>
   MatrixNormalInverseWishart(const Location& location, const Given& covariance,
                              const InverseWishart<NoiseReal, Size>& noise)
-      : MatrixNormalInverseWishart{
-            location, detail::require_positive_definite<Wide, Inputs>(name, covariance),
-            InverseWishart<Real, Outputs>{noise}} {}
-
-  template <detail::MatrixLike Location>
-  MatrixNormalInverseWishart(const Location& location, const Factor& covariance,
-                             const InverseWishart<Real, Outputs>& noise)
-      : location_{detail::require_matrix<detail::Matrix<Real, Inputs, Outputs>>(
-            name, "location entry", location, covariance.size(), noise.size())},
-        covariance_{detail::require_regular(name, covariance)},
-        noise_{noise} {}
+      : covariance_{detail::require_positive_definite<Wide, Inputs>(name, covariance)},
+        noise_{noise},
+        location_{detail::require_matrix<detail::Matrix<Real, Inputs, Outputs>>(
+            name, "location entry", location, covariance_->size(), noise_.size())} {}
 
   template <std::floating_point OtherReal, int OtherInputs, int OtherOutputs>
   explicit MatrixNormalInverseWishart(
       const MatrixNormalInverseWishart<OtherReal, OtherInputs, OtherOutputs>& other)
-      : MatrixNormalInverseWishart{other.location(),
-                                   detail::converted<Wide, Inputs>(name, Access::factor(other)),
-                                   InverseWishart<Real, Outputs>{other.covariance_marginal()}} {}
+      : MatrixNormalInverseWishart{other.location(), Access::factor(other),
+                                   other.covariance_marginal()} {}
 
   [[nodiscard]] std::int64_t inputs() const { return location_->rows(); }
   [[nodiscard]] std::int64_t outputs() const { return location_->cols(); }
@@ -205,9 +197,9 @@ class MatrixNormalInverseWishart {
             noise.scaled(share)};
   }
 
-  detail::Stored<detail::Matrix<Real, Inputs, Outputs>, MatrixNormalInverseWishart> location_;
   detail::Stored<Factor, MatrixNormalInverseWishart> covariance_;
   InverseWishart<Real, Outputs> noise_;
+  detail::Stored<detail::Matrix<Real, Inputs, Outputs>, MatrixNormalInverseWishart> location_;
 };
 
 template <detail::MatrixLike Location, MatrixSpread Given, std::floating_point NoiseReal, int Size>

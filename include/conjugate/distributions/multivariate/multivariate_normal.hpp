@@ -23,16 +23,12 @@ class MultivariateNormal : public detail::Elliptical<MultivariateNormal<Real, Si
   using typename Base::value_type;
   using matrix_type = Eigen::Matrix<Real, Size, Size>;
 
-  template <detail::VectorLike Mean, MatrixSpread Given>
+  template <detail::VectorLike Mean, detail::SpreadOrFactor Given>
   MultivariateNormal(Mean&& mean, const Given& covariance) : Base{"mean", mean, covariance} {}
 
   template <detail::VectorLike Mean, detail::MatrixLike Given>
   MultivariateNormal(Mean&&, const Given&) CONJUGATE_DETAIL_REFUSED(
       "say Covariance or Precision, as in MultivariateNormal{mean, Covariance{matrix}}");
-
-  template <detail::VectorLike Mean, int Other>
-  MultivariateNormal(Mean&& mean, const detail::PositiveDefinite<Wide, Other>& covariance)
-      : Base{"mean", mean, covariance} {}
 
   template <std::floating_point OtherReal, int Other>
   explicit MultivariateNormal(const MultivariateNormal<OtherReal, Other>& other)

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 #include <conjugate/distributions/multivariate/matrix_normal_inverse_wishart.hpp>
 
@@ -31,7 +30,7 @@ class MultivariateNormalInverseGamma {
     Real variance;
   };
 
-  template <detail::VectorLike Location, MatrixSpread Given, std::floating_point V>
+  template <detail::VectorLike Location, detail::SpreadOrFactor Given, std::floating_point V>
   MultivariateNormalInverseGamma(Location&& location, const Given& covariance,
                                  const InverseGamma<V>& variance)
       : location_{detail::require_vector<Real, Size>(name, "location", location)},
@@ -110,21 +109,7 @@ class MultivariateNormalInverseGamma {
   }
 
  private:
-  friend detail::Restorer;
   friend detail::DistributionAccess;
-
-  static MultivariateNormalInverseGamma from_fields(const detail::Vector<Real, Size>& location,
-                                                    const Factor& covariance,
-                                                    const InverseGamma<Real>& variance) {
-    return {detail::require_vector<Real, Size>(name, "location", location), covariance, variance,
-            0};
-  }
-
-  MultivariateNormalInverseGamma(detail::Vector<Real, Size> location, Factor covariance,
-                                 const InverseGamma<Real>& variance, int /*is_factored*/)
-      : location_{std::move(location)}, covariance_{std::move(covariance)}, variance_{variance} {
-    detail::require_same_size(name, covariance_->size(), size());
-  }
 
   static value_type point_of(const typename General::value_type& point) {
     return {point.coefficients, point.covariance(0, 0)};

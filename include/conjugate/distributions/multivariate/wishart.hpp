@@ -31,8 +31,7 @@ class Wishart : public detail::WishartBase<Wishart<Real, Size>, Real, Size, fals
   using typename Base::value_type;
 
   template <Number N, detail::MatrixLike S>
-  Wishart(N dof, const Scale<S>& scale)
-      : Base{dof, detail::require_positive_definite<Wide, Size>(name, scale)} {}
+  Wishart(N dof, const Scale<S>& scale) : Base{dof, scale} {}
 
   template <Number N, detail::MatrixLike S>
   Wishart(N, const S&) CONJUGATE_DETAIL_REFUSED("say Scale, as in Wishart{dof, Scale{matrix}}");
@@ -41,8 +40,7 @@ class Wishart : public detail::WishartBase<Wishart<Real, Size>, Real, Size, fals
 
   template <std::floating_point OtherReal, int Other>
   explicit Wishart(const Wishart<OtherReal, Other>& other)
-      : Base{other.dof(),
-             detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
+      : Base{other.dof(), detail::DistributionAccess::factor(other)} {}
 
   /// The distribution of the inverse matrix.
   [[nodiscard]] InverseWishart<Real, Size> inverse() const {
@@ -80,8 +78,7 @@ class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Re
   using typename Base::value_type;
 
   template <Number N, detail::MatrixLike S>
-  InverseWishart(N dof, const Scale<S>& scale)
-      : Base{dof, detail::require_positive_definite<Wide, Size>(name, scale)} {}
+  InverseWishart(N dof, const Scale<S>& scale) : Base{dof, scale} {}
 
   template <Number N, detail::MatrixLike S>
   InverseWishart(N, const S&)
@@ -91,8 +88,7 @@ class InverseWishart : public detail::WishartBase<InverseWishart<Real, Size>, Re
 
   template <std::floating_point OtherReal, int Other>
   explicit InverseWishart(const InverseWishart<OtherReal, Other>& other)
-      : Base{other.dof(),
-             detail::converted<Wide, Size>(name, detail::DistributionAccess::factor(other))} {}
+      : Base{other.dof(), detail::DistributionAccess::factor(other)} {}
 
   /// The distribution of the inverse matrix.
   [[nodiscard]] Wishart<Real, Size> inverse() const {

@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <Eigen/Jacobi>
-
+#include <conjugate/detail/numerics/linear_algebra/simultaneous_diagonalization.hpp>
 #include <conjugate/detail/numerics/solvers/profile_search.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
@@ -42,7 +41,8 @@ class RidgeProfile {
         columns(k, j) = k == j ? root : root * statistic.factor().entry(j, k).value();
       }
     }
-    diagonalize(columns);
+    squares_ = orthogonalize(columns, size);  // the last row is rotated along, and becomes z
+    projections_ = columns.row(size).transpose().array().square();
     const Real negligible = static_cast<Real>(size) * epsilon<Real>;
     squares_ = (squares_ > negligible * negligible * squares_.maxCoeff()).select(squares_, 0);
     residual_ = statistic.factor().pivot(size).value() + 2 * noise_.rate;
@@ -113,33 +113,6 @@ class RidgeProfile {
     explicit Hyperprior(const std::optional<Gamma<>>& prior)
         : shape{prior ? prior->shape() : 0}, rate{prior ? prior->rate() : 0} {}
   };
-
-  /// The singular value decomposition by one-sided Jacobi rotations, which keep the digits of small
-  /// singular values (Demmel and Veselić 1992). The last row is rotated along, and becomes z.
-  void diagonalize(Matrix<Real>& columns) {
-    const std::int64_t size = columns.cols();
-    const auto dot = [&](std::int64_t j, std::int64_t k) -> Real {
-      return columns.col(j).head(size).dot(columns.col(k).head(size));
-    };
-    squares_ = columns.topRows(size).colwise().squaredNorm().transpose();
-    for (int sweep = 0, last_rotation = 0; sweep <= last_rotation + 1 && sweep < 60; ++sweep) {
-      for (std::int64_t j = 0; j < size; ++j) {
-        for (std::int64_t k = j + 1; k < size; ++k) {
-          const Real product = dot(j, k);
-          if (Eigen::JacobiRotation<Real> rotation;
-              magnitude(product) >
-                  4 * epsilon<Real> * std::sqrt(squares_[j]) * std::sqrt(squares_[k]) &&
-              rotation.makeJacobi(squares_[j], product, squares_[k])) {
-            columns.applyOnTheRight(j, k, rotation);
-            squares_[j] = dot(j, j);
-            squares_[k] = dot(k, k);
-            last_rotation = sweep;
-          }
-        }
-      }
-    }
-    projections_ = columns.row(size).transpose().array().square();
-  }
 
   /// Centring removes one degree of freedom. If the columns fit all the others, that one would pass
   /// for a residual of exactly 0, and the marginal likelihood would rise without bound in α.

@@ -126,7 +126,8 @@ class VectorMeanKernel : public RegressionStatistic<Real, 1, Size, RowKind::vect
   [[nodiscard]] DiagonalPredictive<Real, N> predictive_cache(
       const MultivariateNormal<P, N>& prior) const {
     check_fits(prior).require("Model");
-    return {DistributionAccess::factor(prior), converted<Real, N>("Model", covariance_)};
+    return {DistributionAccess::factor(prior),
+            require_positive_definite<Real, N>("Model", covariance_)};
   }
 
   /// The kernel as a distribution. With the covariance known, Jeffreys' prior is the flat one.

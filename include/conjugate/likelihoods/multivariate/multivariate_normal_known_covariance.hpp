@@ -43,7 +43,7 @@ class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
   [[nodiscard]] conjugate::MultivariateNormal<P, N> distribution(
       const Eigen::Matrix<P, N, 1, Options>& mean) const {
     detail::require_same_size(name, covariance_.size(), mean.size());
-    return {mean, detail::converted<detail::Wide<P>, N>(name, covariance_)};
+    return {mean, covariance_};
   }
 
   template <std::floating_point P, int N>

@@ -21,11 +21,9 @@ namespace conjugate::network::detail {
 template <class = void>
 Indices recoding(std::string_view context, std::string_view variable, const Names<>& from,
                  const Names<>& to) {
-  Indices codes;
-  for (const std::string& state : from.list()) {
-    codes.push_back(to.state(context, variable, state));
-  }
-  return codes;
+  return collect(from.list(), [&](const std::string& state) -> std::size_t {
+    return to.state(context, variable, state);
+  });
 }
 
 /// A member that throws leaves the counts as they were.

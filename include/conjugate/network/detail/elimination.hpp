@@ -76,10 +76,7 @@ class Odometer {
 template <class = void>
 Factor sum_product(const Layout<>& layout, const std::vector<Factor>& factors, Indices scope,
                    const Indices& summed) {
-  Graph scopes;
-  for (const Factor& factor : factors) {
-    scopes.push_back(factor.scope);
-  }
+  const Graph scopes = collect(factors, [](const Factor& own) -> Indices { return own.scope; });
   Indices all = scope;
   all.insert(all.end(), summed.begin(), summed.end());
   Odometer<> odometer{layout, all, scopes};

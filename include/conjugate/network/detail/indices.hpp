@@ -25,6 +25,17 @@ bool contains(const Range& range, const T& value) {
   return index_of(range, value) < range.size();
 }
 
+/// The list of f(element).
+template <class Range, class Function>
+auto collect(const Range& range, Function f) -> std::vector<decltype(f(*range.begin()))> {
+  std::vector<decltype(f(*range.begin()))> values;
+  values.reserve(range.size());
+  for (const auto& element : range) {
+    values.push_back(f(element));
+  }
+  return values;
+}
+
 template <class Range>
 Range sorted(Range range) {
   std::ranges::sort(range);

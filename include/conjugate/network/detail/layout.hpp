@@ -62,12 +62,10 @@ struct Layout {
   /// The numbers of a variable's parents.
   template <class Range>
   [[nodiscard]] Indices find_parents(std::string_view context, const Range& names) const {
-    Indices found;
-    const Names<> distinct{context, "parent", names};
-    for (const std::string& parent : distinct.list()) {
-      found.push_back(variables.variable(context, parent));
-    }
-    return found;
+    return collect(Names<>{context, "parent", names}.list(),
+                   [&](const std::string& parent) -> std::size_t {
+                     return variables.variable(context, parent);
+                   });
   }
 
   /// The first cell of the row for `given`, which has a state for each parent and no other.

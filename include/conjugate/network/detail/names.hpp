@@ -143,22 +143,12 @@ class Names {
   [[nodiscard]] const std::vector<std::string>& list() const noexcept { return list_; }
 
   [[nodiscard]] std::vector<std::string> at(const Indices& places) const {
-    std::vector<std::string> names;
-    names.reserve(places.size());
-    for (const std::size_t place : places) {
-      names.push_back(list_[place]);
-    }
-    return names;
+    return collect(places, [this](std::size_t i) -> std::string { return list_[i]; });
   }
 
   /// The numbers, sorted by name.
   [[nodiscard]] Indices alphabetical() const {
-    Indices places;
-    places.reserve(size());
-    for (const auto& [name, place] : places_) {
-      places.push_back(place);
-    }
-    return places;
+    return collect(places_, [](const Places::value_type& at) -> std::size_t { return at.second; });
   }
 
  private:

@@ -11,6 +11,7 @@
 
 #include <conjugate/detail/numerics/solvers/roots.hpp>
 #include <conjugate/detail/numerics/special/tail.hpp>
+#include <conjugate/distributions/comparable.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
@@ -23,11 +24,6 @@ template <ContinuousDistribution D, std::floating_point Real>
 Real cdf_residual(const D& d, TailProbability<Real> level, Real x) {
   return std::asinh(level.side == Side::lower ? d.log_cdf(x) - std::log(level.mass)
                                               : std::log(level.mass) - d.log_sf(x));
-}
-
-template <ContinuousDistribution D, std::floating_point Real>
-Real quantile_at(const D& d, TailProbability<Real> level) {
-  return level.side == Side::lower ? d.quantile(level.mass) : d.upper_quantile(level.mass);
 }
 
 template <class D>
@@ -72,7 +68,7 @@ struct Elicitation<Gamma<Real>> {
   }
 
   static std::optional<Gamma<Real>> with_quantile(Real size, TailProbability<Real> level, Real x) {
-    const Real rate = quantile_at(Gamma<Real>{size, Rate{1}}, level) / x;
+    const Real rate = tail_quantile(Gamma<Real>{size, Rate{1}}, level) / x;
     return in_normal_range(rate) ? std::optional{Gamma<Real>{size, Rate{rate}}} : std::nullopt;
   }
 };
@@ -88,7 +84,7 @@ struct Elicitation<InverseGamma<Real>> {
 
   static std::optional<InverseGamma<Real>> with_quantile(Real size, TailProbability<Real> level,
                                                          Real x) {
-    const Real scale = x * quantile_at(Gamma<Real>{size, Rate{1}}, level.flipped());
+    const Real scale = x * tail_quantile(Gamma<Real>{size, Rate{1}}, level.flipped());
     return in_normal_range(scale) ? std::optional{InverseGamma<Real>{size, Scale{scale}}}
                                   : std::nullopt;
   }

@@ -123,9 +123,6 @@ class PositiveDefinite {
     return combine(z);
   }
 
-  /// x′Ax.
-  [[nodiscard]] Real quadratic(const Column& x) const { return root_times(x).squaredNorm(); }
-
   /// Calls `visit(v, w)` for vectors and weights whose Σ w v v′ is A.
   template <class Visit>
   void for_each_term(Visit visit) const {

@@ -11,9 +11,37 @@
 
 namespace conjugate::detail {
 
-/// After whitening by B, A is Σ ratioⱼ vⱼ vⱼ′ for the orthonormal `directions` vⱼ. One-sided Jacobi
-/// rotations of a square root give even the smallest eigenvalue to full relative precision, where
-/// an eigensolver's error is relative to the largest (Demmel and Veselić 1992).
+/// Rotates the columns until their first `rows` entries are orthogonal, and returns the squared
+/// norms of those: the squared singular values. One-sided Jacobi rotations give even the smallest
+/// to full relative precision, where an eigensolver's error is relative to the largest (Demmel and
+/// Veselić 1992).
+template <class Columns, std::floating_point Real = typename Columns::Scalar>
+Vector<Real, Columns::ColsAtCompileTime> orthogonalize(Columns& columns, std::int64_t rows) {
+  const auto dot = [&](std::int64_t j, std::int64_t k) -> Real {
+    return columns.col(j).head(rows).dot(columns.col(k).head(rows));
+  };
+  Vector<Real, Columns::ColsAtCompileTime> squares =
+      columns.topRows(rows).colwise().squaredNorm().transpose();
+  for (int sweep = 0, last_rotation = -1; sweep == last_rotation + 1 && sweep < 60; ++sweep) {
+    for (std::int64_t j = 0; j < columns.cols(); ++j) {
+      for (std::int64_t k = j + 1; k < columns.cols(); ++k) {
+        const Real product = dot(j, k);
+        if (Eigen::JacobiRotation<Real> rotation;
+            magnitude(product) >
+                4 * epsilon<Real> * std::sqrt(squares[j]) * std::sqrt(squares[k]) &&
+            rotation.makeJacobi(squares[j], product, squares[k])) {
+          columns.applyOnTheRight(j, k, rotation);
+          squares[j] = dot(j, j);
+          squares[k] = dot(k, k);
+          last_rotation = sweep;
+        }
+      }
+    }
+  }
+  return squares;
+}
+
+/// After whitening by B, A is Σ ratioⱼ vⱼ vⱼ′ for the orthonormal `directions` vⱼ.
 template <std::floating_point Real, int Size>
 struct SimultaneousDiagonalization {
   Matrix<Real, Size> directions;
@@ -25,30 +53,8 @@ struct SimultaneousDiagonalization {
     for (std::int64_t j = 0; j < a.size(); ++j) {
       directions.col(j) = b.whiten(a.unwhiten(directions.col(j)));
     }
-    for (int sweep = 0; sweep < 60 && rotate_pairs(); ++sweep) {
-    }
-    ratios = directions.colwise().squaredNorm().transpose();
+    ratios = orthogonalize(directions, a.size());
     directions.colwise().normalize();
-  }
-
- private:
-  /// Whether any two columns were not yet orthogonal.
-  bool rotate_pairs() {
-    bool rotated = false;
-    for (std::int64_t j = 0; j < directions.cols(); ++j) {
-      for (std::int64_t k = 0; k < j; ++k) {
-        const Real first = directions.col(k).squaredNorm();
-        const Real second = directions.col(j).squaredNorm();
-        const Real product = directions.col(k).dot(directions.col(j));
-        if (Eigen::JacobiRotation<Real> rotation;
-            magnitude(product) > 4 * epsilon<Real> * std::sqrt(first) * std::sqrt(second) &&
-            rotation.makeJacobi(first, product, second)) {
-          directions.applyOnTheRight(k, j, rotation);
-          rotated = true;
-        }
-      }
-    }
-    return rotated;
   }
 };
 

@@ -87,4 +87,13 @@ struct TailProbability {
   }
 };
 
+/// The tail on the `first` side, from `log_mass(side)`. If that log is not below `limit`, its
+/// complement would lack digits, and the other tail is computed instead.
+template <std::floating_point Real, std::invocable<Side> LogMass>
+Tail<Real> precise_tail(LogMass log_mass, Real limit, Side first = Side::lower) {
+  const Real own = log_mass(first);
+  return own < limit ? Tail<Real>{first, 1, own}
+                     : Tail<Real>{opposite(first), 1, log_mass(opposite(first))};
+}
+
 }  // namespace conjugate::detail

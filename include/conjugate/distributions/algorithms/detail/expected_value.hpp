@@ -179,12 +179,8 @@ Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
   Jumps<Wide<Real>> found;
   options.interpolates = options.interpolates || d.components().size() > 16;
   const auto weighted_sum = [&]() -> Real {
-    Real sum = 0;
-    for_each_component(d, [&](const auto& component, Real weight, Real /*log_weight*/) -> void {
-      const Real own = expected_value(component, f, options, &found);
-      sum += is_finite(own) ? weight * own : own;
-    });
-    return sum;
+    return component_average<Real>(
+        d, [&](const auto& part) -> Real { return expected_value(part, f, options, &found); });
   };
   const Real sum = weighted_sum();
   if (jumps != nullptr) {
