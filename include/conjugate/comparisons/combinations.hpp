@@ -57,9 +57,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const bool two_sided =
         operation != Operation::difference &&
         ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
-    if (is_nan(mean) || two_sided) {
-      refuse(name, "the mean is undefined");
-    }
+    refuse_if(is_nan(mean) || two_sided, name, "the mean is undefined");
     return mean;
   }
 
@@ -99,9 +97,8 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   [[nodiscard]] Real other_mean() const {
     if constexpr (operation == Operation::quotient) {
-      if (has_both_signs(b_)) {
-        refuse(name, "there are no moments where the divisor may have either sign");
-      }
+      refuse_if(has_both_signs(b_), name,
+                "there are no moments where the divisor may have either sign");
       return defined_expectation(second_, [](Real x) -> Real { return 1 / x; });
     } else {
       return second_.mean();

@@ -36,12 +36,10 @@ class MeanOutcome
         domain_{detail::central_interval<Wide>(posterior_, 0)},
         power_{power_law()} {
     const auto [low, high] = detail::central_interval<Wide>(posterior_, Wide{1e-15});
-    if (!power_ && !detail::is_finite(forward(low) - forward(high))) {
-      detail::refuse(name, "the mean is infinite with a probability above 1e-15");
-    }
-    if (power_ ? power_->power == 0 : forward(low) == forward(high)) {
-      detail::refuse(name, "the mean does not depend on the parameter");
-    }
+    detail::refuse_if(!power_ && !detail::is_finite(forward(low) - forward(high)), name,
+                      "the mean is infinite with a probability above 1e-15");
+    detail::refuse_if(power_ ? power_->power == 0 : forward(low) == forward(high), name,
+                      "the mean does not depend on the parameter");
     rises_ = power_ ? power_->power > 0 : forward(low) < forward(high);
   }
 

@@ -29,9 +29,7 @@ class MoreTrials {
   template <Number T>
   static constexpr std::int64_t require(T trials) {
     const std::int64_t count = detail::require_count("MoreTrials", "trials", trials);
-    if (count > 10'000'000) {
-      Status{count, "the limit is 10,000,000"}.in("trials").require("MoreTrials");
-    }
+    detail::refuse_if(count > 10'000'000, "MoreTrials", "trials", count, "the limit is 10,000,000");
     return count;
   }
 

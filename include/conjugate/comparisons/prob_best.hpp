@@ -20,9 +20,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
   using Real = detail::RealOf<D>;
   std::vector<D> arms;
   std::ranges::copy(posteriors, std::back_inserter(arms));
-  if (arms.empty()) {
-    Status{"there must be at least one posterior"}.require("prob_best");
-  }
+  detail::refuse_if(arms.empty(), "prob_best", "there must be at least one posterior");
   if (arms.size() <= 2) {
     return arms.size() == 1
                ? std::vector<Real>{1}

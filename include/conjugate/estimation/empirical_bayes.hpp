@@ -105,9 +105,7 @@ class PriorFitter {
 
   PriorFit<Prior> fit() && {
     ProfileOf<Prior> profile{std::move(groups_)};
-    if (profile.is_empty()) {
-      Status{"there must be a group with some data"}.require(fit_context);
-    }
+    refuse_if(profile.is_empty(), fit_context, "there must be a group with some data");
     const auto [log_size, kind] = best_size(profile);
     return {prior_at(profile, log_size),
             static_cast<RealOf<Prior>>(is_finite(log_constant_.high)

@@ -56,9 +56,8 @@ template <detail::Evidence A, detail::Evidence B,
   const Real b = detail::log_evidence_of(second);
   detail::check_log_weight(a).in("the first log evidence").require(context);
   detail::check_log_weight(b).in("the second log evidence").require(context);
-  if (!detail::is_finite(a) && !detail::is_finite(b)) {
-    Status{"the data is impossible under both models"}.require(context);
-  }
+  detail::refuse_if(!detail::is_finite(a) && !detail::is_finite(b), context,
+                    "the data is impossible under both models");
   return a - b;
 }
 

@@ -21,9 +21,7 @@ template <class = void>
 Method chosen_method(const Search& search, std::size_t variables) {
   const auto size = static_cast<double>(variables);
   require_at_most(search_context, "the number of variables", size, max_searched_variables);
-  if (variables == 0) {
-    refuse(search_context, "the table has been moved from");
-  }
+  refuse_if(variables == 0, search_context, "the table has been moved from");
   require_count(search_context, "patience", search.patience);
   if (search.method == Method::exact) {
     require_at_most(search_context, "the number of variables in an exact search", size,

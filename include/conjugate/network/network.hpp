@@ -89,9 +89,7 @@ class BasicNetwork {
     for (const detail::TinyProbability mass : masses) {
       total += mass;
     }
-    if (total.is_zero()) {
-      detail::refuse(name, "the evidence is impossible: its probability is 0");
-    }
+    detail::refuse_if(total.is_zero(), name, "the evidence is impossible: its probability is 0");
     std::vector<double> probabilities(nodes_[target].states.size());
     for (std::size_t i = 0; i < masses.size(); ++i) {
       probabilities[is_unobserved ? i : findings[target]] = masses[i].over(total);

@@ -49,9 +49,8 @@ class Posterior {
 
   /// Adds the data of a posterior with the same graph and prior, which is counted once.
   void merge(const Posterior& other) {
-    if (!(prior_ == other.prior_) || dag() != other.dag()) {
-      detail::refuse(context, "posteriors with different priors or graphs cannot be merged");
-    }
+    detail::refuse_if(!(prior_ == other.prior_) || dag() != other.dag(), context,
+                      "posteriors with different priors or graphs cannot be merged");
     counts_.merge(other.counts_);
   }
 

@@ -17,16 +17,13 @@ namespace detail {
 
 template <class = void>
 std::string read_all(std::istream& stream) {
-  if (!stream) {
-    refuse("read_bif", "the stream cannot be read: is the file there?");
-  }
+  refuse_if(!stream, "read_bif", "the stream cannot be read: is the file there?");
   std::string text;
   std::array<char, 4096> block{};
   while (const std::streamsize got = stream.rdbuf()->sgetn(block.data(), std::ssize(block))) {
     text.append(block.data(), static_cast<std::size_t>(got));
-    if (static_cast<double>(text.size()) > max_file_bytes) {
-      refuse("read_bif", "the file is longer than the limit of 256 MiB");
-    }
+    refuse_if(static_cast<double>(text.size()) > max_file_bytes, "read_bif",
+              "the file is longer than the limit of 256 MiB");
   }
   return text;
 }

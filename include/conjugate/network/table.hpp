@@ -26,9 +26,7 @@ class BasicTable {
  public:
   template <detail::TextRange Range>
   explicit BasicTable(Range&& variables) : variables_{context, "column", variables} {
-    if (variables_.size() == 0) {
-      detail::refuse(context, "there must be at least one column");
-    }
+    detail::refuse_if(variables_.size() == 0, context, "there must be at least one column");
     for (const std::string& variable : variables_.list()) {
       columns_.push_back({variable});
     }

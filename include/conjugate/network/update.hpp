@@ -62,9 +62,7 @@ DoubleDouble<Real> local_score(const Prior& prior, const Table& table, const std
 
 template <DirichletRule Prior>
 void require_graph(const Posterior<Prior>& posterior, const Dag& dag) {
-  if (posterior.dag() != dag) {
-    refuse("Posterior", "it is the posterior of another graph");
-  }
+  refuse_if(posterior.dag() != dag, "Posterior", "it is the posterior of another graph");
 }
 
 }  // namespace network::detail

@@ -53,10 +53,8 @@ Real mean_score_variance(const Mixture<D>& prior, int power, Exactly<Real> scale
     shapes.push_back(power == 0 ? 0 : link_score(d, Real{0}));
   });
   sort_distinct(shapes);
-  if (shapes.size() > 1 && shapes[1] <= 1) {
-    Status{"it is undefined where two components have different shapes of at most 1"}.require(
-        "effective_sample_size");
-  }
+  refuse_if(shapes.size() > 1 && shapes[1] <= 1, "effective_sample_size",
+            "it is undefined where two components have different shapes of at most 1");
   const auto score_variance = [&](Real x) -> Real {
     const Real log_density = prior.log_pdf(x);
     Real total = 0;

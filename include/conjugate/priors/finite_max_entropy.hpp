@@ -133,9 +133,8 @@ template <std::integral Size, std::floating_point Real = double>
 [[nodiscard]] Categorical<Real> max_entropy(Size size,
                                             const std::vector<Expectation>& expectations = {}) {
   using Dual = detail::EntropyDual<detail::Wide<Real>>;
-  if (size < 1 || std::cmp_greater(size, 100'000'000)) {
-    Status{size, "it must be from 1 to 100,000,000"}.in("the size").require(Dual::context);
-  }
+  detail::refuse_if(size < 1 || std::cmp_greater(size, 100'000'000), Dual::context, "the size",
+                    size, "it must be from 1 to 100,000,000");
   return Categorical<Real>::from_weights(
       Dual{static_cast<std::int64_t>(size), expectations}.solve());
 }

@@ -107,9 +107,8 @@ template <template <class> class F, Number T = double, Number M>
   if (range.upper > last) {
     Status{range.upper, "the family ends at {}", last}.in("upper").require(context);
   }
-  if (range.lower == first && range.upper == last) {
-    Status{"the interval must leave out some of the support"}.require(context);
-  }
+  detail::refuse_if(range.lower == first && range.upper == last, context,
+                    "the interval must leave out some of the support");
   if (const auto member = detail::max_entropy_member<F<double>>(range, share)) {
     return *member;
   }

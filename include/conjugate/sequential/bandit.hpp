@@ -200,14 +200,11 @@ class Bandit {
   void merge(const Bandit& other) {
     mark_.require_unmoved(name);
     other.mark_.require_unmoved(name);
-    if (&other == this) {
-      Status{"a bandit cannot merge itself"}.require(name);
-    }
+    detail::refuse_if(&other == this, name, "a bandit cannot merge itself");
     model_type{start_}.merge(other.start_);  // it throws if the priors or the likelihoods differ
     if constexpr (std::equality_comparable<Summary>) {
-      if (start_.summary() != other.start_.summary()) {
-        Status{"bandits that started from different data cannot be merged"}.require(name);
-      }
+      detail::refuse_if(start_.summary() != other.start_.summary(), name,
+                        "bandits that started from different data cannot be merged");
     }
     Bandit merged = *this;
     if (!other.server_.empty() ||

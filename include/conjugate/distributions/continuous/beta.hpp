@@ -48,9 +48,8 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     if (alpha_ > 1 && beta_ > 1) {
       return (alpha_ - 1) / ((alpha_ - 1) + (beta_ - 1));
     }
-    if ((alpha_ < 1 && beta_ < 1) || alpha_ == beta_) {
-      detail::refuse(name, "a flat or U-shaped density has no single mode");
-    }
+    detail::refuse_if((alpha_ < 1 && beta_ < 1) || alpha_ == beta_, name,
+                      "a flat or U-shaped density has no single mode");
     return alpha_ < beta_ ? 0 : 1;
   }
 

@@ -38,10 +38,8 @@ class DoubleLomax : public detail::OnRealLine<DoubleLomax<Real>, Real> {
 
   /// Throws unless the shape exceeds 1.
   [[nodiscard]] constexpr Real mean() const {
-    if (shape_ <= 1) {
-      Status{shape_, "the mean and the variance are defined only above 1"}.in("shape").require(
-          name);
-    }
+    detail::refuse_if(shape_ <= 1, name, "shape", shape_,
+                      "the mean and the variance are defined only above 1");
     return location_;
   }
 

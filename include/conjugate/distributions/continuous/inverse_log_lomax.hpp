@@ -59,9 +59,8 @@ class InverseLogLomax : public detail::Continuous<InverseLogLomax<Real>, Real> {
     const Wide result = std::exp(
         detail::log_integral<Wide>([&](Wide y) -> Wide { return lomax.log_pdf(y) + log_f(y); },
                                    {0, detail::plus_infinity<Wide>()}));
-    if (!detail::is_finite(result)) {
-      detail::refuse(name, "too much of the distribution lies beyond the limit of its real type");
-    }
+    detail::refuse_if(!detail::is_finite(result), name,
+                      "too much of the distribution lies beyond the limit of its real type");
     return std::min(result, Wide{1});
   }
 

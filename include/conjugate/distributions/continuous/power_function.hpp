@@ -37,9 +37,7 @@ class PowerFunction : public detail::Continuous<PowerFunction<Real>, Real>,
 
   /// Throws if the density is flat.
   [[nodiscard]] constexpr Real mode() const {
-    if (shape_ == 1) {
-      detail::refuse(name, "a flat density has no single mode");
-    }
+    detail::refuse_if(shape_ == 1, name, "a flat density has no single mode");
     return shape_ > 1 ? scale_ : 0;
   }
 

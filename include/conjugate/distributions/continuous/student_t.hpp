@@ -40,9 +40,8 @@ class StudentT : public detail::OnRealLine<StudentT<Real>, Real> {
 
   /// Throws unless dof > 1.
   [[nodiscard]] constexpr Real mean() const {
-    if (dof_ <= 1) {
-      Status{dof_, "the mean and the variance are defined only above 1"}.in("dof").require(name);
-    }
+    detail::refuse_if(dof_ <= 1, name, "dof", dof_,
+                      "the mean and the variance are defined only above 1");
     return location_;
   }
 

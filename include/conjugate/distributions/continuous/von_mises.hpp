@@ -45,9 +45,7 @@ class VonMises : public detail::Continuous<VonMises<Real>, Real> {
 
   /// Throws if the density is flat.
   [[nodiscard]] constexpr Real mode() const {
-    if (concentration_ == 0) {
-      detail::refuse(name, "a flat density has no single mode");
-    }
+    detail::refuse_if(concentration_ == 0, name, "a flat density has no single mode");
     return location_;
   }
 

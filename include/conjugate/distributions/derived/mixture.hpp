@@ -251,9 +251,8 @@ class Mixture {
   template <class Function>
   [[nodiscard]] real_type average(Function f) const {
     const auto mean = detail::component_average<Wide>(*this, f);
-    if (detail::is_nan(mean)) {
-      detail::refuse(name, "the mean is undefined, as it diverges both to +inf and to -inf");
-    }
+    detail::refuse_if(detail::is_nan(mean), name,
+                      "the mean is undefined, as it diverges both to +inf and to -inf");
     return static_cast<real_type>(mean);
   }
 

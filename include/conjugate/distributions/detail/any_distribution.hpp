@@ -196,15 +196,11 @@ class AnyDistribution {
 
   /// Throws, in the name of `context`, unless values have about six digits.
   void require_resolved(std::string_view context) const {
-    if (parts_.empty()) {
-      refuse(context, "a distribution has been moved from, so assign to it before using it");
-    }
-    if (!is_resolved_) {
-      refuse(
-          context,
-          "a distribution is too narrow beside its distance from 0: the limit is a width of 1e-12 "
-          "of that distance, so shift the data");
-    }
+    refuse_if(parts_.empty(), context,
+              "a distribution has been moved from, so assign to it before using it");
+    refuse_if(!is_resolved_, context,
+              "a distribution is too narrow beside its distance from 0: the limit is a width of "
+              "1e-12 of that distance, so shift the data");
   }
 
   /// One for each component.

@@ -35,9 +35,7 @@ std::int64_t floor_up_to(Real x, std::int64_t last) noexcept {
 template <Number T>
 constexpr std::int64_t require_trials(std::string_view context, T trials) {
   const std::int64_t count = require_count(context, "trials", trials);
-  if (count == unbounded) {
-    Status{count, "it must be below the limit of 2^63 - 1"}.in("trials").require(context);
-  }
+  refuse_if(count == unbounded, context, "trials", count, "it must be below the limit of 2^63 - 1");
   return count;
 }
 
@@ -150,9 +148,8 @@ class Discrete : public Univariate<Derived, Discrete<Derived, Real, Kind>, Real,
     const std::int64_t k = least_count(
         first, last, to_count(this->self().mean() + spread * normal_quantile(level.smaller())),
         to_count(spread / 16), reached);
-    if (k == unbounded) {
-      refuse(Derived::name, "the quantile is beyond the limit of 2^63 for a count");
-    }
+    refuse_if(k == unbounded, Derived::name,
+              "the quantile is beyond the limit of 2^63 for a count");
     return k;
   }
 };

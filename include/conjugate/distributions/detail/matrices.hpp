@@ -166,10 +166,8 @@ typename PositiveDefinite<Real, Size>::Square require_symmetric(std::string_view
 template <std::floating_point Real, int Size>
 PositiveDefinite<Real, Size> require_regular(std::string_view context,
                                              PositiveDefinite<Real, Size> a) {
-  if (!a.is_regular()) {
-    refuse(context,
-           "the matrix would not be positive definite, or would pass the limit of its real type");
-  }
+  refuse_if(!a.is_regular(), context,
+            "the matrix would not be positive definite, or would pass the limit of its real type");
   return a;
 }
 

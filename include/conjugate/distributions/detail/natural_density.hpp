@@ -201,11 +201,9 @@ struct NaturalDensity {
     const double h = std::min({scale, x - range(0).lower, range(0).upper - x}) / 100;
     const double bend = 2 * unit(peak) - unit(unit.best_at(x - h)) - unit(unit.best_at(x + h));
     const double rounding = unit.noise_at(peak);
-    if (h * rounding > 5e-7 * scale * std::max(bend, rounding)) {
-      refuse(
-          context,
-          "rounding leaves the estimate under six digits: it needs observations that differ more");
-    }
+    refuse_if(
+        h * rounding > 5e-7 * scale * std::max(bend, rounding), context,
+        "rounding leaves the estimate under six digits: it needs observations that differ more");
     return peak;
   }
 };

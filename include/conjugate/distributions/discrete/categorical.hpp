@@ -28,11 +28,9 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real, detail::Mas
   /// The probabilities must add up to 1, but for rounding, which is then divided out.
   template <NumberRange Range>
   explicit Categorical(Range&& probabilities) : table_{tabulate(probabilities, "probability")} {
-    if (!detail::is_one<Real, detail::Element<Range>>(table_->total)) {
-      Status{table_->total, "it must be 1 (see from_weights)"}
-          .in("the sum of the probabilities")
-          .require(name);
-    }
+    detail::refuse_if(!detail::is_one<Real, detail::Element<Range>>(table_->total), name,
+                      "the sum of the probabilities", table_->total,
+                      "it must be 1 (see from_weights)");
   }
 
   template <std::floating_point Other>
@@ -100,9 +98,7 @@ class Categorical : public detail::Discrete<Categorical<Real>, Real, detail::Mas
       check_nonnegative(weight).in(field).at(std::ssize(given)).require(name);
       sum += given.emplace_back(static_cast<Wide>(weight));
     }
-    if (given.empty()) {
-      detail::refuse(name, "there must be at least one category");
-    }
+    detail::refuse_if(given.empty(), name, "there must be at least one category");
     const auto total = detail::require_positive<Wide>(name, "the sum", sum.value());
     // Normalised probabilities are kept as they are, so that rebuilding from them is exact.
     const bool is_scaled = detail::magnitude(total - 1) <= 2 * detail::epsilon<Real>;
@@ -181,9 +177,8 @@ std::int64_t sample_from_log_weights(Range&& log_weights, Generator& generator) 
     greatest = std::max(greatest, weight);
     ++index;
   }
-  if (!detail::is_finite(greatest)) {
-    detail::refuse(context, "at least one log weight must be finite");
-  }
+  detail::refuse_if(!detail::is_finite(greatest), context,
+                    "at least one log weight must be finite");
   const auto weight_of = [greatest](detail::Element<Range> element) -> Wide {
     return std::exp(static_cast<Wide>(element) - greatest);
   };

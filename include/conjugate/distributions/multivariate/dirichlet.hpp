@@ -29,9 +29,8 @@ class Dirichlet {
 
   /// From two or more pseudo-counts. It takes over the vector's storage.
   explicit Dirichlet(detail::Vector<Real>&& alpha) : alpha_{std::move(alpha)} {
-    if (size() < 2) {
-      Status{size(), "it must be at least 2"}.in("the number of categories").require(name);
-    }
+    detail::refuse_if(size() < 2, name, "the number of categories", size(),
+                      "it must be at least 2");
     // Four sums, so that the additions need not wait for one another.
     std::array<detail::DoubleDouble<Wide>, 4> sums{};
     const detail::Vector<Real>& shapes = *alpha_;
@@ -105,9 +104,8 @@ class Dirichlet {
   /// A coordinate whose α is at most 1 is 0 there. It throws if that is so of all.
   [[nodiscard]] value_type mode() const {
     const value_type excess = (alpha_->array() - 1).max(0);
-    if (excess.sum() == 0) {
-      detail::refuse(name, "there is no single mode unless some alpha exceeds 1");
-    }
+    detail::refuse_if(excess.sum() == 0, name,
+                      "there is no single mode unless some alpha exceeds 1");
     return excess / excess.sum();
   }
 

@@ -29,9 +29,8 @@ class RidgeProfile {
       : count_{statistic.count()},
         noise_{ridge.noise_precision},
         coefficients_{ridge.coefficient_precision} {
-    if (count_ == 0 || statistic.inputs() == 0) {
-      Status{"there must be a row, and a column of predictors"}.require("empirical_bayes");
-    }
+    refuse_if(count_ == 0 || statistic.inputs() == 0, "empirical_bayes",
+              "there must be a row, and a column of predictors");
     // With the Cholesky factor X′X = R′R, column j holds row j of R, and below it (R′⁻¹X′y)ⱼ.
     const std::int64_t size = statistic.inputs();
     Matrix<Real> columns = Matrix<Real>::Zero(size + 1, size);
@@ -46,9 +45,8 @@ class RidgeProfile {
     const Real negligible = static_cast<Real>(size) * epsilon<Real>;
     squares_ = (squares_ > negligible * negligible * squares_.maxCoeff()).select(squares_, 0);
     residual_ = statistic.factor().pivot(size).value() + 2 * noise_.rate;
-    if (residual_ + projections_.sum() == 0) {
-      Status{"the outcomes are all 0, so there is no noise to estimate"}.require("empirical_bayes");
-    }
+    refuse_if(residual_ + projections_.sum() == 0, "empirical_bayes",
+              "the outcomes are all 0, so there is no noise to estimate");
     discount_centring();
   }
 

@@ -26,9 +26,7 @@ namespace conjugate::detail {
 template <std::floating_point Real, class Function, Number Point>
 Real value_of(Function& f, Point x) {
   const auto value = static_cast<Real>(std::invoke(f, x));
-  if (is_nan(value)) {
-    Status{x, "the function gives NaN there"}.in("x").require("expectation");
-  }
+  refuse_if(is_nan(value), "expectation", "x", x, "the function gives NaN there");
   return value;
 }
 
@@ -130,9 +128,8 @@ Real expected_value(const D& d, Function& f, const OptionsFor<D>& /*options*/ = 
   const std::int64_t low = short_support ? first : d.quantile(static_cast<Real>(1e-20));
   const std::int64_t high = short_support ? last : d.upper_quantile(static_cast<Real>(1e-20));
   const auto require_few = [](std::int64_t terms) -> void {
-    if (terms > most_terms) {
-      refuse("expectation", "the sum is longer than the limit of 10,000,000 terms");
-    }
+    refuse_if(terms > most_terms, "expectation",
+              "the sum is longer than the limit of 10,000,000 terms");
   };
   require_few(high - low);
   DoubleDouble<Real> sum;
@@ -228,9 +225,8 @@ template <ScalarDistribution D, class Function>
 typename D::real_type defined_expectation(const D& d, Function f,
                                           const OptionsFor<D>& options = {}) {
   const typename D::real_type result = expected_value(d, f, options);
-  if (is_nan(result)) {
-    refuse("expectation", "it is undefined, as it diverges both to +inf and to -inf");
-  }
+  refuse_if(is_nan(result), "expectation",
+            "it is undefined, as it diverges both to +inf and to -inf");
   return result;
 }
 

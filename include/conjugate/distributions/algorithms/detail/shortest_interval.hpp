@@ -149,9 +149,8 @@ Interval<Real> shortest_interval(const D& d, Exactly<Real> mass) {
 
 inline Interval<std::int64_t> require_scannable(std::string_view context,
                                                 Interval<std::int64_t> range) {
-  if (range.upper - range.lower > 10'000'000) {
-    refuse(context, "the search is longer than the limit of 10,000,000 counts");
-  }
+  refuse_if(range.upper - range.lower > 10'000'000, context,
+            "the search is longer than the limit of 10,000,000 counts");
   return range;
 }
 
