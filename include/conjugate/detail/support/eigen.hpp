@@ -42,9 +42,10 @@ Matrix<Scalar> share_covariance(const Vector<Scalar>& shares, Scalar factor,
 }
 
 /// The vector of f(0), f(1) and so on.
-template <class Scalar, class Function>
-Vector<Scalar> tabulate(Eigen::Index size, Function f) {
-  Vector<Scalar> result(size);
+template <class Scalar, int Size = Eigen::Dynamic, class Function>
+Vector<Scalar, Size> tabulate(Eigen::Index size, Function f) {
+  Vector<Scalar, Size> result;
+  result.resize(size);
   for (Eigen::Index i = 0; i < size; ++i) {
     result[i] = static_cast<Scalar>(f(i));
   }

@@ -17,6 +17,7 @@
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
+#include <conjugate/distributions/detail/multivariate.hpp>
 #include <conjugate/distributions/detail/points.hpp>
 
 namespace conjugate::detail {
@@ -25,10 +26,11 @@ namespace conjugate::detail {
 /// `independent(i)` and `total()`, the distributions of those independent counts and of their sum,
 /// and `wide_log_pdf(counts)`.
 template <class Derived, std::floating_point Real>
-class CountVector {
+class CountVector : public Multivariate<Derived, Real, std::int64_t> {
+  using Base = Multivariate<Derived, Real, std::int64_t>;
+
  public:
-  using real_type = Real;
-  using value_type = Eigen::VectorX<Dependent<std::int64_t, Real>>;
+  using typename Base::value_type;
 
   /// It is −∞ unless the point holds counts that add up to the trials.
   template <NumberRange Point = std::initializer_list<std::int64_t>>
@@ -47,23 +49,6 @@ class CountVector {
                : -plus_infinity<Real>();
   }
 
-  template <NumberRange Point = std::initializer_list<std::int64_t>>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
-  [[nodiscard]] Eigen::VectorX<Real> mean() const {
-    return tabulate<Real>(self().size(),
-                          [this](std::int64_t i) -> Real { return self().marginal(i).mean(); });
-  }
-
-  [[nodiscard]] Eigen::VectorX<Real> variance() const {
-    return tabulate<Real>(self().size(),
-                          [this](std::int64_t i) -> Real { return self().marginal(i).variance(); });
-  }
-
-  [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
-
   [[nodiscard]] Real entropy() const {
     if (self().trials() == 0) {
       return 0;
@@ -73,9 +58,8 @@ class CountVector {
 
  private:
   friend Derived;
+  using Base::self;
   CountVector() = default;
-
-  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 
   /// E[other.log_pdf(X)], for another distribution with the same trials, which must not be 0.
   [[nodiscard]] Wide<Real> mean_log_pdf(const Derived& other) const {

@@ -8,15 +8,15 @@
 
 #include <conjugate/detail/numerics/special/stirling.hpp>
 #include <conjugate/distributions/detail/matrices.hpp>
+#include <conjugate/distributions/detail/multivariate.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate::detail {
 
 /// `Derived` has `marginal(i)` and `log_density_at(squared distance)`.
 template <class Derived, std::floating_point Real, int Size>
-class Elliptical {
+class Elliptical : public Multivariate<Derived, Real, Real, Size> {
  public:
-  using real_type = Real;
   using value_type = Eigen::Vector<Real, Size>;
   static constexpr int size_at_compile_time = Size;
 
@@ -30,23 +30,8 @@ class Elliptical {
     if (!is_finite(distance)) {
       return -plus_infinity<Real>();
     }
-    return static_cast<Real>(self().log_density_at(distance) + log_normal_peak());
+    return static_cast<Real>(this->self().log_density_at(distance) + log_normal_peak());
   }
-
-  template <VectorLike Point = std::initializer_list<Real>>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
-  [[nodiscard]] value_type variance() const {
-    value_type result = *centre_;
-    for (std::int64_t i = 0; i < size(); ++i) {
-      result[i] = self().marginal(i).variance();
-    }
-    return result;
-  }
-
-  [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
 
  private:
   friend Derived;
@@ -60,7 +45,6 @@ class Elliptical {
       : centre_{require_vector<Real, Size>(Derived::name, field, centre)},
         factor_{require_positive_definite<Wide, Size>(Derived::name, spread, size())} {}
 
-  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   [[nodiscard]] Column centre() const { return centre_->template cast<Wide>(); }
   [[nodiscard]] Wide dimension() const { return static_cast<Wide>(size()); }

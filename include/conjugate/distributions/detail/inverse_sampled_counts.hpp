@@ -9,6 +9,7 @@
 
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
+#include <conjugate/distributions/detail/multivariate.hpp>
 #include <conjugate/distributions/detail/points.hpp>
 
 namespace conjugate::detail {
@@ -17,10 +18,11 @@ namespace conjugate::detail {
 /// total, the counts have a mass of Π wᵢ(kᵢ)/w(Σ kᵢ); `log_weight(i, k)` gives log wᵢ, and log w
 /// for an i of −1.
 template <class Derived, std::floating_point Real>
-class InverseSampledCounts {
+class InverseSampledCounts : public Multivariate<Derived, Real, std::int64_t> {
+  using Base = Multivariate<Derived, Real, std::int64_t>;
+
  public:
-  using real_type = Real;
-  using value_type = Eigen::VectorX<Dependent<std::int64_t, Real>>;
+  using typename Base::value_type;
 
   /// It is −∞ unless the point holds counts.
   template <NumberRange Point = std::initializer_list<std::int64_t>>
@@ -40,14 +42,6 @@ class InverseSampledCounts {
                              log1p_ratio(counts.tail(given.size()).sum(), counts[0]));
   }
 
-  template <NumberRange Point = std::initializer_list<std::int64_t>>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
-  [[nodiscard]] Eigen::VectorX<Real> variance() const { return self().covariance().diagonal(); }
-  [[nodiscard]] Eigen::VectorX<Real> stddev() const { return variance().cwiseSqrt(); }
-
   [[nodiscard]] Real entropy() const {
     const auto mean_log_weight = [this]<class D>(const D& d, std::int64_t i) -> Wide<Real> {
       return smooth_average(Derived::name, d,
@@ -64,10 +58,9 @@ class InverseSampledCounts {
 
  private:
   friend Derived;
+  using Base::self;
 
   InverseSampledCounts() = default;
-
-  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 
   /// Poisson counts over the Gamma waiting time of category 0, given the logs of the probabilities.
   template <RandomGenerator Generator>

@@ -15,16 +15,16 @@
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/distributions/detail/multivariate.hpp>
 #include <conjugate/distributions/detail/points.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {
 
 template <std::floating_point Real = double>
-class Dirichlet {
+class Dirichlet : public detail::Multivariate<Dirichlet<Real>, Real, Real> {
  public:
   static constexpr std::string_view name = "Dirichlet";
-  using real_type = Real;
   using value_type = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 
   /// From two or more pseudo-counts. It takes over the vector's storage.
@@ -81,24 +81,12 @@ class Dirichlet {
     return static_cast<Real>(detail::dirichlet_log_density<Wide>(*alpha_, shares));
   }
 
-  template <NumberRange Point = std::initializer_list<Real>>
-  [[nodiscard]] Real pdf(Point&& point) const {
-    return std::exp(log_pdf(point));
-  }
-
   [[nodiscard]] value_type mean() const {
     return (alpha_->template cast<Wide>() / total_.high).template cast<Real>();
   }
 
-  [[nodiscard]] value_type variance() const {
-    return detail::tabulate<Real>(
-        size(), [this](std::int64_t i) -> Real { return marginal(i).variance(); });
-  }
-
-  [[nodiscard]] value_type stddev() const { return variance().cwiseSqrt(); }
-
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
-    return detail::share_covariance<Real>(mean(), 1 / (concentration() + 1), variance());
+    return detail::share_covariance<Real>(mean(), 1 / (concentration() + 1), this->variance());
   }
 
   /// A coordinate whose α is at most 1 is 0 there. It throws if that is so of all.

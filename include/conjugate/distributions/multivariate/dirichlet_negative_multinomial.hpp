@@ -51,20 +51,12 @@ class DirichletNegativeMultinomial
     return {successes_, alpha()[0], alpha()[detail::require_index(name, index, size()) + 1]};
   }
 
-  [[nodiscard]] Shapes mean() const {
-    return detail::tabulate<Real>(size(),
-                                  [this](std::int64_t i) -> Real { return marginal(i).mean(); });
-  }
-
   /// Every entry is infinite unless α₀ > 2.
   [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
     const Real first = alpha()[0];
     const Real factor = first > 2 ? (first - 1 + successes_) / (successes_ * (first - 2))
                                   : detail::plus_infinity<Real>();
-    return detail::share_covariance<Real>(
-        mean(), -factor, detail::tabulate<Real>(size(), [this](std::int64_t i) -> Real {
-          return marginal(i).variance();
-        }));
+    return detail::share_covariance<Real>(this->mean(), -factor, this->variance());
   }
 
   template <RandomGenerator Generator>

@@ -55,10 +55,12 @@ class NegativeMultinomial : public detail::InverseSampledCounts<NegativeMultinom
     return detail::tabulate<Real>(size(), [this](std::int64_t i) -> Wide { return expected(i); });
   }
 
-  [[nodiscard]] Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic> covariance() const {
-    const detail::Vector<Real> means = mean();
-    return detail::share_covariance<Real>(means, -1 / successes_,
-                                          means + means.cwiseAbs2() / successes_);
+  [[nodiscard]] Eigen::VectorX<Real> variance() const {
+    return mean() + mean().cwiseAbs2() / successes_;
+  }
+
+  [[nodiscard]] Eigen::MatrixX<Real> covariance() const {
+    return detail::share_covariance<Real>(mean(), -1 / successes_, variance());
   }
 
   template <RandomGenerator Generator>
