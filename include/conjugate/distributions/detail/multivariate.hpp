@@ -37,7 +37,7 @@ class Multivariate {
   [[nodiscard]] Eigen::Vector<Real, Size> stddev() const { return self().variance().cwiseSqrt(); }
 
  protected:
-  Multivariate() = default;
+  Multivariate() = default;  // NOLINT(bugprone-crtp-constructor-accessibility): other bases use it
 
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 };

@@ -40,7 +40,7 @@ class RidgeProfile {
         columns(k, j) = k == j ? root : root * statistic.factor().entry(j, k).value();
       }
     }
-    squares_ = orthogonalize(columns, size);  // the last row is rotated along, and becomes z
+    squares_ = orthogonalize(columns);  // the last row is rotated along, and becomes z
     projections_ = columns.row(size).transpose().array().square();
     const Real negligible = static_cast<Real>(size) * epsilon<Real>;
     squares_ = (squares_ > negligible * negligible * squares_.maxCoeff()).select(squares_, 0);

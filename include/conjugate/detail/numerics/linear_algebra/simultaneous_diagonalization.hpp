@@ -11,17 +11,18 @@
 
 namespace conjugate::detail {
 
-/// Rotates the columns until their first `rows` entries are orthogonal, and returns the squared
-/// norms of those: the squared singular values. One-sided Jacobi rotations give even the smallest
-/// to full relative precision, where an eigensolver's error is relative to the largest (Demmel and
+/// Rotates the columns until those of the top square are orthogonal, and returns their squared
+/// norms: its squared singular values. One-sided Jacobi rotations give even the smallest to full
+/// relative precision, where an eigensolver's error is relative to the largest (Demmel and
 /// Veselić 1992).
-template <class Columns, std::floating_point Real = typename Columns::Scalar>
-Vector<Real, Columns::ColsAtCompileTime> orthogonalize(Columns& columns, std::int64_t rows) {
+template <class Columns, class Real = typename Columns::Scalar,
+          int Size = Columns::ColsAtCompileTime>
+Vector<Real, Size> orthogonalize(Columns& columns) {
+  const auto square = columns.template topRows<Size>(columns.cols());
   const auto dot = [&](std::int64_t j, std::int64_t k) -> Real {
-    return columns.col(j).head(rows).dot(columns.col(k).head(rows));
+    return square.col(j).dot(square.col(k));
   };
-  Vector<Real, Columns::ColsAtCompileTime> squares =
-      columns.topRows(rows).colwise().squaredNorm().transpose();
+  Vector<Real, Size> squares = square.colwise().squaredNorm().transpose();
   for (int sweep = 0, last_rotation = -1; sweep == last_rotation + 1 && sweep < 60; ++sweep) {
     for (std::int64_t j = 0; j < columns.cols(); ++j) {
       for (std::int64_t k = j + 1; k < columns.cols(); ++k) {
@@ -53,7 +54,7 @@ struct SimultaneousDiagonalization {
     for (std::int64_t j = 0; j < a.size(); ++j) {
       directions.col(j) = b.whiten(a.unwhiten(directions.col(j)));
     }
-    ratios = orthogonalize(directions, a.size());
+    ratios = orthogonalize(directions);
     directions.colwise().normalize();
   }
 };
