@@ -11,7 +11,7 @@ if(NOT TARGET Catch2::Catch2WithMain)
   FetchContent_MakeAvailable(Catch2)
 endif()
 
-optimize_by_default(-O1) # The tests take far longer to compile than to run.
+optimize_by_default(-Og) # The tests take far longer to compile than to run.
 
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE conjugate::conjugate Catch2::Catch2WithMain)
