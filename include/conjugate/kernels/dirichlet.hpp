@@ -286,9 +286,9 @@ class DirichletKernel {
   /// The log predictive of distinct cells, whose categories start at `first`. The posterior is not
   /// built: every other category is lumped into one.
   template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
-                                                          const Increment& part, Cells cells,
-                                                          std::int64_t first) const {
+  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior, Cells cells,
+                                                          Real weight,
+                                                          std::int64_t first = 0) const {
     const auto shape = [&](detail::CategoryCount cell) -> detail::DoubleDouble<Real> {
       return total(cell.category - first).exact() +
              static_cast<Real>(prior.alpha()[cell.category - first]);
@@ -300,19 +300,15 @@ class DirichletKernel {
       others -= shape(cell);
     }
     others = std::ssize(cells) == size_ || others.high < 0 ? 0 : others;
-    return detail::log_polya(std::views::iota(std::size_t{0}, cells.size() + 1) |
-                             std::views::transform([&](std::size_t i) -> detail::PolyaCell<Real> {
-                               if (i == cells.size()) {
-                                 return {others, {}};
-                               }
-                               return {shape(cells[i]), part.weighted(cells[i].count).exact()};
-                             }));
-  }
-
-  template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(const Dirichlet<P>& prior,
-                                                          const Increment& part) const {
-    return log_predictive(prior, part, part.cells(), 0);
+    return detail::log_polya(
+        std::views::iota(std::size_t{0}, cells.size() + 1) |
+        std::views::transform([&](std::size_t i) -> detail::PolyaCell<Real> {
+          if (i == cells.size()) {
+            return {others, {}};
+          }
+          return {shape(cells[i]),
+                  (detail::DoubleDouble<Real>::from_count(cells[i].count) * weight).normalized()};
+        }));
   }
 
   [[nodiscard]] ExactSum total(std::int64_t category) const noexcept {
@@ -341,7 +337,8 @@ class DirichletKernel {
 
   Status reserve_for(const ExactSum& amount) {
     ExactSum sum = sum_;
-    if ((sum += amount).overflowed()) {
+    sum += amount;
+    if (sum.overflowed()) {
       return detail::summary_overflow;
     }
     reserve(sum.is_whole());

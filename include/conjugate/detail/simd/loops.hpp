@@ -8,12 +8,17 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
+#include <span>
+#include <type_traits>
 
 #include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/detail/simd/instruction_set.hpp>
 #include <conjugate/detail/support/double_double.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate::detail::simd {
 

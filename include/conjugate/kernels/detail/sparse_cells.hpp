@@ -68,6 +68,8 @@ class SparseCells {
     return size_ == 1 ? std::span(&first_, 1) : all_.cells();
   }
 
+  [[nodiscard]] Real weight() const noexcept { return weight_; }
+
   [[nodiscard]] ExactSum<Real> weighted(std::int64_t count) const noexcept {
     ExactSum<Real> sum;
     sum += count;
@@ -91,21 +93,29 @@ class SparseCells {
 struct CellPredictive {
   static constexpr bool depends_on_data = false;
 
-  template <class Prior, class K, class Factor>
-    requires requires(const K& kernel, const Factor& factor) {
-      kernel.increment().multiply(factor);
+  /// It declines cells that are bad, or out of order.
+  template <class Prior, class K, std::floating_point Real = Wide<typename Prior::real_type>>
+  static std::optional<DoubleDouble<Real>> log_predictive(const Prior& prior, const K& kernel,
+                                                          std::span<const CategoryCount> cells,
+                                                          Real weight = 1) {
+    kernel.check_fits(prior).require("log_evidence");
+    bool is_good = static_cast<bool>(check_cells(cells, kernel.size()));
+    for (std::size_t i = 1; i < cells.size(); ++i) {
+      is_good = is_good && cells[i - 1].category < cells[i].category;
     }
-  static auto log_predictive(const Prior& prior, const K& kernel, const Factor& factor)
+    return is_good ? std::optional{kernel.log_predictive(prior, cells, weight)} : std::nullopt;
+  }
+
+  template <class Prior, class K, AnyCounts T>
+  static auto log_predictive(const Prior& prior, const K& kernel, const T& counts)
       -> std::optional<decltype(kernel.log_evidence(prior))> {
-    auto part = kernel.increment();
-    return part.multiply(factor) ? log_predictive(prior, kernel, part) : std::nullopt;
+    return log_predictive(prior, kernel, counts.cells());
   }
 
   template <class Prior, class K, std::floating_point Real>
   static std::optional<DoubleDouble<Real>> log_predictive(const Prior& prior, const K& kernel,
                                                           const SparseCells<Real>& part) {
-    kernel.check_fits(prior).require("log_evidence");
-    return kernel.log_predictive(prior, part.gathered());
+    return log_predictive(prior, kernel, part.gathered().cells(), part.weight());
   }
 };
 

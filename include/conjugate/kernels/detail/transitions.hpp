@@ -181,15 +181,16 @@ class TransitionKernel {
   /// The rows are independent, and the cells are in order.
   template <std::floating_point P>
   [[nodiscard]] DoubleDouble<Real> log_predictive(const DirichletRows<P>& prior,
-                                                  const Increment& part) const {
+                                                  std::span<const CategoryCount> cells,
+                                                  Real weight) const {
     DoubleDouble<Real> sum;
-    for (std::span cells = part.cells(); !cells.empty();) {
+    while (!cells.empty()) {
       const std::int64_t from = cells[0].category / states();
       std::size_t count = 1;
       while (count < cells.size() && cells[count].category / states() == from) {
         ++count;
       }
-      sum += row(from).log_predictive(prior.row(from), part, cells.first(count), from * states());
+      sum += row(from).log_predictive(prior.row(from), cells.first(count), weight, from * states());
       cells = cells.subspan(count);
     }
     return sum;

@@ -13,9 +13,7 @@
 #include <conjugate/distributions/continuous/beta_prime.hpp>
 #include <conjugate/likelihoods/detail/known_shape.hpp>
 
-namespace conjugate {
-
-namespace likelihood {
+namespace conjugate::likelihood {
 
 class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShape {
  public:
@@ -67,6 +65,4 @@ class GammaKnownShape : public detail::ScaleLikelihood, public detail::KnownShap
   [[nodiscard]] static constexpr double mean_exponent() noexcept { return -1; }
 };
 
-}  // namespace likelihood
-
-}  // namespace conjugate
+}  // namespace conjugate::likelihood

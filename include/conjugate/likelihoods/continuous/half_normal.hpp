@@ -16,9 +16,7 @@
 #include <conjugate/distributions/continuous/half_student_t.hpp>
 #include <conjugate/likelihoods/continuous/normal_known_mean.hpp>
 
-namespace conjugate {
-
-namespace likelihood {
+namespace conjugate::likelihood {
 
 struct HalfNormal : detail::ScaleLikelihood, detail::FixedShape<1, 2> {
   static constexpr std::string_view name = "HalfNormal";
@@ -70,6 +68,4 @@ struct HalfNormal : detail::ScaleLikelihood, detail::FixedShape<1, 2> {
   static constexpr NormalKnownMean unfolded{0};
 };
 
-}  // namespace likelihood
-
-}  // namespace conjugate
+}  // namespace conjugate::likelihood

@@ -16,9 +16,7 @@
 #include <conjugate/distributions/continuous/student_t.hpp>
 #include <conjugate/likelihoods/detail/rates.hpp>
 
-namespace conjugate {
-
-namespace likelihood {
+namespace conjugate::likelihood {
 
 /// An observation is a number, or the `Moments` of a group.
 class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShape<1, 2> {
@@ -92,6 +90,4 @@ class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShap
   long double mean_;
 };
 
-}  // namespace likelihood
-
-}  // namespace conjugate
+}  // namespace conjugate::likelihood

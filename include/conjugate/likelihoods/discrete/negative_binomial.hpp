@@ -17,9 +17,7 @@
 #include <conjugate/kernels/beta.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
 
-namespace conjugate {
-
-namespace likelihood {
+namespace conjugate::likelihood {
 
 class NegativeBinomial {
  public:
@@ -107,6 +105,4 @@ struct Geometric : NegativeBinomial {
   [[nodiscard]] static constexpr Fields<> fields() noexcept { return {}; }
 };
 
-}  // namespace likelihood
-
-}  // namespace conjugate
+}  // namespace conjugate::likelihood

@@ -13,9 +13,7 @@
 #include <conjugate/kernels/detail/vector_mean.hpp>
 #include <conjugate/likelihoods/detail/vectors.hpp>
 
-namespace conjugate {
-
-namespace likelihood {
+namespace conjugate::likelihood {
 
 template <std::floating_point Real = double, int Size = Eigen::Dynamic>
 class MultivariateNormalKnownCovariance : public detail::VectorLikelihood {
@@ -74,6 +72,4 @@ MultivariateNormalKnownCovariance(Given) -> MultivariateNormalKnownCovariance<
     detail::DeducedReal<detail::EntryOf<typename Given::value_type>>,
     detail::size_of<typename Given::value_type>>;
 
-}  // namespace likelihood
-
-}  // namespace conjugate
+}  // namespace conjugate::likelihood
