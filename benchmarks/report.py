@@ -74,8 +74,16 @@ GOALS = [
     Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
     Goal("changes", "`ChangePoints`, a change every 200", "numpy", 10),
     Goal("compile_scalar", "Compiling one model with an interval", "boost", 0.8),
-    Goal("compile_readme", "Compiling the README's example", "boost", 0.8),
+    Goal("compile_readme", "Compiling the README's example", "boost", 0.85),
 ]
+
+# Arithmetic limits these, so their goals are halved where the registers are half as wide.
+WIDE = re.compile(
+    "normal$|bernoulli|poisson|categorical_16|logs|scatter|student_t|beta_binomial|gamma_poisson"
+    "|sample_each"
+)
+CPU = Path("/proc/cpuinfo")
+HAS_AVX512 = CPU.exists() and "avx512f" in CPU.read_text()
 
 CALLS = [
     ("`expected_loss`, two Betas", "expected_loss"),
@@ -168,6 +176,8 @@ def print_tables(times: dict[str, float]) -> None:
     print("|---|--:|---|--:|--:|--:|--:|")
     for workload, title, baseline, goal, contender in GOALS:
         ours, theirs = times.get(f"{workload}/{contender}"), times.get(f"{workload}/{baseline}")
+        if goal and WIDE.match(workload) and not HAS_AVX512:
+            goal /= 2
         if ours and theirs:
             verdict = f"{figure(goal)}×{' (missed)' * (theirs / ours < goal)}" if goal else ""
             measured = (duration(ours), BASELINES[baseline], duration(theirs))

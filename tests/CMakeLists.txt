@@ -13,6 +13,11 @@ endif()
 
 optimize_by_default(-Og) # The tests take far longer to compile than to run.
 
+# Cases tagged [long] repeat one step many times over, which tells a sanitizer nothing.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(skipped_tags "~[long]")
+endif()
+
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE conjugate::conjugate Catch2::Catch2WithMain)
 target_include_directories(test_settings INTERFACE .)
@@ -50,7 +55,7 @@ function(add_folder_tests folder)
     string(APPEND text "${content}")
   endforeach()
 
-  add_test(NAME ${folder} COMMAND ${folder}_tests "~[data]")
+  add_test(NAME ${folder} COMMAND ${folder}_tests "~[data]${skipped_tags}")
   if(text MATCHES "\\[data\\]")
     add_data_test(${folder})
     # Catch2 3 fails a run that selects nothing, as in a folder whose every case reads data.

@@ -82,7 +82,7 @@ TEST_CASE("An offset costs no digits") {
         NormalInverseGamma{offset + 2, 4, InverseGamma{2.5, Scale{2}}});
 }
 
-TEST_CASE("A billion observations keep their digits") {
+TEST_CASE("A billion observations keep their digits", "[long]") {
   const std::vector<double> values = noise(10'000, 1e11);
   Summary<likelihood::Normal> summary;
   for (int i = 0; i < 100'000; ++i) {
@@ -101,7 +101,7 @@ TEST_CASE("A float model does not stall at 2^24") {
   CHECK(model.posterior().alpha() == 0x1p24F + 1024);
 }
 
-TEST_CASE("A sliding window survives a million rounds") {
+TEST_CASE("A sliding window survives a million rounds", "[long]") {
   std::mt19937_64 rng{1};
   std::deque<double> window;
   Summary<likelihood::Normal> normal;
