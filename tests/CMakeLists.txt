@@ -18,6 +18,9 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(skipped_tags "~[long]")
 endif()
 
+# What tests/run builds. The programs of builds/, misuse/ and packaging/ are left to .ci/run.
+add_custom_target(main_tests)
+
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE conjugate::conjugate Catch2::Catch2WithMain)
 target_include_directories(test_settings INTERFACE .)
@@ -43,6 +46,7 @@ endfunction()
 function(add_folder_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
+  add_dependencies(main_tests ${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE test_settings)
   target_precompile_headers(${folder}_tests REUSE_FROM precompiled)
   # A folder's files share most of their templates, so they compile faster as one.
@@ -111,7 +115,6 @@ if(UNIX AND TARGET Boost::headers AND TARGET Eigen3::Eigen)
       "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
       "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
     set_tests_properties(packaging.${route} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:"
-      LABELS packaging
       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};Boost_DIR=${Boost_DIR};Eigen3_DIR=${Eigen3_DIR}")
   endforeach()
 endif()

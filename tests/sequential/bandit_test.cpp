@@ -5,8 +5,8 @@
 
 #include <conjugate/conjugate.hpp>
 
-#include "support/outside_pair.hpp"
 #include "support/checks.hpp"
+#include "support/outside_pair.hpp"
 #include "support/restart.hpp"
 
 using namespace conjugate;

@@ -12,10 +12,17 @@
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 
 namespace conjugate {
+
+template <std::floating_point Real, int Size>
+class Wishart;
+
+template <std::floating_point Real, int Size>
+class InverseWishart;
+
 namespace detail {
 
 // `for_kernel(prior)` is the prior as its kernel takes it, and `like(prior, posterior)` goes back.
-// The vector priors are told by their members, so that this header needs no Eigen.
+// The joint priors are told by their members, so that this header needs no Eigen.
 
 template <std::floating_point P>
 constexpr Gamma<P> for_kernel(const InverseGamma<P>& prior) {
@@ -49,14 +56,13 @@ Prior like(const Prior& prior, const decltype(prior.on_covariance())& posterior)
   return {posterior.location(), posterior.kappa(), posterior.covariance_marginal().inverse()};
 }
 
-template <class Prior>
-  requires(Prior::name == "Wishart")
-auto for_kernel(const Prior& prior) -> decltype(prior.inverse()) {
+template <std::floating_point P, int N>
+InverseWishart<P, N> for_kernel(const Wishart<P, N>& prior) {
   return prior.inverse();
 }
 
-template <class Prior>
-Prior like(const Prior& prior, const decltype(prior.inverse())& posterior) {
+template <std::floating_point P, int N>
+Wishart<P, N> like(const Wishart<P, N>& /*prior*/, const InverseWishart<P, N>& posterior) {
   return posterior.inverse();
 }
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -61,7 +62,7 @@ Status read_row(const RowSlice<X, Y>& rows, std::int64_t i,
 template <class Factor, class Whole>
 struct RowOrWhole {
   typename Factor::Row row;
-  std::optional<Whole> whole{};
+  std::unique_ptr<Whole> whole{};
 };
 
 struct AnyRegressionStatistic {};
@@ -114,7 +115,8 @@ class RegressionStatistic : public AnyRegressionStatistic {
     if (rows.count() == 1 && rows.inputs.columns == inputs_ && rows.outputs.columns == outputs_) {
       result.status = read_checked(rows, rows.first, result.change.row);
     } else {
-      result.status = result.change.whole.emplace(*this).multiply(table);
+      result.change.whole = std::make_unique<RegressionStatistic>(*this);
+      result.status = result.change.whole->multiply(table);
     }
     return result;
   }

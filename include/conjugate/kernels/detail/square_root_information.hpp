@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -106,12 +107,13 @@ class SquareRootInformation {
     Prepared<RowOrWhole<Factor, SquareRootInformation>> result{
         {typename Factor::Row{factor_.size()}},
         check_columns(rows.inputs.columns, rows.outputs.columns, inputs_, outputs(), Kernel::kind)};
-    SquareRootInformation* const whole =
-        rows.count() == 1 ? nullptr : &result.change.whole.emplace(*this);
+    if (rows.count() != 1) {
+      result.change.whole = std::make_unique<SquareRootInformation>(*this);
+    }
     for (std::int64_t i = rows.first; result.status && i < rows.last; ++i) {
       result.status = read_row(rows, i, result.change.row);
-      if (whole != nullptr && result.status) {
-        whole->add_observation(result.change.row);
+      if (result.change.whole && result.status) {
+        result.change.whole->add_observation(result.change.row);
       }
     }
     return result;
