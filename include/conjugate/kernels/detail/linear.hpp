@@ -207,6 +207,16 @@ struct VectorForm : LinearForm<1, Size, RowKind::vectors> {
   }
 };
 
+template <std::floating_point P, int N>
+InverseWishart<P, N> for_kernel(const Wishart<P, N>& prior) {
+  return prior.inverse();
+}
+
+template <std::floating_point P, int N>
+Wishart<P, N> like(const Wishart<P, N>& /*prior*/, const InverseWishart<P, N>& posterior) {
+  return posterior.inverse();
+}
+
 /// Vectors of known mean. Their parameter is the precision matrix.
 template <int Size>
 struct ScatterForm : LinearForm<0, Size, RowKind::vectors> {

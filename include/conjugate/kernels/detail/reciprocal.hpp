@@ -12,17 +12,11 @@
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 
 namespace conjugate {
-
-template <std::floating_point Real, int Size>
-class Wishart;
-
-template <std::floating_point Real, int Size>
-class InverseWishart;
-
 namespace detail {
 
 // `for_kernel(prior)` is the prior as its kernel takes it, and `like(prior, posterior)` goes back.
-// The joint priors are told by their members, so that this header needs no Eigen.
+// The joint priors are told by their members, so that this header needs no Eigen. Those for a
+// `Wishart` are in linear.hpp.
 
 template <std::floating_point P>
 constexpr Gamma<P> for_kernel(const InverseGamma<P>& prior) {
@@ -54,16 +48,6 @@ auto for_kernel(const Prior& prior) -> decltype(prior.on_covariance()) {
 template <class Prior>
 Prior like(const Prior& prior, const decltype(prior.on_covariance())& posterior) {
   return {posterior.location(), posterior.kappa(), posterior.covariance_marginal().inverse()};
-}
-
-template <std::floating_point P, int N>
-InverseWishart<P, N> for_kernel(const Wishart<P, N>& prior) {
-  return prior.inverse();
-}
-
-template <std::floating_point P, int N>
-Wishart<P, N> like(const Wishart<P, N>& /*prior*/, const InverseWishart<P, N>& posterior) {
-  return posterior.inverse();
 }
 
 template <class Prior>
