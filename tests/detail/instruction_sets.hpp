@@ -69,9 +69,7 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
   };
   std::mt19937_64 rng{1};
   std::vector<T> pool(20'100);
-  for (T& value : pool) {
-    value = static_cast<T>(bottom + rng() % (top + 1 - bottom));
-  }
+  std::ranges::generate(pool, [&] { return static_cast<T>(bottom + rng() % (top + 1 - bottom)); });
   Faults faults;
   for (const std::size_t size : sizes()) {
     const std::span<T> values = std::span{pool}.subspan(rng() % 64, size);

@@ -111,6 +111,11 @@ constexpr Fields<> fields_of(const T& /*object*/) {
 template <Listed T>
 using FieldsOf = decltype(fields_of(std::declval<const T&>()));
 
+template <class First, class... Each>
+constexpr Fields<First, Each...> joined(const First& first, const Fields<Each...>& rest) {
+  return {first, static_cast<const Each&>(rest)...};
+}
+
 template <class Visit, class... Each>
 constexpr void for_each_field([[maybe_unused]] const Fields<Each...>& fields,
                               [[maybe_unused]] Visit visit) {

@@ -133,8 +133,7 @@ class Summary {
       Field<"likelihood", L>, Field<"count", detail::ExactSum<Wide>>, Field<"kernel", kernel_type>,
       Field<"log_constant", detail::DoubleDouble<Wide>>, HiddenField<"weightings", std::int64_t>>
   fields() const {
-    const auto own = statistic_.fields();
-    return {likelihood(), own, own, own, own};  // each entry takes its own base
+    return detail::joined(Field<"likelihood", L>{likelihood()}, statistic_.fields());
   }
 
  private:
