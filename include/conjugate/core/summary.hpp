@@ -181,6 +181,8 @@ class Summary {
 
   template <class Data>
   constexpr void remove_weighted(Data& data, Wide weight) {
+    // A misdeclared `allows` is reported from here, where the message is short.
+    static_cast<void>(detail::limits_removals<L, kernel_type, Wide>());
     detail::with_statistic(likelihood(), kernel(), data, weight, [&](const auto& part) -> Status {
       return statistic_.subtract(likelihood_, part);
     }).require(L::name);
