@@ -19,13 +19,14 @@ concept Kernel = detail::Copyable<K> && requires(K kernel, const K& other) {
   { kernel.multiply(other) } -> std::same_as<Status>;
 };
 
-/// A kernel with `size()` entries, of which an observation touches a few. Data shorter than that
-/// is gathered in an `increment()`, which takes the same factors and can be raised. The kernel
-/// multiplies and divides by it in place, at the increment's own cost. Multiplying by what has
-/// just been divided out cannot fail.
+/// A kernel with `size()` entries, of which an observation touches a few. It is `empty()` until one
+/// has. Data shorter than the size is gathered in an `increment()`, which takes the same factors
+/// and can be raised. The kernel multiplies and divides by it in place, at the increment's own
+/// cost. Multiplying by what has just been divided out cannot fail.
 template <class K>
 concept SparseKernel = Kernel<K> && requires(K kernel, const K& same) {
   { same.size() } -> std::integral;
+  { same.empty() } -> std::same_as<bool>;
   { kernel.multiply(same.increment()) } -> std::same_as<Status>;
 };
 

@@ -9,6 +9,7 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/conjugacy.hpp>
+#include <conjugate/core/detail/model_parts.hpp>
 #include <conjugate/core/predictive_cache.hpp>
 #include <conjugate/core/summary.hpp>
 #include <conjugate/core/update.hpp>
@@ -34,26 +35,13 @@ class Model {
   /// Like `observe`, but it returns what is wrong instead of throwing, for real-time code.
   template <DataOf<L> Data>
   [[gnu::always_inline]] constexpr Status try_observe(Data&& data) {
-    if constexpr (detail::ConstantCache<Cache>) {
-      return summary_.try_add(data);
-    } else {
-      if constexpr (ObservationOf<Data, L>) {
-        if (is_one<detail::Observed<Data>>(data)) {
-          auto [change, status] = prepare<detail::Observed<Data>>(data);
-          if (status) {
-            commit(change);
-          }
-          return status;
-        }
-      }
-      return add_weighted(data, 1);
-    }
+    return parts().observe(data);
   }
 
   template <DataOf<L> Data, Number W>
     requires Weighable<L>
   constexpr Status try_observe(Data&& data, Weight<W> weight) {
-    return add_weighted(data, static_cast<Wide>(weight.value));
+    return parts().observe(data, static_cast<Wide>(weight.value));
   }
 
   template <DataOf<L> Data>
@@ -75,31 +63,12 @@ class Model {
   /// `Prepared` change after every check and allocation, and `commit` cannot fail.
   template <ObservationOf<L> T>
   constexpr auto prepare(const T& x) {
-    auto [own, status] = statistic().prepare(likelihood(), x);
-    if constexpr (detail::ConstantCache<Cache>) {
-      return Prepared<decltype(own)>{std::move(own), status.for_observation(0)};
-    } else {
-      using Cached = decltype(prepare_cache(detail::factor_of<Wide>(likelihood(), x)).change);
-      Prepared<std::pair<decltype(own), std::optional<Cached>>> both{{std::move(own), std::nullopt},
-                                                                     status};
-      if (status) {
-        Prepared<Cached> cached = prepare_cache(detail::factor_of<Wide>(likelihood(), x));
-        both.change.second.emplace(std::move(cached.change));
-        both.status = cached.status;
-      }
-      both.status = both.status.for_observation(0);
-      return both;
-    }
+    return parts().prepare(x);
   }
 
   template <class Change>
   constexpr void commit(Change& change) {
-    if constexpr (detail::ConstantCache<Cache>) {
-      statistic().commit(change);
-    } else if (change.second) {
-      statistic().commit(change.first);
-      detail::commit(cache_, *change.second);
-    }
+    parts().commit(change);
   }
 
   /// Undoes `observe`. It throws if no data could give what would be left, or if rounding would
@@ -107,13 +76,13 @@ class Model {
   template <DataOf<L> Data>
     requires Removable<L>
   constexpr void forget(Data&& data) {
-    remove_weighted(data, 1);
+    parts().forget(data, 1).require(L::name);
   }
 
   template <DataOf<L> Data, Number W>
     requires Removable<L> && Weighable<L>
   constexpr void forget(Data&& data, Weight<W> weight) {
-    remove_weighted(data, static_cast<Wide>(weight.value));
+    parts().forget(data, static_cast<Wide>(weight.value)).require(L::name);
   }
 
   /// Multiplies the weight of all data so far by a factor from 0 to 1. The prior keeps its own.
@@ -121,11 +90,7 @@ class Model {
     requires Weighable<L>
   constexpr void decay(T factor) {
     check_probability(factor).in("the decay factor").require("Model");
-    summary_type decayed = summary_.scaled(factor);
-    if constexpr (!detail::ConstantCache<Cache>) {
-      cache_ = detail::make_cache(prior_, likelihood(), decayed.kernel());
-    }
-    summary_ = std::move(decayed);
+    parts().raise(static_cast<Wide>(factor)).require(L::name);
   }
 
   /// Adds the data of a model with the same prior, which is counted once.
@@ -147,7 +112,8 @@ class Model {
     detail::check_same(likelihood(), static_cast<likelihood_type>(summary.likelihood()))
         .require(L::name);
     // A copy, since it may be this very model's.
-    add_statistic(typename Summary<Other, Wide>::statistic_type{summary.statistic()})
+    parts()
+        .add(typename Summary<Other, Wide>::statistic_type{summary.statistic()})
         .require(L::name);
   }
 
@@ -211,74 +177,8 @@ class Model {
     return detail::make_cache(prior_, likelihood(), summary_.kernel());
   }
 
-  constexpr typename summary_type::statistic_type& statistic() {
-    return detail::SummaryAccess::statistic(summary_);
-  }
-
-  /// A longer table is reduced first, so that the cache need not read it again.
-  template <class T>
-  [[nodiscard]] constexpr bool is_one([[maybe_unused]] const T& x) const {
-    if constexpr (detail::TableOf<T, L>) {
-      return !likelihood().check(x) || likelihood().factor(x).count() == 1;
-    } else {
-      return true;
-    }
-  }
-
-  template <class Part>
-  constexpr auto prepare_cache(const Part& part) {
-    return detail::prepare_cache(cache_, prior_, likelihood(), summary_.kernel(), part);
-  }
-
-  template <class Statistic>
-  constexpr Status add_statistic(const Statistic& part) {
-    if constexpr (detail::ConstantCache<Cache>) {
-      return statistic().merge(part);
-    } else {
-      auto [change, status] = prepare_cache(part.kernel());
-      status = status ? statistic().merge(part) : status;
-      if (status) {
-        detail::commit(cache_, change);
-      }
-      return status;
-    }
-  }
-
-  template <class Data>
-  constexpr Status add_weighted(Data& data, Wide weight) {
-    return detail::with_statistic(likelihood(), summary_.kernel(), data, weight,
-                                  [&](const auto& part) -> Status { return add_statistic(part); });
-  }
-
-  template <class Statistic>
-  constexpr Status subtract_statistic(const Statistic& part) {
-    std::optional<Cache> next;
-    const Status status = statistic().subtract(likelihood(), part, [&](const K& left) -> bool {
-      if constexpr (!detail::ConstantCache<Cache>) {
-        detail::divide_cache(next.emplace(cache_), prior_, likelihood(), left, part.kernel());
-      }
-      return is_precise(next ? *next : cache_, left);
-    });
-    if (status && next) {
-      cache_ = std::move(*next);
-    }
-    return status;
-  }
-
-  template <class Data>
-  constexpr void remove_weighted(Data& data, Wide weight) {
-    detail::with_statistic(likelihood(), summary_.kernel(), data, weight,
-                           [&](const auto& part) -> Status { return subtract_statistic(part); })
-        .require(L::name);
-  }
-
-  [[nodiscard]] constexpr bool is_precise([[maybe_unused]] const Cache& cache,
-                                          const K& left) const {
-    if constexpr (requires { cache.is_precise(left); }) {
-      return cache.is_precise(left) || detail::is_precise_or(left, false);
-    } else {
-      return detail::is_precise_under<likelihood_type>(prior_, left);
-    }
+  [[gnu::always_inline]] constexpr detail::ModelParts<Prior, likelihood_type, Wide> parts() {
+    return {&prior_, &likelihood(), &detail::SummaryAccess::statistic(summary_), &cache_};
   }
 
   [[no_unique_address]] Prior prior_;

@@ -82,36 +82,55 @@ template <class C, class Prior, class K, class Factor>
 concept Predicts = requires(const C& cache, const Prior& prior, const K& kernel,
                             const Factor& factor) { cache.log_predictive(prior, kernel, factor); };
 
-/// The log predictive density of the data, or nothing if the cache cannot give it.
-template <std::floating_point Real, PredictiveCache C, class Prior, Likelihood L, Kernel K,
-          class Data>
-std::optional<Real> cached_log_predictive([[maybe_unused]] const C& cache,
-                                          [[maybe_unused]] const Prior& prior,
-                                          [[maybe_unused]] const L& likelihood,
-                                          [[maybe_unused]] const K& kernel,
-                                          [[maybe_unused]] Data& data) {
-  [[maybe_unused]] const auto plus = [](DoubleDouble<Real> constant,
-                                        const auto& mean) -> std::optional<Real> {
-    return mean ? std::optional{(constant += DoubleDouble<Real>{*mean}).value()} : std::nullopt;
-  };
-  if constexpr (ObservationOf<Data, L>) {
-    const Observed<Data>& x = data;
-    if constexpr (Predicts<C, Prior, K, decltype(factor_of<Real>(likelihood, x))>) {
-      likelihood.check(x).for_observation(0).require(L::name);
-      return plus(log_constant_of<Real>(likelihood, x),
-                  cache.log_predictive(prior, kernel, factor_of<Real>(likelihood, x)));
+/// A cache with all that it reads. It gives a log predictive density, or nothing if it cannot.
+template <std::floating_point Real, PredictiveCache C, class Prior, Likelihood L, Kernel K>
+struct CachedPredictive {
+  const C* cache;
+  const Prior* prior;
+  const L* likelihood;
+  const K* kernel;
+
+  /// Of one observation, or of a table.
+  template <ObservationOf<L> T>
+  [[gnu::always_inline]] std::optional<Real> operator()([[maybe_unused]] const T& x) const {
+    if constexpr (Predicts<C, Prior, K, decltype(factor_of<Real>(*likelihood, x))>) {
+      likelihood->check(x).for_observation(0).require(L::name);
+      return of_factor(factor_of<Real>(*likelihood, x), log_constant_of<Real>(*likelihood, x));
     }
-  } else if constexpr (SparseKernel<K> && std::ranges::forward_range<Data>) {
-    if constexpr (Predicts<C, Prior, K, decltype(kernel.increment())>) {
-      if (is_short<L>(kernel, data)) {
-        const auto [part, status] = reduce_sparsely<Real>(likelihood, kernel, data);
+    return std::nullopt;
+  }
+
+  /// Of a range, which only the increment of a sparse kernel makes quick.
+  template <class Range>
+    requires(!ObservationOf<Range, L>)
+  std::optional<Real> operator()([[maybe_unused]] Range& data) const {
+    if constexpr (std::ranges::forward_range<Range> && requires {
+                    requires SparseKernel<K> &&
+                                 Predicts<C, Prior, K, decltype(kernel->increment())>;
+                  }) {
+      if (is_short<L>(*kernel, data)) {
+        const auto [part, status] = reduce_sparsely<Real>(*likelihood, *kernel, data);
         status.require(L::name);
-        return plus(SummaryAccess::log_constant(part),
-                    cache.log_predictive(prior, kernel, part.kernel()));
+        return of_factor(part.kernel(), SummaryAccess::log_constant(part));
       }
     }
+    return std::nullopt;
   }
-  return std::nullopt;
+
+  template <class Factor>
+  [[nodiscard, gnu::always_inline]] std::optional<Real> of_factor(
+      const Factor& factor, DoubleDouble<Real> log_constant) const {
+    const auto mean = cache->log_predictive(*prior, *kernel, factor);
+    return mean ? std::optional{(log_constant += DoubleDouble<Real>{*mean}).value()} : std::nullopt;
+  }
+};
+
+template <std::floating_point Real, PredictiveCache C, class Prior, Likelihood L, Kernel K,
+          class Data>
+[[gnu::always_inline]] inline std::optional<Real> cached_log_predictive(
+    const C& cache, const Prior& prior, const L& likelihood, const K& kernel, Data& data) {
+  const CachedPredictive<Real, C, Prior, L, K> predictive{&cache, &prior, &likelihood, &kernel};
+  return one_or_many(likelihood, data, predictive, predictive);
 }
 
 }  // namespace detail

@@ -48,11 +48,7 @@ class Summary {
   /// Like `add`, but it returns what is wrong instead of throwing.
   template <DataOf<L> Data>
   [[gnu::always_inline]] constexpr Status try_add(Data&& data) {
-    if constexpr (ObservationOf<Data, L>) {
-      return statistic_.template add<detail::Observed<Data>>(likelihood(), data).for_observation(0);
-    } else {
-      return add_weighted(data, 1);
-    }
+    return detail::add_data(statistic_, likelihood(), data);
   }
 
   template <DataOf<L> Data>

@@ -81,13 +81,11 @@ class ChangePoints {
   template <DataOf<L> Data>
   void observe(Data&& data) {
     mark_.require_unmoved(name);
-    using Plain = std::remove_cvref_t<Data>;
-    if constexpr (ObservationOf<Data, L> && !detail::TableOf<Plain, L>) {
-      filter_.template observe<Posteriors, detail::Observed<Data>>(posteriors_, data);
-    } else {
-      const detail::Slices<L, Plain, Wide> all{likelihood_, data};
+    const auto one = [this](const auto& x) -> void { filter_.observe(posteriors_, x); };
+    detail::one_or_many(likelihood_, data, one, [&]<class Many>(Many& many) -> void {
+      const detail::Slices<L, std::remove_const_t<Many>, Wide> all{likelihood_, many};
       if (all.size() == 1) {
-        filter_.observe(posteriors_, all.one(0));
+        one(all.one(0));
         return;
       }
       ChangePoints next = *this;
@@ -95,7 +93,7 @@ class ChangePoints {
         next.filter_.observe(next.posteriors_, all.one(i));
       }
       *this = std::move(next);
-    }
+    });
   }
 
   [[nodiscard]] const Prior& prior() const& noexcept { return prior_; }

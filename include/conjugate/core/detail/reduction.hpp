@@ -229,4 +229,31 @@ constexpr Status with_statistic(const L& likelihood, [[maybe_unused]] const K& k
   return finish(reduce<Real>(likelihood, data, Purpose::removal));
 }
 
+/// `one(x)` for a single observation or a table of one row, and otherwise `many(data)`.
+template <Likelihood L, class Data, class One, class Many>
+[[gnu::always_inline]] constexpr auto one_or_many([[maybe_unused]] const L& likelihood, Data& data,
+                                                  [[maybe_unused]] One one,
+                                                  [[maybe_unused]] Many many) {
+  if constexpr (TableOf<Data, L>) {
+    return !likelihood.check(data) || likelihood.factor(data).count() == 1 ? one(data) : many(data);
+  } else if constexpr (ObservationOf<Data, L>) {
+    const Observed<Data>& x = data;
+    return one(x);
+  } else {
+    return many(data);
+  }
+}
+
+/// Adds any data to a statistic. One observation, or a table, goes straight in.
+template <Likelihood L, std::floating_point Real, class Data>
+[[gnu::always_inline]] constexpr Status add_data(SufficientStatistic<L, Real>& statistic,
+                                                 const L& likelihood, Data& data) {
+  if constexpr (ObservationOf<Data, L>) {
+    return statistic.template add<Observed<Data>>(likelihood, data).for_observation(0);
+  } else {
+    return with_statistic(likelihood, statistic.kernel(), data, Real{1},
+                          [&](const auto& part) -> Status { return statistic.merge(part); });
+  }
+}
+
 }  // namespace conjugate::detail

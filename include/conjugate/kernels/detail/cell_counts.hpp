@@ -41,6 +41,7 @@ class CellCounts {
   explicit CellCounts(std::int64_t categories) noexcept : size_{categories} {}
 
   [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+  [[nodiscard]] bool empty() const noexcept { return trials() == 0; }
 
   /// The sum of the counts.
   [[nodiscard]] Real trials() const noexcept { return sum_.value(); }

@@ -30,6 +30,7 @@ class TransitionKernel {
 
   [[nodiscard]] std::int64_t states() const noexcept { return std::ssize(rows_); }
   [[nodiscard]] std::int64_t size() const noexcept { return states() * states(); }
+  [[nodiscard]] bool empty() const noexcept { return trials() == 0; }
 
   /// The counts of the steps from one state.
   template <std::integral Index>

@@ -26,8 +26,8 @@ class MixtureCache {
     for (const D& component : prior.components()) {
       caches_.push_back(make_cache(component, likelihood, kernel));
     }
-    if constexpr (requires { kernel.trials(); }) {
-      if (kernel.trials() == 0) {  // a sparse kernel is spared its size
+    if constexpr (SparseKernel<K>) {
+      if (kernel.empty()) {  // the evidences are all 1, whatever the size
         return;
       }
     }
