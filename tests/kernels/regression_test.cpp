@@ -170,14 +170,24 @@ TEST_CASE("Bad rows are refused, and change nothing") {
   CHECK(model.log_predictive(RegressionData{x.row(9), 1}) == forecast);
 }
 
-TEST_CASE("RegressionData refers to lvalues and owns rvalues") {
+TEST_CASE("RegressionData copies lvalues, moves rvalues and keeps views") {
   MatrixXd x = noise_table(6, 2);
   const RegressionData both{x, noise_table(6, 3, 2).col(1)};
-  CHECK(&both.x() == &x);
+  const double* const buffer = x.data();
+  const RegressionData view{Eigen::Map<const MatrixXd>{buffer, 6, 2}, both.y()};
+  CHECK(view.x().data() == buffer);
+  x.setZero();
+  const RegressionData moved{std::move(x), both.y()};
+  CHECK(moved.x().data() == buffer);
+  CHECK(distance(both.x(), noise_table(6, 2)) == 0);
   CHECK(distance(both.y(), noise_table(6, 3, 2).col(1)) == 0);
 
-  const VectorXd one_predictor{{1, 2, 3}};
-  CHECK_THAT(least_squares(RegressionData{one_predictor, VectorXd{{2, 4, 6}}})[0], close_to(2));
+  const auto from_locals = [] {
+    const VectorXd one_predictor{{1, 2, 3}};
+    const VectorXd outcomes{{2, 4, 6}};
+    return RegressionData{one_predictor, outcomes};
+  };
+  CHECK_THAT(least_squares(from_locals())[0], close_to(2));
 }
 
 TEST_CASE("RegressionData that is kept does not follow its buffer") {

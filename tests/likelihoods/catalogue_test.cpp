@@ -65,6 +65,12 @@ TEST_CASE("A Markov chain learns a row for each state") {
   CHECK_THAT(log_evidence(prior, transitions(std::vector{0, 0, 1, 0})),
              close_to(std::log(1.0 / 12)));
   CHECK(update(prior, transitions(std::vector<int>{})) == prior);
+  std::array buffer{0, 1, 1};
+  const auto copied = transitions(buffer);
+  const auto viewed = transitions(std::span(buffer));
+  buffer.fill(0);
+  CHECK(update(prior, copied) == update(prior, transitions(std::vector{0, 1, 1})));
+  CHECK(update(prior, viewed) == update(prior, transitions(std::vector{0, 0, 0})));
   CHECK(update(Jeffreys{}, likelihood::MarkovChain{2}, transitions(path)).row(1) ==
         Dirichlet{1.5, 2.5});
   CHECK_THAT(mle(likelihood::MarkovChain{3, 1}, transitions(path)).pdf(1), close_to(2.0 / 3));

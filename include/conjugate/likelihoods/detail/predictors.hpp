@@ -59,8 +59,7 @@ class Predictors {
   }
 
   template <class X, class Y>
-  [[nodiscard]] static Rows<Held<Referred<X>>, Held<Referred<Y>>> factor(
-      const RegressionData<X, Y>& data) {
+  [[nodiscard]] static Rows<Held<X>, Held<Y>> factor(const RegressionData<X, Y>& data) {
     return {held(data.x(), input_lay<X, Y>), held(data.y(), output_lay<X, Y>), input_lay<X, Y>,
             output_lay<X, Y>};
   }
@@ -101,12 +100,10 @@ class Predictors {
   static constexpr bool is_row = requires { requires T::RowsAtCompileTime == 1; };
 
   template <class X, class Y>
-  static constexpr bool is_single =
-      Number<Referred<Y>> || (!OneOutput && !is_matrix<Referred<X>> && !is_matrix<Referred<Y>>);
+  static constexpr bool is_single = Number<Y> || (!OneOutput && !is_matrix<X> && !is_matrix<Y>);
 
   template <class X, class Y>
-  static constexpr Lay input_lay =
-      is_single<X, Y> || is_row<Referred<X>> ? Lay::as_row : Lay::as_column;
+  static constexpr Lay input_lay = is_single<X, Y> || is_row<X> ? Lay::as_row : Lay::as_column;
 
   template <class X, class Y>
   static constexpr Lay output_lay = is_single<X, Y> ? Lay::as_row : Lay::as_column;

@@ -13,8 +13,9 @@
 #include <optional>
 #include <ranges>
 #include <string_view>
-#include <tuple>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/kernels/detail/transitions.hpp>
@@ -22,20 +23,28 @@
 
 namespace conjugate {
 
-/// The steps of a path of states, as a view.
+/// The steps of a path of states. The result owns a copy of the path, unless that is a mere
+/// reference, as a `std::span` is.
 template <std::ranges::random_access_range Path>
   requires NumberRange<Path> && std::ranges::sized_range<Path>
 [[nodiscard]] std::ranges::random_access_range auto transitions(Path&& path) {
+  using Plain = std::remove_cvref_t<Path>;
+  using State = detail::Element<Path>;
   using Index = std::ranges::range_difference_t<Path>;
-  const Index steps = std::max<Index>(std::ranges::distance(path), 1) - 1;
-  // A tuple refers to an lvalue, and owns an rvalue.
-  return std::views::iota(Index{0}, steps) |
-         std::views::transform(
-             [kept = std::tuple<Path>{std::forward<Path>(path)}](Index i) -> Transition {
-               const auto states = std::ranges::begin(std::get<0>(kept));
-               return {.from = static_cast<detail::Element<Path>>(states[i]),
-                       .to = static_cast<detail::Element<Path>>(states[i + 1])};
-             });
+  const Index size = std::ranges::distance(path);
+  using Kept = std::conditional_t<std::ranges::borrowed_range<Plain>, Plain, std::vector<State>>;
+  const auto keep = [&]() -> Kept {
+    if constexpr (std::same_as<Kept, Plain>) {
+      return std::forward<Path>(path);
+    } else {
+      return Kept(std::ranges::begin(path), std::ranges::begin(path) + size);
+    }
+  };
+  return std::views::iota(Index{0}, std::max<Index>(size, 1) - 1) |
+         std::views::transform([owned = keep()](Index i) -> Transition {
+           const auto states = std::ranges::begin(owned);
+           return {.from = static_cast<State>(states[i]), .to = static_cast<State>(states[i + 1])};
+         });
 }
 
 namespace likelihood {
