@@ -84,10 +84,17 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
     return conjugacy<Posterior, L>::distribution(parameter, likelihood_);
   }
 
+  /// A quantile of the posterior. A tiny shape rounds it to an end, which may be no parameter.
+  [[nodiscard]] Real parameter_at(double p) const {
+    const auto [first, last] = posterior_.support();
+    return std::clamp(posterior_.quantile(p), detail::just_inside(first, last),
+                      detail::just_inside(last, first));
+  }
+
   /// The parameter may move an end of the support, as the upper bound of a uniform does.
   [[nodiscard]] Interval<Value> widest_support() const {
-    const Interval<Value> low = at(posterior_.quantile(Real{0.25})).support();
-    const Interval<Value> high = at(posterior_.quantile(Real{0.75})).support();
+    const Interval<Value> low = at(parameter_at(0.25)).support();
+    const Interval<Value> high = at(parameter_at(0.75)).support();
     if constexpr (std::floating_point<Value>) {
       const auto [first, last] = posterior_.support();
       return {low.lower == high.lower ? low.lower : first,
@@ -123,6 +130,9 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
     Interval<Wide> range{detail::just_inside(first, last), detail::just_inside(last, first)};
     range.upper = std::max(range.lower, std::min(range.upper, Wide{1e304}));  // a shape has a limit
     if constexpr (std::floating_point<Value>) {
+      if (centre < Wide{1e-30} || centre > Wide{1e30}) {  // the observations there may overflow
+        centre = std::clamp(Wide{1}, range.lower, range.upper);
+      }
       if (first >= 0 && detail::in_normal_range(static_cast<Real>(centre / 4))) {
         const Sampling own = at(static_cast<Real>(centre));
         const Sampling other = at(static_cast<Real>(centre / 4));
@@ -228,7 +238,16 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
 
   template <class Source>
   Value draw(Source& source) const {
-    const Sampling sampling = at(posterior_.quantile(source.uniform()));
+    if constexpr (std::floating_point<Value>) {
+      // A parameter that is out of range may give an observation that is not.
+      if (posterior_.support().lower == 0 &&
+          posterior_.cdf(std::numeric_limits<Real>::min()) +
+                  posterior_.sf(std::numeric_limits<Real>::max()) >
+              Real{1e-12F}) {
+        return this->quantile(source.uniform());
+      }
+    }
+    const Sampling sampling = at(parameter_at(source.uniform()));
     if constexpr (requires { detail::DistributionAccess::draw(sampling, source); }) {
       return static_cast<Value>(detail::DistributionAccess::draw(sampling, source));
     } else {

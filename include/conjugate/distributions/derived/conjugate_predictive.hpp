@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -50,7 +51,9 @@ class ConjugatePredictive {
       return -detail::plus_infinity<double>();
     }
     const detail::NaturalDensity<F> one{family, 1, family.statistic(x)};
-    return family.log_base_measure(x) + log_average(one);
+    const double log_mean = log_average(one);
+    require_in_range(detail::is_finite(log_mean), x);
+    return family.log_base_measure(x) + log_mean;
   }
 
   [[nodiscard]] double pdf(double x) const { return std::exp(log_pdf(x)); }
@@ -114,13 +117,9 @@ class ConjugatePredictive {
                                 natural().density.range(1).point(0));
   }
 
-  /// The search for a peak goes far outside the prior's mass, and beyond a distribution's limits.
-  static Point within_limits(Point point) noexcept {
-    for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
-      double& eta = detail::part_of(point, i);
-      eta = std::copysign(std::clamp(detail::magnitude(eta), 1e-90, 1e90), eta);
-    }
-    return point;
+  static void require_in_range(bool holds, double x) {
+    detail::refuse_if(!holds, name, "x", x,
+                      "the result there depends on parameters beyond the limit of a double");
   }
 
   /// log E[exp(log_f(η))].
@@ -134,15 +133,63 @@ class ConjugatePredictive {
     return density.log_mass(log_term) - natural().log_normalizer;
   }
 
-  [[nodiscard]] detail::Tail<double> tail(double x) const {
-    detail::check_point(x).in("x").require(name);
+  /// The search for a peak goes far outside the prior's mass, and beyond a distribution's limits.
+  /// So each parameter is held from 1/`limit` to `limit` in size. There is no result if a point
+  /// that was moved adds to the integral.
+  [[nodiscard]] std::optional<double> log_tail_within(double limit, double x,
+                                                      detail::Side side) const {
+    double log_moved = -detail::plus_infinity<double>();  // the most, for a unit of log |η|
+    const double result = log_average([&](const Point& point) -> double {
+      Point held = point;
+      double log_volume = 0;
+      for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
+        double& eta = detail::part_of(held, i);
+        log_volume += std::log(detail::magnitude(eta));
+        eta = std::copysign(std::clamp(detail::magnitude(eta), 1 / limit, limit), eta);
+      }
+      const auto member = parameters_.family().distribution(held);
+      const double log_mass = side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
+      if (held != point) {
+        log_moved = std::max(log_moved, natural().density(point) + log_volume + log_mass);
+      }
+      return log_mass;
+    });
+    const double log_share = log_moved - natural().log_normalizer - result;
+    return detail::is_finite(result) && log_share < -25 - 1e-9 * detail::magnitude(result)
+               ? std::optional{std::min(result, 0.0)}
+               : std::nullopt;
+  }
+
+  /// A tail that depends on parameters out of range is given as 0, and clears `is_known`.
+  [[nodiscard]] detail::Tail<double> tail(double x, bool& is_known) const {
+    const auto [lower, upper] = support();
+    constexpr bool is_continuous = detail::HasContinuousMembers<F>;
+    if (x < lower || (is_continuous && x == lower)) {
+      return {detail::Side::lower, 0};
+    }
+    // Counts with no bound go on beyond the last integer.
+    if (x >= upper && (is_continuous || upper < 0x1p63 || !detail::is_finite(x))) {
+      return {detail::Side::upper, 0};
+    }
     const auto log_mass = [&](detail::Side side) -> double {
-      return std::min(0.0, log_average([&](Point point) -> double {
-                        const auto member = parameters_.family().distribution(within_limits(point));
-                        return side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
-                      }));
+      // The wider limit keeps a parameter, or the ratio of two, in range.
+      for (const double limit : {1e90, detail::natural_size<F> == 1 ? 1e303 : 1e150}) {
+        if (const std::optional<double> result = log_tail_within(limit, x, side)) {
+          return *result;
+        }
+      }
+      is_known = false;
+      return -detail::plus_infinity<double>();
     };
     return detail::precise_tail(log_mass, std::log(0.99));
+  }
+
+  [[nodiscard]] detail::Tail<double> tail(double x) const {
+    detail::check_point(x).in("x").require(name);
+    bool is_known = true;
+    const detail::Tail<double> result = tail(x, is_known);
+    require_in_range(is_known, x);
+    return result;
   }
 
   [[nodiscard]] double at_level(detail::Side side, double p) const {
@@ -153,8 +200,14 @@ class ConjugatePredictive {
     if (level.mass == 0) {
       return level.side == detail::Side::lower ? lower : upper;
     }
-    return detail::solve_tail<double>([this](double x) -> detail::Tail<double> { return tail(x); },
-                                      {lower, upper}, level);
+    // The search may overshoot to where the tails are unknown, but must not end there.
+    bool is_known = true;
+    const auto x = detail::solve_tail<double>(
+        [&](double point) -> detail::Tail<double> { return tail(point, is_known); }, {lower, upper},
+        level);
+    require_in_range(
+        is_known || detail::magnitude(tail(x).log_mass_over(level.side, level.mass)) < 1e-6, x);
+    return x;
   }
 
   ConjugatePrior<F> parameters_;

@@ -72,8 +72,15 @@ Peak<Real> find_peak(Function& f, Real reach, Real flatness) {
   }
   Probe ahead = top;
   while (true) {
-    if (magnitude(top.place) >= reach || !is_finite(top.height)) {
+    if (!is_finite(top.height)) {
       return {top.place, top.height, 0, false};
+    }
+    if (magnitude(top.place) >= reach) {  // the last step may have passed over the peak
+      ahead = std::exchange(top, probe(top.place - std::copysign(Real{1}, top.place)));
+      if (top.height > ahead.height + Real{1e-6} * (1 + magnitude(ahead.height))) {
+        break;
+      }
+      return {ahead.place, ahead.height, 0, false};
     }
     ahead = probe(std::clamp(top.place + 2 * (top.place - behind.place), -reach, reach));
     if (ahead.height < top.height) {
