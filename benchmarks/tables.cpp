@@ -75,8 +75,8 @@ void regression(const std::string& name, std::size_t columns, std::size_t rows,
       [=, prior = regression_prior(columns)](
           const Doubles& values) -> MultivariateNormalInverseGamma<> {
         const Table all = as_table(values, columns + 1);
-        const auto x = all.leftCols(size);
-        const auto y = all.col(size);
+        const Table x{all.data(), all.rows(), size};
+        const Eigen::Map<const VectorXd> y{all.col(size).data(), all.rows()};
         return update(prior, RegressionData{x, y});
       },
       columns + 1);

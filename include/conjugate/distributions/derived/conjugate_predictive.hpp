@@ -133,11 +133,14 @@ class ConjugatePredictive {
     return density.log_mass(log_term) - natural().log_normalizer;
   }
 
+  struct HeldTail {
+    double log_mass;
+    bool is_exact;  // whether the points that were moved add nothing to it
+  };
+
   /// The search for a peak goes far outside the prior's mass, and beyond a distribution's limits.
-  /// So each parameter is held from 1/`limit` to `limit` in size. There is no result if a point
-  /// that was moved adds to the integral.
-  [[nodiscard]] std::optional<double> log_tail_within(double limit, double x,
-                                                      detail::Side side) const {
+  /// So the size of each parameter is held to a range.
+  [[nodiscard]] HeldTail held_tail(Interval<double> sizes, double x, detail::Side side) const {
     double log_moved = -detail::plus_infinity<double>();  // the most, for a unit of log |η|
     const double result = log_average([&](const Point& point) -> double {
       Point held = point;
@@ -145,7 +148,7 @@ class ConjugatePredictive {
       for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
         double& eta = detail::part_of(held, i);
         log_volume += std::log(detail::magnitude(eta));
-        eta = std::copysign(std::clamp(detail::magnitude(eta), 1 / limit, limit), eta);
+        eta = std::copysign(std::clamp(detail::magnitude(eta), sizes.lower, sizes.upper), eta);
       }
       const auto member = parameters_.family().distribution(held);
       const double log_mass = side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
@@ -155,9 +158,25 @@ class ConjugatePredictive {
       return log_mass;
     });
     const double log_share = log_moved - natural().log_normalizer - result;
-    return detail::is_finite(result) && log_share < -25 - 1e-9 * detail::magnitude(result)
-               ? std::optional{std::min(result, 0.0)}
-               : std::nullopt;
+    return {std::min(result, 0.0),
+            detail::is_finite(result) && log_share < -25 - 1e-9 * detail::magnitude(result)};
+  }
+
+  /// Nothing if it depends on parameters that are out of range.
+  [[nodiscard]] std::optional<double> log_tail(double x, detail::Side side) const {
+    constexpr double widest = detail::natural_size<F> == 1 ? 1e299 : 1e150;  // ratios stay in range
+    const HeldTail usual = held_tail({1e-90, 1e90}, x, side);
+    if (usual.is_exact) {
+      return usual.log_mass;
+    }
+    // Rounding hides where so small a mass lies, but not whether the range matters to its log.
+    if (detail::is_finite(usual.log_mass) && usual.log_mass < -1e9 &&
+        detail::magnitude(held_tail({1e-80, widest}, x, side).log_mass / usual.log_mass - 1) <
+            1e-9) {
+      return usual.log_mass;
+    }
+    const HeldTail wide = held_tail({1 / widest, widest}, x, side);
+    return wide.is_exact ? std::optional{wide.log_mass} : std::nullopt;
   }
 
   /// A tail that depends on parameters out of range is given as 0, and clears `is_known`.
@@ -172,14 +191,9 @@ class ConjugatePredictive {
       return {detail::Side::upper, 0};
     }
     const auto log_mass = [&](detail::Side side) -> double {
-      // The wider limit keeps a parameter, or the ratio of two, in range.
-      for (const double limit : {1e90, detail::natural_size<F> == 1 ? 1e303 : 1e150}) {
-        if (const std::optional<double> result = log_tail_within(limit, x, side)) {
-          return *result;
-        }
-      }
-      is_known = false;
-      return -detail::plus_infinity<double>();
+      const std::optional<double> result = log_tail(x, side);
+      is_known = is_known && result.has_value();
+      return result.value_or(-detail::plus_infinity<double>());
     };
     return detail::precise_tail(log_mass, std::log(0.99));
   }
