@@ -128,10 +128,4 @@ struct DistributionAccess {
   }
 };
 
-template <class D, RandomGenerator Generator>
-typename D::value_type draw_one(const D& d, Generator& generator) {
-  Variates<Generator> source{generator};
-  return static_cast<typename D::value_type>(DistributionAccess::draw(d, source));
-}
-
 }  // namespace conjugate::detail

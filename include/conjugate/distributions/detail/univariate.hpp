@@ -100,7 +100,8 @@ class Univariate {
 
   template <RandomGenerator Generator>
   Value sample(Generator& generator) const {
-    return draw_one(self(), generator);
+    Variates<Generator> source{generator};
+    return static_cast<Value>(DistributionAccess::draw(self(), source));
   }
 
  protected:
