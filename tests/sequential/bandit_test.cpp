@@ -26,6 +26,23 @@ double share_of_first(const B& bandit, const Context&... context) {
   return chosen / 10'000.0;
 }
 
+/// A sale earns the price, which is the context.
+struct PricedSale : likelihood::Bernoulli {
+  struct Revenue {
+    Beta<> rate;
+
+    double sample(const std::vector<double>& price, std::mt19937_64& rng) const {
+      return price.at(0) * rate.sample(rng);
+    }
+  };
+
+  static Revenue mean_reward(const Beta<>& posterior) { return {posterior}; }
+};
+
+template <class B, class... Context>
+concept ChoosesWith =
+    requires(B bandit, std::mt19937_64 rng, Context... context) { bandit.choose(context..., rng); };
+
 }  // namespace
 
 TEST_CASE("An arm is chosen with the probability that its mean reward is the greatest") {
@@ -116,6 +133,15 @@ TEST_CASE("A contextual bandit chooses by the fitted reward") {
 
   CHECK_THROWS_AS(bandit.choose(std::vector{1, 2, 3}, rng), std::invalid_argument);
   CHECK_THROWS_WITH(bandit.choose(std::vector{1.0, inf}, rng), says("predictor 1 is inf"));
+}
+
+TEST_CASE("A user's likelihood says what its reward is in a context") {
+  Bandit bandit{Model{Beta{1, 1}, PricedSale{}}, 2};
+  bandit.observe(0, true);
+  CHECK_THAT(share_of_first(bandit, std::vector{5.0}), WithinAbs(2.0 / 3, 0.02));
+  CHECK_THAT(share_of_first(bandit, std::vector{-5.0}), WithinAbs(1.0 / 3, 0.02));
+  static_assert(!ChoosesWith<decltype(bandit)>);
+  static_assert(!ChoosesWith<Bandit<Beta<>, likelihood::Bernoulli>, std::vector<double>>);
 }
 
 TEST_CASE("Rewards come, go and fade, and so do arms") {

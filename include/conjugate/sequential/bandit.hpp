@@ -35,6 +35,11 @@ struct Server {
 /// refuses to be used until it is assigned to.
 template <class Prior, Likelihood L, std::totally_ordered Arm = std::size_t>
 class Bandit {
+  /// What draws the mean reward of an arm.
+  using Sampler = decltype(detail::reward_distribution(
+      std::declval<typename Model<Prior, L>::posterior_type>(),
+      std::declval<typename Model<Prior, L>::likelihood_type>()));
+
  public:
   static constexpr std::string_view name = "Bandit";
   using model_type = Model<Prior, L>;
@@ -97,7 +102,7 @@ class Bandit {
   /// The arm whose drawn mean reward is the greatest. It allocates nothing but the copy of that
   /// arm.
   template <RandomGenerator Generator>
-    requires(!detail::Contextual<L>)
+    requires detail::DrawnWith<Sampler, Generator>
   Arm choose(Generator& generator) const {
     require_arms();
     using Draw = typename Sampler::value_type;
@@ -113,9 +118,9 @@ class Bandit {
     return arms()[leader.index()];
   }
 
-  /// The same for a regression, at the predictors `context`. Its rewards are `RegressionData`.
+  /// The same where the reward depends on a context, such as the predictors of a regression.
   template <std::ranges::forward_range Row, RandomGenerator Generator>
-    requires detail::Contextual<L> && NumberRange<const Row>
+    requires NumberRange<const Row> && detail::DrawnWith<Sampler, Generator, Row>
   Arm choose(const Row& context, Generator& generator) const {
     require_arms();
     std::int64_t index = 0;
@@ -124,7 +129,8 @@ class Bandit {
     }
     detail::Leader<long double> leader;
     for (std::size_t i = 0; i < size(); ++i) {
-      leader.offer(i, detail::draw_in_context(samplers_[i], context, generator), generator);
+      const auto& reward = detail::drawn_component(samplers_[i], generator);
+      leader.offer(i, reward.sample(context, generator), generator);
     }
     return arms()[leader.index()];
   }
@@ -231,10 +237,6 @@ class Bandit {
   using Summary = typename model_type::summary_type;
   using Replica = detail::Replica<Summary>;
   using ReplicatedSummary = detail::ReplicatedSummary<Summary>;
-  /// What draws the mean reward of an arm.
-  using Sampler =
-      decltype(detail::reward_distribution(std::declval<typename model_type::posterior_type>(),
-                                           std::declval<typename model_type::likelihood_type>()));
 
   static constexpr std::int64_t max_arms = 10'000'000;
 

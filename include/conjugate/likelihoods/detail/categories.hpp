@@ -9,9 +9,32 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
+#include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 
 namespace conjugate::detail {
+
+/// The mean category under a Dirichlet, as for a rating: Σ i Gᵢ/Σ Gᵢ for Gamma draws Gᵢ.
+template <std::floating_point Real>
+struct MeanCategory {
+  using real_type = Real;
+  using value_type = Real;
+
+  Dirichlet<Real> posterior;
+
+  template <RandomGenerator Generator>
+  Real sample(Generator& generator) const {
+    Variates source{generator};
+    LogSum<double> total;
+    double mean = 0;
+    for (std::int64_t i = 0; i < posterior.size(); ++i) {
+      const double term = source.gamma(static_cast<double>(posterior.alpha()[i])).log();
+      total.add(term);
+      mean += std::exp(total.log_share(term)) * (static_cast<double>(i) - mean);
+    }
+    return static_cast<Real>(mean);
+  }
+};
 
 class CategoryLikelihood {
  public:
@@ -33,6 +56,11 @@ class CategoryLikelihood {
   template <std::floating_point Real>
   [[nodiscard]] DirichletKernel<Real> kernel() const noexcept {
     return DirichletKernel<Real>{categories_};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static MeanCategory<Real> mean_reward(const Dirichlet<Real>& posterior) {
+    return {posterior};
   }
 
  protected:

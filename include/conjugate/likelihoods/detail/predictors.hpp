@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string_view>
 
 #include <conjugate/core/detail/tables.hpp>
@@ -15,6 +17,46 @@
 #include <conjugate/likelihoods/detail/vectors.hpp>
 
 namespace conjugate::detail {
+
+/// x′β at any x, for coefficients β = centre + root × z, where z is standard normal or Student.
+template <class Standard>
+class RegressionLine {
+  using Real = RealOf<Standard>;
+
+ public:
+  template <class Coefficients>
+  RegressionLine(const Coefficients& d, Standard z)
+      : centre_{d.mode().template cast<Real>()}, root_(d.size(), d.size()), z_{z} {
+    auto unit = d.mode().template cast<Real>().eval();
+    for (std::int64_t j = 0; j < d.size(); ++j) {
+      root_.col(j) = DistributionAccess::factor(d).unwhiten(unit.setUnit(j));
+    }
+  }
+
+  template <std::ranges::forward_range Row, RandomGenerator Generator>
+  Real sample(const Row& x, Generator& generator) const {
+    check_size("the size of the context", std::ranges::distance(x), centre_.size())
+        .require("Bandit");
+    const auto dot = [&](const Real* coefficients) -> Real {
+      Real sum = 0;
+      for (const auto value : x) {
+        sum += static_cast<Real>(value) * *coefficients++;
+      }
+      return sum;
+    };
+    Real variance = 0;
+    for (std::int64_t j = 0; j < centre_.size(); ++j) {
+      const Real part = dot(&root_(0, j));
+      variance += part * part;
+    }
+    return dot(centre_.data()) + (variance > 0 ? std::sqrt(variance) * z_.sample(generator) : 0);
+  }
+
+ private:
+  Vector<Real> centre_;
+  Matrix<Real> root_;
+  Standard z_;
+};
 
 /// With `OneOutput`, a vector y has an outcome for each observation. Otherwise two vectors are the
 /// inputs and the outputs of one observation.

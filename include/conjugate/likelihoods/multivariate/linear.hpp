@@ -62,6 +62,12 @@ class Linear : public detail::Predictors<Size, true> {
     return detail::DistributionAccess::general(posterior).outcome_at(this->row()).marginal(0);
   }
 
+  template <std::floating_point Real, int N>
+  [[nodiscard]] static detail::RegressionLine<StudentT<detail::Wide<Real>>> mean_reward(
+      const MultivariateNormalInverseGamma<Real, N>& posterior) {
+    return {posterior.coefficient_marginal(), {2 * posterior.shape(), 0, Scale{1}}};
+  }
+
  private:
   friend detail::Restorer;
 

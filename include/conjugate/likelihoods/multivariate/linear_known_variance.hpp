@@ -71,6 +71,12 @@ class LinearKnownVariance : public detail::Predictors<Size, true> {
     return {this->fitted(posterior.mean(), variance)[0], Variance{total}};
   }
 
+  template <std::floating_point Real, int N>
+  [[nodiscard]] static detail::RegressionLine<conjugate::Normal<detail::Wide<Real>>> mean_reward(
+      const conjugate::MultivariateNormal<Real, N>& posterior) {
+    return {posterior, {0, StdDev{1}}};
+  }
+
  private:
   friend detail::Restorer;
 

@@ -5,16 +5,10 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <numeric>
-#include <optional>
-#include <ranges>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 #include <conjugate/comparisons/mean_outcome.hpp>
-#include <conjugate/distributions/continuous/student_t.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
 
 namespace conjugate::detail {
@@ -44,115 +38,42 @@ struct DrawnMean {
   }
 };
 
-/// The mean category, as for a rating: Σ i Gᵢ/Σ Gᵢ for Gamma draws Gᵢ.
-template <std::floating_point Real>
-struct DrawnRating {
-  using real_type = Real;
-  using value_type = Real;
-
-  std::vector<double> alpha;
-
-  template <RandomGenerator Generator>
-  Real sample(Generator& generator) const {
-    Variates source{generator};
-    LogSum<double> total;
-    double mean = 0;
-    for (std::size_t i = 0; i < alpha.size(); ++i) {
-      const double term = source.gamma(alpha[i]).log();
-      total.add(term);
-      mean += std::exp(total.log_share(term)) * (static_cast<double>(i) - mean);
-    }
-    return static_cast<Real>(mean);
-  }
-};
-
-/// x′β, for coefficients β = centre + root × z, where z is standard normal or Student.
-template <std::floating_point Real>
-class DrawnLine {
- public:
-  template <class Coefficients>
-  explicit DrawnLine(const Coefficients& d) {
-    const auto centre = d.mode();
-    centre_.assign(centre.begin(), centre.end());
-    auto unit = centre.template cast<Real>().eval();
-    for (std::int64_t j = 0; j < d.size(); ++j) {
-      unit.setUnit(j);
-      const auto column = DistributionAccess::factor(d).unwhiten(unit);
-      root_.insert(root_.end(), column.begin(), column.end());
-    }
-    if constexpr (requires { d.dof(); }) {
-      noise_.emplace(d.dof(), 0, Scale{1});
-    }
-  }
-
-  [[nodiscard]] std::int64_t size() const noexcept { return std::ssize(centre_); }
-
-  template <class Row, RandomGenerator Generator>
-  Real sample(const Row& x, Generator& generator) const {
-    const auto dot = [&](const Real* coefficients) -> Real {
-      Real sum = 0;
-      for (const auto value : x) {
-        sum += static_cast<Real>(value) * *coefficients++;
-      }
-      return sum;
-    };
-    Real variance = 0;
-    for (std::size_t start = 0; start < root_.size(); start += centre_.size()) {
-      const Real part = dot(&root_[start]);
-      variance += part * part;
-    }
-    const Real z = noise_ ? noise_->sample(generator) : Variates{generator}.normal();
-    return dot(centre_.data()) + (variance > 0 ? std::sqrt(variance) * z : 0);
-  }
-
- private:
-  std::vector<Real> centre_;
-  std::vector<Real> root_;  // by columns
-  std::optional<StudentT<Real>> noise_;
-};
-
-/// A regression with one outcome.
-template <class L>
-concept Contextual =
-    requires(const L& likelihood) { likelihood.has_row(); } && ObservationOf<double, L>;
-
-template <class Posterior, Likelihood L, std::floating_point Real = RealOf<Posterior>>
+template <class Posterior, Likelihood L>
 auto reward_distribution(const Posterior& posterior, const L& likelihood) {
   static_assert(
       requires { likelihood.mean_reward(posterior); } ||
           !requires(L& other, Posterior& d) { other.mean_reward(d); },
       "mean_reward must be static or const, and take the posterior by const reference");
-  if constexpr (Contextual<L> && requires { posterior.coefficient_marginal(); }) {
-    return DrawnLine<Wide<Real>>{posterior.coefficient_marginal()};
-  } else if constexpr (Mixed<Posterior>) {
+  if constexpr (Mixed<Posterior>) {
     using Part = typename Posterior::component_type;
     return posterior.map([&](const Part& d) -> decltype(reward_distribution(d, likelihood)) {
       return reward_distribution(d, likelihood);
     });
-  } else if constexpr (Contextual<L>) {
-    return DrawnLine<Wide<Real>>{posterior};
   } else if constexpr (requires { likelihood.mean_reward(posterior); }) {
     return likelihood.mean_reward(posterior);
   } else if constexpr (HasNamedMean<Posterior, L>) {
     return likelihood.mean_outcome(posterior);
-  } else if constexpr (OnSimplex<Posterior>) {
-    return DrawnRating<Real>{{posterior.alpha().begin(), posterior.alpha().end()}};
   } else {
     return DrawnMean<Posterior, L>{posterior, likelihood};
   }
 }
 
-/// A draw of the mean reward in a context.
-template <class D, class Row, RandomGenerator Generator>
-long double draw_in_context(const D& d, const Row& x, Generator& generator) {
+/// A component, drawn by its weight. Any other distribution is its own only one.
+template <class D, RandomGenerator Generator>
+const auto& drawn_component(const D& d, [[maybe_unused]] Generator& generator) {
   if constexpr (Mixed<D>) {
-    return draw_in_context(d.components()[index_at(d.weights(), Variates{generator}.uniform())], x,
-                           generator);
+    const std::size_t i = index_at(d.weights(), Variates{generator}.uniform());
+    return drawn_component(d.components()[i], generator);
   } else {
-    check_size("the size of the context", std::ranges::distance(x), d.size()).require("Bandit");
-    return d.sample(x, generator);
+    return d;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
   }
 }
+
+/// A mean reward that is drawn with one context, or with none.
+template <class D, class Generator, class... Context>
+concept DrawnWith = requires(const D& d, Generator& generator, const Context&... context) {
+  drawn_component(d, generator).sample(context..., generator);
+};
 
 /// The place of the greatest of some draws. Tiny shapes round many to a bound, so ties are broken
 /// at random.
