@@ -267,6 +267,67 @@ TEST_CASE("A server that joins late does not make up the decays that it missed")
   CHECK(hub.posterior(0) == Beta{101, 1});
 }
 
+TEST_CASE("Rewards from before a server's first merge owe only the decays since they came") {
+  const bool restarts = GENERATE(false, true);
+  const int missed = GENERATE_COPY(restarts ? 1 : 2, 30);
+  const int contact = GENERATE(0, 1, 2);
+  CAPTURE(restarts, missed, contact);
+  Bandit hub{coin, 1, Server{"hub"}};
+  Bandit third{coin, 1, Server{"third"}};
+  Bandit late{coin, 1, Server{"late"}};
+  if (restarts) {
+    late.observe(0, false, Weight{16});
+    late = restarted(late);
+  }
+  const auto decay = [](auto&... servers) { (servers.decay(0.9), ...); };
+  for (int i = 0; i < missed; ++i) {
+    decay(hub, third);
+  }
+  late.observe(0, true, Weight{100});
+  decay(hub, third, late);
+  late.observe(0, true, Weight{10});
+  const auto message = restarted(late);
+  const auto check = [&](const auto& server, double since) {
+    CHECK_THAT(server.posterior(0).alpha(), close_to(1 + 100 * since));  // 100 × 0.9 + 10
+    CHECK_THAT(server.posterior(0).beta(),
+               close_to(1 + (restarts ? 16 * std::pow(0.9, missed + 1) * since : 0)));
+  };
+  if (contact == 0) {
+    late.merge(hub);
+    check(late, 1);
+  } else {
+    hub.merge(message);
+    check(hub, 1);
+  }
+  decay(hub, third, late);
+  decay(hub, third, late);
+  third.merge(message);  // which is stale by now
+  if (contact != 2) {    // else the late server is never heard from again
+    late.merge(third);
+    hub.merge(late);
+    check(late, 0.81);
+  }
+  hub.merge(third);
+  third.merge(hub);
+  check(hub, 0.81);
+  check(third, 0.81);
+}
+
+TEST_CASE("A server that only sends keeps the date of its first contact") {
+  Bandit hub{coin, 1, Server{"hub"}};
+  Bandit worker{coin, 1, Server{"worker"}};
+  hub.decay(0.5);
+  hub.decay(0.5);
+  worker.observe(0, true, Weight{16});
+  hub.merge(worker);
+  worker.observe(0, true, Weight{16});
+  const auto delayed = restarted(worker);
+  hub.decay(0.5);
+  hub.decay(0.5);
+  hub.merge(delayed);
+  CHECK(hub.posterior(0) == Beta{9, 1});
+}
+
 TEST_CASE("An outlier that was withdrawn after a restart stays out through decays") {
   Model level{NormalInverseGamma{20, 1, InverseGamma{1, Scale{0.01}}}, likelihood::Normal{}};
   const double outlier = GENERATE(2147483647.0, 3.4e38);

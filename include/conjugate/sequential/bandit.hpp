@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -166,7 +167,14 @@ class Bandit {
     mark_.require_unmoved(name);
     check_probability(factor).in("the decay factor").require(name);
     detail::DecayClock clock = clock_;
-    scale_rewards(clock.decay(static_cast<typename Summary::real_type>(factor)));
+    const auto owed = clock.decay(static_cast<typename Summary::real_type>(factor));
+    if (owed < 1) {
+      std::vector<ReplicatedSummary> decayed = rewards_;
+      for (ReplicatedSummary& rewards : decayed) {
+        rewards.decay(owed);
+      }
+      set_rewards(std::move(decayed));
+    }
     clock_ = clock;
   }
 
@@ -201,8 +209,8 @@ class Bandit {
 
   /// Takes in the rewards, the new arms and the removals of a bandit with the same start, which
   /// counts once. The rewards of a `Server` also count once, however often and by whatever route
-  /// they arrive, and are decayed as far as either bandit has got. Those of a bandit with no name
-  /// are added to this one's own, as they are.
+  /// they arrive, and are decayed as far as either bandit has got, but not by the decays that their
+  /// server missed before it started. Those of a bandit with no name are added as they are.
   void merge(const Bandit& other) {
     mark_.require_unmoved(name);
     other.mark_.require_unmoved(name);
@@ -215,10 +223,14 @@ class Bandit {
     Bandit merged = *this;
     if (!other.server_.empty() ||
         std::ranges::any_of(other.rewards_, &ReplicatedSummary::has_peers)) {
-      merged.scale_rewards(merged.clock_.merge(other.clock_));
+      const detail::Lag lag = merged.clock_.merge(other.clock_);
+      for (ReplicatedSummary& rewards : merged.rewards_) {
+        rewards.catch_up(lag);
+      }
     }
     merged.merge_removals(other);
-    merged.merge_rewards(other);
+    merged.merge_rewards(other, other.clock_.lag_behind(clock_));
+    merged.set_rewards(std::move(merged.rewards_));
     *this = std::move(merged);
   }
 
@@ -249,9 +261,7 @@ class Bandit {
     for (std::size_t i = 0; i < arms.size(); ++i) {
       detail::require_saved(rewards[i].own().server() == bandit.server_, "server",
                             "be that of each arm's own rewards");
-      const Summary total = rewards[i].total();
-      detail::check_same(bandit.start_.likelihood(), total.likelihood()).require(name);
-      bandit.samplers_[i] = bandit.sampler_after(total);
+      detail::check_same(bandit.start_.likelihood(), rewards[i].total().likelihood()).require(name);
     }
     for (const detail::Removal<Arm>& removal : removals) {
       detail::require_saved(removal.count > 0 && removal.count >> 62U == 0 &&
@@ -259,7 +269,7 @@ class Bandit {
                             "removals", "name each arm once, with a count from 1 to 2^62");
       bandit.arms_.set_removals(removal);
     }
-    bandit.rewards_ = std::move(rewards);
+    bandit.set_rewards(std::move(rewards));
     bandit.clock_ = clock;
     return bandit;
   }
@@ -295,24 +305,19 @@ class Bandit {
 
   void commit(std::size_t place, typename Replica::Change&& change) {
     Sampler sampler = sampler_after(rewards_[place].total_with(change.total));
+    const std::int64_t session = change.session.id;
     rewards_[place].commit(std::move(change));
     samplers_[place] = std::move(sampler);
-    clock_.start();
+    clock_.write(server_.empty() ? std::nullopt : std::optional{session});
   }
 
-  template <std::floating_point Real>
-  void scale_rewards(Real factor) {
-    if (factor == 1) {
-      return;
-    }
-    std::vector<ReplicatedSummary> decayed = rewards_;
+  void set_rewards(std::vector<ReplicatedSummary> all) {
     std::vector<Sampler> samplers;
     samplers.reserve(size());
-    for (ReplicatedSummary& rewards : decayed) {
-      rewards.decay(factor);
+    for (const ReplicatedSummary& rewards : all) {
       samplers.push_back(sampler_after(rewards.total()));
     }
-    rewards_ = std::move(decayed);
+    rewards_ = std::move(all);
     samplers_ = std::move(samplers);
   }
 
@@ -327,8 +332,7 @@ class Bandit {
     }
   }
 
-  void merge_rewards(const Bandit& other) {
-    const double factor = clock_.factor_since(other.clock_);
+  void merge_rewards(const Bandit& other, const detail::Lag& lag) {
     for (std::size_t i = 0; i < other.size(); ++i) {
       const Arm& arm = other.arms()[i];
       if (arms_.removals_of(arm) > other.arms_.removals_of(arm)) {
@@ -337,13 +341,10 @@ class Bandit {
       if (!arms_.find(arm)) {
         add_arm(arm);
       }
-      const std::size_t place = place_of(arm);
-      rewards_[place].merge(other.rewards_[i], factor, start_.prior());
+      rewards_[place_of(arm)].merge(other.rewards_[i], lag, start_.prior());
       if (const Summary& theirs = other.rewards_[i].own().rewards();
           other.server_.empty() && theirs.count() > 0) {
         observe(arm, theirs);
-      } else {
-        samplers_[place] = sampler_after(rewards_[place].total());
       }
     }
   }

@@ -213,7 +213,7 @@ template <class Json>
 Json replica_from_version_1(const Json& server, const Json& part) {
   const Json rewards = member_or_null(part, "rewards");
   const Json time = server == "" ? Json(1) : member_or_null(part, "time");
-  const Json session = {{"id", 0}, {"changes", time}, {"rewards", rewards}, {"withdrawn", nullptr}};
+  const Json session = {{"id", 0}, {"changes", time}, {"rewards", rewards}, {"withdrawn", nullptr}, {"log2_missed", nullptr}};
   return {{"server", server},
           {"total", time == 0 ? rewards : Json{}},
           {"sessions", Json(time == 0 ? 0U : 1U, session)}};
@@ -236,7 +236,7 @@ Json bandit_from_version_1(Json bandit) {
   for (const char* const field : {"clock", "ledgers", "retired"}) {
     bandit.erase(field);
   }
-  bandit["decay"] = {{"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}};
+  bandit["decay"] = {{"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}, {"undated", nullptr}};
   return bandit;
 }
 

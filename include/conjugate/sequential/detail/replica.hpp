@@ -13,6 +13,7 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/sequential/detail/decay_clock.hpp>
 
 namespace conjugate::detail {
 
@@ -21,12 +22,14 @@ struct SessionRewards {
   std::int64_t id;
   std::int64_t version;
   Summary rewards;
-  std::optional<Summary> withdrawn;  // from the server's other sessions
+  std::optional<Summary> withdrawn{};   // from the server's other sessions
+  std::optional<double> log2_missed{};  // of the decays before it began, if a merge has dated it
 
   [[nodiscard]] Fields<Field<"id", std::int64_t>, Field<"changes", std::int64_t>,
-                       Field<"rewards", Summary>, Field<"withdrawn", std::optional<Summary>>>
+                       Field<"rewards", Summary>, Field<"withdrawn", std::optional<Summary>>,
+                       Field<"log2_missed", std::optional<double>>>
   fields() const {
-    return {id, version, rewards, withdrawn};
+    return {id, version, rewards, withdrawn, log2_missed};
   }
 };
 
@@ -89,6 +92,11 @@ class Replica {
     } else {
       sessions_.insert(place, std::move(change.session));
     }
+    if (find(id)->withdrawn) {  // at the weights that the other sessions have now, which must stay
+      for (Session& other : sessions_) {
+        other.log2_missed = other.id == id ? other.log2_missed : other.log2_missed.value_or(0);
+      }
+    }
     total_.reset();
     if (!is_only(id)) {
       total_ = std::move(change.total);
@@ -98,16 +106,38 @@ class Replica {
   template <Number T>
   void decay(T factor) {
     if constexpr (Weighable<L>) {
-      const auto scaled =
-          [factor](const std::optional<Summary>& summary) -> std::optional<Summary> {
-        return summary ? std::optional{summary->scaled(factor)} : std::nullopt;
+      const auto scale = [factor](std::optional<Summary>& summary) -> void {
+        summary = summary ? std::optional{summary->scaled(factor)} : std::nullopt;
       };
-      total_ = scaled(total_);
+      scale(total_);
       for (Session& session : sessions_) {
         session.rewards = session.rewards.scaled(factor);
-        session.withdrawn = scaled(session.withdrawn);
+        scale(session.withdrawn);
       }
     }
+  }
+
+  /// Makes up a lag, of which the undated session is spared what it missed. That is no more than
+  /// `known` found at an earlier contact.
+  void catch_up(const Lag& lag, const Replica& known) {
+    const Session fresh = held(lag.undated_session.value_or(-1));
+    if (lag.log2_factor < 0) {
+      decay(std::exp2(lag.log2_factor));
+    }
+    if (fresh.version == 0) {
+      return;
+    }
+    const double missed =
+        std::max(lag.log2_missed, known.held(fresh.id).log2_missed.value_or(lag.log2_missed));
+    Change change{held(fresh.id), rewards()};
+    change.session.log2_missed = missed;
+    if constexpr (Weighable<L>) {
+      if (missed < 0) {
+        change.session.rewards = fresh.rewards.scaled(std::exp2(lag.log2_factor - missed));
+        change.total += change.session.rewards.scaled(1 - std::exp2(missed));
+      }
+    }
+    commit(std::move(change));
   }
 
   /// Whether `other` holds a change that this lacks.
@@ -155,6 +185,8 @@ class Replica {
       require_saved(std::exchange(previous, session.id) < session.id, "id", "rise from 0 up");
       require_saved(session.version > 0 && session.version >> 62U == 0, "changes",
                     "be from 1 to 2^62");
+      require_saved(static_cast<bool>(check_nonnegative(-session.log2_missed.value_or(0))),
+                    "log2_missed", "be finite and at most 0");
       const Summary gone = session.withdrawn.value_or(Summary{sum.likelihood()});
       require_saved(check_same(session.rewards.likelihood(), sum.likelihood()) &&
                         check_same(gone.likelihood(), sum.likelihood()),
@@ -189,6 +221,11 @@ class Replica {
     return sessions_.size() == 1 && sessions_.front().id == id;
   }
 
+  [[nodiscard]] bool has_withdrawals() const {
+    return std::ranges::any_of(
+        sessions_, [](const Session& session) -> bool { return session.withdrawn.has_value(); });
+  }
+
   [[nodiscard]] const Session* find(std::int64_t id) const {
     const auto place = std::ranges::lower_bound(sessions_, id, {}, &Session::id);
     return place != sessions_.end() && place->id == id ? &*place : nullptr;
@@ -197,13 +234,14 @@ class Replica {
   /// A copy of a session. One that is not held is empty, at version 0.
   [[nodiscard]] Session held(std::int64_t id) const {
     const Session* const session = find(id);
-    return session != nullptr ? *session
-                              : Session{id, 0, Summary{rewards().likelihood()}, std::nullopt};
+    return session != nullptr ? *session : Session{id, 0, Summary{rewards().likelihood()}};
   }
 
+  /// Of two datings of one version the earlier wins, since a message may be late but never early.
   [[nodiscard]] bool lacks(const Session& later) const {
     const Session* const session = find(later.id);
-    return session == nullptr || session->version < later.version;
+    return session == nullptr || std::pair{session->version, session->log2_missed} <
+                                     std::pair{later.version, later.log2_missed};
   }
 
   /// Applies the changes that only `other` holds, unless that would lose the total's digits. Two
@@ -214,22 +252,25 @@ class Replica {
     Summary total = rewards();
     bool is_accurate = true;
     for (const Session& later : other.sessions_) {
-      if (lacks(later)) {
-        const Session earlier = held(later.id);
-        joined.commit({later, total});
-        total += earlier.withdrawn ? later.rewards + *earlier.withdrawn : later.rewards;
-        is_accurate = is_accurate &&
-                      (earlier.rewards.count() == 0 || subtract(total, earlier.rewards, prior));
-        if (const Status status =
-                later.withdrawn ? subtract(total, *later.withdrawn, prior) : Status{};
-            !status) {
-          is_accurate = is_accurate && status.message() == impossible_removal.message();
-        }
+      const Session earlier = held(later.id);
+      const bool is_redated =
+          earlier.version > 0 && earlier.log2_missed.value_or(0) != later.log2_missed.value_or(0);
+      if (is_redated && (lacks(later) ? *this : other).has_withdrawals()) {
+        return false;
       }
+      if (lacks(later)) {
+        joined.commit({later, total});
+      }
+      if (!lacks(later) || (earlier.version == later.version && !is_redated)) {
+        continue;
+      }
+      total += earlier.withdrawn ? later.rewards + *earlier.withdrawn : later.rewards;
+      is_accurate =
+          is_accurate && (earlier.rewards.count() == 0 || subtract(total, earlier.rewards, prior));
+      const Status status = later.withdrawn ? subtract(total, *later.withdrawn, prior) : Status{};
+      is_accurate = is_accurate && (status || status.message() == impossible_removal.message());
     }
-    if (std::ranges::none_of(joined.sessions_, [](const Session& session) -> bool {
-          return session.withdrawn.has_value();
-        })) {
+    if (!joined.has_withdrawals()) {
       total = Summary{total.likelihood()};
       for (const Session& session : joined.sessions_) {
         total += session.rewards;
@@ -237,7 +278,7 @@ class Replica {
     } else if (!is_accurate) {
       return false;
     }
-    joined.total_ = std::move(total);
+    joined.total_ = joined.total_ ? std::optional{std::move(total)} : std::nullopt;
     *this = std::move(joined);
     return true;
   }

@@ -51,14 +51,22 @@ class ReplicatedSummary {
     sum_peers();
   }
 
-  /// Takes the later replicas of named servers, decayed by `factor`.
+  void catch_up(const Lag& lag) {
+    own_.catch_up(lag, own_);
+    for (Replica& peer : peers_) {
+      peer.catch_up({lag.log2_factor}, peer);
+    }
+    sum_peers();
+  }
+
+  /// Takes the later replicas of named servers from one that has this lag.
   template <class Prior>
-  void merge(const ReplicatedSummary& other, double factor, const Prior& prior) {
+  void merge(const ReplicatedSummary& other, const Lag& lag, const Prior& prior) {
     if (!other.own_.server().empty()) {
-      merge_replica(other.own_, factor, prior);
+      merge_replica(other.own_, lag, prior);
     }
     for (const Replica& peer : other.peers_) {
-      merge_replica(peer, factor, prior);
+      merge_replica(peer, {lag.log2_factor}, prior);
     }
     sum_peers();
   }
@@ -69,18 +77,19 @@ class ReplicatedSummary {
 
  private:
   template <class Prior>
-  void merge_replica(const Replica& theirs, double factor, const Prior& prior) {
+  void merge_replica(const Replica& theirs, const Lag& lag, const Prior& prior) {
     const auto place = std::ranges::lower_bound(peers_, theirs.server(), {}, &Replica::server);
     const bool is_peer = place != peers_.end() && place->server() == theirs.server();
     Replica unseen{theirs.server(), own_.rewards().likelihood()};
     Replica& peer = is_peer ? *place : unseen;
     Replica& ours = theirs.server() == own_.server() ? own_ : peer;
-    if (ours.is_behind(theirs)) {
-      Replica decayed = theirs;
-      if (factor < 1) {
-        decayed.decay(factor);
-      }
-      ours.merge(std::move(decayed), prior);
+    if (!lag.undated_session && !ours.is_behind(theirs)) {
+      return;
+    }
+    Replica dated = theirs;
+    dated.catch_up(lag, ours);
+    if (ours.is_behind(dated)) {
+      ours.merge(std::move(dated), prior);
       if (&ours == &unseen) {
         peers_.insert(place, std::move(unseen));
       }
