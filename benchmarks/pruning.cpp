@@ -11,10 +11,10 @@ using namespace conjugate;
 
 namespace {
 
-/// The stream changes from `before` to `after` when three quarters of it have passed.
-template <class Prior, class L, class D>
-void compare(const char* title, const Prior& prior, const L& likelihood, const D& before,
-             const D& after, int length, double hazard) {
+/// Value i is drawn from `source(i)`.
+template <class Prior, class L, class Source>
+void compare(const char* title, const Prior& prior, const L& likelihood, Source source, int length,
+             double hazard) {
   ChangePoints capped{prior, likelihood, Hazard{hazard}};
   ChangePoints exact{prior, likelihood, Hazard{hazard},
                      Pruning{.negligible = 0, .max_runs = length}};
@@ -24,7 +24,7 @@ void compare(const char* title, const Prior& prior, const L& likelihood, const D
   double dropped = 0;
   for (int i = 0; i < length; ++i) {
     const double gap = capped.log_evidence() - exact.log_evidence();
-    const auto x = (4 * i < 3 * length ? before : after).sample(rng);
+    const auto x = source(i).sample(rng);
     capped.observe(x);
     exact.observe(x);
     forecast = std::max(forecast, std::abs(capped.log_evidence() - exact.log_evidence() - gap));
@@ -35,6 +35,14 @@ void compare(const char* title, const Prior& prior, const L& likelihood, const D
   std::printf("| %s | %d | %g | %.0e | %.0e | %.0e | %.0e | %s |\n", title, length, hazard,
               forecast, recent, std::abs(capped.log_evidence() - exact.log_evidence()), dropped,
               capped.segmentation().changes == exact.segmentation().changes ? "same" : "differs");
+}
+
+/// The stream changes from `before` to `after` when three quarters of it have passed.
+template <class Prior, class L, class D>
+void compare(const char* title, const Prior& prior, const L& likelihood, const D& before,
+             const D& after, int length, double hazard) {
+  const auto source = [&](int i) -> const D& { return 4 * i < 3 * length ? before : after; };
+  compare(title, prior, likelihood, source, length, hazard);
 }
 
 void steady(double hazard) {
@@ -68,6 +76,9 @@ int main() {
   steady(1e-4);
   compare("Poisson 120 to 130, under Gamma(1, 1)", Gamma{1, Rate{1}}, likelihood::Poisson{},
           Poisson{120}, Poisson{130}, 4000, 0.01);
+  const auto ramp = [](int i) -> Poisson<> { return Poisson{300 + 0.05 * i}; };
+  compare("Poisson ramp from 300 to 500, under Gamma(1, 1)", Gamma{1, Rate{1}},
+          likelihood::Poisson{}, ramp, 4000, 0.01);
   compare("N(50, 1) to N(52, 1), under N(0, 1)", Normal{0, StdDev{1}},
           likelihood::NormalKnownVariance{StdDev{1}}, Normal{50, StdDev{1}}, Normal{52, StdDev{1}},
           8000, 0.01);

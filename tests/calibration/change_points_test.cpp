@@ -308,6 +308,19 @@ TEST_CASE("Pruning keeps the runs that win later, before the cap and long after 
   compare(Ceiling{5, 1}, BelowCeiling{}, UniformSegment{5, 1}, 96, 800, sizes, 1, 0.05);
 }
 
+TEST_CASE("Merging does not bias the evidence, on a ramp or on a steady stream") {
+  using namespace unpruned;
+  const auto ramp = [](int i, std::mt19937_64& rng) {
+    return static_cast<double>(Poisson{100 + 0.06 * i}.sample(rng));
+  };
+  compare(Gamma{1, Rate{1}}, likelihood::Poisson{}, CountSegment{1, 1}, 512, 2000, ramp, 4, 0.1);
+  const auto steady = [](int /*i*/, std::mt19937_64& rng) {
+    return static_cast<double>(Poisson{2}.sample(rng));
+  };
+  compare(Gamma{1, Rate{1}}, likelihood::Poisson{}, CountSegment{1, 1}, 256, 1500, steady, 0,
+          0.005);
+}
+
 TEST_CASE("Pruning holds in 1 to 20 dimensions") {
   using namespace unpruned;
   const auto check = [](int size, std::int64_t max_runs, int length, int change, double tolerance) {

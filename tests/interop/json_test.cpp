@@ -136,9 +136,29 @@ void check_old_detector(const json& old, const Loader& loader) {
   const json loaded = loader.reload(old[1]).flatten();
   const json leaves = old[1].flatten();
   for (const auto& [path, value] : leaves.items()) {
-    // Models have their own checks, and the other two are worked out afresh.
+    // Models have their own checks, the filter is below, and the other is worked out afresh.
     CHECK((path.ends_with("/version") || path.starts_with("/runs/models/") ||
-           path == "/runs/moderate" || path == "/filter/tree/kept" || loaded.at(path) == value));
+           path == "/runs/moderate" || path.starts_with("/filter/") || loaded.at(path) == value));
+  }
+  const json& was = old[1]["filter"];
+  const json is = loader.reload(old[1])["filter"];
+  CHECK((is["starts"] == was["starts"] && is["log_evidence"] == was["log_evidence"] &&
+         is["count"] == was["count"] && is["dropped_mass"] == was["dropped"]));
+  const auto sum = [](const json& parts) {
+    return parts[0].get<double>() + parts[1].get<double>();
+  };
+  for (std::size_t i = 0; i < was["starts"].size(); ++i) {
+    CHECK_THAT(
+        std::exp(is["log_probabilities"][i].get<double>()),
+        close_to(std::exp(was["log_weights"][i].get<double>()) / was["total"].get<double>()));
+    CHECK_THAT(sum(is["segmentation_log_probabilities"][i]),
+               log_close_to(was["log_scores"][i].get<double>() + sum(was["best_log_joint"]) -
+                            sum(was["log_evidence"])));
+  }
+  // In both files a link's place is its start.
+  CHECK(is["changes"].size() <= was["starts"].size() + 1);
+  for (const json& change : is["changes"]) {
+    CHECK(change["previous"] == was["tree"]["links"][change["at"].get<std::size_t>()]["before"]);
   }
   json uncapped = old[1];
   uncapped["max_runs"] = 100;

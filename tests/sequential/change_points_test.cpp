@@ -8,6 +8,7 @@
 #include "support/checks.hpp"
 #include "support/data.hpp"
 #include "support/outside_pair.hpp"
+#include "support/restart.hpp"
 
 using namespace conjugate;
 
@@ -153,6 +154,20 @@ TEST_CASE("The segmentation of a long stream keeps every change") {
     }
   }
   CHECK(detector.segmentation().changes == changes);
+}
+
+TEST_CASE("A detector that is often restored makes the same merges, in a save of bounded size") {
+  ChangePoints original{Gamma{1, Rate{1}}, likelihood::Poisson{}, Hazard{0.01}, {.max_runs = 16}};
+  auto restored = original;
+  std::mt19937_64 rng{1};
+  for (int i = 0; i < 2500; ++i) {
+    restored = i % 50 == 0 ? restarted(restored) : restored;
+    const auto x = Poisson{i < 900 ? 2 : 4}.sample(rng);
+    original.observe(x);
+    restored.observe(x);
+  }
+  CHECK((restored == original));
+  CHECK(detail::to_bytes(original).size() < 2500);
 }
 
 TEST_CASE("A bad observation changes nothing") {

@@ -23,8 +23,8 @@ Json member_or_null(const Json& object, const char* name) {
   return object.contains(name) ? object[name] : Json{};
 }
 
-/// Migrates one object within a summary, in place. It knows the library's kernels by their fields,
-/// as they have no type, and may be parts of a user's own.
+/// Migrates a filter, or one object within a summary, in place. It knows the library's kernels by
+/// their fields, as they have no type, and may be parts of a user's own.
 template <class Json, class Reader, class Writer, std::floating_point Real>
 class PartFromVersion1 {
  public:
@@ -57,6 +57,45 @@ class PartFromVersion1 {
       }
       part["totals"] = written(totals);
     }
+  }
+
+  /// A change-point filter had scaled weights and scores, and no record of merges. Its changes were
+  /// a list of links, which pointed to each other by their places.
+  void migrate_filter() {
+    const auto evidence = read<DoubleDouble<Real>>("log_evidence");
+    const DoubleDouble<Real> best = (read<DoubleDouble<Real>>("best_log_joint") - evidence).value();
+    auto logs = read<std::vector<Real>>("log_weights");
+    for (Real& log : logs) {
+      log -= std::log(read<Real>("total"));
+    }
+    std::vector<DoubleDouble<Real>> segmentation_logs;
+    for (const Real score : read<std::vector<Real>>("log_scores")) {
+      segmentation_logs.push_back(best + score);
+    }
+    std::vector<std::int64_t> starts;
+    for (const Real start : read<std::vector<Real>>("starts")) {
+      starts.push_back(is_count(start) ? static_cast<std::int64_t>(start) : -1);
+    }
+    std::vector<std::int64_t> times;
+    Json changes = Json::array();
+    const auto add_change = [&]() -> void {
+      times.push_back(read<std::int64_t>("start"));
+      if (const auto before = read<std::size_t>("before"); times.size() > 1) {
+        changes.push_back(
+            {{"at", times.back()}, {"previous", before < times.size() ? times[before] : -1}});
+      }
+    };
+    reader_.get_field("tree", [&]() -> void {
+      reader_.get_field("links", [&]() -> void { reader_.get_list(add_change); });
+    });
+    *part_ = {{"count", read<std::int64_t>("count")},
+              {"log_evidence", written(evidence)},
+              {"starts", starts},
+              {"log_probabilities", written(logs)},
+              {"changes", changes},
+              {"segmentation_log_probabilities", written(segmentation_logs)},
+              {"dropped_mass", written(read<Real>("dropped"))},
+              {"merged", Json(starts.size(), Json{{"share", 0.0}, {"counted", 0.0}})}};
   }
 
  private:
@@ -213,7 +252,11 @@ template <class Json>
 Json replica_from_version_1(const Json& server, const Json& part) {
   const Json rewards = member_or_null(part, "rewards");
   const Json time = server == "" ? Json(1) : member_or_null(part, "time");
-  const Json session = {{"id", 0}, {"changes", time}, {"rewards", rewards}, {"withdrawn", nullptr}, {"log2_missed", nullptr}};
+  const Json session = {{"id", 0},
+                        {"changes", time},
+                        {"rewards", rewards},
+                        {"withdrawn", nullptr},
+                        {"log2_missed", nullptr}};
   return {{"server", server},
           {"total", time == 0 ? rewards : Json{}},
           {"sessions", Json(time == 0 ? 0U : 1U, session)}};
@@ -236,20 +279,19 @@ Json bandit_from_version_1(Json bandit) {
   for (const char* const field : {"clock", "ledgers", "retired"}) {
     bandit.erase(field);
   }
-  bandit["decay"] = {{"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}, {"undated", nullptr}};
+  bandit["decay"] = {
+      {"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}, {"undated", nullptr}};
   return bandit;
 }
 
-/// Version 1 kept no record of which runs had been merged.
-template <class Json>
-Json change_points_from_version_1(Json detector) {
-  if (detector.contains("filter") && detector["filter"].is_object()) {
-    Json& filter = detector["filter"];
-    const Json unmerged = {{"share", 0.0}, {"reported", 0.0}};
-    filter["merged"] = Json(member_or_null(filter, "starts").size(), unmerged);
-    if (filter.contains("tree") && filter["tree"].is_object()) {
-      filter["tree"].erase("kept");
-    }
+template <class Reader, class Writer, class Json>
+Json change_points_from_version_1(Json detector, const std::string& path) {
+  Json& filter = detector["filter"];
+  const std::string place = path + "/filter";
+  if (member_or_null(filter, "total").is_string()) {
+    PartFromVersion1<Json, Reader, Writer, long double>{filter, place}.migrate_filter();
+  } else {
+    PartFromVersion1<Json, Reader, Writer, double>{filter, place}.migrate_filter();
   }
   if (detector.contains("runs") && detector["runs"].is_object()) {
     detector["runs"].erase("moderate");
@@ -270,7 +312,7 @@ std::optional<Json> migrated_from_version_1(std::string_view type, const Json& s
     return std::make_optional(bandit_from_version_1(saved));
   }
   if (type == "ChangePoints") {
-    return std::make_optional(change_points_from_version_1(saved));
+    return std::make_optional(change_points_from_version_1<Reader, Writer>(saved, path));
   }
   if (type == "Model" && saved.contains("tracker")) {  // its predictive cache, which is now rebuilt
     Json model = saved;

@@ -1,5 +1,6 @@
 /// \file
-/// Segmentations that share their beginnings. Each is known by the link of its last segment.
+/// Viterbi's back pointers. The most probable segmentation with a change at t is the same up to t,
+/// whatever follows. So a segmentation is known by its last change, and beginnings are shared.
 #pragma once
 
 #include <algorithm>
@@ -13,88 +14,74 @@
 
 namespace conjugate::detail {
 
-template <std::integral Time, std::unsigned_integral Index>
+template <std::integral Time>
 class Segmentations {
-  struct Link {
-    Time start;
-    Index before;
+ public:
+  struct Change {
+    Time at;
+    Time previous;  // 0 if this change is the first
 
-    [[nodiscard]] Fields<Field<"start", Time>, Field<"before", Index>> fields() const {
-      return {start, before};
+    [[nodiscard]] Fields<Field<"at", Time>, Field<"previous", Time>> fields() const {
+      return {at, previous};
     }
   };
 
- public:
-  /// The segment that starts with the first observation.
-  static constexpr Index root = 0;
+  Segmentations() = default;
 
-  /// After this, one `add` and one `collect` cannot fail.
-  void reserve_step() {
-    make_room(links_, links_.size() + 1);
-    make_room(places_, links_.size() + 1);
-  }
-
-  Index add(Time start, Index before) {
-    links_.push_back({start, before});
-    return links_.size() - 1;
-  }
-
-  /// Where each segment but the first starts.
-  [[nodiscard]] std::vector<Time> changes(Index last) const {
-    std::vector<Time> starts;
-    for (; last != root; last = links_[last].before) {
-      starts.push_back(links_[last].start);
+  /// Of saved changes, it keeps those that lead to the runs.
+  Segmentations(std::vector<Change> changes, const std::vector<Time>& starts)
+      : changes_{std::move(changes)} {
+    for (std::size_t i = 0; i < changes_.size(); ++i) {
+      require_saved(changes_[i].at > std::max(changes_[i].previous, i > 0 ? changes_[i - 1].at : 0),
+                    "changes", "rise, and each follow its previous one");
     }
-    std::ranges::reverse(starts);
-    return starts;
+    changes_ = leading_to(starts);
   }
 
-  /// Once the tree has doubled, it drops the links that no live one leads to, and renumbers those.
-  void collect(std::vector<Index>& live) {
-    if (links_.size() < 2 * kept_ + 1024) {
-      return;
+  /// After this, one `add` cannot fail. Once the list has doubled, only the runs' changes stay.
+  void reserve_step(const std::vector<Time>& starts) {
+    if (changes_.size() >= 2 * kept_ + 1024) {
+      changes_ = leading_to(starts);
+      kept_ = changes_.size();
     }
-    places_.assign(links_.size(), root);
-    for (Index link : live) {
-      for (; link != root && places_[link] == root; link = links_[link].before) {
-        places_[link] = link;
+    make_room(changes_, changes_.size() + 1);
+  }
+
+  void add(Change change) { changes_.push_back(change); }
+
+  /// The changes of the segmentation whose last segment has this start.
+  [[nodiscard]] std::vector<Time> ending_at(Time start) const {
+    std::vector<Time> changes;
+    for (; start != 0; start = changes_[place_of(start)].previous) {
+      changes.push_back(start);
+    }
+    std::ranges::reverse(changes);
+    return changes;
+  }
+
+  /// The changes of several segmentations, each once.
+  [[nodiscard]] std::vector<Change> leading_to(const std::vector<Time>& starts) const {
+    std::vector<Change> kept(changes_.size());
+    for (Time start : starts) {
+      while (start != 0) {
+        const std::size_t i = place_of(start);
+        start = std::exchange(kept[i], changes_[i]).at == 0 ? changes_[i].previous : 0;
       }
     }
-    kept_ = 1;
-    for (Index link = 1; link < links_.size(); ++link) {
-      if (places_[link] != root) {
-        links_[kept_] = {links_[link].start, places_[links_[link].before]};
-        places_[link] = kept_++;
-      }
-    }
-    links_.resize(kept_);
-    for (Index& link : live) {
-      link = places_[link];
-    }
-    places_.clear();
-  }
-
-  [[nodiscard]] std::size_t size() const noexcept { return links_.size(); }
-
-  [[nodiscard]] Fields<Field<"links", std::vector<Link>>> fields() const { return {links_}; }
-
-  static Segmentations from_fields(std::vector<Link> links) {
-    require_saved(!links.empty(), "links", "not be empty");
-    for (Index link = 1; link < links.size(); ++link) {
-      require_saved(
-          links[link].before < link && links[links[link].before].start < links[link].start, "links",
-          "each lead to an earlier one");
-    }
-    require_saved(links[root].start == 0 && links[root].before == root, "links", "start at 0");
-    Segmentations tree;
-    tree.links_ = std::move(links);
-    return tree;
+    std::erase_if(kept, [](Change change) -> bool { return change.at == 0; });
+    return kept;
   }
 
  private:
-  std::vector<Link> links_{{0, root}};
-  Index kept_ = 1;
-  std::vector<Index> places_;  // scratch for `collect`
+  [[nodiscard]] std::size_t place_of(Time at) const {
+    const auto found = std::ranges::lower_bound(changes_, at, {}, &Change::at);
+    require_saved(found != changes_.end() && found->at == at, "changes",
+                  "lead from each run back to 0");
+    return static_cast<std::size_t>(found - changes_.begin());
+  }
+
+  std::vector<Change> changes_;  // in the order of time
+  std::size_t kept_ = 0;
 };
 
 }  // namespace conjugate::detail
