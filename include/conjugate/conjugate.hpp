@@ -14,6 +14,7 @@
 #include <conjugate/likelihoods/multivariate/multivariate_normal.hpp>
 #include <conjugate/likelihoods/multivariate/multivariate_normal_known_covariance.hpp>
 #include <conjugate/likelihoods/multivariate/multivariate_normal_known_mean.hpp>
+#include <conjugate/mixtures/naive_bayes.hpp>
 #include <conjugate/network.hpp>
 #include <conjugate/priors/finite_max_entropy.hpp>
 #include <conjugate/scalar.hpp>

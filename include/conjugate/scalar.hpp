@@ -9,6 +9,7 @@
 #include <conjugate/comparisons/prob_best.hpp>
 #include <conjugate/comparisons/prob_greater.hpp>
 #include <conjugate/core/model.hpp>
+#include <conjugate/core/model_array.hpp>
 #include <conjugate/core/threads.hpp>
 #include <conjugate/core/update.hpp>
 #include <conjugate/distributions/algorithms/batch_density.hpp>
@@ -42,12 +43,15 @@
 #include <conjugate/likelihoods/discrete/hypergeometric.hpp>
 #include <conjugate/likelihoods/discrete/negative_binomial.hpp>
 #include <conjugate/likelihoods/discrete/poisson.hpp>
+#include <conjugate/likelihoods/hurdle.hpp>
 #include <conjugate/likelihoods/named_families.hpp>
+#include <conjugate/mixtures/dirichlet_process_mixture.hpp>
 #include <conjugate/priors/bounded_flat.hpp>
 #include <conjugate/priors/conflict.hpp>
 #include <conjugate/priors/effective_sample_size.hpp>
 #include <conjugate/priors/elicitation.hpp>
 #include <conjugate/priors/improper.hpp>
+#include <conjugate/priors/independent.hpp>
 #include <conjugate/priors/max_entropy.hpp>
 #include <conjugate/priors/mixture.hpp>
 #include <conjugate/priors/power_prior.hpp>

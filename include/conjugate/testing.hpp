@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include <conjugate/core/model.hpp>
+#include <conjugate/core/model_array.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/priors/improper.hpp>
 
@@ -23,7 +26,7 @@ class LawChecker {
   using Data = std::span<const T>;
 
  public:
-  LawChecker(const Prior& prior, const L& likelihood, Data data, double tolerance)
+  LawChecker(const Prior& prior, const L& likelihood, std::span<const T> data, double tolerance)
       : prior_{&prior},
         likelihood_{&likelihood},
         data_{data},
@@ -96,6 +99,47 @@ class LawChecker {
     }
   }
 
+  /// Three models see all the data singly, its first half at once, and nothing.
+  void array_is_its_models() const {
+    const Data half = data_.first(data_.size() / 2);
+    ModelArray<Prior, L> array{*prior_, *likelihood_, 3};
+    std::vector<M> models{all_, model_of(half), model_of({})};
+    const auto compare = [&](const char* law) -> void {
+      std::array<double, 3> logs{};
+      std::array<double, 3> densities{};
+      for (const T& x : data_) {
+        array.log_predictive(x, logs);
+        array.predictive_pdf(x, densities);
+        for (std::size_t k = 0; k < models.size(); ++k) {
+          agree(law, logs[k], models[k].log_predictive(x));
+          agree(law, densities[k] > 1e-300 ? std::log(densities[k]) : std::min(logs[k], -690.0),
+                logs[k]);
+        }
+      }
+      for (std::size_t k = 0; k < models.size(); ++k) {
+        agree(law, array.model(k), models[k]);
+      }
+    };
+    array.observe_each(std::vector<int>(data_.size()), data_);
+    array.observe(1, half);
+    compare("a result of the array");
+    if constexpr (Removable<L>) {
+      array.forget(0, data_[0]);
+      models[0].forget(data_[0]);
+      array.forget(1, half);
+      models[1] = models[2];
+      compare("a result of the array after a removal");
+    }
+    if constexpr (Weighable<L>) {
+      array.observe(2, data_[1], Weight{0.3});
+      models[2].observe(data_[1], Weight{0.3});
+      array.merge(array);
+      array.decay(0.35);
+      std::ranges::for_each(models, [](M& model) -> void { model.decay(0.7); });
+      compare("a result of the array after a weight, a merge and a decay");
+    }
+  }
+
   /// posterior × evidence = prior × likelihood, and Jeffreys' prior is √(Fisher information).
   void densities_agree() const {
     if constexpr (requires(const Prior& d) {
@@ -137,9 +181,9 @@ class LawChecker {
   }
 
  private:
-  template <class Theta>
+  template <class Theta, class Same = L>
   [[nodiscard]] auto sampling(Theta theta) const
-      -> decltype(conjugacy<Prior, L>::distribution(theta, std::declval<const L&>())) {
+      -> decltype(conjugacy<Prior, Same>::distribution(theta, std::declval<const L&>())) {
     return conjugacy<Prior, L>::distribution(theta, *likelihood_);
   }
 
@@ -192,6 +236,14 @@ class LawChecker {
   M all_;
 };
 
+/// A span cannot view the bits of a `std::vector<bool>`.
+template <class T, class Value = std::conditional_t<std::same_as<T, bool>, int, T>>
+std::vector<Value> values_to_check(const std::vector<T>& data) {
+  refuse_if(data.size() < 2, "check_laws", "the number of observations", data.size(),
+            "it must be at least 2");
+  return {data.begin(), data.end()};
+}
+
 }  // namespace detail
 
 /// Throws `std::domain_error`, which names the law, unless the pair obeys those that its members
@@ -201,19 +253,22 @@ template <class Prior, Likelihood L, ObservationOf<L> T>
   requires detail::HasEvidence<Prior, L>
 void check_laws(const Prior& prior, const L& likelihood, const std::vector<T>& data,
                 double tolerance = 1e-10) {
-  if (data.size() < 2) {
-    Status{data.size(), "it must be at least 2"}
-        .in("the number of observations")
-        .require("check_laws");
-  }
-  using Value = std::conditional_t<std::same_as<T, bool>, int, T>;  // a span cannot view bits
-  const std::vector<Value> values(data.begin(), data.end());
-  const detail::LawChecker<Prior, L, Value> checker{prior, likelihood, values, tolerance};
+  const auto values = detail::values_to_check(data);
+  const detail::LawChecker checker{prior, likelihood, std::span(values), tolerance};
   checker.order_is_irrelevant();
   checker.predictive_is_a_ratio();
   checker.densities_agree();
   checker.removal_undoes_addition();
   checker.weight_repeats();
+}
+
+/// The same for the pair's predictive columns: a `ModelArray` must agree with separate models.
+template <class Prior, Likelihood L, ObservationOf<L> T>
+  requires detail::HasEvidence<Prior, L>
+void check_array_laws(const Prior& prior, const L& likelihood, const std::vector<T>& data,
+                      double tolerance = 1e-10) {
+  const auto values = detail::values_to_check(data);
+  detail::LawChecker{prior, likelihood, std::span(values), tolerance}.array_is_its_models();
 }
 
 }  // namespace conjugate

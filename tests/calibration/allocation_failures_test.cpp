@@ -93,6 +93,37 @@ TEST_CASE("A model survives a failed allocation") {
               Transition{.from = 3, .to = 2}, transitions(path));
 }
 
+TEST_CASE("An array and a sampler survive a failed allocation") {
+  const NormalInverseGamma prior{0.3, 0.1, InverseGamma{1, Scale{1}}};
+  ModelArray array{prior, likelihood::Normal{}, 16};
+  int failures = 0;
+  const auto check = [&](auto change) {
+    failures += allocation_failures::check_change(array, change, [](const auto& any) {
+      std::vector<double> logs(any.size());
+      any.log_predictive(0.5, logs);
+      return logs;
+    });
+  };
+  check([](auto& any) { any.observe(1, 0.1); });
+  check([](auto& any) { any.observe(1, 1e20); });
+  check(
+      [](auto& any) { any.observe_each(std::array{2, 1, 2, 3}, std::array{0.7, 0.2, 1e30, 4.0}); });
+  check([](auto& any) { any.forget(1, 1e20); });
+  check([](auto& any) { any.add(); });
+  check([](auto& any) { any.merge(any); });
+  check([](auto& any) { any.decay(0.9); });
+  CHECK(failures > 10);
+
+  DirichletProcessMixture sampler{prior, likelihood::Normal{}, std::vector{0.0, 0.1, 50.0, 51.0}};
+  CHECK(allocation_failures::check_change(
+            sampler,
+            [](auto& any) {
+              std::mt19937_64 rng{1};
+              any.sweep(rng);
+            },
+            [](const auto& any) { return std::pair{any.labels(), any.log_joint()}; }) > 0);
+}
+
 TEST_CASE("Tables, graphs and network posteriors survive a failed allocation") {
   using allocation_failures::check_change;
   const std::string state(40, 's');  // too long to lie inside a std::string

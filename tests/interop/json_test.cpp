@@ -136,9 +136,9 @@ void check_old_detector(const json& old, const Loader& loader) {
   const json loaded = loader.reload(old[1]).flatten();
   const json leaves = old[1].flatten();
   for (const auto& [path, value] : leaves.items()) {
-    // Models have their own checks, the filter is below, and the other is worked out afresh.
-    CHECK((path.ends_with("/version") || path.starts_with("/runs/models/") ||
-           path == "/runs/moderate" || path.starts_with("/filter/") || loaded.at(path) == value));
+    // The runs have a test of their own, and the filter is below.
+    CHECK((path.ends_with("/version") || path.starts_with("/runs/") ||
+           path.starts_with("/filter/") || loaded.at(path) == value));
   }
   const json& was = old[1]["filter"];
   const json is = loader.reload(old[1])["filter"];
@@ -178,7 +178,7 @@ void check_outcomes(const std::string& key, const Outcome& original, const Loade
 
   const json old = version_1(key);
   if (old.is_null()) {
-    FAIL_CHECK("Add to version_1.jsonl:\n" << json{key, original.saved, original.figure});
+    CHECK(key.ends_with("since version 2"));
   } else if (old[1]["type"] == "ChangePoints") {
     check_old_detector(old, loader);
   } else {
@@ -489,6 +489,62 @@ TEST_CASE("A restored change-point detector continues bit for bit") {
                      {.max_runs = 6}});
   check("ChangePoints in models",
         ChangePoints{Ceiling{2, 1}, BelowCeiling{}, Hazard{0.05}, {.max_runs = 4}});
+}
+
+TEST_CASE("The runs of a version 1 detector keep their posteriors") {
+  // Its columns are the hyperparameters, with a location as its distance below the centre.
+  const auto check = [](const auto& prior, const auto& likelihood, auto hyperparameters,
+                        bool has_location) {
+    json old = saving::version_1("ChangePoints in columns")[1];
+    old["prior"] = prior;
+    old["likelihood"] = likelihood;
+    json& columns = old["runs"]["columns"];
+    if (const std::size_t size = hyperparameters(prior).size(); size == 2) {
+      columns = {has_location ? columns[0] : columns[1], columns[3]};
+    }
+    const auto runs = old.get<decltype(ChangePoints{prior, likelihood, Hazard{1}})>().posterior();
+    REQUIRE(runs.components().size() == 6);
+    for (std::size_t i = 0; i < 6; ++i) {
+      std::vector<double> own = hyperparameters(runs.components()[i]);
+      own[0] = has_location ? old["runs"]["centre"].get<double>() - own[0] : own[0];
+      for (std::size_t j = 0; j < own.size(); ++j) {
+        CHECK_THAT(own[j], close_to(columns[j][i].get<double>(), 1e-14));
+      }
+    }
+  };
+  check(
+      NormalInverseGamma{0, 0.1, InverseGamma{1, Scale{1}}}, likelihood::Normal{},
+      [](const auto& d) { return std::vector{d.location(), d.kappa(), d.shape(), d.scale()}; },
+      true);
+  check(
+      Gamma{0.1, Rate{0.5}}, likelihood::Poisson{},
+      [](const auto& d) { return std::vector{d.shape(), d.rate()}; }, false);
+  check(
+      Normal{7, Variance{100}}, likelihood::NormalKnownVariance{Variance{3}},
+      [](const auto& d) { return std::vector{d.mean(), d.variance()}; }, true);
+}
+
+TEST_CASE("A restored array or classifier continues bit for bit") {
+  const NormalInverseGamma prior{0.3, 0.1, InverseGamma{1, Scale{1}}};
+  ModelArray array{prior, likelihood::Normal{}, 4};
+  array.observe_each(std::vector{0, 1, 0, 3, 3}, std::vector{0.1, 2.7, -0.4, 1e20, 5.0});
+  array.observe(1, 0.6, Weight{0.3});
+  saving::check("ModelArray since version 2", array, [](auto& own) {
+    own.forget(3, 1e20);
+    own.decay(0.9);
+    own.observe(0, 1.1);
+    return own.log_evidence(0) + own.log_evidence(3);
+  });
+
+  NaiveBayes classifier{Dirichlet{1, 1}, Independent{prior, Dirichlet{1, 1, 1}},
+                        likelihood::Independent{likelihood::Normal{}, likelihood::Categorical{3}}};
+  classifier.observe(0, std::tuple{0.7, 2});
+  classifier.observe(1, std::tuple{std::nullopt, 1});
+  classifier.observe(1, std::tuple{1e20, 1});
+  saving::check("NaiveBayes since version 2", classifier, [](auto& own) {
+    own.observe(0, std::tuple{0.2, 0});
+    return own.predict(std::tuple{0.5, 1}).pdf(1);
+  });
 }
 
 TEST_CASE("A restored network posterior takes more rows") {

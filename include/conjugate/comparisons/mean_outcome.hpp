@@ -9,6 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include <conjugate/comparisons/combinations.hpp>
+#include <conjugate/comparisons/detail/offset.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/detail/numerics/solvers/roots.hpp>
 #include <conjugate/detail/numerics/solvers/tail_root.hpp>
@@ -16,6 +18,8 @@
 #include <conjugate/distributions/derived/compound.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
+#include <conjugate/likelihoods/hurdle.hpp>
+#include <conjugate/priors/independent.hpp>
 
 namespace conjugate {
 
@@ -261,6 +265,20 @@ template <class Posterior, Likelihood L>
     });
   } else {
     return MeanOutcome<Posterior, L>{posterior, likelihood};
+  }
+}
+
+/// Under a hurdle it is the chance of crossing, times the mean beyond.
+template <Comparable Crossing, class Beyond, Likelihood L>
+  requires ConjugateTo<Independent<Crossing, Beyond>, likelihood::Hurdle<L>>
+[[nodiscard]] auto mean_outcome(const Independent<Crossing, Beyond>& posterior,
+                                const likelihood::Hurdle<L>& likelihood) {
+  const auto& [crossing, beyond] = posterior.parts();
+  const auto mean = mean_outcome(beyond, std::get<1>(likelihood.parts()));
+  if constexpr (requires { requires ContinuousDistribution<detail::PredictiveOf<Beyond, L>>; }) {
+    return product(crossing, mean);
+  } else {
+    return product(crossing, detail::Offset{mean, likelihood.shift()});
   }
 }
 

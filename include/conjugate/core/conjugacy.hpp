@@ -80,6 +80,12 @@ struct KernelRule {
     return kernel.predictive_cache(prior);
   }
 
+  template <std::same_as<L> Same>
+  static auto predictive_columns(const Prior& prior, const Same& likelihood)
+      -> decltype(likelihood.template kernel<double>().predictive_columns(prior)) {
+    return likelihood.template kernel<double>().predictive_columns(prior);
+  }
+
   /// Whether the posterior has nine digits. A prior may outweigh the errors that removals leave.
   template <Kernel K>
   static constexpr auto is_precise(const Prior& prior, const K& kernel)
@@ -184,6 +190,9 @@ using PosteriorOf = decltype(conjugacy<Prior, typename S::likelihood_type>::post
 template <class Posterior, class L>
 using PredictiveOf = decltype(conjugacy<Posterior, L>::predictive(std::declval<const Posterior&>(),
                                                                   std::declval<const L&>()));
+
+template <class Posterior, class L>
+concept HasPredictive = requires { typename PredictiveOf<Posterior, L>; };
 
 template <class Prior, class L>
 concept HasEvidence =

@@ -2,6 +2,7 @@
 /// The outcome of a check, and the handler of errors for programs built without exceptions.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -62,6 +63,21 @@ class [[nodiscard]] Status {
     return indexed;
   }
 
+  /// The same, for the observation at `index`, whichever it named before.
+  [[nodiscard]] constexpr Status as_observation(std::int64_t index) const noexcept {
+    Status indexed = *this;
+    indexed.observation_ = index;
+    return indexed;
+  }
+
+  /// The same, for a cell of a row.
+  [[nodiscard]] constexpr Status in_column(std::size_t column) const noexcept {
+    Status placed = *this;
+    placed.column_ = static_cast<std::int32_t>(column);
+    placed.observation_ = -1;
+    return placed;
+  }
+
   /// The same, as a disagreement of sizes, which is thrown as `std::invalid_argument`.
   [[nodiscard]] constexpr Status of_size() const noexcept {
     Status sized = *this;
@@ -75,13 +91,14 @@ class [[nodiscard]] Status {
   [[nodiscard]] std::string message() const {
     return rule_ == nullptr
                ? std::string{}
-               : describe(rule_, field_, index_, observation_, has_value_, value_, bound_);
+               : describe(rule_, field_, index_, observation_, column_, has_value_, value_, bound_);
   }
 
   /// Throws unless all is well. The message starts with `context`, the type or function at work.
   constexpr void require(std::string_view context) const {
     if (rule_ != nullptr) [[unlikely]] {
-      raise(context, kind_, rule_, field_, index_, observation_, has_value_, value_, bound_);
+      raise(context, kind_, rule_, field_, index_, observation_, column_, has_value_, value_,
+            bound_);
     }
   }
 
@@ -98,14 +115,19 @@ class [[nodiscard]] Status {
 
   [[gnu::cold]] static std::string describe(std::string_view rule, const char* field,
                                             std::int64_t index, std::int64_t observation,
-                                            bool has_value, long double value, long double bound) {
+                                            std::int32_t column, bool has_value, long double value,
+                                            long double bound) {
     std::string text;
     if (observation >= 0) {
       text.append("observation ").append(detail::to_text(static_cast<long double>(observation)));
-      text.append(has_value && field == nullptr ? "" : ": ");
     }
+    if (column >= 0) {
+      text.append(text.empty() ? "column " : ", column ").append(detail::to_text(column));
+    }
+    const bool has_place = !text.empty();
+    text.append(has_place && (!has_value || field != nullptr) ? ": " : "");
     if (has_value) {
-      if (field != nullptr || observation < 0) {
+      if (field != nullptr || !has_place) {
         text.append(field != nullptr ? field : "the value");
       }
       if (index >= 0) {
@@ -126,6 +148,7 @@ class [[nodiscard]] Status {
   const char* field_ = nullptr;
   std::int64_t index_ = -1;
   std::int64_t observation_ = -1;
+  std::int32_t column_ = -1;
   bool has_value_ = false;
   detail::ErrorKind kind_ = detail::ErrorKind::domain;
 };

@@ -11,9 +11,11 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <iosfwd>
 #include <ranges>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -116,6 +118,11 @@ constexpr Fields<First, Each...> joined(const First& first, const Fields<Each...
   return {first, static_cast<const Each&>(rest)...};
 }
 
+template <class... Each>
+constexpr std::tuple<typename Each::value_type...> values_of(const Fields<Each...>& fields) {
+  return {static_cast<const Each&>(fields).value...};
+}
+
 template <class Visit, class... Each>
 constexpr void for_each_field([[maybe_unused]] const Fields<Each...>& fields,
                               [[maybe_unused]] Visit visit) {
@@ -135,13 +142,35 @@ concept PlainRange = std::ranges::sized_range<const T> && !Listed<T>;
 template <class T>
 concept Optional = requires(const T& x) { x.has_value(); };
 
+template <class T>
+inline constexpr bool is_tuple = false;
+
+template <class... Each>
+inline constexpr bool is_tuple<std::tuple<Each...>> = true;
+
+template <std::size_t I>
+using IndexConstant = std::integral_constant<std::size_t, I>;
+
+/// Calls `visit` with each index below `Size`, as a constant.
+template <std::size_t Size, class Visit>
+[[gnu::always_inline]] constexpr void for_each_index(Visit visit) {
+  [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) -> void {
+    (visit(IndexConstant<I>{}), ...);
+  }(std::make_index_sequence<Size>{});
+}
+
 template <class... Each>
 consteval bool can_compare_each(std::type_identity<Fields<Each...>> /*fields*/);
+
+template <class... Each>
+consteval bool can_compare_each(std::type_identity<std::tuple<Each...>> /*parts*/);
 
 template <class T>
 consteval bool can_compare() {
   if constexpr (!EigenDense<T> && (PlainRange<T> || Optional<T>)) {
     return can_compare<typename T::value_type>();
+  } else if constexpr (is_tuple<T>) {
+    return can_compare_each(std::type_identity<T>{});
   } else if constexpr (requires(const T& x) { x == x; }) {
     return true;
   } else if constexpr (Listed<T>) {
@@ -154,6 +183,11 @@ consteval bool can_compare() {
 template <class... Each>
 consteval bool can_compare_each(std::type_identity<Fields<Each...>> /*fields*/) {
   return ((!Each::is_shown || can_compare<typename Each::value_type>()) && ...);
+}
+
+template <class... Each>
+consteval bool can_compare_each(std::type_identity<std::tuple<Each...>> /*parts*/) {
+  return (can_compare<Each>() && ...);
 }
 
 template <class T>
@@ -187,6 +221,11 @@ constexpr bool same_value(const T& left, const T& right) {
     return same;
   } else if constexpr (Optional<T>) {
     return left && right ? same_value(*left, *right) : left.has_value() == right.has_value();
+  } else if constexpr (is_tuple<T>) {
+    bool same = true;
+    for_each_index<std::tuple_size_v<T>>(
+        [&](auto i) -> void { same = same && same_value(std::get<i>(left), std::get<i>(right)); });
+    return same;
   } else if constexpr (AnyDoubleDouble<T>) {
     return left.value() == right.value();
   } else if constexpr (requires { left == right; }) {
@@ -222,6 +261,12 @@ void print_value(Stream& stream, const T& value) {
     } else {
       stream << "none";
     }
+  } else if constexpr (is_tuple<T>) {
+    for_each_index<std::tuple_size_v<T>>([&](auto i) -> void {
+      stream << (i == 0 ? "[" : ", ");
+      print_value(stream, std::get<i>(value));
+    });
+    stream << ']';
   } else if constexpr (AnyDoubleDouble<T>) {
     stream << value.value();
   } else if constexpr (requires { stream << value; }) {

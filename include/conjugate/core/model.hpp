@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -95,13 +94,7 @@ class Model {
 
   /// Adds the data of a model with the same prior, which is counted once.
   constexpr void merge(const Model& other) {
-    static_assert(detail::can_compare<Prior>(),
-                  "for models to be merged, their prior needs a const fields() or operator==");
-    detail::check_same(likelihood(), other.likelihood()).require(L::name);
-    if constexpr (detail::can_compare<Prior>()) {
-      detail::refuse_if(!detail::same_value(prior_, other.prior_), "Model",
-                        "models with different priors cannot be merged");
-    }
+    detail::require_same_pair(name, *this, other);
     merge(other.summary());
   }
 
@@ -120,7 +113,7 @@ class Model {
   [[nodiscard]] constexpr posterior_type posterior() const { return update(prior_, summary_); }
 
   [[nodiscard]] constexpr auto predictive() const
-    requires requires { typename detail::PredictiveOf<posterior_type, L>; }
+    requires detail::HasPredictive<posterior_type, L>
   {
     return conjugate::predictive(posterior(), likelihood());
   }
@@ -129,12 +122,7 @@ class Model {
   template <DataOf<L> Data>
     requires detail::HasEvidence<posterior_type, L>
   [[nodiscard]] real_type log_predictive(Data&& data) const {
-    if (const std::optional<Wide> result = detail::cached_log_predictive<Wide>(
-            cache_, prior_, likelihood(), summary_.kernel(), data)) {
-      return static_cast<real_type>(*result);
-    }
-    return static_cast<real_type>(
-        conjugate::log_evidence(update(detail::widened(prior_), summary_), likelihood(), data));
+    return static_cast<real_type>(detail::log_predictive_of(prior_, summary_, cache_, data));
   }
 
   /// The log marginal likelihood of the data so far.

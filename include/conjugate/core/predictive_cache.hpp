@@ -20,12 +20,6 @@ namespace conjugate {
 template <class C>
 concept PredictiveCache = detail::Copyable<C>;
 
-/// The form for many models at once, with one array for each hyperparameter; docs/extending.md
-/// lists the members of a specialisation. Its law is that `advance` gives each model the log
-/// predictive density and the posterior that `log_evidence` and `update` would.
-template <class Prior>
-struct predictive_columns {};
-
 namespace detail {
 
 struct NoCache {
@@ -100,8 +94,18 @@ struct CachedPredictive {
     return std::nullopt;
   }
 
+  /// Of the statistic of some data, if that is an increment.
+  template <class Part>
+  std::optional<Real> operator()(
+      [[maybe_unused]] const SufficientStatistic<L, Real, Part>& part) const {
+    if constexpr (!std::same_as<Part, K> && Predicts<C, Prior, K, Part>) {
+      return of_factor(part.kernel(), SummaryAccess::log_constant(part));
+    }
+    return std::nullopt;
+  }
+
   /// Of a range, which only the increment of a sparse kernel makes quick.
-  template <class Range>
+  template <std::ranges::input_range Range>
     requires(!ObservationOf<Range, L>)
   std::optional<Real> operator()([[maybe_unused]] Range& data) const {
     if constexpr (std::ranges::forward_range<Range> && requires {
@@ -111,7 +115,7 @@ struct CachedPredictive {
       if (is_short<L>(*kernel, data)) {
         const auto [part, status] = reduce_sparsely<Real>(*likelihood, *kernel, data);
         status.require(L::name);
-        return of_factor(part.kernel(), SummaryAccess::log_constant(part));
+        return (*this)(part);
       }
     }
     return std::nullopt;

@@ -199,6 +199,22 @@ struct SummaryAccess {
     return statistic.log_constant_;
   }
 
+  /// The most weights and decays that any of its observations has had.
+  template <class L, class Real, class K>
+  static constexpr std::int64_t weightings(const SufficientStatistic<L, Real, K>& of) noexcept {
+    return of.weightings_;
+  }
+
+  template <class L, class Real, class K>
+  static constexpr const ExactSum<Real>& count(const SufficientStatistic<L, Real, K>& of) noexcept {
+    return of.count_;
+  }
+
+  template <class L, class Real>
+  static void require_consistent(const Summary<L, Real>& summary) {
+    summary.require_consistent();
+  }
+
   template <class L, class Real>
   static constexpr SufficientStatistic<L, Wide<Real>>& statistic(Summary<L, Real>& summary) {
     summary.mark_.require_unmoved(summary.name);

@@ -15,11 +15,12 @@ namespace conjugate {
 /// A continuous univariate distribution. A full `ContinuousDistribution` also keeps relative
 /// precision in its upper tail.
 template <class D>
-concept Comparable = std::copyable<D> && requires(const D& d, detail::RealOf<D> x) {
-  { d.log_pdf(x) } -> std::floating_point;
-  { d.cdf(x) } -> std::floating_point;
-  { d.quantile(x) } -> std::floating_point;
-};
+concept Comparable = std::copyable<D> && !requires { requires D::has_point_mass; } &&
+                     requires(const D& d, detail::RealOf<D> x) {
+                       { d.log_pdf(x) } -> std::floating_point;
+                       { d.cdf(x) } -> std::floating_point;
+                       { d.quantile(x) } -> std::floating_point;
+                     };
 
 namespace detail {
 

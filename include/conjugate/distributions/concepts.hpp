@@ -7,7 +7,9 @@
 #include <concepts>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 
+#include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
@@ -87,6 +89,14 @@ constexpr void check_optional_members() noexcept {
       "declare a distribution's support, mean, mode, sf, log_cdf, log_sf and upper_quantile "
       "const, with any argument by value, as in: double sf(double x) const");
 }
+
+/// The type of a prior's points, or else its real type.
+template <class D>
+struct ValueOf : std::type_identity<RealOf<D>> {};
+
+template <class D>
+  requires requires { typename D::value_type; }
+struct ValueOf<D> : std::type_identity<typename D::value_type> {};
 
 /// A distribution whose points are vectors, matrices or structures.
 template <class D>

@@ -4,10 +4,13 @@
 
 #include <array>
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
+#include <conjugate/kernels/detail/count_columns.hpp>
+#include <conjugate/kernels/detail/direct_predictive.hpp>
 #include <conjugate/kernels/detail/exponents.hpp>
 
 namespace conjugate {
@@ -65,6 +68,39 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
   [[nodiscard]] constexpr Real prior_weight(const Beta<P>& prior) const noexcept {
     const Real size = static_cast<Real>(prior.alpha()) + static_cast<Real>(prior.beta());
     return size / (size + successes() + failures());
+  }
+
+  /// The log of the kernel's maximum over θ.
+  [[nodiscard]] std::optional<detail::DoubleDouble<Real>> log_peak() const {
+    const detail::DoubleDouble<Real> trials = this->first_.exact() + this->second_.exact();
+    return detail::log_power(this->first_.exact(), trials) +
+           detail::log_power(this->second_.exact(), trials);
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static constexpr detail::DirectPredictive predictive_cache(
+      const Beta<P>& /*prior*/) noexcept {
+    return {};
+  }
+
+  /// Of one trial.
+  template <std::floating_point P>
+  [[nodiscard]] std::optional<Real> log_predictive(const Beta<P>& prior, BetaFactor<bool> x) const {
+    const Real alpha = static_cast<Real>(prior.alpha()) + successes();
+    const Real beta = static_cast<Real>(prior.beta()) + failures();
+    if (x.successes == x.failures) {
+      return std::nullopt;
+    }
+    return -detail::log1p_ratio(x.successes ? beta : alpha, x.successes ? alpha : beta);
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static std::optional<detail::BetaColumns<BetaKernel, BetaFactor>>
+  predictive_columns(const Beta<P>& prior) {
+    if (!detail::fit_columns(prior.alpha(), prior.beta())) {
+      return std::nullopt;
+    }
+    return {{prior.alpha(), prior.beta()}};
   }
 
   /// The kernel times that of an improper prior, as a distribution.

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
 #include <conjugate/kernels/detail/cell_counts.hpp>
+#include <conjugate/kernels/detail/count_columns.hpp>
 
 namespace conjugate {
 
@@ -40,6 +42,16 @@ class DirichletKernel : public detail::CellCounts<Real> {
   [[nodiscard]] static detail::CellPredictive predictive_cache(
       const Dirichlet<P>& /*prior*/) noexcept {
     return {};
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] std::optional<detail::CellColumns<DirichletKernel>> predictive_columns(
+      const Dirichlet<P>& prior) const {
+    check_fits(prior).require("ModelArray");
+    if (!detail::fit_columns(prior.alpha().minCoeff(), prior.concentration())) {
+      return std::nullopt;
+    }
+    return {{{prior.alpha().begin(), prior.alpha().end()}, prior.concentration()}};
   }
 
   template <std::floating_point P>
@@ -94,6 +106,14 @@ class DirichletKernel : public detail::CellCounts<Real> {
  private:
   friend detail::CellPredictive;
   friend detail::TransitionKernel<Real>;
+
+  /// The predictive probability of a category.
+  template <std::floating_point P>
+  [[nodiscard, gnu::always_inline]] Real probability(const Dirichlet<P>& prior,
+                                                     std::int64_t category) const {
+    return (static_cast<Real>(prior.alpha()[category]) + value(category)) /
+           (static_cast<Real>(prior.concentration()) + trials());
+  }
 
   /// The log predictive of distinct cells, whose categories start at `first`. The posterior is not
   /// built: every other category is lumped into one.

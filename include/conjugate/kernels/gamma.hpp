@@ -2,13 +2,18 @@
 /// The kernel λᵏ e^(−λt) of a rate λ, whose conjugate prior is a Gamma.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/detail/numerics/special/double_double_log.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
+#include <conjugate/kernels/detail/count_columns.hpp>
+#include <conjugate/kernels/detail/direct_predictive.hpp>
 #include <conjugate/kernels/detail/exponents.hpp>
 
 namespace conjugate {
@@ -76,6 +81,54 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const Gamma<P>& prior) const noexcept {
     return static_cast<Real>(prior.rate() / (prior.rate() + exposure()));
+  }
+
+  /// The log of the kernel's maximum over λ, if it has one.
+  [[nodiscard]] std::optional<detail::DoubleDouble<Real>> log_peak() const {
+    if (exposure() == 0) {
+      return std::nullopt;
+    }
+    return detail::log_power(this->first_.exact(), this->second_.exact()) - this->first_.exact();
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static constexpr detail::DirectPredictive predictive_cache(
+      const Gamma<P>& /*prior*/) noexcept {
+    return {};
+  }
+
+  /// For a small count k it is log Π (a + j)/(b + t) − a log(1 + t/b), with j below k.
+  template <std::floating_point P, Number K, Number T>
+  [[nodiscard]] std::optional<Real> log_predictive(const Gamma<P>& prior,
+                                                   GammaFactor<K, T> x) const {
+    const Real a = static_cast<Real>(prior.shape()) + count();
+    const Real b = static_cast<Real>(prior.rate()) + exposure();
+    const auto t = static_cast<Real>(x.exposure);
+    if (!detail::is_count(x.count) || static_cast<std::int64_t>(x.count) > 64 ||
+        !check_nonnegative(t)) {
+      return std::nullopt;
+    }
+    const Real inverse = 1 / (b + t);
+    std::array<Real, 2> products{1, 1};
+    auto j = static_cast<int>(x.count);
+    for (; j > 1; j -= 2) {
+      products[0] *= (a + static_cast<Real>(j - 1)) * inverse;
+      products[1] *= (a + static_cast<Real>(j - 2)) * inverse;
+    }
+    const Real product = products[0] * products[1] * (j == 1 ? a * inverse : 1);
+    if (!detail::is_finite(product) || product < Real{1e-100} || product > Real{1e100}) {
+      return std::nullopt;
+    }
+    return std::log(product) - a * detail::log1p_ratio(t, b);
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static std::optional<detail::GammaColumns<GammaKernel, GammaFactor>>
+  predictive_columns(const Gamma<P>& prior) {
+    if (!detail::fit_columns(prior.shape(), prior.rate())) {
+      return std::nullopt;
+    }
+    return {{prior.shape(), prior.rate()}};
   }
 
   /// The kernel times that of an improper prior, as a distribution.

@@ -5,11 +5,15 @@
 
 #include <array>
 #include <concepts>
+#include <numbers>
+#include <optional>
 #include <string_view>
 
 #include <conjugate/core/observations.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
+#include <conjugate/kernels/detail/direct_predictive.hpp>
+#include <conjugate/kernels/detail/normal_columns.hpp>
 #include <conjugate/kernels/detail/normal_statistic.hpp>
 #include <conjugate/kernels/detail/reciprocal.hpp>
 
@@ -94,6 +98,59 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const NormalInverseGamma<P>& prior) const noexcept {
     return static_cast<Real>(prior.kappa() / (prior.kappa() + count()));
+  }
+
+  /// The log of the kernel's maximum, if it has one.
+  [[nodiscard]] std::optional<Real> log_peak() const {
+    if (this->squares() == 0) {
+      return std::nullopt;
+    }
+    return -count() / 2 * (detail::log_two_pi<Real> + 1 + std::log(this->squares() / count()));
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static constexpr detail::DirectPredictive predictive_cache(
+      const NormalInverseGamma<P>& /*prior*/) noexcept {
+    return {};
+  }
+
+  /// The Student t density, with h = κ/(2b (κ + 1)) for the posterior's κ, a and b:
+  ///
+  ///     Γ(a + ½)/Γ(a) × √(h/π) × (1 + h (x − μ)²)^(−a − ½)
+  template <std::floating_point P, Number T>
+    requires std::same_as<Real, double>
+  [[nodiscard]] std::optional<Real> log_predictive(const NormalInverseGamma<P>& prior,
+                                                   NormalFactor<T> x) const {
+    const detail::DoubleDouble<Real> centre = this->exact_mean();
+    const Real kappa = static_cast<Real>(prior.kappa()) + count();
+    const Real share = static_cast<Real>(prior.kappa()) / kappa;
+    const Real shift = Base::gap(centre, static_cast<Real>(prior.location()));
+    const Real shape = static_cast<Real>(prior.shape()) + count() / 2;
+    const Real h =
+        kappa / ((kappa + 1) * (2 * static_cast<Real>(prior.scale()) + this->squares_at(centre) +
+                                count() * share * shift * shift));
+    // As in `blend`, it starts from the heavier of the prior and the data.
+    const Real gap =
+        share > Real{0.5}
+            ? detail::as_rounded(static_cast<Real>(x.value) - static_cast<Real>(prior.location())) -
+                  count() / kappa * shift
+            : share * shift - Base::gap(centre, static_cast<Real>(x.value));
+    if (!detail::is_finite(h * gap) ||
+        !detail::simd::are_moderate(h, shape, 1 + detail::magnitude(gap))) {
+      return std::nullopt;
+    }
+    return std::log(detail::squared_gamma_ratio(shape) * h * std::numbers::inv_pi) / 2 -
+           (shape + Real{0.5}) * std::log1p(h * gap * gap);
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] static std::optional<detail::NormalColumns<NormalKernel, NormalFactor>>
+  predictive_columns(const NormalInverseGamma<P>& prior) {
+    if (!detail::fit_columns(1 + detail::magnitude(prior.location()), prior.kappa(), prior.shape(),
+                             prior.scale())) {
+      return std::nullopt;
+    }
+    return {{prior.location(), prior.kappa(), prior.shape(), prior.scale()}};
   }
 
   /// The kernel times an improper prior, as a distribution.

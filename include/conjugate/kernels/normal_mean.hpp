@@ -4,11 +4,13 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
+#include <conjugate/kernels/detail/normal_columns.hpp>
 #include <conjugate/kernels/detail/normal_statistic.hpp>
 
 namespace conjugate {
@@ -97,6 +99,19 @@ class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, 
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const Normal<P>& prior) const noexcept {
     return 1 / (1 + static_cast<Real>(prior.variance()) * precision());
+  }
+
+  /// The log of the kernel's maximum over μ.
+  [[nodiscard]] std::optional<Real> log_peak() const { return -this->squares() / 2; }
+
+  template <std::floating_point P>
+  [[nodiscard]] static std::optional<detail::NormalMeanColumns<NormalMeanKernel, NormalMeanFactor>>
+  predictive_columns(const Normal<P>& prior) {
+    const auto variance = static_cast<double>(prior.variance());
+    if (!detail::fit_columns(1 + detail::magnitude(prior.mean()), variance)) {
+      return std::nullopt;
+    }
+    return {{prior.mean(), 1 / variance}};
   }
 
   /// The kernel as a distribution. The only improper prior is the flat one.

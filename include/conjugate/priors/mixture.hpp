@@ -57,9 +57,10 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
     });
   }
 
-  /// Only where the components have caches, since otherwise the weights cost no more than they do.
+  /// Only where the components' posteriors are costly, since it makes each observation dearer.
   template <Kernel K>
     requires(!std::same_as<detail::CacheOf<D, L, K>, detail::NoCache>) &&
+            (SparseKernel<K> || !detail::ConstantCache<detail::CacheOf<D, L, K>>) &&
             requires(const K& kernel, const D& component) { kernel.log_evidence(component); }
   static detail::MixtureCache<D, L, K> predictive_cache(const Mixture<D>& prior,
                                                         const L& likelihood, const K& kernel) {

@@ -146,7 +146,7 @@ class ChangePoints {
   }
 
   [[nodiscard]] auto predictive() const
-    requires requires { typename detail::PredictiveOf<Prior, L>; }
+    requires detail::HasPredictive<Prior, L>
   {
     return predictive(likelihood_);
   }

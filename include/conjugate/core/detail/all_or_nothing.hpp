@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
+#include <ranges>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/error.hpp>
@@ -19,6 +22,24 @@ void make_room(std::vector<T>& values, std::size_t size) {
   if (size > values.capacity()) {
     values.reserve(std::max(size, 2 * values.capacity()));
   }
+}
+
+/// Closes the gaps at some places, which are in rising order, and returns the new end.
+template <std::random_access_iterator Iterator, std::ranges::sized_range Places>
+Iterator close_gaps(Iterator first, Iterator last, const Places& places) {
+  const auto at = [&](std::size_t k) -> Iterator {
+    return k < places.size() ? first + static_cast<std::ptrdiff_t>(places[k]) : last;
+  };
+  Iterator end = at(0);
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    end = std::move(at(k) + 1, at(k + 1), end);
+  }
+  return end;
+}
+
+template <class T, std::ranges::sized_range Places>
+void erase_places(std::vector<T>& values, const Places& places) {
+  values.erase(close_gaps(values.begin(), values.end(), places), values.end());
 }
 
 /// Calls `action` as it goes out of scope, unless it has been disarmed.

@@ -56,6 +56,14 @@ struct ExactSum {
   TripleDouble<Real> rest{};
   Real tolerance = 0;  // by how much a removal may overshoot
 
+  /// A sum that is known to within `error_bound`, unless it is whole.
+  static constexpr ExactSum of(DoubleDouble<Real> sum, Real error_bound = 0) noexcept {
+    if (sum.low == 0 && sum.high < Real{0x1p61} && is_count(sum.high)) {
+      return {static_cast<std::int64_t>(sum.high)};
+    }
+    return {0, {sum.high, sum.low, 0, error_bound}, error_bound};
+  }
+
   template <Number T>
   [[nodiscard]] constexpr bool can_add(T amount) const noexcept {
     return std::integral<T> || is_finite(rest.high + static_cast<Real>(amount));

@@ -4,11 +4,13 @@
 
 #include <concepts>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/reduction.hpp>
 #include <conjugate/core/predictive_cache.hpp>
+#include <conjugate/core/update.hpp>
 
 namespace conjugate::detail {
 
@@ -20,6 +22,31 @@ constexpr bool is_precise_with([[maybe_unused]] const Prior& prior, [[maybe_unus
     return cache.is_precise(left) || is_precise_or(left, false);
   } else {
     return is_precise_under<L>(prior, left);
+  }
+}
+
+/// The log predictive density of some data: by the cache, or else by the posterior.
+template <std::floating_point Real, class Prior, Likelihood L, PredictiveCache C, class Data>
+[[gnu::always_inline]] inline Real log_predictive_of(const Prior& prior,
+                                                     const Summary<L, Real>& summary,
+                                                     const C& cache, Data& data) {
+  const L& likelihood = summary.likelihood();
+  if (const std::optional<Real> log = cached_log_predictive<Real>(
+          cache, prior, likelihood, summary.kernel(), data)) [[likely]] {
+    return *log;
+  }
+  return log_evidence(update(widened(prior), summary), likelihood, data);
+}
+
+/// Throws unless two models, or arrays of them, have the same prior and likelihood.
+template <class M>
+constexpr void require_same_pair(std::string_view context, const M& a, const M& b) {
+  static_assert(can_compare<typename M::prior_type>(),
+                "for models to be merged, their prior needs a const fields() or operator==");
+  check_same(a.likelihood(), b.likelihood()).require(M::likelihood_type::name);
+  if constexpr (can_compare<typename M::prior_type>()) {
+    refuse_if(!same_value(a.prior(), b.prior()), context,
+              "models with different priors cannot be merged");
   }
 }
 

@@ -54,4 +54,24 @@ class Slices {
   Values values_;
 };
 
+/// Calls `visit` with each observation, or each row of a table, and returns their number. Only a
+/// table is checked first.
+template <std::floating_point Real, Likelihood L, class Data, class Visit>
+std::int64_t for_each_observation(const L& likelihood, Data& data, Visit visit) {
+  std::int64_t count = 0;
+  if constexpr (ObservationOf<Data, L>) {
+    const Slices<L, std::remove_const_t<Data>, Real> all{likelihood, data};
+    for (; count < all.size(); ++count) {
+      visit(all.one(count));
+    }
+  } else {
+    for (auto&& element : data) {
+      const Element<Data>& x = element;
+      visit(x);
+      ++count;
+    }
+  }
+  return count;
+}
+
 }  // namespace conjugate::detail

@@ -14,6 +14,7 @@ struct Loops {};
 #include <conjugate/detail/simd/densities.inc>
 #include <conjugate/detail/simd/draws.inc>
 #include <conjugate/detail/simd/runs.inc>
+#include <conjugate/detail/simd/models.inc>
 // clang-format on
 
 #undef CONJUGATE_DETAIL_WIDTH

@@ -17,6 +17,7 @@
 
 #include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/detail/simd/instruction_set.hpp>
+#include <conjugate/detail/simd/predictives.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
 
@@ -107,31 +108,7 @@ struct alignas(64) GammaTrials {
   std::array<double, draw_block> draws;
 };
 
-// An observation, as `advance_runs` takes it.
-
-struct BetaStep {
-  int successes;
-  int failures;
-  double log_constant = 0;
-};
-
-struct GammaStep {
-  int count;
-  double exposure;
-  double log_constant = 0;
-};
-
-struct MeanStep {
-  double precision;
-  double log_constant = 0;
-};
-
-struct NormalStep {
-  double log_constant = 0;
-};
-
-/// The start of the array of each parameter. Their sizes are a multiple of `run_multiple`.
-using RunColumns = double* const*;
+/// Arrays with an entry for each model are padded to a multiple of this.
 inline constexpr std::size_t run_multiple = 8;
 
 /// The shift that was subtracted from some logs, and the sum of their exponentials after it.

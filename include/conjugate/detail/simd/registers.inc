@@ -117,6 +117,43 @@ template <Vectorizable T>
   return a > b ? a : b;
 }
 
+[[gnu::always_inline]] inline bool is_any_above(Doubles x, double bound) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 4
+  return __builtin_ia32_movmskpd256(bits_as<Doubles>(x > bound)) != 0;
+#else
+  return union_of_lanes(bits_as<Words>(x > bound ? broadcast(1) : Doubles{})) != 0;
+#endif
+}
+
+/// The values from `first`, and zeros after the last.
+template <std::same_as<double> T>
+[[gnu::always_inline]] inline Doubles load_from(std::span<T> values, std::size_t first) noexcept {
+  if (first + width <= values.size()) [[likely]] {
+    return load(&values[first]);
+  }
+  Doubles simd{};
+#pragma GCC unroll 8
+  for (std::size_t lane = 0; lane + 1 < width; ++lane) {
+    simd[lane] = first + lane < values.size() ? values[first + lane] : 0;
+  }
+  return simd;
+}
+
+template <std::same_as<double> T>
+[[gnu::always_inline]] inline void store_into(std::span<T> values, std::size_t first,
+                                              Doubles simd) noexcept {
+  if (first + width <= values.size()) [[likely]] {
+    store(&values[first], simd);
+    return;
+  }
+#pragma GCC unroll 8
+  for (std::size_t lane = 0; lane + 1 < width; ++lane) {
+    if (first + lane < values.size()) {
+      values[first + lane] = simd[lane];
+    }
+  }
+}
+
 /// Stops `-ffast-math` from simplifying away an intended rounding.
 [[gnu::always_inline]] inline Doubles as_rounded(Doubles x) noexcept {
   if constexpr (compiler_reorders_sums) {

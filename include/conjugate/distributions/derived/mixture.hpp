@@ -29,13 +29,6 @@ namespace conjugate {
 namespace detail {
 
 template <class D>
-struct ValueOf : std::type_identity<RealOf<D>> {};
-
-template <class D>
-  requires requires { typename D::value_type; }
-struct ValueOf<D> : std::type_identity<typename D::value_type> {};
-
-template <class D>
 concept HasScalarMoments = requires(const D& d) {
   { d.mean() } -> std::floating_point;
   { d.variance() } -> std::floating_point;

@@ -10,6 +10,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -78,6 +79,11 @@ void save(Writer& writer, const T& value) {
   } else if constexpr (StdVector<T> || StdArray<T>) {
     writer.put_list(value.size(), [&](std::size_t i) -> void {
       save<Writer, typename T::value_type>(writer, value[i]);
+    });
+  } else if constexpr (is_tuple<T>) {
+    writer.put_list(std::tuple_size_v<T>, [&](std::size_t wanted) -> void {
+      for_each_index<std::tuple_size_v<T>>(
+          [&](auto i) -> void { i == wanted ? save(writer, std::get<i>(value)) : void(); });
     });
   } else {
     writer.put(value);
@@ -189,6 +195,29 @@ T load_matrix(Reader& reader) {
   return matrix;
 }
 
+template <class Reader, class... Each>
+std::tuple<Each...> load_tuple(Reader& reader, std::type_identity<std::tuple<Each...>> /*parts*/) {
+  std::tuple<std::optional<Each>...> parts;
+  std::size_t found = 0;
+  reader.get_list([&]() -> void {
+    if (found == sizeof...(Each)) {
+      reader.fail("expected a list of " + std::to_string(found) + ", but found a longer one");
+    }
+    for_each_index<sizeof...(Each)>([&](auto i) -> void {
+      if (i == found) {
+        std::get<i>(parts).emplace(load<std::tuple_element_t<i, std::tuple<Each...>>>(reader));
+      }
+    });
+    ++found;
+  });
+  require_length(reader, found, sizeof...(Each));
+  return std::apply(
+      [](std::optional<Each>&... each) -> std::tuple<Each...> {
+        return {std::move(each).value()...};
+      },
+      parts);
+}
+
 template <class T, class Reader>
 Loaded<T> load(Reader& reader) {
   if constexpr (AnySum<T>) {
@@ -223,6 +252,8 @@ Loaded<T> load(Reader& reader) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*places*/) -> T {
       return {std::move(items[I])...};
     }(std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (is_tuple<T>) {
+    return load_tuple(reader, std::type_identity<T>{});
   } else {
     return reader.template get<T>();
   }

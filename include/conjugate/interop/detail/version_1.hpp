@@ -284,17 +284,96 @@ Json bandit_from_version_1(Json bandit) {
   return bandit;
 }
 
+/// The runs of a Beta, Gamma, Normal or normal–inverse-gamma prior were kept as their posteriors'
+/// hyperparameters, with a location as its distance below a centre. The sums are what those have
+/// gained on the prior's, and the count is the run's length.
+template <class Reader, class Json>
+std::vector<std::vector<DoubleDouble<double>>> run_sums_from_version_1(const Json& detector,
+                                                                       const std::string& path) {
+  using Sum = DoubleDouble<double>;
+  Reader reader{detector, path};
+  const auto read = [&]<class T>(const char* part, const char* field, T /*like*/) -> T {
+    return reader.get_field(part, [&]() -> T {
+      return reader.get_field(field, [&]() -> T { return load<T>(reader); });
+    });
+  };
+  const auto prior = [&](const char* field) -> double { return read("prior", field, 0.0); };
+  const auto columns = read("runs", "columns", std::vector<std::vector<double>>{});
+  const auto starts = read("filter", "starts", std::vector<double>{});
+  const Json family = member_or_null(member_or_null(detector, "prior"), "type");
+  if (columns.size() != (family == "NormalInverseGamma" ? 5 : 2) ||
+      std::ranges::any_of(columns, [&](const std::vector<double>& own) -> bool {
+        return own.size() != starts.size();
+      })) {
+    reader.fail(
+        "the runs must have a column for each hyperparameter, with an entry for each start");
+  }
+  const auto gain = [](double after, double before) -> Sum {
+    return Sum::sum(std::max(after, before), -before);
+  };
+  std::vector<std::vector<Sum>> runs;
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const double length = read("filter", "count", 0.0) - starts[i];
+    const auto shift = [&](const char* location) -> Sum {
+      return Sum::sum(read("runs", "centre", 0.0), -prior(location)) - columns[0][i];
+    };
+    if (family == "Beta" || family == "Gamma") {
+      runs.push_back({length, gain(columns[0][i], prior(family == "Beta" ? "alpha" : "shape")),
+                      gain(columns[1][i], prior(family == "Beta" ? "beta" : "rate"))});
+    } else if (family == "Normal") {
+      const double precision = 1 / prior("variance");
+      const Sum weight = std::max(1 / columns[1][i] - precision, 1e-20 * precision);
+      const Sum sum = (shift("mean") / columns[1][i]);
+      runs.push_back({length, weight, sum, sum / weight * sum});
+    } else {
+      const double scale =
+          reader.get_field("prior", [&]() -> double { return read("variance", "scale", 0.0); });
+      const double count = std::round(columns[1][i] - prior("kappa"));
+      const Sum sum = shift("location") * Sum::sum(prior("kappa"), count);
+      const Sum squares = gain(columns[3][i], scale) * 2 + sum * shift("location");
+      const Sum least = count > 0 ? sum / count * sum : 0;
+      runs.push_back(
+          {count, count, count > 0 ? sum : 0, (squares - least).high > 0 ? squares : least});
+    }
+  }
+  return runs;
+}
+
+template <class Reader, class Json>
+Json runs_from_version_1(const Json& detector, const std::string& path) {
+  const Json none = {{"high", Json::array()}, {"low", Json::array()}};
+  const Json models = member_or_null(member_or_null(detector, "runs"), "models");
+  Json saved = {{"size", models.size()},     {"weightings", 0},       {"count", none},
+                {"log_constant", none},      {"sums", Json::array()}, {"keys", Json::array()},
+                {"summaries", Json::array()}};
+  if (models.is_array()) {
+    for (const Json& model : models) {
+      saved["keys"].push_back(saved["keys"].size());
+      saved["summaries"].push_back(member_or_null(model, "summary"));
+    }
+    return {{"models", saved}};
+  }
+  const auto runs = run_sums_from_version_1<Reader>(detector, path);
+  saved["size"] = runs.size();
+  for (const auto& run : runs) {
+    for (std::size_t j = 0; j < run.size(); ++j) {
+      Json& column = j == 0 ? saved["count"] : saved["sums"][j - 1];
+      column["high"].push_back(run[j].high);
+      column["low"].push_back(run[j].low);
+    }
+  }
+  return {{"models", saved}};
+}
+
 template <class Reader, class Writer, class Json>
 Json change_points_from_version_1(Json detector, const std::string& path) {
+  detector["runs"] = runs_from_version_1<Reader>(detector, path);
   Json& filter = detector["filter"];
   const std::string place = path + "/filter";
   if (member_or_null(filter, "total").is_string()) {
     PartFromVersion1<Json, Reader, Writer, long double>{filter, place}.migrate_filter();
   } else {
     PartFromVersion1<Json, Reader, Writer, double>{filter, place}.migrate_filter();
-  }
-  if (detector.contains("runs") && detector["runs"].is_object()) {
-    detector["runs"].erase("moderate");
   }
   return detector;
 }

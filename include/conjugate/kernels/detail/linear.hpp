@@ -9,6 +9,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -19,6 +20,7 @@
 #include <conjugate/kernels/detail/reciprocal.hpp>
 #include <conjugate/kernels/detail/regression_statistic.hpp>
 #include <conjugate/kernels/detail/square_root_information.hpp>
+#include <conjugate/kernels/detail/vector_columns.hpp>
 
 namespace conjugate::detail {
 
@@ -52,6 +54,12 @@ class LinearKernel : public RegressionStatistic<Real, Form::inputs, Form::output
   template <class Prior>
   [[nodiscard]] InformationOf<Prior> predictive_cache(const Prior& prior) const {
     return form_.template information<Real>(prior).updated("Model", *this);
+  }
+
+  template <std::floating_point P, int N, class = InformationOf<NormalInverseWishart<P, N>>>
+  [[nodiscard]] static std::optional<VectorColumns<LinearKernel>> predictive_columns(
+      const NormalInverseWishart<P, N>& prior) {
+    return VectorColumns<LinearKernel>::of(prior);
   }
 
   template <class Prior>

@@ -43,15 +43,7 @@ class NormalStatistic {
   [[nodiscard]] constexpr Real mean() const noexcept { return exact_mean().high; }
 
   /// Σ w (x − mean)².
-  [[nodiscard]] constexpr Real squares() const noexcept {
-    // A double-double is enough, unless the mean is a million times the spread.
-    const Real rough = (squares_.rounded() - exact_mean() * sum_.rounded()).high;
-    if (rough > Real{0x1p-40} * squares_.high) {
-      return rough;
-    }
-    const TripleDouble<Real> centred = signed_squares();
-    return centred.high > 2 * centred.error_bound ? centred.high : 0;
-  }
+  [[nodiscard]] constexpr Real squares() const noexcept { return squares_at(exact_mean()); }
 
   constexpr Status multiply(const Derived& other) noexcept {
     NormalStatistic result = *this;
@@ -268,6 +260,17 @@ class NormalStatistic {
     return weight_.value() == 0 ? DoubleDouble<Real>{} : sum_.rounded() / weight_.exact();
   }
 
+  /// `squares()`, given the exact mean.
+  [[nodiscard]] constexpr Real squares_at(DoubleDouble<Real> centre) const noexcept {
+    // A double-double is enough, unless the mean is a million times the spread.
+    const Real rough = (squares_.rounded() - centre * sum_.rounded()).high;
+    if (rough > Real{0x1p-40} * squares_.high) {
+      return rough;
+    }
+    const TripleDouble<Real> centred = signed_squares();
+    return centred.high > 2 * centred.error_bound ? centred.high : 0;
+  }
+
   /// Σ w (x − centre) and Σ w (x − centre)².
   [[nodiscard]] constexpr PowerSums<Real> squares_about(Real centre) const noexcept {
     const TripleDouble<Real> deviations = sum_ - weight_.expanded() * centre;
@@ -287,7 +290,10 @@ class NormalStatistic {
 
   /// The mean less `location`, with its own last digits.
   [[nodiscard]] constexpr Real gap_from(Real location) const noexcept {
-    const DoubleDouble<Real> centre = exact_mean();
+    return gap(exact_mean(), location);
+  }
+
+  static constexpr Real gap(DoubleDouble<Real> centre, Real location) noexcept {
     return as_rounded(centre.high - location) + centre.low;
   }
 

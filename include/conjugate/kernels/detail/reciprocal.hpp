@@ -96,6 +96,12 @@ struct ReciprocalRule : KernelRule<Prior, L> {
     return kernel.predictive_cache(for_kernel(prior));
   }
 
+  template <std::same_as<L> Same>
+  static auto predictive_columns(const Prior& prior, const Same& likelihood)
+      -> decltype(Rule::predictive_columns(for_kernel(prior), likelihood)) {
+    return Rule::predictive_columns(for_kernel(prior), likelihood);
+  }
+
   template <Kernel K>
   static constexpr auto is_precise(const Prior& prior, const K& kernel)
       -> decltype(kernel.is_precise(for_kernel(prior))) {

@@ -29,6 +29,16 @@ namespace conjugate::detail {
   return {};
 }
 
+/// Whether the cells are good, and their categories rise.
+[[gnu::always_inline]] inline bool are_distinct_cells(std::span<const CategoryCount> cells,
+                                                      std::int64_t categories) noexcept {
+  bool is_good = static_cast<bool>(check_cells(cells, categories));
+  for (std::size_t i = 1; i < cells.size(); ++i) {
+    is_good = is_good && cells[i - 1].category < cells[i].category;
+  }
+  return is_good;
+}
+
 /// All the cells have one weight. A single cell takes no allocation.
 template <std::floating_point Real>
 class SparseCells {
@@ -95,15 +105,20 @@ struct CellPredictive {
 
   /// It declines cells that are bad, or out of order.
   template <class Prior, class K, std::floating_point Real = Wide<typename Prior::real_type>>
-  static std::optional<DoubleDouble<Real>> log_predictive(const Prior& prior, const K& kernel,
-                                                          std::span<const CategoryCount> cells,
-                                                          Real weight = 1) {
+  [[gnu::always_inline]] static std::optional<DoubleDouble<Real>> log_predictive(
+      const Prior& prior, const K& kernel, std::span<const CategoryCount> cells, Real weight = 1) {
     kernel.check_fits(prior).require("log_evidence");
-    bool is_good = static_cast<bool>(check_cells(cells, kernel.size()));
-    for (std::size_t i = 1; i < cells.size(); ++i) {
-      is_good = is_good && cells[i - 1].category < cells[i].category;
+    if (!are_distinct_cells(cells, kernel.size())) {
+      return std::nullopt;
     }
-    return is_good ? std::optional{kernel.log_predictive(prior, cells, weight)} : std::nullopt;
+    if (cells.size() == 1 && cells[0].count == 1 && weight == 1) {
+      // Near 1, the log of a rounded probability would lose its digits.
+      if (const Real p = kernel.probability(prior, cells[0].category);
+          p < Real{0.9} && p > Real{1e-300}) {
+        return std::log(p);
+      }
+    }
+    return kernel.log_predictive(prior, cells, weight);
   }
 
   template <class Prior, class K, AnyCounts T>

@@ -179,6 +179,11 @@ class TransitionKernel {
     }
   }
 
+  template <std::floating_point P>
+  [[nodiscard]] Real probability(const DirichletRows<P>& prior, std::int64_t cell) const {
+    return row(cell / states()).probability(prior.row(cell / states()), cell % states());
+  }
+
   /// The rows are independent, and the cells are in order.
   template <std::floating_point P>
   [[nodiscard]] DoubleDouble<Real> log_predictive(const DirichletRows<P>& prior,

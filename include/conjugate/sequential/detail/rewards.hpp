@@ -51,8 +51,10 @@ auto reward_distribution(const Posterior& posterior, const L& likelihood) {
     });
   } else if constexpr (requires { likelihood.mean_reward(posterior); }) {
     return likelihood.mean_reward(posterior);
-  } else if constexpr (HasNamedMean<Posterior, L>) {
-    return likelihood.mean_outcome(posterior);
+  } else if constexpr (HasNamedMean<Posterior, L> || (!Comparable<Posterior> && requires {
+                         mean_outcome(posterior, likelihood);
+                       })) {
+    return mean_outcome(posterior, likelihood);
   } else {
     return DrawnMean<Posterior, L>{posterior, likelihood};
   }

@@ -11,6 +11,7 @@
 #include <boost/math/special_functions/gamma.hpp>
 
 #include <conjugate/detail/numerics/boost_policy.hpp>
+#include <conjugate/detail/simd/predictives.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate::detail {
@@ -112,6 +113,24 @@ Real half_step_remainder(Real x) {
     return log_gamma(x + half) - log_gamma(x) - std::log(x) / 2;
   }
   return x * std::log1p(half / x) - half + stirling_remainder(x + half) - stirling_remainder(x);
+}
+
+/// (Γ(x + ½)/Γ(x))², with no logarithm.
+template <std::same_as<double> Real>
+Real squared_gamma_ratio(Real x) noexcept {
+  Real above = 1;
+  Real below = 1;
+  while (x < simd::gamma_ratio_from) {
+    above *= x;
+    below *= x + 0.5;
+    ++x;
+  }
+  const Real z = 1 / ((x - 0.25) * (x - 0.25));
+  Real sum = 0;
+  for (std::size_t i = z < 1e-4 ? 4 : simd::gamma_ratio_series.size(); i-- > 0;) {
+    sum = sum * z + simd::gamma_ratio_series[i];
+  }
+  return (x - 0.25) * sum * (below == 1 && above == 1 ? 1 : (above / below) * (above / below));
 }
 
 }  // namespace conjugate::detail

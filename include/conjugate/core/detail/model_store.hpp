@@ -1,0 +1,389 @@
+/// \file
+/// Where the models of an array are kept. A model is in the columns if the pair has them and they
+/// keep its digits. Otherwise it is separate, as after an outlier, and goes back when it can.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <conjugate/core/detail/column_models.hpp>
+#include <conjugate/core/detail/separate_models.hpp>
+#include <conjugate/core/update.hpp>
+
+namespace conjugate::detail {
+
+/// A member that returns a bad `Status`, or throws, has changed nothing.
+template <class Prior, Likelihood L>
+class ModelStore {
+  using Real = Wide<RealOf<Prior>>;
+  using Parts = ModelParts<Prior, L, Real>;
+  using State = typename SeparateModels<Prior, L, Real>::State;
+  static constexpr bool has_columns = HasColumns<Prior, L>;
+
+ public:
+  using Statistic = typename Parts::Statistic;
+
+  ModelStore(Prior prior, L likelihood, bool forgets)
+      : prior_{std::move(prior)},
+        likelihood_{std::move(likelihood)},
+        empty_{state_of(Statistic{likelihood_})},
+        columns_{prior_, likelihood_, forgets} {}
+
+  [[nodiscard]] const Prior& prior() const noexcept { return prior_; }
+  [[nodiscard]] const L& likelihood() const noexcept { return likelihood_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] const ColumnModels<Prior, L>& columns() const noexcept { return columns_; }
+  [[nodiscard]] const State* separate(std::size_t k) const noexcept { return separate_.find(k); }
+
+  /// The number of sums that a model has in the columns, or else 1.
+  [[nodiscard]] std::size_t width() const noexcept {
+    std::size_t sums = 1;
+    in_columns([&](const auto& columns) -> void { sums = columns.sums().width(); });
+    return sums;
+  }
+
+  [[nodiscard]] Real count(std::size_t k) const noexcept {
+    Real own = 0;
+    in_columns([&](const auto& columns) -> void { own = columns.count(k); });
+    return separate(k) == nullptr ? own : separate(k)->statistic.count();
+  }
+
+  [[nodiscard]] Statistic statistic(std::size_t k) const {
+    if constexpr (has_columns) {
+      if (is_in_columns(k)) {
+        return columns_.statistic(k);
+      }
+    }
+    return (separate(k) == nullptr ? empty_ : *separate(k)).statistic;
+  }
+
+  void use([[maybe_unused]] simd::InstructionSet set) noexcept {
+    in_columns([set](auto& columns) -> void { columns.use(set); });
+  }
+
+  void grow(std::size_t size) {
+    in_columns([&](auto& columns) -> void {
+      columns.sums().reserve(size);
+      for (std::size_t k = size_; k < size; ++k) {
+        columns.derive(k);
+      }
+    });
+    size_ = size;
+  }
+
+  void clear(std::size_t k) noexcept {
+    separate_.move(k, k);
+    in_columns([k](auto& columns) -> void {
+      columns.sums().clear(k);
+      columns.derive(k);
+    });
+  }
+
+  /// The last model takes the place of model k.
+  void remove(std::size_t k) noexcept {
+    --size_;
+    separate_.move(size_, k);
+    in_columns([&](auto& columns) -> void { columns.sums().move(size_, k); });
+  }
+
+  /// The other models keep their order. There is at least one place, and they rise.
+  void erase(const std::vector<std::size_t>& places) noexcept {
+    separate_.erase(size_, places);
+    in_columns([&](auto& columns) -> void { columns.sums().erase(size_, places); });
+    size_ -= places.size();
+  }
+
+  /// Adds data with a checked weight, or removes it.
+  template <bool Removes, class Data>
+  [[gnu::always_inline]] Status change(std::size_t k, Data& data, Real weight) {
+    if constexpr (has_columns) {
+      const auto one = [&](const auto& x) -> bool {
+        return likelihood_.check(x) && changed_columns(k, x, Removes ? -weight : weight,
+                                                       weight == 1 || is_count(weight) ? 0 : 1);
+      };
+      if (is_in_columns(k) && weight > 0 &&
+          one_or_many(likelihood_, data, one, [](auto& /*many*/) -> bool { return false; }))
+          [[likely]] {
+        return {};
+      }
+    }
+    return change_slowly<Removes>(k, data, weight);
+  }
+
+  template <bool Removes, class Part>
+  Status change_by(std::size_t k, const Part& part) {
+    if constexpr (has_columns) {
+      if (is_in_columns(k) &&
+          changed_columns(k, part, Removes ? -1 : 1, SummaryAccess::weightings(part))) {
+        return {};
+      }
+    }
+    const auto step = [&](Parts parts) -> Status {
+      if constexpr (Removes) {
+        return parts.subtract(part);
+      } else {
+        return parts.add(part);
+      }
+    };
+    if (separate(k) != nullptr && !(Removes && columns_.exists())) {
+      return step(parts_of(separate_.edit(k)));
+    }
+    auto state =
+        std::make_unique<State>(separate(k) != nullptr ? *separate(k) : state_of(statistic(k)));
+    const Status status = step(parts_of(*state));
+    if (status) {
+      replace(k, std::move(state), Removes);
+    }
+    return status;
+  }
+
+  /// Adds a checked observation to the models for which `takes(k)` holds. If `all_take`, it does.
+  template <class T, std::predicate<std::size_t> Takes>
+  void observe_all(const T& x, bool all_take, Takes takes) {
+    if constexpr (has_columns) {
+      if (all_take && columns_.exists() && separate_.count() == 0 &&
+          columns_.add_to_all(x, size_)) {
+        return;
+      }
+    }
+    transaction([&]() -> void {
+      for (std::size_t k = 0; k < size_; ++k) {
+        (takes(k) ? change<false>(k, x, 1) : Status{}).require(L::name);
+      }
+    });
+  }
+
+  /// Calls `work()`, and undoes all its changes if it throws.
+  template <std::invocable Work>
+  void transaction(Work work) {
+    bool is_done = false;
+    const ScopeExit end{[&]() -> void {
+      separate_.end(!is_done);
+      in_columns([&](auto& columns) -> void { columns.end(!is_done); });
+      is_in_transaction_ = false;
+    }};
+    separate_.begin();
+    is_in_transaction_ = true;
+    work();
+    is_done = true;
+  }
+
+  // These three may stop half-way, so they are for a copy.
+
+  void decay(Real factor) {
+    in_columns([factor](auto& columns) -> void { columns.scale(factor); });
+    for (std::size_t k = 0; k < size_; ++k) {
+      if (separate(k) != nullptr) {
+        auto state = std::make_unique<State>(*separate(k));
+        parts_of(*state).raise(factor).require(L::name);
+        replace(k, std::move(state), true);
+      } else {
+        derive_or_separate(k);
+      }
+    }
+  }
+
+  void merge(const ModelStore& other) {
+    bool has_added_columns = false;
+    if constexpr (has_columns) {
+      has_added_columns =
+          columns_.exists() && separate_.count() == 0 && columns_.merge(other.columns_, size_);
+    }
+    for (std::size_t k = 0; k < size_; ++k) {
+      if (has_added_columns) {
+        derive_or_separate(k);
+      }
+      if (other.separate(k) != nullptr || (!has_added_columns && other.count(k) > 0)) {
+        change_by<false>(k, other.statistic(k)).require(L::name);
+      }
+    }
+  }
+
+  template <class... Saved>
+  void resume_columns([[maybe_unused]] const Saved&... saved) {
+    in_columns([&](auto& columns) -> void {
+      columns.resume(size_, saved...);
+      for (std::size_t k = 0; k < size_; ++k) {
+        columns.require_possible(k);
+        derive_or_separate(k);
+      }
+    });
+  }
+
+  /// A saved model stays separate, unless `may_join`.
+  void resume_model(std::size_t k, Statistic statistic, bool may_join) {
+    replace(k, std::make_unique<State>(state_of(std::move(statistic))), may_join);
+  }
+
+  /// Writes the log predictive density of the data under each model, or else the density. It is
+  /// true if the columns gave them all, and then they are all finite.
+  template <bool IsLog, class Data>
+  [[gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
+    bool is_done = false;
+    if constexpr (has_columns) {
+      const auto one = [&](const auto& x) -> bool {
+        return likelihood_.check(x) &&
+               ((!IsLog && columns_.predictive_pdf(x, out)) || score_columns<IsLog>(x, out));
+      };
+      is_done = columns_.exists() &&
+                one_or_many(likelihood_, data, one, [](auto& /*many*/) -> bool { return false; });
+    }
+    if (is_done && separate_.count() == 0) [[likely]] {
+      return true;
+    }
+    score_slowly<IsLog>(data, out, is_done);
+    return false;
+  }
+
+ private:
+  [[nodiscard]] bool is_in_columns(std::size_t k) const noexcept {
+    return columns_.exists() && separate(k) == nullptr;
+  }
+
+  template <class Use>
+  void in_columns([[maybe_unused]] Use use) {
+    if constexpr (has_columns) {
+      if (columns_.exists()) {
+        use(columns_);
+      }
+    }
+  }
+
+  template <class Use>
+  void in_columns([[maybe_unused]] Use use) const {
+    if constexpr (has_columns) {
+      if (columns_.exists()) {
+        use(columns_);
+      }
+    }
+  }
+
+  [[nodiscard]] State state_of(Statistic statistic) const {
+    check_fits(statistic.kernel(), prior_).require(L::name);
+    auto cache = make_cache(prior_, likelihood_, statistic.kernel());
+    return {std::move(statistic), std::move(cache)};
+  }
+
+  [[nodiscard]] Parts parts_of(State& state) const noexcept {
+    return {&prior_, &likelihood_, &state.statistic, &state.cache};
+  }
+
+  template <class Part>
+  [[gnu::always_inline]] bool changed_columns(std::size_t k, const Part& part, Real weight,
+                                              std::int64_t weightings) {
+    const bool is_changed = columns_.change(k, part, weight, weightings);
+    if (!is_in_transaction_) {
+      columns_.sums().clear_log();
+    }
+    return is_changed;
+  }
+
+  template <bool Removes, class Data>
+  [[gnu::noinline]] Status change_slowly(std::size_t k, Data& data, Real weight) {
+    if (!Removes && weight == 1 && separate(k) != nullptr) {
+      return parts_of(separate_.edit(k)).observe(data);
+    }
+    return with_statistic(likelihood_, empty_.statistic.kernel(), data, weight,
+                          [&](const auto& part) -> Status { return change_by<Removes>(k, part); });
+  }
+
+  /// Model k becomes `state`: in the columns if it `may_join` them and they take it.
+  void replace(std::size_t k, std::unique_ptr<State> state, [[maybe_unused]] bool may_join) {
+    separate_.reserve(k);
+    in_columns([&](auto& columns) -> void {
+      if (separate(k) == nullptr) {
+        columns.clear(k);
+      }
+      ScopeExit restore{[&]() -> void { is_in_transaction_ ? void() : columns.undo(0); }};
+      if (may_join &&
+          columns.change(k, state->statistic, 1, SummaryAccess::weightings(state->statistic))) {
+        state = nullptr;
+      }
+      restore.is_armed = false;
+      is_in_transaction_ ? void() : columns.sums().clear_log();
+    });
+    separate_.put(k, std::move(state));
+  }
+
+  void derive_or_separate([[maybe_unused]] std::size_t k) {
+    if constexpr (has_columns) {
+      if (columns_.exists() && !columns_.derive(k)) {
+        replace(k, std::make_unique<State>(state_of(statistic(k))), false);
+      }
+    }
+  }
+
+  template <bool IsLog, class Part>
+  [[gnu::always_inline]] bool score_columns(const Part& part, std::span<Real> out) const {
+    const bool is_done = columns_.log_predictive(part, out);
+    if (!IsLog && is_done) {
+      exponentiate(out, simd::best_instruction_set());
+    }
+    return is_done;
+  }
+
+  /// The models that the columns have not served. The data is checked before anything is written.
+  template <bool IsLog, class Data>
+  [[gnu::noinline]] void score_slowly(Data& data, std::span<Real> out,
+                                      bool are_columns_done) const {
+    const auto score_each = [&](const auto& own) -> void {
+      std::optional<Real> unused;  // of any model that has no data
+      for (std::size_t k = 0; k < size_; ++k) {
+        if (are_columns_done && separate(k) == nullptr) {
+          continue;
+        }
+        const bool is_unused = separate(k) == nullptr && count(k) == 0;
+        const Real log = is_unused && unused ? *unused : log_predictive(k, own);
+        unused = is_unused ? std::optional{log} : unused;
+        out[k] = IsLog ? log : std::exp(log);
+      }
+    };
+    one_or_many(likelihood_, data, score_each, [&](auto& many) -> void {
+      with_statistic(likelihood_, empty_.statistic.kernel(), many, Real{1},
+                     [&](const auto& part) -> Status {
+                       if constexpr (has_columns) {
+                         are_columns_done = columns_.exists() && score_columns<IsLog>(part, out);
+                       }
+                       score_each(part);
+                       return {};
+                     })
+          .require(L::name);
+    });
+  }
+
+  template <class Part>
+  [[nodiscard]] Real log_predictive(std::size_t k, const Part& part) const {
+    if (!is_in_columns(k)) {
+      const State& own = separate(k) == nullptr ? empty_ : *separate(k);
+      const CachedPredictive<Real, typename Parts::Cache, Prior, L, typename Parts::K> cached{
+          &own.cache, &prior_, &likelihood_, &own.statistic.kernel()};
+      if (const std::optional<Real> log = cached(part)) {
+        return *log;
+      }
+    }
+    const auto posterior = update(widened(prior_), Summary<L, Real>{likelihood_, statistic(k)});
+    if constexpr (ObservationOf<Part, L>) {
+      return log_evidence(posterior, likelihood_, part);
+    } else {
+      Summary<L, Real> data{likelihood_};
+      SummaryAccess::statistic(data).merge(part).require(L::name);
+      return log_evidence(posterior, data);
+    }
+  }
+
+  Prior prior_;
+  [[no_unique_address]] L likelihood_;
+  State empty_;
+  [[no_unique_address]] ColumnModels<Prior, L> columns_;
+  SeparateModels<Prior, L, Real> separate_;
+  std::size_t size_ = 0;
+  bool is_in_transaction_ = false;
+};
+
+}  // namespace conjugate::detail

@@ -1,0 +1,184 @@
+/// \file
+/// The columns of a whole statistic: the count, the log constant if there is one, and the kernel's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <conjugate/core/predictive_columns.hpp>
+#include <conjugate/core/summary.hpp>
+
+namespace conjugate::detail {
+
+/// Passes terms on to `add`, for columns that come after so many others.
+template <class Add>
+struct Shifted {
+  Add* add;
+  std::size_t offset;
+
+  [[gnu::always_inline]] void operator()(ColumnTerm term) const {
+    term.column += offset;
+    (*add)(term);
+  }
+};
+
+template <class C, class Part>
+concept HasTerms = requires(const C& columns, const Part& part, void (*add)(ColumnTerm)) {
+  columns.terms(part, add);
+};
+
+template <class Prior, Likelihood L>
+class StatisticColumns {
+  using Own = typename decltype(conjugacy<Prior, L>::predictive_columns(
+      std::declval<const Prior&>(), std::declval<const L&>()))::value_type;
+  static_assert(PredictiveColumns<Own>);
+
+ public:
+  using Statistic = SufficientStatistic<L, double>;
+
+  /// The number of columns before the kernel's.
+  static constexpr std::size_t leading = LacksLogConstant<L> ? 1 : 2;
+  static constexpr bool derives_values = DerivesValues<Own>;
+
+  /// Nothing, if the columns cannot serve this prior.
+  static std::optional<StatisticColumns> of(const Prior& prior, const L& likelihood) {
+    std::optional<Own> own = conjugacy<Prior, L>::predictive_columns(prior, likelihood);
+    return own ? std::optional{StatisticColumns{std::move(*own), likelihood}} : std::nullopt;
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return leading + own_.size(); }
+
+  [[nodiscard]] std::size_t derived_size() const noexcept {
+    if constexpr (derives_values) {
+      return own_.derived_size();
+    } else {
+      return 0;
+    }
+  }
+
+  // These give `add` each term, and are false if they decline.
+
+  /// Of a checked observation.
+  template <ObservationOf<L> T, class Add>
+  [[gnu::always_inline]] bool terms([[maybe_unused]] const T& x, [[maybe_unused]] Add& add) const {
+    if constexpr (HasTerms<Own, decltype(factor_of<double>(likelihood_, x))>) {
+      const auto& factor = factor_of<double>(likelihood_, x);
+      if constexpr (ManyRows<decltype(factor)>) {
+        add({0, as_term(factor.count()), 1});
+      } else {
+        add({0, as_term(count_of(likelihood_, x)), 1});
+      }
+      return later_terms(factor, log_constant_of<double>(likelihood_, x), add);
+    }
+    return false;
+  }
+
+  template <class Other, class K, class Add>
+  bool terms([[maybe_unused]] const SufficientStatistic<Other, double, K>& part,
+             [[maybe_unused]] Add& add) const {
+    if constexpr (HasTerms<Own, K>) {
+      const ExactSum<double>& count = SummaryAccess::count(part);
+      add({0, count.exact(), 1, count.rest.error_bound});
+      return later_terms(part.kernel(), SummaryAccess::log_constant(part), add);
+    }
+    return false;
+  }
+
+  /// The statistic of the first model.
+  [[nodiscard]] Statistic statistic(ColumnView sums) const {
+    Statistic result{likelihood_};
+    using Saved = Pending<ExactSum<double>, typename Statistic::kernel_type, DoubleDouble<double>,
+                          std::int64_t>;
+    if (sums[0].high > 0) {
+      Restorer::resume(result,
+                       Saved{{ExactSum<double>::of(sums[0]), own_.kernel(sums.after(leading)),
+                              leading > 1 ? sums[1] : 0, sums.weightings}});
+    }
+    return result;
+  }
+
+  /// Whether some data could give the kernel of the first model.
+  [[nodiscard, gnu::always_inline]] bool is_possible(ColumnView sums, bool is_weighted) const {
+    return own_.is_possible(sums.after(leading), sums[0].high, is_weighted);
+  }
+
+  /// Whether this likelihood's data could.
+  [[nodiscard]] bool is_allowed([[maybe_unused]] ColumnView sums) const {
+    if constexpr (requires { own_.is_allowed(sums); }) {  // the likelihoods of its parts
+      return own_.is_allowed(sums.after(leading));
+    } else if constexpr (limits_removals<L, typename Statistic::kernel_type, double>()) {
+      return sums[0].high == 0 ||
+             likelihood_.allows(own_.kernel(sums.after(leading)), sums[0].high);
+    }
+    return true;
+  }
+
+  /// Writes the derived values of the first model. It is false if they would lack digits.
+  bool derive([[maybe_unused]] ColumnView sums, [[maybe_unused]] double* out) const noexcept {
+    if constexpr (derives_values) {
+      return own_.derive(sums.after(leading), out);
+    }
+    return true;
+  }
+
+  // These add to the entry of each model in `out`, and are false if they decline.
+
+  template <ObservationOf<L> T>
+  [[gnu::always_inline]] bool add_log_predictive(const T& x, ColumnView sums,
+                                                 std::span<double> out) const {
+    return add_for_factor(factor_of<double>(likelihood_, x),
+                          log_constant_of<double>(likelihood_, x), sums, out);
+  }
+
+  template <class K>
+  bool add_log_predictive(const SufficientStatistic<L, double, K>& part, ColumnView sums,
+                          std::span<double> out) const {
+    return add_for_factor(part.kernel(), SummaryAccess::log_constant(part), sums, out);
+  }
+
+  /// Writes the densities themselves, where that takes no logarithm.
+  template <ObservationOf<L> T>
+  [[gnu::always_inline]] bool predictive_pdf([[maybe_unused]] const T& x,
+                                             [[maybe_unused]] ColumnView sums,
+                                             [[maybe_unused]] std::span<double> out) const {
+    if constexpr (LacksLogConstant<L> &&
+                  requires { own_.predictive_pdf(factor_of<double>(likelihood_, x), sums, out); }) {
+      return own_.predictive_pdf(factor_of<double>(likelihood_, x), sums.after(leading), out);
+    }
+    return false;
+  }
+
+ private:
+  StatisticColumns(Own own, L likelihood)
+      : own_{std::move(own)}, likelihood_{std::move(likelihood)} {}
+
+  template <class Factor, class Add>
+  [[gnu::always_inline]] bool later_terms(const Factor& factor,
+                                          [[maybe_unused]] DoubleDouble<double> log_constant,
+                                          Add& add) const {
+    if constexpr (leading > 1) {
+      add({1, log_constant});
+    }
+    return own_.terms(factor, Shifted<Add>{&add, leading});
+  }
+
+  template <class Factor>
+  [[gnu::always_inline]] bool add_for_factor([[maybe_unused]] const Factor& factor,
+                                             [[maybe_unused]] DoubleDouble<double> log_constant,
+                                             [[maybe_unused]] ColumnView sums,
+                                             [[maybe_unused]] std::span<double> out) const {
+    if constexpr (requires { own_.add_log_predictive(factor, log_constant, sums, out); }) {
+      return is_finite(log_constant.high) &&
+             own_.add_log_predictive(factor, log_constant, sums.after(leading), out);
+    }
+    return false;
+  }
+
+  Own own_;
+  [[no_unique_address]] L likelihood_;
+};
+
+}  // namespace conjugate::detail
