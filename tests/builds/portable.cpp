@@ -111,7 +111,8 @@ int main() try {
   check_decisions();
   std::string faults = vector_checks::check_summaries<double>() +
                        vector_checks::check_summaries<int>() + vector_checks::check_densities() +
-                       vector_checks::check_all_draws() +
+                       vector_checks::check_all_draws() + vector_checks::check_mapped_numbers() +
+                       vector_checks::check_records() +
                        vector_checks::check_sums_of_logs<double>() + vector_checks::check_tables() +
                        vector_checks::check_all_runs();
   for (const std::string table :

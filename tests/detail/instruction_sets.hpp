@@ -3,10 +3,13 @@
 /// framework, so that cross-compiled programs can run it too.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <limits>
+#include <numbers>
 #include <random>
 #include <span>
 #include <stdexcept>
@@ -59,17 +62,17 @@ inline std::vector<std::size_t> sizes() {
   return all;
 }
 
-/// Values are drawn from `bottom` to `top`, and `bad` are those that the likelihood refuses.
-template <class T, class Prior, class L>
-std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
-                          const std::vector<T>& bad, std::uint64_t bottom = 0) {
+/// Values come from `draw(rng)`, and `bad` are those that the likelihood refuses.
+template <class T, class Prior, class L, class Draw>
+std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
+                          const std::vector<T>& bad, bool may_decline_removal = false) {
   using Statistic = SufficientStatistic<L>;
   const auto evidence = [&](const Statistic& statistic) {
     return log_evidence(prior, Summary{likelihood, statistic});
   };
   std::mt19937_64 rng{1};
-  std::vector<T> pool(20'100);
-  std::ranges::generate(pool, [&] { return static_cast<T>(bottom + rng() % (top + 1 - bottom)); });
+  std::vector<T> pool;
+  std::generate_n(std::back_inserter(pool), 20'100, [&] { return draw(rng); });
   Faults faults;
   for (const std::size_t size : sizes()) {
     const std::span<T> values = std::span{pool}.subspan(rng() % 64, size);
@@ -86,11 +89,10 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
       faults.expect(accepts(statistic, Purpose::evidence) && statistic.count() == scalar.count() &&
                         agree(evidence(statistic), evidence(scalar)),
                     "a different summary", set, size);
-      // For removals, only counts that are spread far too widely may go one at a time.
       Statistic exact{likelihood};
       faults.expect(accepts(exact, Purpose::removal) ? exact.kernel() == scalar.kernel() &&
                                                            agree(evidence(exact), evidence(scalar))
-                                                     : top > 1000,
+                                                     : may_decline_removal,
                     "different exact sums", set, size);
       for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
         T& place = values[size - 1 - lane];
@@ -105,6 +107,17 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
     }
   }
   return faults.text();
+}
+
+/// Whole values from `bottom` to `top`. For removals, only counts that are spread far too widely
+/// may go one at a time.
+template <class T, class Prior, class L>
+std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t top,
+                          const std::vector<T>& bad, std::uint64_t bottom = 0) {
+  const auto draw = [&](std::mt19937_64& rng) {
+    return static_cast<T>(bottom + rng() % (top + 1 - bottom));
+  };
+  return check_batches(prior, likelihood, draw, bad, top > 1000);
 }
 
 /// The points are draws, mixed with the edges of the support and points beyond it.
@@ -216,6 +229,71 @@ std::string check_sums_of_logs() {
   return check_summary(shape, likelihood::Pareto{1.5}, 1000, bad, 2) +
          check_summary(shape, likelihood::PowerFunction{2000}, 1000, bad, 2) +
          check_summary(shape, likelihood::GammaKnownShape{2.5}, 1000, bad, 1);
+}
+
+/// The likelihoods whose numbers are mapped before they are summed.
+inline std::string check_mapped_numbers() {
+  const Gamma rate{2, Rate{1}};
+  const std::vector not_finite{std::stod("nan"), std::stod("-nan"), std::stod("inf"),
+                               std::stod("-inf")};
+  std::vector not_positive = not_finite;
+  not_positive.insert(not_positive.end(), {0, -1, -1e-300});
+  const auto size = [](std::mt19937_64& rng) { return LogNormal{1, StdDev{2}}.sample(rng); };
+  const auto angles = [&](double concentration) {
+    const VonMises truth{3, concentration};
+    const auto angle = [&](std::mt19937_64& rng) {
+      return truth.sample(rng) + 2 * std::numbers::pi * static_cast<double>(rng() % 100);
+    };
+    return check_batches(VonMises{1, 2}, likelihood::VonMises{concentration}, angle, not_finite,
+                         true);
+  };
+  return angles(0.5) + angles(1e4) +
+         check_batches(rate, likelihood::Laplace{2.5}, size, not_finite) +
+         check_batches(rate, likelihood::InverseGammaKnownShape{2.5}, size, not_positive) +
+         check_batches(rate, likelihood::Rayleigh{}, size, not_positive) +
+         check_batches(rate, likelihood::Weibull{0.3}, size, not_positive) +
+         check_batches(rate, likelihood::Weibull{7.7}, size, not_positive);
+}
+
+/// Observations of several fields.
+inline std::string check_records() {
+  const Gamma rate{2, Rate{1}};
+  const double nan = std::stod("nan");
+  const double infinity = std::stod("inf");
+  const auto size = [](std::mt19937_64& rng) { return LogNormal{0, StdDev{1}}.sample(rng); };
+  const auto unit = [&](std::mt19937_64& rng) {
+    const double time = size(rng);
+    const std::array shares{0.0, 0.0, 0.0, 0.3, 1e-9, 1 - 1e-9, 1.0};
+    return rng() % 50 == 0 ? Lifetime{0, true}
+                           : Lifetime{time, rng() % 3 == 0, time * shares[rng() % shares.size()]};
+  };
+  std::vector<Lifetime> bad_units{{nan},         {infinity, true}, {-1},
+                                  {1, false, 2}, {1, true, -1},    {1, true, nan}};
+  std::string faults = check_batches(rate, likelihood::Exponential{}, unit, bad_units);
+  bad_units.push_back({0});
+  faults += check_batches(rate, likelihood::Weibull{1.7}, unit, bad_units) +
+            check_batches(rate, likelihood::Rayleigh{}, unit, bad_units);
+  for (const double scale : {0.1, 20.0, 1e7}) {
+    const auto measurement = [&](std::mt19937_64& rng) {
+      return Measurement{10 * scale + size(rng), StdDev{size(rng)}};
+    };
+    faults += check_batches(Normal{0, StdDev{scale}}, likelihood::NormalKnownVariance{},
+                            measurement, std::vector<Measurement>{});
+    const auto events = [&](std::mt19937_64& rng) {
+      const double exposure = size(rng);
+      return rng() % 9 == 0 ? Events{Poisson{scale * 0.3}.sample(rng)}
+                            : Events{Poisson{scale * exposure}.sample(rng), exposure};
+    };
+    const auto trials = [&](std::mt19937_64& rng) {
+      const auto count = static_cast<std::int64_t>(10 * scale * size(rng));
+      return Trials{Binomial{count, 0.1}.sample(rng), count};
+    };
+    faults += check_batches(Gamma{2, Rate{1 / scale}}, likelihood::Poisson{Exposure{0.3}}, events,
+                            std::vector<Events>{{1, 0}, {0, -1}, {1, nan}, {1, infinity}}) +
+              check_batches(Beta{2, 3}, likelihood::Binomial{}, trials,
+                            std::vector<Trials>{{1, 0}, {INT64_MAX, 5}});
+  }
+  return faults;
 }
 
 /// Blocks of rows against single rows, at every number of columns that a tile can leave over.

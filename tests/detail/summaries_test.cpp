@@ -35,6 +35,27 @@ TEMPLATE_TEST_CASE("Each instruction set gives the scalar sum of logs", "", doub
   CHECK(check_sums_of_logs<TestType>() == std::string{});
 }
 
+TEST_CASE("Each instruction set gives the scalar summary of mapped numbers and of records") {
+  CHECK(check_mapped_numbers() == std::string{});
+  CHECK(check_records() == std::string{});
+}
+
+TEST_CASE("A bad record in a batch is named, and a long double in one keeps its digits") {
+  std::vector<Trials> groups(100, {3, 10});
+  groups[70] = {11, 10};
+  CHECK_THROWS_WITH(update(Beta{1, 1}, groups), says("observation 70"));
+  using Limits = std::numeric_limits<long double>;
+  for (const long double x : {1 / 3.0L, -1e30L / 7, 1 + Limits::epsilon(), Limits::max(),
+                              Limits::min(), Limits::denorm_min(), 0.5L}) {
+    CHECK(Measurement{x, Variance{1}}.value() == x);
+  }
+  std::vector<Lifetime> units(100, {1, false, 1});
+  units[70].time += Limits::epsilon();
+  CHECK(summarize(likelihood::Exponential{}, units).kernel().exposure() == Limits::epsilon());
+  const std::vector<Events> events(100, {1, 1e30L / 3});
+  CHECK_THAT(update(Gamma{1, Rate{1}}, events).rate(), close_to(1e32 / 3));
+}
+
 TEST_CASE("Each instruction set gives the scalar factor of a table") {
   CHECK(check_tables() == std::string{});
 }

@@ -2,13 +2,16 @@
 /// Observations that carry more than one number.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/concepts.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>
+#include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -34,16 +37,75 @@ class CountField {
 };
 
 /// A field that holds any number without loss. The likelihood checks it.
+///
+/// A `long double` is slow to read, so the number is kept as a `double`. One that no `double` holds
+/// is wide: (leading + remainder) × 2^(64 × scale).
 class RealField {
  public:
   template <Number T>
-  constexpr RealField(T value) noexcept : value_{static_cast<long double>(value)} {}
+  constexpr RealField(T value) noexcept {
+    if constexpr (std::numeric_limits<T>::digits <= std::numeric_limits<double>::digits) {
+      leading_ = static_cast<double>(value);
+    } else {
+      split(static_cast<long double>(value));
+    }
+  }
 
-  constexpr operator double() const noexcept { return static_cast<double>(value_); }
-  [[nodiscard]] constexpr long double exact() const noexcept { return value_; }
+  constexpr operator double() const noexcept {
+    return is_wide() ? static_cast<double>(exact()) : leading_;
+  }
+
+  [[nodiscard]] constexpr long double exact() const noexcept {
+    if (!is_wide()) [[likely]] {
+      return leading_;
+    }
+    long double value = 0;
+    for (const float part : remainder_) {
+      value += part;
+    }
+    value += leading_;
+    for (int left = scale_; left != 0; left += left > 0 ? -1 : 1) {
+      value *= left > 0 ? 0x1p64L : 0x1p-64L;
+    }
+    return value;
+  }
+
+  [[nodiscard]] constexpr bool is_wide() const noexcept { return form_ == Form::wide; }
+
+  /// The number, unless it is wide.
+  [[nodiscard]] constexpr double leading() const noexcept { return leading_; }
 
  private:
-  long double value_;
+  friend class ExposureField;
+
+  enum class Form : std::uint16_t { plain, wide, left_out };  // NOLINT(performance-enum-size)
+
+  constexpr void split(long double value) noexcept {
+    if (!is_finite(value) || (magnitude(value) <= std::numeric_limits<double>::max() &&
+                              as_rounded(static_cast<double>(value)) == value)) {
+      leading_ = static_cast<double>(value);
+      return;
+    }
+    for (; magnitude(value) > 0x1p60L; ++scale_) {
+      value *= 0x1p-64L;
+    }
+    for (; magnitude(value) < 0x1p-6L; --scale_) {
+      value *= 0x1p64L;
+    }
+    leading_ = as_rounded(static_cast<double>(value));
+    value -= leading_;
+    for (float& part : remainder_) {
+      part = as_rounded(static_cast<float>(value));
+      value -= part;
+    }
+    form_ = Form::wide;
+  }
+
+  // The SIMD loops read the first 16 bytes, of which the last 8 are 0 for a plain number.
+  double leading_ = 0;
+  std::int16_t scale_ = 0;
+  Form form_ = Form::plain;
+  std::array<float, std::numeric_limits<long double>::digits <= 64 ? 1 : 3> remainder_{};
 };
 
 /// A field can be changed in place, as in `lifetime.time /= 3600`.
@@ -67,17 +129,14 @@ constexpr F& operator/=(F& field, RealField x) noexcept {
 /// An exposure, which reads as 1 if it is left out.
 class ExposureField : public RealField {
  public:
-  constexpr ExposureField() noexcept : RealField{1}, given_{false} {}
+  constexpr ExposureField() noexcept : RealField{1} { form_ = Form::left_out; }
 
   template <Number T>
   constexpr ExposureField(T value) noexcept : RealField{value} {}
 
   [[nodiscard]] constexpr long double given_or(long double otherwise) const noexcept {
-    return given_ ? exact() : otherwise;
+    return form_ == Form::left_out ? otherwise : exact();
   }
-
- private:
-  bool given_ = true;
 };
 
 }  // namespace detail
@@ -120,12 +179,20 @@ class Measurement {
   Measurement(T, V) CONJUGATE_DETAIL_REFUSED(
       "say Variance, StdDev or Precision, as in Measurement{1.8, Variance{0.02}}");
 
-  [[nodiscard]] constexpr long double value() const noexcept { return value_; }
-  [[nodiscard]] constexpr long double variance() const noexcept { return variance_; }
+  [[nodiscard]] constexpr long double value() const noexcept { return value_.exact(); }
+  [[nodiscard]] constexpr long double variance() const noexcept { return variance_.exact(); }
 
  private:
-  long double value_;
-  long double variance_;
+  // For the SIMD loops.
+  friend constexpr const detail::RealField& value_field(const Measurement& x) noexcept {
+    return x.value_;
+  }
+  friend constexpr const detail::RealField& variance_field(const Measurement& x) noexcept {
+    return x.variance_;
+  }
+
+  detail::RealField value_;
+  detail::RealField variance_;
 };
 
 /// A group of observations as a database returns it: `COUNT`, `AVG` and `VAR_SAMP`. The variance of

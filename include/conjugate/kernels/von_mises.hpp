@@ -4,6 +4,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <string_view>
 
 #include <conjugate/core/detail/exact_sum.hpp>
@@ -19,28 +20,42 @@ struct VonMisesFactor {
   T concentration{};
 };
 
+namespace detail {
+
+/// Angles of one concentration: Σ (1 − cos(x − centre)) and Σ sin(x − centre).
+template <std::floating_point Real>
+struct AngleSums {
+  std::int64_t count;
+  Real concentration;
+  Real centre;
+  DoubleDouble<Real> versines{};
+  DoubleDouble<Real> sines{};
+
+  [[nodiscard]] constexpr DoubleDouble<Real> cosines() const noexcept {
+    return DoubleDouble<Real>::from_count(count) - versines;
+  }
+};
+
+}  // namespace detail
+
 template <std::floating_point Real = double>
 class VonMisesKernel {
  public:
-  /// The rounded cosine and sine are scaled to a length of exactly κ, because the marginal
-  /// likelihood turns on how far the resultant falls short of the total length.
   template <Number T>
   Status multiply(VonMisesFactor<T> factor) noexcept {
     const auto length = static_cast<Real>(factor.concentration);
-    if (const Status status = detail::check_exponent(length); !status) {
-      return status;
-    }
-    const Real cosine = std::cos(static_cast<Real>(factor.angle));
-    const Real sine = std::sin(static_cast<Real>(factor.angle));
-    const Real excess = (detail::DoubleDouble<Real>::product(cosine, cosine) +
-                         detail::DoubleDouble<Real>::product(sine, sine) - 1)
-                            .high;
-    const detail::DoubleDouble<Real> stretch{length, -length * excess / 2};
-    VonMisesKernel one;
-    one.length_ += length;
-    one.cosines_ = stretch * cosine;
-    one.sines_ = stretch * sine;
-    return multiply(one);
+    const Status status = detail::check_exponent(length);
+    return status ? multiply(of_one(static_cast<Real>(factor.angle), length)) : status;
+  }
+
+  /// The product of a batch, whose resultant is turned by its centre.
+  Status multiply(const detail::AngleSums<Real>& batch) noexcept {
+    const VonMisesKernel unit = of_one(batch.centre, batch.concentration);
+    VonMisesKernel all;
+    all.length_.rest = unit.length_.rest * static_cast<Real>(batch.count);
+    all.cosines_ = unit.cosines_ * batch.cosines() - unit.sines_ * batch.sines;
+    all.sines_ = unit.sines_ * batch.cosines() + unit.cosines_ * batch.sines;
+    return multiply(all);
   }
 
   constexpr Status multiply(const VonMisesKernel& other) noexcept {
@@ -148,6 +163,22 @@ class VonMisesKernel {
     sines_ = detail::saved_finite("sines", sines);
     detail::require_saved(resultant() <= (1 + Real{1e-8}) * length.value() + Real{1e-8},
                           "concentration", "be at least the length of the resultant");
+  }
+
+  /// The rounded cosine and sine are scaled to a length of exactly κ, because the marginal
+  /// likelihood turns on how far the resultant falls short of the total length.
+  static VonMisesKernel of_one(Real angle, Real length) noexcept {
+    const Real cosine = std::cos(angle);
+    const Real sine = std::sin(angle);
+    const Real excess = (detail::DoubleDouble<Real>::product(cosine, cosine) +
+                         detail::DoubleDouble<Real>::product(sine, sine) - 1)
+                            .high;
+    const detail::DoubleDouble<Real> stretch{length, -length * excess / 2};
+    VonMisesKernel one;
+    one.length_ += length;
+    one.cosines_ = stretch * cosine;
+    one.sines_ = stretch * sine;
+    return one;
   }
 
   template <std::floating_point P>

@@ -11,6 +11,9 @@ struct Loops {};
 #include <conjugate/detail/simd/logs.inc>
 #include <conjugate/detail/simd/rows.inc>
 #include <conjugate/detail/simd/counts.inc>
+#include <conjugate/detail/simd/maps.inc>
+#include <conjugate/detail/simd/count_records.inc>
+#include <conjugate/detail/simd/weighted_sums.inc>
 #include <conjugate/detail/simd/densities.inc>
 #include <conjugate/detail/simd/draws.inc>
 #include <conjugate/detail/simd/runs.inc>

@@ -14,9 +14,11 @@
 #include <numbers>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include <conjugate/detail/simd/forms.hpp>
 #include <conjugate/detail/simd/instruction_set.hpp>
+#include <conjugate/detail/simd/maps.hpp>
 #include <conjugate/detail/simd/predictives.hpp>
 #include <conjugate/detail/support/double_double.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
@@ -38,6 +40,27 @@ struct ExactSums {
   std::array<double, 2> sum{};
   std::array<double, 3> squares{};
   double squares_error = 0;
+  bool is_valid = false;
+};
+
+/// Σw, Σw (x − centre) and Σw (x − centre)².
+struct WeightedCentredSums {
+  double weight = 0;
+  double deviations = 0;
+  double squares = 0;
+};
+
+/// Parts that add up to a sum, to within `error`.
+struct CascadedSum {
+  std::array<double, 3> parts{};
+  double error = 0;
+};
+
+/// Σw, Σwx and Σwx². They hold only if `is_valid`, which it is not if a number is bad or extreme.
+struct WeightedExactSums {
+  CascadedSum weight;
+  CascadedSum sum;
+  CascadedSum squares;
   bool is_valid = false;
 };
 

@@ -13,6 +13,7 @@
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/restoring.hpp>
 #include <conjugate/core/detail/triple_double.hpp>
+#include <conjugate/core/detail/weighted_sums.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/fields.hpp>
 #include <conjugate/detail/support/double_double.hpp>
@@ -37,6 +38,14 @@ struct PowerSums {
   }
 };
 
+/// Some numbers that each have a weight of their own.
+template <std::floating_point Real>
+struct WeightedSample {
+  std::int64_t count;  // of those whose weight is above 0
+  WeightedSums<Real> sums;
+  Real tolerance = 0;  // by how much a removal may overshoot the weight
+};
+
 template <class Derived, std::floating_point Real>
 class NormalStatistic {
  public:
@@ -55,6 +64,15 @@ class NormalStatistic {
     result.aggregate_error_ += other.aggregate_error_;
     result.weight_error_ = weight_error_.merged(other.weight_error_);
     return become(result);
+  }
+
+  constexpr Status multiply(const WeightedSample<Real>& batch) noexcept {
+    Derived group;
+    group.weight_ = {0, batch.sums.weight, batch.tolerance};
+    group.sum_ = batch.sums.sum;
+    group.squares_ = batch.sums.squares;
+    group.values_ = std::min(batch.count, most_values);
+    return multiply(group);
   }
 
   constexpr Status divide(const Derived& other, Real weight_error = 0) noexcept {

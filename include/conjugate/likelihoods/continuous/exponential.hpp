@@ -5,6 +5,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -34,8 +35,9 @@ struct Exponential : detail::HazardLikelihood {
   }
 
   /// Only the time under watch counts, and a censored unit gives no event.
-  [[nodiscard]] static constexpr GammaFactor<bool, long double> factor(const Lifetime& x) noexcept {
-    return {!x.censored, x.time.exact() - x.entry.exact()};
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr GammaFactor<bool, Real> factor_in(const Lifetime& x) noexcept {
+    return {!x.censored, time_watched<Real>(x)};
   }
 
   template <Number T>
@@ -53,6 +55,18 @@ struct Exponential : detail::HazardLikelihood {
                                            ? std::optional{detail::RateSums{1, seen.sum}}
                                            : std::nullopt;
                               });
+  }
+
+  template <std::same_as<Lifetime> T>
+  [[nodiscard]] static std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> units, detail::BatchPlan plan) {
+    return detail::mapped_rate_batch(
+        detail::simd::WatchMap{}, units, plan,
+        [&](detail::MappedBlock<T> block, Batch<detail::ExactExponents<double>>& all) -> bool {
+          all.factor.first +=
+              static_cast<std::int64_t>(detail::sum_of_column(block.second, plan.set));
+          return true;
+        });
   }
 
   template <std::floating_point Real>

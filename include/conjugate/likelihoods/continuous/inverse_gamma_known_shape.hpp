@@ -6,6 +6,8 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include <conjugate/distributions/continuous/beta_prime.hpp>
@@ -30,6 +32,30 @@ class InverseGammaKnownShape : public detail::RateLikelihood, public detail::Kno
   [[nodiscard]] detail::DoubleDouble<Real> log_constant(T x) const noexcept {
     const Real reciprocal = factor_in<Real>(x).exposure;
     return log_power_over_gamma(reciprocal) + 2 * std::log(reciprocal);
+  }
+
+  /// A shape above 100 would magnify the rounding of the sums in a marginal likelihood.
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    using DoubleDouble = detail::DoubleDouble<double>;
+    const auto k = static_cast<double>(shape());
+    return detail::mapped_rate_batch(
+        detail::simd::InverseMap{}, values, plan,
+        [&](detail::MappedBlock<T> block, Batch<detail::ExactExponents<double>>& all) -> bool {
+          const auto size = static_cast<double>(block.values.size());
+          all.factor.first.rest.accumulate(DoubleDouble::product(k, size));
+          if (plan.purpose == Purpose::posterior) {
+            return true;
+          }
+          const std::optional<detail::LogScan> logs = detail::scan_logs(block.values, plan.set);
+          if (!logs || k > 100) {
+            return false;
+          }
+          all.log_constant +=
+              log_constant<double>(T{1}) * size - logs->sum * DoubleDouble::sum(k, 1);
+          return true;
+        });
   }
 
   template <std::floating_point Real>

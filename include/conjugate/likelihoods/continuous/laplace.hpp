@@ -8,6 +8,8 @@
 
 #include <concepts>
 #include <numbers>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include <conjugate/distributions/continuous/double_lomax.hpp>
@@ -43,6 +45,18 @@ class Laplace : public detail::ScaleLikelihood, public detail::FixedShape<1> {
   template <std::floating_point Real, Number T>
   [[nodiscard]] static constexpr detail::DoubleDouble<Real> log_constant(T /*x*/) noexcept {
     return -std::numbers::ln2_v<Real>;
+  }
+
+  template <detail::simd::Vectorizable T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) const {
+    return detail::mapped_rate_batch(
+        detail::simd::DistanceMap{static_cast<double>(location_)}, values, plan,
+        [](detail::MappedBlock<T> block, Batch<detail::ExactExponents<double>>& all) -> bool {
+          all.factor.first += std::ssize(block.values);
+          all.log_constant += log_constant<double>(T{0}) * static_cast<double>(block.values.size());
+          return true;
+        });
   }
 
   template <std::floating_point Real>

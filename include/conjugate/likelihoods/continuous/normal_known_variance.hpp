@@ -21,6 +21,7 @@
 #include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/kernels/normal_mean.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
+#include <conjugate/likelihoods/detail/mapped_batch.hpp>
 #include <conjugate/likelihoods/detail/power_sums.hpp>
 
 namespace conjugate {
@@ -72,9 +73,9 @@ class NormalKnownVariance {
     return variance_ > 0 ? check_finite(x) : check_has_variance();
   }
 
-  [[nodiscard]] static constexpr NormalMeanFactor<long double> factor(
-      const Measurement& x) noexcept {
-    return {x.value(), 1 / x.variance()};
+  template <std::floating_point Real>
+  [[nodiscard]] static constexpr NormalMeanFactor<Real> factor_in(const Measurement& x) noexcept {
+    return {static_cast<Real>(x.value()), 1 / static_cast<Real>(x.variance())};
   }
 
   [[nodiscard]] constexpr NormalMeanFactor<long double> factor(
@@ -107,6 +108,33 @@ class NormalKnownVariance {
     return Batch<std::pair<detail::PowerSums<double>, double>>{
         {*sums, static_cast<double>(precision_)},
         log_constant<double>(T{0}) * static_cast<double>(values.size())};
+  }
+
+  /// Each value is weighted by its precision.
+  template <std::same_as<Measurement> T, std::same_as<double> Real = double>
+  [[nodiscard]] static std::optional<Batch<detail::WeightedSample<Real>>> batch(
+      std::span<const T> values, detail::BatchPlan plan) {
+    Batch<detail::WeightedSample<Real>> all{{std::ssize(values), {}}};
+    const auto add_block = [&](detail::MappedBlock<T> block) -> bool {
+      const auto sums = detail::weighted_sums<Real>(block.first, block.second, plan);
+      if (!sums) {
+        return false;
+      }
+      all.factor.sums.add(*sums);
+      if (plan.purpose == Purpose::posterior) {
+        return true;
+      }
+      const std::optional<detail::LogScan> logs = detail::scan_logs(block.second, plan.set);
+      if (logs) {
+        const auto size = static_cast<Real>(block.values.size());
+        all.log_constant += logs->sum * 0.5 -
+                            detail::DoubleDouble<Real>::product(size / 2, detail::log_two_pi<Real>);
+      }
+      return logs.has_value();
+    };
+    return detail::all_mapped_blocks(detail::simd::MeasurementMap{}, values, plan.set, add_block)
+               ? std::optional{all}
+               : std::nullopt;
   }
 
   [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {

@@ -7,6 +7,9 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include <conjugate/distributions/continuous/burr.hpp>
@@ -37,7 +40,7 @@ class PowerHazard : public HazardLikelihood {
   /// Only the hazard under watch counts, and a censored unit gives no event.
   template <std::floating_point Real>
   [[nodiscard]] GammaFactor<bool, Real> factor_in(const Lifetime& x) const noexcept {
-    const auto watched = static_cast<Real>(x.time.exact() - x.entry.exact());
+    const auto watched = time_watched<Real>(x);
     const Real share = x.entry.exact() == 0
                            ? 1
                            : -std::expm1(-power<Real>() *
@@ -63,6 +66,28 @@ class PowerHazard : public HazardLikelihood {
            std::log(power<Real>() / static_cast<Real>(divisor_));
   }
 
+  template <class T>
+    requires simd::Vectorizable<T> || std::same_as<T, Lifetime>
+  [[nodiscard]] std::optional<Batch<ExactExponents<double>>> batch(std::span<const T> values,
+                                                                   BatchPlan plan) const {
+    if (shape_ > simd::PowerLawMap::greatest_exponent) {
+      return std::nullopt;
+    }
+    const auto add_rest = [&](MappedBlock<T> block, Batch<ExactExponents<double>>& all) -> bool {
+      // A SIMD power may differ from `std::pow` in its last digit, which a removal would leave.
+      if (plan.purpose == Purpose::removal && (shape_ != 2 || !Number<T>)) {
+        write_exposures(*this, block.values, block.first);
+      }
+      if constexpr (Number<T>) {
+        return add_failures(block.values, static_cast<double>(block.values.size()), plan, all);
+      } else {
+        return add_failures(block.third, sum_of_column(block.second, plan.set), plan, all);
+      }
+    };
+    return mapped_rate_batch(simd::PowerLawMap{power<double>(), 1.0 / divisor_}, values, plan,
+                             add_rest);
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] conjugate::Weibull<Real> distribution(Real rate) const {
     return {
@@ -85,6 +110,21 @@ class PowerHazard : public HazardLikelihood {
   template <std::floating_point Real>
   [[nodiscard]] constexpr Real power() const noexcept {
     return static_cast<Real>(shape_);
+  }
+
+  /// Among the times, those that are no failure's are 1.
+  template <simd::Vectorizable T>
+  bool add_failures(std::span<const T> times, double failures, BatchPlan plan,
+                    Batch<ExactExponents<double>>& all) const {
+    all.factor.first += static_cast<std::int64_t>(failures);
+    if (plan.purpose == Purpose::posterior) {
+      return true;
+    }
+    const std::optional<LogScan> logs = scan_logs(times, plan.set);
+    if (logs) {
+      all.log_constant += logs->sum * (power<double>() - 1) + log_constant<double>(T{1}) * failures;
+    }
+    return logs.has_value();
   }
 
   template <std::floating_point Real>

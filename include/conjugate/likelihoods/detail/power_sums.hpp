@@ -78,4 +78,11 @@ std::optional<PowerSums<Real>> power_sums(std::span<const T> values, Purpose pur
                 : std::nullopt;
 }
 
+template <simd::Vectorizable T, std::same_as<double> Real>
+std::optional<WeightedSums<Real>> weighted_sums(std::span<const T> values,
+                                                std::span<const Real> weights, BatchPlan plan) {
+  return plan.purpose == Purpose::removal ? exact_weighted_sums<2>(values, weights, plan.set)
+                                          : rounded_weighted_sums(values, weights, plan.set);
+}
+
 }  // namespace conjugate::detail

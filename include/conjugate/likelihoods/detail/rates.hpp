@@ -6,6 +6,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 
@@ -13,6 +14,7 @@
 #include <conjugate/kernels/detail/reciprocal.hpp>
 #include <conjugate/kernels/gamma.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
+#include <conjugate/likelihoods/detail/mapped_batch.hpp>
 #include <conjugate/likelihoods/detail/power_sums.hpp>
 
 namespace conjugate::detail {
@@ -56,6 +58,14 @@ struct HazardLikelihood : ScaleLikelihood {
   }
 
  protected:
+  /// time − entry, rounded once.
+  template <std::floating_point Real>
+  static constexpr Real time_watched(const Lifetime& x) noexcept {
+    return x.time.is_wide() || x.entry.is_wide()
+               ? static_cast<Real>(x.time.exact() - x.entry.exact())
+               : Real{x.time.leading()} - Real{x.entry.leading()};
+  }
+
   static constexpr Status check_ages(const Lifetime& x) noexcept {
     if (const Status status = check_nonnegative(x.time.exact()); !status) [[unlikely]] {
       return status.in("time");
@@ -75,23 +85,47 @@ struct RateSums {
   DoubleDouble<double> log_constant{};
 };
 
-/// Adds the very exposures that single values give, so that each can later be removed.
-template <class L, simd::Vectorizable T>
-void add_exposures(const L& likelihood, std::span<const T> block, ExactSum<double>& total,
-                   simd::InstructionSet set) {
-  using Real = Wide<DeducedReal<T>>;
-  std::array<Real, batch_block> buffer;
+/// The exposures that single values give.
+template <class L, class T>
+void write_exposures(const L& likelihood, std::span<const T> block, std::span<double> out) {
   for (std::size_t i = 0; i < block.size(); ++i) {
-    buffer[i] = static_cast<Real>(factor_of<Real>(likelihood, block[i]).exposure);
+    out[i] = static_cast<double>(factor_of<double>(likelihood, block[i]).exposure);
   }
-  const std::span<const Real> exposures(buffer.data(), block.size());
-  if (const auto sums = exact_power_sums<false, Real>(exposures, set)) {
+}
+
+/// Adds amounts without rounding, so that each can later be removed.
+template <std::floating_point Real>
+void add_exactly(std::span<const Real> amounts, ExactSum<Real>& total, simd::InstructionSet set) {
+  if (const auto sums = exact_power_sums<false, Real>(amounts, set)) {
     total += ExactSum<Real>{0, sums->sum};
   } else {
-    for (const Real exposure : exposures) {
-      total += exposure;
+    for (const Real amount : amounts) {
+      total += amount;
     }
   }
+}
+
+/// The batch of a likelihood of a rate, from a map whose first column is the exposure.
+/// `add_rest(block, batch)` adds a block's exponents k and its log constants, or is false.
+template <class Map, class T,
+          std::predicate<MappedBlock<T>, Batch<ExactExponents<double>>&> AddRest>
+std::optional<Batch<ExactExponents<double>>> mapped_rate_batch(const Map& map,
+                                                               std::span<const T> values,
+                                                               BatchPlan plan, AddRest add_rest) {
+  using Real = typename decltype(MappedBlock<T>::first)::value_type;
+  Batch<ExactExponents<Real>> batch;
+  const auto add_block = [&](MappedBlock<T> block) -> bool {
+    if (!add_rest(block, batch)) {
+      return false;
+    }
+    if (plan.purpose == Purpose::removal) {
+      add_exactly<Real>(block.first, batch.factor.second, plan.set);
+    } else {
+      batch.factor.second += sum_of_column<Real>(block.first, plan.set);
+    }
+    return true;
+  };
+  return all_mapped_blocks(map, values, plan.set, add_block) ? std::optional{batch} : std::nullopt;
 }
 
 /// The batch of a likelihood of a rate, from `sums_of(block)`, an optional `RateSums`.
@@ -113,7 +147,11 @@ std::optional<Batch<ExactExponents<double>>> rate_batch(const L& likelihood,
           DoubleDouble<double>::product(sums->count_each, static_cast<double>(block.size())));
     }
     if (plan.purpose == Purpose::removal) {
-      add_exposures(likelihood, block, batch.factor.second, plan.set);
+      using Real = Wide<DeducedReal<T>>;
+      std::array<Real, batch_block> buffer;
+      const std::span<Real> exposures(buffer.data(), block.size());
+      write_exposures(likelihood, block, exposures);
+      add_exactly<Real>(exposures, batch.factor.second, plan.set);
     } else {
       batch.factor.second += sums->exposure;
     }

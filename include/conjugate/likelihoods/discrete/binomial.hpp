@@ -21,6 +21,7 @@
 #include <conjugate/distributions/discrete/binomial.hpp>
 #include <conjugate/kernels/beta.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
+#include <conjugate/likelihoods/detail/count_records.hpp>
 
 namespace conjugate {
 namespace likelihood {
@@ -108,6 +109,12 @@ class Binomial {
           detail::x_log_y(DoubleDouble::from_count(all - counts->total), DoubleDouble::sum(1, -p));
     }
     return result;
+  }
+
+  template <std::same_as<Trials> T>
+  [[nodiscard]] static std::optional<Batch<BetaFactor<std::int64_t>>> batch(
+      std::span<const T> groups, detail::BatchPlan plan) {
+    return detail::trials_batch(groups, plan);
   }
 
   template <std::floating_point Real>

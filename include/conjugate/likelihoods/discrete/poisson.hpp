@@ -21,6 +21,7 @@
 #include <conjugate/distributions/discrete/poisson.hpp>
 #include <conjugate/kernels/gamma.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
+#include <conjugate/likelihoods/detail/count_records.hpp>
 
 namespace conjugate {
 namespace likelihood {
@@ -106,6 +107,12 @@ class Poisson {
                             detail::x_log_y<double>(total, mean);
     }
     return result;
+  }
+
+  template <std::same_as<Events> T>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<double>>> batch(
+      std::span<const T> events, detail::BatchPlan plan) const {
+    return detail::events_batch(events, static_cast<double>(exposure_), plan);
   }
 
   /// The Fisher information of one observation is this over λ.

@@ -1,0 +1,89 @@
+/// \file
+/// Σw, Σwx and Σwx² of a batch, by SIMD, with bounds on their errors for later removals.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/core/detail/triple_double.hpp>
+#include <conjugate/detail/simd/loops.hpp>
+
+namespace conjugate::detail {
+
+template <std::floating_point Real>
+struct WeightedSums {
+  TripleDouble<Real> weight;
+  TripleDouble<Real> sum;
+  TripleDouble<Real> squares;
+
+  constexpr void add(const WeightedSums& other) noexcept {
+    *this = {weight + other.weight, sum + other.sum, squares + other.squares};
+  }
+};
+
+/// The sums of w xᵖ for p up to `Degree`, or nothing if a number is bad or extreme.
+template <int Degree, simd::Vectorizable T, std::same_as<double> Real>
+std::optional<WeightedSums<Real>> exact_weighted_sums(std::span<const T> values,
+                                                      std::span<const Real> weights,
+                                                      simd::InstructionSet set) {
+  const auto expanded = [](const simd::CascadedSum& sum) -> TripleDouble<Real> {
+    return TripleDouble<Real>{sum.parts[0], sum.parts[1], sum.parts[2], sum.error}.normalized();
+  };
+  WeightedSums<Real> totals;
+  for (std::size_t first = 0; first < values.size(); first += simd::map_block) {
+    const std::size_t size = std::min(simd::map_block, values.size() - first);
+    const auto sums =
+        simd::dispatch<simd::WeightedExactSums>(set, [&](auto loops) -> simd::WeightedExactSums {
+          return weighted_exact_sums(loops, std::integral_constant<int, Degree>{},
+                                     values.subspan(first, size), weights.subspan(first, size));
+        });
+    if (!sums.is_valid) {
+      return std::nullopt;
+    }
+    totals.add({expanded(sums.weight), expanded(sums.sum), expanded(sums.squares)});
+  }
+  return totals;
+}
+
+/// The same, of which Σw and the sums about the mean are each rounded about once.
+template <simd::Vectorizable T, std::same_as<double> Real>
+std::optional<WeightedSums<Real>> rounded_weighted_sums(std::span<const T> values,
+                                                        std::span<const Real> weights,
+                                                        simd::InstructionSet set) {
+  WeightedSums<Real> totals;
+  auto centre = static_cast<Real>(values[0]);
+  int passes = 0;
+  for (std::size_t first = 0; first < values.size();) {
+    // The first block is short, since it mostly serves to find the centre.
+    const std::size_t size = std::min(first == 0 ? 32 : simd::map_block, values.size() - first);
+    const auto [weight, deviations, squares] = simd::dispatch<simd::WeightedCentredSums>(
+        set, [&](auto loops) -> simd::WeightedCentredSums {
+          return weighted_sums_about(loops, centre, values.subspan(first, size),
+                                     weights.subspan(first, size));
+        });
+    if (set == simd::InstructionSet::scalar || !is_finite(squares + weight) || ++passes > 8) {
+      return std::nullopt;
+    }
+    // A centre so far off that the squares would cancel is moved, and the block is summed again.
+    if (const Real shift = weight > 0 ? deviations / weight : 0;
+        2 * shift * deviations > squares && as_rounded(centre + shift) != centre) {
+      centre += shift;
+      continue;
+    }
+    const TripleDouble<Real> total{weight};
+    const TripleDouble<Real> sum = total * centre + TripleDouble<Real>{deviations};
+    totals.add({total, sum,
+                (sum + TripleDouble<Real>{deviations}) * centre + TripleDouble<Real>{squares}});
+    first += size;
+    passes = 0;
+  }
+  return totals;
+}
+
+}  // namespace conjugate::detail
