@@ -54,6 +54,18 @@ GOALS = [
     Goal("categorical_100000", "Categorical update, K = 1e5", "loop", 1),
     Goal("logs", "Sum of logs (Pareto update)", "loop", 30),
     Goal("log_normal", "Log-normal update", "welford", None),
+    Goal("trials", "`Trials` update", "loop", 3),
+    Goal("trials_evidence", "Their evidence", "loop", 3),
+    Goal("events", "`Events` update", "loop", 3),
+    Goal("events_evidence", "Their evidence", "loop", 3),
+    Goal("lifetime", "`Lifetime` update, exponential", "loop", 3),
+    Goal("lifetime_weibull", "The same, Weibull", "loop", 3),
+    Goal("measurement", "`Measurement` update", "loop", 3),
+    Goal("weibull", "Weibull update", "loop", 3),
+    Goal("rayleigh", "Rayleigh update", "loop", 3),
+    Goal("laplace", "Laplace update", "loop", 3),
+    Goal("inverse_gamma", "Inverse gamma update", "loop", 3),
+    Goal("von_mises", "Von Mises update", "loop", 3),
     Goal("scatter_8", "Scatter matrix, d = 8, for each row", "rank_update", 4),
     Goal("scatter_64", "Scatter matrix, d = 64", "rank_update", 5),
     Goal("scatter_64", "The same, as a `Summary`", "rank_update", None, "summary"),
@@ -80,6 +92,7 @@ GOALS = [
 # Arithmetic limits these, so their goals are halved where the registers are half as wide.
 WIDE = re.compile(
     "normal$|bernoulli|poisson|categorical_16|logs|scatter|student_t|beta_binomial|gamma_poisson"
+    "|trials|events|lifetime|measurement|weibull|rayleigh|laplace|inverse_gamma|von_mises"
     "|sample_each"
 )
 CPU = Path("/proc/cpuinfo")

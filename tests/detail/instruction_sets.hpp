@@ -54,9 +54,9 @@ inline bool agree(double a, double b) {
 }
 
 /// Every length of tail after the longest step of a loop, and some that span blocks.
-inline std::vector<std::size_t> sizes() {
-  std::vector<std::size_t> all{4095, 4097, 20'011};
-  for (std::size_t size = 1; size <= 520; ++size) {
+inline std::vector<std::size_t> sizes(std::size_t longest_step = 520) {
+  std::vector<std::size_t> all{4095, 4097, longest_step < 519 ? 519U : 20'011U};
+  for (std::size_t size = 1; size <= longest_step; ++size) {
     all.push_back(size);
   }
   return all;
@@ -65,7 +65,8 @@ inline std::vector<std::size_t> sizes() {
 /// Values come from `draw(rng)`, and `bad` are those that the likelihood refuses.
 template <class T, class Prior, class L, class Draw>
 std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
-                          const std::vector<T>& bad, bool may_decline_removal = false) {
+                          const std::vector<T>& bad, bool may_decline_removal = false,
+                          std::size_t longest_step = 33) {
   using Statistic = SufficientStatistic<L>;
   const auto evidence = [&](const Statistic& statistic) {
     return log_evidence(prior, Summary{likelihood, statistic});
@@ -74,7 +75,7 @@ std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
   std::vector<T> pool;
   std::generate_n(std::back_inserter(pool), 20'100, [&] { return draw(rng); });
   Faults faults;
-  for (const std::size_t size : sizes()) {
+  for (const std::size_t size : sizes(longest_step)) {
     const std::span<T> values = std::span{pool}.subspan(rng() % 64, size);
     Statistic scalar{likelihood};
     for (const T x : values) {
@@ -94,7 +95,8 @@ std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
                                                            agree(evidence(exact), evidence(scalar))
                                                      : may_decline_removal,
                     "different exact sums", set, size);
-      for (std::size_t lane = 0; lane < size && (size == 519 || lane < 1); ++lane) {
+      for (std::size_t lane = 0; lane < size && ((size == 519 && lane < longest_step) || lane < 1);
+           ++lane) {
         T& place = values[size - 1 - lane];
         for (const T wrong : bad) {
           const T right = std::exchange(place, wrong);
@@ -117,7 +119,7 @@ std::string check_summary(const Prior& prior, const L& likelihood, std::uint64_t
   const auto draw = [&](std::mt19937_64& rng) {
     return static_cast<T>(bottom + rng() % (top + 1 - bottom));
   };
-  return check_batches(prior, likelihood, draw, bad, top > 1000);
+  return check_batches(prior, likelihood, draw, bad, top > 1000, 520);
 }
 
 /// The points are draws, mixed with the edges of the support and points beyond it.

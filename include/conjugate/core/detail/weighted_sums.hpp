@@ -60,8 +60,9 @@ std::optional<WeightedSums<Real>> rounded_weighted_sums(std::span<const T> value
   auto centre = static_cast<Real>(values[0]);
   int passes = 0;
   for (std::size_t first = 0; first < values.size();) {
-    // The first block is short, since it mostly serves to find the centre.
-    const std::size_t size = std::min(first == 0 ? 32 : simd::map_block, values.size() - first);
+    // The first pass is short, since it only serves to find the centre.
+    const bool is_trial = first == 0 && passes == 0;
+    const std::size_t size = std::min(is_trial ? 32 : simd::map_block, values.size() - first);
     const auto [weight, deviations, squares] = simd::dispatch<simd::WeightedCentredSums>(
         set, [&](auto loops) -> simd::WeightedCentredSums {
           return weighted_sums_about(loops, centre, values.subspan(first, size),
@@ -72,7 +73,7 @@ std::optional<WeightedSums<Real>> rounded_weighted_sums(std::span<const T> value
     }
     // A centre so far off that the squares would cancel is moved, and the block is summed again.
     if (const Real shift = weight > 0 ? deviations / weight : 0;
-        2 * shift * deviations > squares && as_rounded(centre + shift) != centre) {
+        is_trial || (2 * shift * deviations > squares && as_rounded(centre + shift) != centre)) {
       centre += shift;
       continue;
     }

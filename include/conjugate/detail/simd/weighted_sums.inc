@@ -9,17 +9,23 @@ WeightedCentredSums weighted_sums_about(Loops /*loops*/, double centre, std::spa
   Doubles deviations[2] = {};
   Doubles squares[2] = {};
   // NOLINTEND(*-avoid-c-arrays)
-  for (std::size_t first = 0; first < values.size(); first += 2 * width) {
+  std::size_t i = 0;
+  for (; i + 2 * width <= values.size(); i += 2 * width) {
 #pragma GCC unroll 2
     for (std::size_t j = 0; j < 2; ++j) {
-      if (const std::size_t i = first + j * width; i < values.size()) {
-        const Doubles w = load_padded(weights, i, 0);
-        const Doubles deviation = load_padded(values, i, centre) - centre;
-        total[j] += w;
-        deviations[j] += w * deviation;
-        squares[j] += w * deviation * deviation;
-      }
+      const Doubles w = load(weights.data() + i + j * width);
+      const Doubles deviation = load(values.data() + i + j * width) - centre;
+      total[j] += w;
+      deviations[j] += w * deviation;
+      squares[j] += w * deviation * deviation;
     }
+  }
+  for (; i < values.size(); i += width) {
+    const Doubles w = load_padded(weights, i, 0);
+    const Doubles deviation = load_padded(values, i, centre) - centre;
+    total[0] += w;
+    deviations[0] += w * deviation;
+    squares[0] += w * deviation * deviation;
   }
   return {sum_of_lanes(total[0] + total[1]), sum_of_lanes(deviations[0] + deviations[1]),
           sum_of_lanes(squares[0] + squares[1])};
