@@ -228,6 +228,17 @@ void lda() {
     }
     return labels[0];
   });
+  contend_sweep("lda/sample_key", tokens, [=]() mutable -> std::size_t {
+    for (std::size_t i = 0; i < tokens; ++i) {
+      const std::span<double> document(&in_document[i / 100 * topics], topics);
+      --document[labels[i]];
+      models.forget(labels[i], words[i]);
+      labels[i] = models.sample_key(words[i], document, rng);
+      ++document[labels[i]];
+      models.observe(labels[i], words[i]);
+    }
+    return labels[0];
+  });
 }
 
 /// `by_hand(x)` reads the posterior's sums through a pointer, so that nothing is hoisted.

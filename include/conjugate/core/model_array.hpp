@@ -3,17 +3,21 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <conjugate/core/detail/saved_models.hpp>
 #include <conjugate/core/detail/slices.hpp>
+#include <conjugate/core/detail/weighted_draw.hpp>
 #include <conjugate/core/model.hpp>
+#include <conjugate/detail/numerics/random/variates.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -79,7 +83,7 @@ class ModelArray {
 
   template <std::integral Key, DataOf<L> Data>
   void observe(Key key, Data&& data) {
-    store_.template change<false>(place_of(key), data, 1).require(L::name);
+    store_.template change<false>(place_of(key), data).require(L::name);
   }
 
   template <std::integral Key, DataOf<L> Data, Number W>
@@ -99,7 +103,7 @@ class ModelArray {
   template <std::integral Key, DataOf<L> Data>
     requires Removable<L>
   void forget(Key key, Data&& data) {
-    store_.template change<true>(place_of(key), data, 1).require(L::name);
+    store_.template change<true>(place_of(key), data).require(L::name);
   }
 
   template <std::integral Key, DataOf<L> Data, Number W>
@@ -119,7 +123,7 @@ class ModelArray {
         if (key != std::ranges::end(keys)) {
           const detail::Element<Keys> own = *key;
           check_key(own).in("key").at(index).require(name);
-          store.template change<false>(static_cast<std::size_t>(own), x, 1)
+          store.template change<false>(static_cast<std::size_t>(own), x)
               .as_observation(index)
               .require(L::name);
           ++key;
@@ -173,9 +177,28 @@ class ModelArray {
     score<false>(data, out);
   }
 
+  /// Draws key k with probability proportional to `weights[k]` times the predictive density of x
+  /// under model k, as a Gibbs sampler does. The densities may be too small for a `double`.
+  template <ObservationOf<L> T, std::ranges::random_access_range Weights,
+            detail::RandomGenerator Generator>
+    requires NumberRange<const Weights> && detail::HasEvidence<posterior_type, L>
+  std::size_t sample_key(const T& x, const Weights& weights, Generator& generator) const {
+    detail::check_size("the number of weights", std::ranges::distance(weights), std::ssize(*this))
+        .require(name);
+    const double uniform = detail::Variates{generator}.uniform();
+    if (std::array<Wide, 256> buffer; size() <= buffer.size()) [[likely]] {
+      const std::span<Wide> densities(buffer.data(), size());
+      store_.template score<false>(x, densities);
+      if (const auto key = detail::draw_index(densities, std::ranges::begin(weights), uniform)) {
+        return *key;
+      }
+    }
+    return key_by_logs(x, weights, uniform);
+  }
+
   /// The number of observations of a model, each counted by its weight.
   template <std::integral Key>
-  [[nodiscard]] detail::Wide<real_type> count(Key key) const {
+  [[nodiscard, gnu::always_inline]] detail::Wide<real_type> count(Key key) const {
     return store_.count(place_of(key));
   }
 
@@ -285,6 +308,31 @@ class ModelArray {
     std::ranges::transform(own, std::ranges::begin(out), [](Wide x) -> detail::Element<Out> {
       return static_cast<detail::Element<Out>>(x);
     });
+  }
+
+  template <class T, class Weights>
+  [[nodiscard, gnu::noinline]] std::size_t key_by_logs(const T& x, const Weights& weights,
+                                                       double uniform) const {
+    std::vector<Wide> logs(size());
+    store_.template score<true>(x, logs);
+    const Wide none = -detail::plus_infinity<Wide>();
+    Wide greatest = none;
+    auto next = std::ranges::begin(weights);
+    for (std::size_t k = 0; k < logs.size(); ++k, ++next) {
+      check_nonnegative(*next).in("weight").at(static_cast<std::int64_t>(k)).require(name);
+      logs[k] = *next > 0 ? logs[k] : none;
+      greatest = std::max(greatest, logs[k]);
+    }
+    for (Wide& log : logs) {
+      log -= greatest;
+    }
+    detail::exponentiate(std::span(logs), detail::simd::best_instruction_set());
+    if (const auto key =
+            detail::draw_index(std::span(logs), std::ranges::begin(weights), uniform)) {
+      return *key;
+    }
+    detail::refuse(
+        name, "no model with a weight from 1e-250 to 1e300 gives the observation a finite density");
   }
 
   Store store_;

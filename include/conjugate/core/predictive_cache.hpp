@@ -88,7 +88,9 @@ struct CachedPredictive {
   template <ObservationOf<L> T>
   [[gnu::always_inline]] std::optional<Real> operator()([[maybe_unused]] const T& x) const {
     if constexpr (Predicts<C, Prior, K, decltype(factor_of<Real>(*likelihood, x))>) {
-      likelihood->check(x).for_observation(0).require(L::name);
+      if (!likelihood->check(x)) [[unlikely]] {
+        return std::nullopt;  // the posterior's route reports it
+      }
       return of_factor(factor_of<Real>(*likelihood, x), log_constant_of<Real>(*likelihood, x));
     }
     return std::nullopt;
@@ -125,7 +127,11 @@ struct CachedPredictive {
   [[nodiscard, gnu::always_inline]] std::optional<Real> of_factor(
       const Factor& factor, DoubleDouble<Real> log_constant) const {
     const auto mean = cache->log_predictive(*prior, *kernel, factor);
-    return mean ? std::optional{(log_constant += DoubleDouble<Real>{*mean}).value()} : std::nullopt;
+    if (!mean) [[unlikely]] {
+      return std::nullopt;
+    }
+    const DoubleDouble<Real> own{*mean};
+    return LacksLogConstant<L> ? own.value() : (log_constant += own).value();
   }
 };
 

@@ -15,12 +15,9 @@
 namespace conjugate {
 
 /// The columns, from one model on. A sum is a double-double. Beside the sums there may be derived
-/// values, such as a Cholesky factor. Every column is padded with zeros to a multiple of 8.
-struct ColumnView {
-  const double* high;
-  const double* low;  ///< Null while every sum is a plain `double`.
-  const double* derived;
-  std::size_t stride;
+/// values, such as a Cholesky factor: value j of model k is `derived[j * stride + k]`. Every column
+/// is padded with zeros to a multiple of 8.
+struct ColumnView : detail::simd::Columns {
   std::int64_t weightings;  ///< The most weights and decays that any observation has had.
   detail::simd::InstructionSet instruction_set;
 
@@ -34,10 +31,8 @@ struct ColumnView {
 
   /// Without the leading sums and derived values.
   [[nodiscard]] ColumnView after(std::size_t sums, std::size_t values = 0) const noexcept {
-    return {column(sums),
-            low == nullptr ? low : low + sums * stride,
-            derived + values * stride,
-            stride,
+    return {{column(sums), low == nullptr ? low : low + sums * stride, derived + values * stride,
+             stride},
             weightings,
             instruction_set};
   }
@@ -93,10 +88,9 @@ template <Number T>
 /// Adds the constant and a density of simd/predictives.hpp to the entry of each model.
 template <class Predictive>
 [[gnu::always_inline]] inline bool add_in_simd(const Predictive& density, double constant,
-                                               ColumnView sums, std::span<double> out) {
+                                               const ColumnView& sums, std::span<double> out) {
   return simd::dispatch<bool>(sums.instruction_set, [&](auto loops) -> bool {
-    return add_log_predictives(loops, density, constant,
-                               {sums.high, sums.low, sums.derived, sums.stride}, out);
+    return add_log_predictives(loops, density, constant, sums, out);
   });
 }
 

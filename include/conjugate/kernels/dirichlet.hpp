@@ -118,7 +118,7 @@ class DirichletKernel : public detail::CellCounts<Real> {
   /// The log predictive of distinct cells, whose categories start at `first`. The posterior is not
   /// built: every other category is lumped into one.
   template <std::floating_point P>
-  [[nodiscard]] detail::DoubleDouble<Real> log_predictive(
+  [[nodiscard, gnu::noinline]] detail::DoubleDouble<Real> log_predictive(
       const Dirichlet<P>& prior, std::span<const detail::CategoryCount> cells, Real weight,
       std::int64_t first = 0) const {
     const auto shape = [&](detail::CategoryCount cell) -> detail::DoubleDouble<Real> {

@@ -114,29 +114,14 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
     return {};
   }
 
-  /// The Student t density, with h = κ/(2b (κ + 1)) for the posterior's κ, a and b:
-  ///
-  ///     Γ(a + ½)/Γ(a) × √(h/π) × (1 + h (x − μ)²)^(−a − ½)
+  /// Student's t, for the posterior's shape a: Γ(a + ½)/Γ(a) × √(h/π) × (1 + h (x − μ)²)^(−a − ½).
   template <std::floating_point P, Number T>
     requires std::same_as<Real, double>
-  [[nodiscard]] std::optional<Real> log_predictive(const NormalInverseGamma<P>& prior,
-                                                   NormalFactor<T> x) const {
-    const detail::DoubleDouble<Real> centre = this->exact_mean();
-    const Real kappa = static_cast<Real>(prior.kappa()) + count();
-    const Real share = static_cast<Real>(prior.kappa()) / kappa;
-    const Real shift = Base::gap(centre, static_cast<Real>(prior.location()));
-    const Real shape = static_cast<Real>(prior.shape()) + count() / 2;
-    const Real h =
-        kappa / ((kappa + 1) * (2 * static_cast<Real>(prior.scale()) + this->squares_at(centre) +
-                                count() * share * shift * shift));
-    // As in `blend`, it starts from the heavier of the prior and the data.
-    const Real gap =
-        share > Real{0.5}
-            ? detail::as_rounded(static_cast<Real>(x.value) - static_cast<Real>(prior.location())) -
-                  count() / kappa * shift
-            : share * shift - Base::gap(centre, static_cast<Real>(x.value));
+  [[nodiscard, gnu::always_inline]] std::optional<Real> log_predictive(
+      const NormalInverseGamma<P>& prior, NormalFactor<T> x) const {
+    const auto [shape, h, gap] = student_at(prior, static_cast<Real>(x.value));
     if (!detail::is_finite(h * gap) ||
-        !detail::simd::are_moderate(h, shape, 1 + detail::magnitude(gap))) {
+        !detail::simd::are_moderate(h, shape, 1 + detail::magnitude(gap))) [[unlikely]] {
       return std::nullopt;
     }
     return std::log(detail::squared_gamma_ratio(shape) * h * std::numbers::inv_pi) / 2 -
@@ -179,6 +164,24 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
  private:
   friend Base;
   static constexpr bool weights_are_counts = true;
+
+  /// The posterior's a, its h = κ/(2b (κ + 1)), and x − μ.
+  template <std::floating_point P>
+  [[nodiscard, gnu::flatten]] std::array<Real, 3> student_at(const NormalInverseGamma<P>& prior,
+                                                             Real x) const noexcept {
+    const Real n = count();
+    const detail::DoubleDouble<Real> centre = this->quick_mean();
+    const Real kappa = static_cast<Real>(prior.kappa()) + n;
+    const Real share = static_cast<Real>(prior.kappa()) / kappa;
+    const Real shift = Base::gap(centre, static_cast<Real>(prior.location()));
+    const Real twice_scale =
+        2 * static_cast<Real>(prior.scale()) + this->squares_at(centre) + n * share * shift * shift;
+    // As in `blend`, it starts from the heavier of the prior and the data.
+    return {static_cast<Real>(prior.shape()) + n / 2, kappa / ((kappa + 1) * twice_scale),
+            share > Real{0.5}
+                ? detail::as_rounded(x - static_cast<Real>(prior.location())) - n / kappa * shift
+                : share * shift - Base::gap(centre, x)};
+  }
 
   /// ½ (Σ(x − mean)² + κn/(κ + n) (mean − μ)²).
   template <std::floating_point P>

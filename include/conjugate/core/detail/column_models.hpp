@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include <conjugate/core/detail/row_change.hpp>
 #include <conjugate/core/detail/statistic_columns.hpp>
 #include <conjugate/core/detail/sum_columns.hpp>
 
@@ -58,32 +59,29 @@ class ColumnModels<Prior, L> {
 
   bool derive(std::size_t k) noexcept { return layout().derive(view(k), sums_.derived(k)); }
 
-  /// Adds a checked observation or a statistic, which has had `weightings`. A negative weight
-  /// removes it. The change stays in the log.
-  template <class Part>
-  [[gnu::always_inline]] bool change(std::size_t k, const Part& part, double weight,
+  /// Adds or removes a checked observation, or a statistic, which has had `weightings`. The change
+  /// stays in the log.
+  template <bool Removes, class Part, class W>
+  [[gnu::always_inline]] bool change(std::size_t k, const Part& part, W weight,
                                      std::int64_t weightings) {
-    const RowChange rule{weight, forgets_, weightings_ > 0 || weightings > 0,
-                         weight < 0 && weightings_ > 1 && weightings > 0};
-    AddToRow add{&sums_, k, rule};
     ScopeExit restore{[this, mark = sums_.logged()]() -> void { undo(mark); }};
-    if (!layout().terms(part, add) || !add.is_good ||
-        (weight < 0 &&
-         !(layout().is_possible(view(k), rule.is_weighted) && layout().is_allowed(view(k)))) ||
-        !derive(k)) [[unlikely]] {
+    if (!add_terms<Removes>(k, part, weight, weightings) ||
+        (Removes && !is_possible(k, weightings_ > 0 || weightings > 0)) || !derive(k))
+        [[unlikely]] {
       return false;
     }
     restore.is_armed = false;
-    weightings_ = weight < 0 ? weightings_ : std::max(weightings_, weightings);
+    weightings_ = Removes ? weightings_ : std::max(weightings_, weightings);
     return true;
   }
 
   /// Empties a model. The change stays in the log.
   void clear(std::size_t k) {
     ScopeExit restore{[this, mark = sums_.logged()]() -> void { undo(mark); }};
+    typename SumColumns<Real>::RowWriter row{sums_, k};
     for (std::size_t j = 0; j < sums_.width(); ++j) {
-      if (const std::size_t i = sums_.index(k, j); j == 0 || sums_[i].high != 0) {
-        sums_.set(i, sums_[i], {});
+      if (j == 0 || row[j].high != 0) {
+        row.set(j, row[j], {});
       }
     }
     restore.is_armed = false;
@@ -108,7 +106,7 @@ class ColumnModels<Prior, L> {
     bool is_good = !forgets_ && !Layout::derives_values;
     terms_.clear();
     auto gather = [&](const ColumnTerm& term) -> void {
-      is_good = is_good && RowChange{1, false}({}, term);
+      is_good = is_good && RowChange<false, UnitWeight>{{}, false}({}, term);
       if (term.value.high != 0) {
         terms_.push_back(term);
       }
@@ -183,22 +181,36 @@ class ColumnModels<Prior, L> {
   }
 
  private:
+  template <bool Removes, class W>
   struct AddToRow {
-    SumColumns<Real>* sums;
-    std::size_t row;
-    RowChange rule;
+    typename SumColumns<Real>::RowWriter row;
+    RowChange<Removes, W> rule;
     bool is_good = true;
 
     [[gnu::always_inline]] void operator()(const ColumnTerm& term) {
-      const std::size_t index = sums->index(row, term.column);
-      const DoubleDouble<double> before = (*sums)[index];
+      const DoubleDouble<double> before = row[term.column];
       if (const auto after = rule(before, term)) [[likely]] {
-        sums->set(index, before, *after);
+        row.set(term.column, before, *after);
       } else {
         is_good = false;
       }
     }
   };
+
+  /// A sum takes a few nanoseconds, but only if nothing is called.
+  template <bool Removes, class Part, class W>
+  [[gnu::always_inline]] bool add_terms(std::size_t k, const Part& part, W weight,
+                                        std::int64_t weightings) {
+    AddToRow<Removes, W> add{
+        {sums_, k},
+        {weight, forgets_, weightings_ > 0 || weightings > 0, weightings_ > 1 && weightings > 0}};
+    return layout().terms(part, add) && add.is_good;
+  }
+
+  [[nodiscard, gnu::always_inline]] bool is_possible(std::size_t k, bool is_weighted) const {
+    const ColumnView own = view(k);
+    return layout().is_possible(own, is_weighted) && layout().is_allowed(own);
+  }
 
   [[nodiscard]] const Layout& layout() const noexcept {
     return *layout_;  // NOLINT(bugprone-unchecked-optional-access): the owner has asked `exists`

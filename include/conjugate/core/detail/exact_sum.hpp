@@ -154,13 +154,12 @@ struct ExactSum {
   }
 
   [[nodiscard]] constexpr DoubleDouble<Real> exact() const noexcept {
-    if (rest.is_zero() && whole < INT32_MAX && whole >= 0) {
-      return static_cast<Real>(whole);
-    }
-    return expanded().rounded();
+    return is_small_count() ? static_cast<Real>(whole) : rounded();
   }
 
-  [[nodiscard]] constexpr Real value() const noexcept { return exact().high; }
+  [[nodiscard, gnu::always_inline]] constexpr Real value() const noexcept {
+    return is_small_count() ? static_cast<Real>(whole) : rounded().high;
+  }
 
   friend constexpr bool operator==(const ExactSum& a, const ExactSum& b) noexcept {
     return a.exact() == b.exact();
@@ -188,6 +187,14 @@ struct ExactSum {
   }
 
  private:
+  [[nodiscard]] constexpr bool is_small_count() const noexcept {
+    return rest.is_zero() && whole < INT32_MAX && whole >= 0;
+  }
+
+  [[nodiscard, gnu::noinline]] constexpr DoubleDouble<Real> rounded() const noexcept {
+    return expanded().rounded();
+  }
+
   static constexpr TripleDouble<Real> expanded(std::int64_t count) noexcept {
     const auto parts = DoubleDouble<Real>::from_count(count);
     return {parts.high, parts.low};

@@ -25,6 +25,12 @@ constexpr bool is_precise_with([[maybe_unused]] const Prior& prior, [[maybe_unus
   }
 }
 
+template <std::floating_point Real, class Prior, Likelihood L, class Data>
+[[gnu::noinline]] Real log_predictive_by_posterior(const Prior& prior,
+                                                   const Summary<L, Real>& summary, Data& data) {
+  return log_evidence(update(widened(prior), summary), summary.likelihood(), data);
+}
+
 /// The log predictive density of some data: by the cache, or else by the posterior.
 template <std::floating_point Real, class Prior, Likelihood L, PredictiveCache C, class Data>
 [[gnu::always_inline]] inline Real log_predictive_of(const Prior& prior,
@@ -35,7 +41,7 @@ template <std::floating_point Real, class Prior, Likelihood L, PredictiveCache C
           cache, prior, likelihood, summary.kernel(), data)) [[likely]] {
     return *log;
   }
-  return log_evidence(update(widened(prior), summary), likelihood, data);
+  return log_predictive_by_posterior(prior, summary, data);
 }
 
 /// Throws unless two models, or arrays of them, have the same prior and likelihood.

@@ -100,12 +100,12 @@ class ModelStore {
   }
 
   /// Adds data with a checked weight, or removes it.
-  template <bool Removes, class Data>
-  [[gnu::always_inline]] Status change(std::size_t k, Data& data, Real weight) {
+  template <bool Removes, class Data, class W = UnitWeight>
+  [[gnu::always_inline]] Status change(std::size_t k, Data& data, W weight = {}) {
     if constexpr (has_columns) {
       const auto one = [&](const auto& x) -> bool {
-        return likelihood_.check(x) && changed_columns(k, x, Removes ? -weight : weight,
-                                                       weight == 1 || is_count(weight) ? 0 : 1);
+        return likelihood_.check(x) &&
+               changed_columns<Removes>(k, x, weight, is_count(+weight) ? 0 : 1);
       };
       if (is_in_columns(k) && weight > 0 &&
           one_or_many(likelihood_, data, one, [](auto& /*many*/) -> bool { return false; }))
@@ -120,7 +120,7 @@ class ModelStore {
   Status change_by(std::size_t k, const Part& part) {
     if constexpr (has_columns) {
       if (is_in_columns(k) &&
-          changed_columns(k, part, Removes ? -1 : 1, SummaryAccess::weightings(part))) {
+          changed_columns<Removes>(k, part, UnitWeight{}, SummaryAccess::weightings(part))) {
         return {};
       }
     }
@@ -154,7 +154,7 @@ class ModelStore {
     }
     transaction([&]() -> void {
       for (std::size_t k = 0; k < size_; ++k) {
-        (takes(k) ? change<false>(k, x, 1) : Status{}).require(L::name);
+        (takes(k) ? change<false>(k, x) : Status{}).require(L::name);
       }
     });
   }
@@ -274,10 +274,10 @@ class ModelStore {
     return {&prior_, &likelihood_, &state.statistic, &state.cache};
   }
 
-  template <class Part>
-  [[gnu::always_inline]] bool changed_columns(std::size_t k, const Part& part, Real weight,
+  template <bool Removes, class Part, class W>
+  [[gnu::always_inline]] bool changed_columns(std::size_t k, const Part& part, W weight,
                                               std::int64_t weightings) {
-    const bool is_changed = columns_.change(k, part, weight, weightings);
+    const bool is_changed = columns_.template change<Removes>(k, part, weight, weightings);
     if (!is_in_transaction_) {
       columns_.sums().clear_log();
     }
@@ -301,8 +301,8 @@ class ModelStore {
         columns.clear(k);
       }
       ScopeExit restore{[&]() -> void { is_in_transaction_ ? void() : columns.undo(0); }};
-      if (may_join &&
-          columns.change(k, state->statistic, 1, SummaryAccess::weightings(state->statistic))) {
+      if (may_join && columns.template change<false>(k, state->statistic, UnitWeight{},
+                                                     SummaryAccess::weightings(state->statistic))) {
         state = nullptr;
       }
       restore.is_armed = false;

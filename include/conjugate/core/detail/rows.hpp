@@ -26,17 +26,24 @@ struct CellValue<std::optional<T>> : std::type_identity<T> {};
 template <std::size_t I, class Row>
 using CellAt = typename CellValue<std::remove_cvref_t<std::tuple_element_t<I, Row>>>::type;
 
+/// What a cell holds, or null.
+template <class Cell>
+constexpr const typename CellValue<Cell>::type* value_in(const Cell& cell) noexcept {
+  if constexpr (std::same_as<Cell, typename CellValue<Cell>::type>) {
+    return &cell;
+  } else {
+    return cell ? &*cell : nullptr;
+  }
+}
+
 /// Calls `visit(i, value)` for each cell that is not missing, with i as a constant.
 template <class Row, class Visit>
 [[gnu::always_inline]] constexpr void for_each_cell(const Row& row, Visit visit) {
   for_each_index<std::tuple_size_v<Row>>([&](auto i) -> void {
-    using Cell = std::remove_cvref_t<std::tuple_element_t<i, Row>>;
-    if constexpr (!std::same_as<Cell, typename CellValue<Cell>::type>) {
-      if (const Cell& cell = std::get<i>(row)) {
-        visit(i, *cell);
+    if constexpr (!std::same_as<CellAt<i, Row>, std::nullopt_t>) {
+      if (const auto* const value = value_in(std::get<i>(row))) {
+        visit(i, *value);
       }
-    } else if constexpr (!std::same_as<Cell, std::nullopt_t>) {
-      visit(i, std::get<i>(row));
     }
   });
 }

@@ -88,7 +88,7 @@ class StatisticColumns {
   }
 
   /// The statistic of the first model.
-  [[nodiscard]] Statistic statistic(ColumnView sums) const {
+  [[nodiscard]] Statistic statistic(const ColumnView& sums) const {
     Statistic result{likelihood_};
     using Saved = Pending<ExactSum<double>, typename Statistic::kernel_type, DoubleDouble<double>,
                           std::int64_t>;
@@ -101,12 +101,13 @@ class StatisticColumns {
   }
 
   /// Whether some data could give the kernel of the first model.
-  [[nodiscard, gnu::always_inline]] bool is_possible(ColumnView sums, bool is_weighted) const {
+  [[nodiscard, gnu::always_inline]] bool is_possible(const ColumnView& sums,
+                                                     bool is_weighted) const {
     return own_.is_possible(sums.after(leading), sums[0].high, is_weighted);
   }
 
   /// Whether this likelihood's data could.
-  [[nodiscard]] bool is_allowed([[maybe_unused]] ColumnView sums) const {
+  [[nodiscard]] bool is_allowed([[maybe_unused]] const ColumnView& sums) const {
     if constexpr (requires { own_.is_allowed(sums); }) {  // the likelihoods of its parts
       return own_.is_allowed(sums.after(leading));
     } else if constexpr (limits_removals<L, typename Statistic::kernel_type, double>()) {
@@ -117,7 +118,8 @@ class StatisticColumns {
   }
 
   /// Writes the derived values of the first model. It is false if they would lack digits.
-  bool derive([[maybe_unused]] ColumnView sums, [[maybe_unused]] double* out) const noexcept {
+  bool derive([[maybe_unused]] const ColumnView& sums,
+              [[maybe_unused]] double* out) const noexcept {
     if constexpr (derives_values) {
       return own_.derive(sums.after(leading), out);
     }
@@ -127,14 +129,14 @@ class StatisticColumns {
   // These add to the entry of each model in `out`, and are false if they decline.
 
   template <ObservationOf<L> T>
-  [[gnu::always_inline]] bool add_log_predictive(const T& x, ColumnView sums,
+  [[gnu::always_inline]] bool add_log_predictive(const T& x, const ColumnView& sums,
                                                  std::span<double> out) const {
     return add_for_factor(factor_of<double>(likelihood_, x),
                           log_constant_of<double>(likelihood_, x), sums, out);
   }
 
   template <class K>
-  bool add_log_predictive(const SufficientStatistic<L, double, K>& part, ColumnView sums,
+  bool add_log_predictive(const SufficientStatistic<L, double, K>& part, const ColumnView& sums,
                           std::span<double> out) const {
     return add_for_factor(part.kernel(), SummaryAccess::log_constant(part), sums, out);
   }
@@ -142,7 +144,7 @@ class StatisticColumns {
   /// Writes the densities themselves, where that takes no logarithm.
   template <ObservationOf<L> T>
   [[gnu::always_inline]] bool predictive_pdf([[maybe_unused]] const T& x,
-                                             [[maybe_unused]] ColumnView sums,
+                                             [[maybe_unused]] const ColumnView& sums,
                                              [[maybe_unused]] std::span<double> out) const {
     if constexpr (LacksLogConstant<L> &&
                   requires { own_.predictive_pdf(factor_of<double>(likelihood_, x), sums, out); }) {
@@ -168,7 +170,7 @@ class StatisticColumns {
   template <class Factor>
   [[gnu::always_inline]] bool add_for_factor([[maybe_unused]] const Factor& factor,
                                              [[maybe_unused]] DoubleDouble<double> log_constant,
-                                             [[maybe_unused]] ColumnView sums,
+                                             [[maybe_unused]] const ColumnView& sums,
                                              [[maybe_unused]] std::span<double> out) const {
     if constexpr (requires { own_.add_log_predictive(factor, log_constant, sums, out); }) {
       return is_finite(log_constant.high) &&

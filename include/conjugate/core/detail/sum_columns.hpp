@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -35,6 +34,11 @@ template <std::same_as<double> Real>
 class SumColumns {
   using Sum = DoubleDouble<Real>;
 
+  struct Entry {
+    std::size_t index;
+    Sum before;
+  };
+
  public:
   SumColumns(std::size_t sums, std::size_t derived) noexcept : sums_{sums}, values_{derived} {}
 
@@ -42,10 +46,8 @@ class SumColumns {
 
   [[nodiscard]] ColumnView view(std::size_t row, std::int64_t weightings,
                                 simd::InstructionSet set) const noexcept {
-    return {high_.data() + row,
-            low_.empty() ? nullptr : low_.data() + row,
-            derived_.data() + (values_ > 0 ? row : 0),
-            stride_,
+    return {{high_.data() + row, low_.empty() ? nullptr : low_.data() + row,
+             derived_.data() + (values_ > 0 ? row : 0), stride_},
             weightings,
             set};
   }
@@ -62,16 +64,57 @@ class SumColumns {
     return {high_[index], low_.empty() ? 0 : low_[index]};
   }
 
-  [[gnu::always_inline]] void set(std::size_t index, Sum before, Sum after) {
-    if (after.low != 0 && low_.empty()) [[unlikely]] {
-      low_.resize(high_.size());
+  /// Changes the sums of one row, and logs each. It keeps the addresses to itself, so that they can
+  /// stay in registers.
+  class RowWriter {
+   public:
+    [[gnu::always_inline]] RowWriter(SumColumns& table, std::size_t row) noexcept
+        : table_{&table}, row_{row} {
+      attach();
     }
-    if (logged_ == log_.size()) [[unlikely]] {
-      log_.resize(2 * logged_ + 8);
+    RowWriter(const RowWriter&) = delete;
+    RowWriter& operator=(const RowWriter&) = delete;
+    [[gnu::always_inline]] ~RowWriter() { detach(); }
+
+    [[nodiscard, gnu::always_inline]] Sum operator[](std::size_t column) const noexcept {
+      const std::size_t i = column * stride_ + row_;
+      return {high_[i], low_ == nullptr ? 0 : low_[i]};
     }
-    log_[logged_++] = {index, before};
-    write(index, after);
-  }
+
+    [[gnu::always_inline]] void set(std::size_t column, Sum before, Sum after) {
+      if ((low_ == nullptr && after.low != 0) || next_ == end_) [[unlikely]] {
+        detach();
+        table_->make_room_for(after.low != 0);
+        attach();
+      }
+      const std::size_t i = column * stride_ + row_;
+      *next_++ = {i, before};
+      high_[i] = after.high;
+      if (low_ != nullptr) {
+        low_[i] = after.low;
+      }
+    }
+
+   private:
+    [[gnu::always_inline]] void attach() noexcept {
+      high_ = table_->high_.data();
+      low_ = table_->low_.empty() ? nullptr : table_->low_.data();
+      next_ = table_->log_.data() + table_->logged_;
+      end_ = table_->log_.data() + table_->log_.size();
+    }
+
+    [[gnu::always_inline]] void detach() noexcept {
+      table_->logged_ = static_cast<std::size_t>(next_ - table_->log_.data());
+    }
+
+    SumColumns* table_;
+    std::size_t row_;
+    std::size_t stride_ = table_->stride_;
+    Real* high_ = nullptr;
+    Real* low_ = nullptr;
+    Entry* next_ = nullptr;
+    Entry* end_ = nullptr;
+  };
 
   /// The number of changes that can be undone.
   [[nodiscard]] std::size_t logged() const noexcept { return logged_; }
@@ -194,10 +237,10 @@ class SumColumns {
   }
 
  private:
-  struct Entry {
-    std::size_t index;
-    Sum before;
-  };
+  [[gnu::noinline]] void make_room_for(bool needs_low) {
+    low_.resize(needs_low ? high_.size() : low_.size());
+    log_.resize(logged_ == log_.size() ? 2 * logged_ + 8 : log_.size());
+  }
 
   [[gnu::always_inline]] void write(std::size_t index, Sum sum) noexcept {
     high_[index] = sum.high;
@@ -239,43 +282,6 @@ class SumColumns {
   std::vector<Real> derived_;
   std::vector<Entry> log_;
   std::size_t logged_ = 0;
-};
-
-/// How terms are to join a row of sums.
-struct RowChange {
-  double weight;             // negative for a removal
-  bool forgets = true;       // whether anything may ever be removed
-  bool is_weighted = false;  // whether any weight, here or before, is a fraction
-  bool is_rounded = false;   // whether this weight stands for a product of several
-
-  /// The sum after a term, or nothing if a column could not hold it to nine digits of its unit.
-  [[nodiscard, gnu::always_inline]] std::optional<DoubleDouble<double>> operator()(
-      DoubleDouble<double> before, const ColumnTerm& term) const noexcept {
-    using Sum = DoubleDouble<double>;
-    const Sum amount = magnitude(weight) == 1
-                           ? Sum{weight * term.value.high, weight * term.value.low}
-                           : term.value * weight;
-    const Sum after = before + amount;
-    if (!is_finite(after.high)) [[unlikely]] {
-      return std::nullopt;
-    }
-    if (term.unit == 0) {
-      return after;
-    }
-    const double limit = forgets ? term.unit * most_column_units : greatest_column_sum;
-    const double tolerance = term.unit * column_tolerance;
-    if (term.value.high < 0 || std::max(before.high, after.high) > limit ||
-        (forgets && term.error_bound * magnitude(weight) > tolerance) ||
-        (is_rounded && -amount.high > 1024 * term.unit)) [[unlikely]] {
-      return std::nullopt;
-    }
-    // What is left within rounding of 0 is 0.
-    if (weight < 0 &&
-        after.high <= (is_weighted ? std::min(-amount.high * 0x1p-44, tolerance) : 0)) {
-      return after.high < -tolerance ? std::nullopt : std::optional{Sum{}};
-    }
-    return after;
-  }
 };
 
 }  // namespace conjugate::detail

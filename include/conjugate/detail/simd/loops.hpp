@@ -222,7 +222,8 @@ namespace avx512 {
 
 /// `call(loops)` for the loops of `set`, which this CPU must have. For `scalar` it is `Result{}`.
 template <class Result, class Call>
-Result dispatch([[maybe_unused]] InstructionSet set, [[maybe_unused]] Call call) {
+[[gnu::always_inline]] inline Result dispatch([[maybe_unused]] InstructionSet set,
+                                              [[maybe_unused]] const Call& call) {
 #if defined(CONJUGATE_DETAIL_X86_SIMD)
   if (set == InstructionSet::avx512) {
     return call(avx512::Loops{});

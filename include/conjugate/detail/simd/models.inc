@@ -198,7 +198,8 @@ struct PosteriorShift {
 
 /// Adds `constant` and its density to the entry of each model.
 template <class Predictive>
-bool add_log_predictives(Loops /*loops*/, Predictive x, double constant, Columns columns,
+bool add_log_predictives(Loops /*loops*/, const Predictive& x, double constant,
+                         const Columns& columns,
                          std::span<Dependent<double, Predictive>> out) noexcept {
   for (std::size_t i = 0; i < out.size(); i += width) {
     store_into(out, i, load_from(out, i) + (log_predictive(x, columns, i) + constant));
@@ -208,12 +209,18 @@ bool add_log_predictives(Loops /*loops*/, Predictive x, double constant, Columns
 
 /// Writes the probability of a single trial.
 template <class Cell>
-bool trial_probabilities(Loops /*loops*/, PolyaPredictive<Cell> x, Columns columns,
+bool trial_probabilities(Loops /*loops*/, const PolyaPredictive<Cell>& x, const Columns& columns,
                          std::span<Dependent<double, Cell>> out) noexcept {
   const auto j = static_cast<std::size_t>(x.cells[0].category);
   const double alpha = x.alpha[j];
+  const double concentration = x.concentration;
+  const double* const counts = columns.high + j * columns.stride;
+  const double* const totals = columns.high + x.first_total * columns.stride;
+  const bool has_one_total = x.first_total == x.last_total;
   for (std::size_t i = 0; i < out.size(); i += width) {
-    store_into(out, i, (alpha + high_of(columns, j, i)) / concentration_of(x, columns, i));
+    store_into(out, i,
+               (alpha + load(counts + i)) / (has_one_total ? concentration + load(totals + i)
+                                                           : concentration_of(x, columns, i)));
   }
   return true;
 }

@@ -58,7 +58,7 @@ struct DoubleDouble {
   constexpr DoubleDouble(Real value, Real error = 0) noexcept : high{value}, low{error} {}
 
   /// a + b, exactly (Knuth's two-sum).
-  static constexpr DoubleDouble sum(Real a, Real b) noexcept {
+  [[gnu::always_inline]] static constexpr DoubleDouble sum(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a + b);
     const Real b_part = as_rounded(rounded - a);
     const Real a_part = as_rounded(rounded - b_part);
@@ -134,7 +134,8 @@ struct DoubleDouble {
     return a -= b;
   }
 
-  friend constexpr DoubleDouble operator*(DoubleDouble a, DoubleDouble b) noexcept {
+  [[gnu::always_inline]] friend constexpr DoubleDouble operator*(DoubleDouble a,
+                                                                 DoubleDouble b) noexcept {
     DoubleDouble result = product(a.high, b.high);
     result.low += a.high * b.low + a.low * b.value();
     return result;

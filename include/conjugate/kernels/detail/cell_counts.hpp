@@ -44,7 +44,7 @@ class CellCounts {
   [[nodiscard]] bool empty() const noexcept { return trials() == 0; }
 
   /// The sum of the counts.
-  [[nodiscard]] Real trials() const noexcept { return sum_.value(); }
+  [[nodiscard, gnu::always_inline]] Real trials() const noexcept { return sum_.value(); }
 
   /// How often a category has occurred.
   template <std::integral Index>
@@ -207,10 +207,14 @@ class CellCounts {
     return {wholes_.empty() ? 0 : wholes_[i], fraction.rest, fraction.tolerance};
   }
 
-  [[nodiscard]] Real value(std::int64_t category) const noexcept {
+  [[nodiscard, gnu::always_inline]] Real value(std::int64_t category) const noexcept {
     const bool plain = fractions_.empty() && !wholes_.empty();
     return plain ? static_cast<Real>(wholes_[static_cast<std::size_t>(category)])
-                 : total(category).value();
+                 : weighted_value(category);
+  }
+
+  [[nodiscard, gnu::noinline]] Real weighted_value(std::int64_t category) const noexcept {
+    return total(category).value();
   }
 
   [[nodiscard]] const ExactSum& sum() const noexcept { return sum_; }

@@ -53,19 +53,18 @@ template <class Cell>
 }
 
 template <class Cell>
-[[gnu::always_inline]] inline bool add_polya(simd::PolyaPredictive<Cell> density,
-                                             DoubleDouble<double> log_constant, ColumnView sums,
-                                             std::span<double> out) {
+[[gnu::always_inline]] inline bool add_polya(simd::PolyaPredictive<Cell>&& density,
+                                             DoubleDouble<double> log_constant,
+                                             const ColumnView& sums, std::span<double> out) {
   const std::optional<DoubleDouble<double>> peak = plan_trials(density);
   return peak && add_in_simd(density, (log_constant += *peak).value(), sums, out);
 }
 
 template <class Cell>
 [[gnu::always_inline]] inline bool write_trial_probabilities(
-    const simd::PolyaPredictive<Cell>& density, ColumnView sums, std::span<double> out) {
+    const simd::PolyaPredictive<Cell>& density, const ColumnView& sums, std::span<double> out) {
   return simd::dispatch<bool>(sums.instruction_set, [&](auto loops) -> bool {
-    return trial_probabilities(loops, density, {sums.high, sums.low, sums.derived, sums.stride},
-                               out);
+    return trial_probabilities(loops, density, sums, out);
   });
 }
 
@@ -94,15 +93,15 @@ class ExponentColumns {
     return true;
   }
 
-  [[nodiscard]] K kernel(ColumnView sums) const {
+  [[nodiscard, gnu::flatten]] K kernel(const ColumnView& sums) const {
     K result;
-    static_cast<void>(result.multiply(
-        ExactExponents<double>{ExactSum<double>::of(sums[0], column_step_error),
-                               ExactSum<double>::of(sums[1], column_step_error * unit_)}));
+    Restorer::resume(result, Pending<ExactSum<double>, ExactSum<double>>{
+                                 {ExactSum<double>::of(sums[0], column_step_error),
+                                  ExactSum<double>::of(sums[1], column_step_error * unit_)}});
     return result;
   }
 
-  [[nodiscard]] bool is_possible(ColumnView sums, double count,
+  [[nodiscard]] bool is_possible(const ColumnView& sums, double count,
                                  bool /*is_weighted*/) const noexcept {
     return count > 0 ||
            (sums[0].high <= column_tolerance && sums[1].high <= column_tolerance * unit_);
@@ -139,14 +138,14 @@ class BetaColumns : public ExponentColumns<K, Factor> {
 
   template <class Part>
   [[nodiscard]] auto add_log_predictive(const Part& part, DoubleDouble<double> log_constant,
-                                        ColumnView sums, std::span<double> out) const
+                                        const ColumnView& sums, std::span<double> out) const
       -> decltype(this->exponents(part), bool{}) {
     const auto [successes, failures] = this->exponents(part);
     const std::array cells{Cell{0, successes.high}, Cell{1, failures.high}};
     return add_polya(density(cells), log_constant, sums, out);
   }
 
-  [[nodiscard]] bool predictive_pdf(Factor<bool, bool> factor, ColumnView sums,
+  [[nodiscard]] bool predictive_pdf(Factor<bool, bool> factor, const ColumnView& sums,
                                     std::span<double> out) const {
     const std::array cells{Cell{factor.successes ? 0 : 1, 1}};
     return factor.successes != factor.failures &&
@@ -169,7 +168,7 @@ class GammaColumns : public ExponentColumns<K, Factor> {
 
   template <class Part>
   [[nodiscard]] auto add_log_predictive(const Part& part, DoubleDouble<double> log_constant,
-                                        ColumnView sums, std::span<double> out) const
+                                        const ColumnView& sums, std::span<double> out) const
       -> decltype(this->exponents(part), bool{}) {
     const auto [k, t] = this->exponents(part);
     const bool by_product = is_count(k.high) && k.high <= most_by_product;
@@ -238,7 +237,7 @@ class CellColumns {
     return true;
   }
 
-  [[nodiscard]] K kernel(ColumnView sums) const {
+  [[nodiscard]] K kernel(const ColumnView& sums) const {
     std::vector<ExactSum<Real>> counts(alpha_.size());
     for (std::size_t j = 0; j < counts.size(); ++j) {
       counts[j] = ExactSum<Real>::of(sums[j], column_step_error);
@@ -248,29 +247,30 @@ class CellColumns {
     return result;
   }
 
-  [[nodiscard]] bool is_possible(ColumnView sums, Real count, bool /*is_weighted*/) const noexcept {
+  [[nodiscard]] bool is_possible(const ColumnView& sums, Real count,
+                                 bool /*is_weighted*/) const noexcept {
     return count > 0 || sums[alpha_.size()].high <= column_tolerance;
   }
 
   [[nodiscard]] bool add_log_predictive(Cells cells, DoubleDouble<Real> log_constant,
-                                        ColumnView sums, std::span<Real> out) const {
+                                        const ColumnView& sums, std::span<Real> out) const {
     return are_distinct_cells(cells, std::ssize(alpha_)) &&
            add_polya(density(cells), log_constant, sums, out);
   }
 
   template <AnyCounts T>
   [[nodiscard]] bool add_log_predictive(const T& counts, DoubleDouble<Real> log_constant,
-                                        ColumnView sums, std::span<Real> out) const {
+                                        const ColumnView& sums, std::span<Real> out) const {
     return add_log_predictive(counts.cells(), log_constant, sums, out);
   }
 
   [[nodiscard]] bool add_log_predictive(const SparseCells<Real>& increment,
-                                        DoubleDouble<Real> log_constant, ColumnView sums,
+                                        DoubleDouble<Real> log_constant, const ColumnView& sums,
                                         std::span<Real> out) const {
     return add_log_predictive(increment.gathered().cells(), log_constant, sums, out);
   }
 
-  [[nodiscard, gnu::always_inline]] bool predictive_pdf(Cells cells, ColumnView sums,
+  [[nodiscard, gnu::always_inline]] bool predictive_pdf(Cells cells, const ColumnView& sums,
                                                         std::span<Real> out) const {
     return cells.size() == 1 && cells[0].count == 1 && check_cells(cells, std::ssize(alpha_)) &&
            write_trial_probabilities(density(cells), sums, out);

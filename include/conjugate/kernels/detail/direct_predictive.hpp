@@ -11,13 +11,15 @@ struct DirectPredictive {
   static constexpr bool depends_on_data = false;
 
   template <class Prior, class K, class Factor>
-  static auto log_predictive(const Prior& prior, const K& kernel, const Factor& factor)
+  [[gnu::always_inline]] static auto log_predictive(const Prior& prior, const K& kernel,
+                                                    const Factor& factor)
       -> decltype(kernel.log_predictive(prior, factor)) {
     return kernel.log_predictive(prior, factor);
   }
 
   template <class Prior, class K, class Factor>
-  static auto log_predictive(const Prior& prior, const K& kernel, const Factor& factor)
+  [[gnu::always_inline]] static auto log_predictive(const Prior& prior, const K& kernel,
+                                                    const Factor& factor)
       -> decltype(kernel.log_predictive(for_kernel(prior), factor)) {
     return kernel.log_predictive(for_kernel(prior), factor);
   }

@@ -39,7 +39,7 @@ class NormalSumColumns {
     return true;
   }
 
-  [[nodiscard]] K kernel(ColumnView sums) const {
+  [[nodiscard]] K kernel(const ColumnView& sums) const {
     K result;
     if (const ExactSum<double> weight = ExactSum<double>::of(sums[0]); sums[0].high > 0) {
       const Sum least = sums[1] / sums[0] * sums[1];  // Q cannot be below this
@@ -57,8 +57,8 @@ class NormalSumColumns {
   }
 
   /// The centred squares Q − S²/W are not negative, and they are 0 for one value.
-  [[nodiscard, gnu::always_inline]] bool is_possible(ColumnView sums, double count,
-                                                     bool is_weighted) const noexcept {
+  [[nodiscard, gnu::flatten]] bool is_possible(const ColumnView& sums, double count,
+                                               bool is_weighted) const noexcept {
     const Sum weight = sums[0];
     const Sum shift = sums[1];
     if (count == 0 || weight.high == 0) {
@@ -127,7 +127,7 @@ class NormalColumns : public NormalSumColumns<K> {
   template <Number T>
   [[nodiscard, gnu::always_inline]] bool add_log_predictive(Factor<T> x,
                                                             DoubleDouble<double> log_constant,
-                                                            ColumnView sums,
+                                                            const ColumnView& sums,
                                                             std::span<double> out) const {
     const DoubleDouble<double> gap = this->deviation(static_cast<double>(x.value));
     return is_finite(gap.high) && magnitude(gap.high) < simd::greatest_moderate &&
@@ -158,7 +158,7 @@ class NormalMeanColumns : public NormalSumColumns<K> {
 
   template <Number T>
   [[nodiscard]] bool add_log_predictive(Factor<T> x, DoubleDouble<double> log_constant,
-                                        ColumnView sums, std::span<double> out) const {
+                                        const ColumnView& sums, std::span<double> out) const {
     const auto each = static_cast<double>(x.precision);
     const double precision = each * static_cast<double>(x.count);
     const double squares = each * static_cast<double>(x.squares);

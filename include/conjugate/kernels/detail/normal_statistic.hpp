@@ -278,10 +278,22 @@ class NormalStatistic {
     return weight_.value() == 0 ? DoubleDouble<Real>{} : sum_.rounded() / weight_.exact();
   }
 
+  /// The same with one division, but its leading part may not be the nearest number.
+  [[nodiscard]] DoubleDouble<Real> quick_mean() const noexcept {
+    const DoubleDouble<Real> weight = weight_.exact();
+    if (weight.high < Real{1e-300}) {
+      return exact_mean();
+    }
+    const DoubleDouble<Real> sum = sum_.rounded();
+    const Real inverse = 1 / weight.high;
+    const Real mean = as_rounded(sum.high * inverse);
+    return {mean, (fused(-mean, weight.high, sum.high) + (sum.low - mean * weight.low)) * inverse};
+  }
+
   /// `squares()`, given the exact mean.
   [[nodiscard]] constexpr Real squares_at(DoubleDouble<Real> centre) const noexcept {
     // A double-double is enough, unless the mean is a million times the spread.
-    const Real rough = (squares_.rounded() - centre * sum_.rounded()).high;
+    const Real rough = (squares_.rounded() += -(centre * sum_.rounded())).value();
     if (rough > Real{0x1p-40} * squares_.high) {
       return rough;
     }
@@ -296,7 +308,7 @@ class NormalStatistic {
   }
 
   /// Rounding may leave it just below 0.
-  [[nodiscard]] constexpr TripleDouble<Real> signed_squares() const noexcept {
+  [[nodiscard, gnu::noinline]] constexpr TripleDouble<Real> signed_squares() const noexcept {
     if (weight_.value() == 0) {
       return {};
     }

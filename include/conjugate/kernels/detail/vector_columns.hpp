@@ -49,7 +49,7 @@ class VectorColumns {
   [[nodiscard]] std::size_t derived_size() const noexcept { return 2 + 2 * d_ + scale_.size(); }
 
   template <ManyRows Table, class Add>
-  bool terms(const Table& table, Add add) const {
+  [[gnu::always_inline]] bool terms(const Table& table, Add add) const {
     std::array<Sum, most> gaps;
     if (!read(table, gaps)) {
       return false;
@@ -94,7 +94,7 @@ class VectorColumns {
   }
 
   /// Rounding can push a singular scatter below 0, so it gets the least jitter that mends that.
-  [[nodiscard]] K kernel(ColumnView sums) const {
+  [[nodiscard]] K kernel(const ColumnView& sums) const {
     K result;
     if (sums[0].high > 0) {
       const auto size = static_cast<std::int64_t>(d_ + 1);
@@ -119,7 +119,8 @@ class VectorColumns {
   }
 
   /// The scatter Q − SS′/n is positive semidefinite, but for rounding.
-  [[nodiscard]] bool is_possible(ColumnView sums, Real count, bool /*is_weighted*/) const noexcept {
+  [[nodiscard]] bool is_possible(const ColumnView& sums, Real count,
+                                 bool /*is_weighted*/) const noexcept {
     Triangle scatter;
     if (count == 0 || sums[0].high == 0) {
       bool is_empty = sums[0].high <= column_tolerance;
@@ -140,7 +141,7 @@ class VectorColumns {
   /// The values of `simd::VectorPredictive`. With ν′ = ν + n and r = κ′/(κ′ + 1), the constant is
   ///
   ///     log(Γ((ν′ + 1)/2)/Γ((ν′ + 1 − d)/2)) + ½ log det(r Ψ′⁻¹/π)
-  bool derive(ColumnView sums, Real* out) const noexcept {
+  bool derive(const ColumnView& sums, Real* out) const noexcept {
     Triangle scale;
     const std::array<Sum, most> means = centre(sums, kappa_, scale);
     for (std::size_t i = 0; i < scale_.size(); ++i) {
@@ -175,8 +176,8 @@ class VectorColumns {
   }
 
   template <ManyRows Table>
-  [[nodiscard]] bool add_log_predictive(const Table& table, Sum log_constant, ColumnView sums,
-                                        std::span<Real> out) const {
+  [[nodiscard]] bool add_log_predictive(const Table& table, Sum log_constant,
+                                        const ColumnView& sums, std::span<Real> out) const {
     std::array<Sum, most> gaps;
     return read(table, gaps) && add_in_simd(simd::VectorPredictive{std::span(gaps).first(d_)},
                                             log_constant.value(), sums, out);
@@ -224,7 +225,7 @@ class VectorColumns {
   }
 
   /// Writes Q − SS′/(weight + n), in which the products are exact, and returns S/(weight + n).
-  std::array<Sum, most> centre(ColumnView sums, Real weight, Triangle& out) const noexcept {
+  std::array<Sum, most> centre(const ColumnView& sums, Real weight, Triangle& out) const noexcept {
     const Real inverse = 1 / (weight + sums[0].high);
     std::array<Sum, most> shifts;
     std::array<Sum, most> means;
@@ -270,7 +271,7 @@ class VectorColumns {
 
   /// The factor of Σ z z′ for z = (1, x), with `level` times the squares as jitter.
   template <class Factor, class Column>
-  bool factorize(ColumnView sums, Real level, Factor& factor, Column& jitter) const {
+  bool factorize(const ColumnView& sums, Real level, Factor& factor, Column& jitter) const {
     const auto place = [](std::size_t j) -> std::int64_t {
       return static_cast<std::int64_t>(j + 1);
     };

@@ -38,7 +38,7 @@ class Categorical : public detail::CategoryLikelihood {
   }
 
   template <Number T>
-  constexpr Status check(T category) const noexcept {
+  [[gnu::always_inline]] constexpr Status check(T category) const noexcept {
     if (detail::is_count(category) && static_cast<std::int64_t>(category) < categories_)
         [[likely]] {
       return {};

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <numeric>
-#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -50,9 +49,8 @@ class Clustering {
   /// Draws each row's label in turn, given all the others (Neal 2000, algorithm 3).
   template <RandomGenerator Generator>
   void gibbs_scan(const Rows& rows, Generator& generator) {
-    Variates source{generator};
     std::vector<Size> vacant;
-    std::vector<Real> weights;
+    std::vector<double> weights;
     Leaver leaver{*this, rows};
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (const Size own = labels[i]; --sizes[own] == 0) {
@@ -64,13 +62,18 @@ class Clustering {
       if (vacant.empty()) {
         vacant.push_back(add_cluster());
       }
-      const Size chosen = draw_label(rows[i], vacant, weights, source.uniform());
+      weights.resize(sizes.size());
+      std::ranges::transform(sizes, weights.begin(),
+                             [this](Size size) -> double { return process.weight_of(size); });
+      weights[vacant.back()] = process.new_weight(sizes.size() - vacant.size());
+      const Row& row = rows[i];
+      const Size chosen = models.sample_key(row, weights, generator);
       if (chosen == vacant.back()) {
         vacant.pop_back();
       }
       labels[i] = chosen;
       ++sizes[chosen];
-      models.observe(chosen, rows[i]);
+      models.observe(chosen, row);
       leaver.note(*this, rows, i);
     }
     drop_empty();
@@ -105,7 +108,7 @@ class Clustering {
     static void take_out(Clustering& state, const Rows& rows, std::size_t i) {
       const Size own = state.labels[i];
       const Row& row = rows[i];
-      if (!ModelArrayAccess::store(state.models).template change<true>(own, row, 1)) [[unlikely]] {
+      if (!ModelArrayAccess::store(state.models).template change<true>(own, row)) [[unlikely]] {
         state.models.clear(own);
         for (std::size_t j = 0; j < rows.size(); ++j) {
           if (j != i && state.labels[j] == own) {
@@ -163,28 +166,6 @@ class Clustering {
   Size add_cluster() {
     sizes.push_back(0);
     return models.add();
-  }
-
-  Size draw_label(const Row& row, const std::vector<Size>& vacant, std::vector<Real>& weights,
-                  double uniform) const {
-    weights.resize(sizes.size());
-    models.log_predictive(row, weights);
-    const Real greatest = std::ranges::max(weights);
-    refuse_if(!is_finite(greatest), "DirichletProcessMixture",
-              "a row has no finite density under any cluster");
-    for (Real& weight : weights) {
-      weight -= greatest;
-    }
-    exponentiate(std::span(weights), simd::best_instruction_set());
-    Real total = 0;
-    for (std::size_t k = 0; k < weights.size(); ++k) {
-      const double prior = k == vacant.back() ? process.new_weight(sizes.size() - vacant.size())
-                                              : process.weight_of(sizes[k]);
-      weights[k] = total += prior * weights[k];
-    }
-    const Real level = uniform * total;
-    return static_cast<Size>(
-        std::ranges::count_if(weights, [level](Real sum) -> bool { return sum < level; }));
   }
 
   void drop_empty() {

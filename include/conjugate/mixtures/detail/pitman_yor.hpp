@@ -64,7 +64,7 @@ struct PitmanYor {
     for (std::size_t i = 1; i < clusters; ++i) {
       shape += discount == 0 || source.uniform() * new_weight(i) < concentration ? 1 : 0;
     }
-    concentration = std::clamp(source.gamma(shape).over(rate), 1e-300, 1e300);
+    concentration = std::clamp(source.gamma(shape).over(rate), 1e-200, 1e200);
   }
 };
 

@@ -106,12 +106,7 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
 
   template <class... Cells, class Add>
   [[gnu::always_inline]] bool terms(const std::tuple<Cells...>& row, Add add) const {
-    bool all = true;
-    for_each_cell(row, [&](auto i, const auto& x) -> void {
-      Shifted<Add> own{&add, first_sum_[i]};
-      all = all && std::get<i>(parts_).terms(x, own);
-    });
-    return all;
+    return row_terms(row, add, std::index_sequence_for<P...>{});
   }
 
   template <class Add>
@@ -124,7 +119,7 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
                  add);
   }
 
-  [[nodiscard]] K kernel(ColumnView sums) const {
+  [[nodiscard]] K kernel(const ColumnView& sums) const {
     using Parts = std::tuple<Summary<L>...>;
     K result = empty_;
     Restorer::resume(result,
@@ -136,7 +131,7 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
     return result;
   }
 
-  [[nodiscard]] bool is_possible(ColumnView sums, double count, bool is_weighted) const {
+  [[nodiscard]] bool is_possible(const ColumnView& sums, double count, bool is_weighted) const {
     bool all = true;
     for_each_index<parts>([&](auto i) -> void {
       const ColumnView own = part(sums, i);
@@ -146,14 +141,14 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
     return all;
   }
 
-  [[nodiscard]] bool is_allowed(ColumnView sums) const {
+  [[nodiscard]] bool is_allowed(const ColumnView& sums) const {
     bool all = true;
     for_each_index<parts>(
         [&](auto i) -> void { all = all && std::get<i>(parts_).is_allowed(part(sums, i)); });
     return all;
   }
 
-  bool derive(ColumnView sums, double* out) const noexcept
+  bool derive(const ColumnView& sums, double* out) const noexcept
     requires(StatisticColumns<P, L>::derives_values || ...)
   {
     bool all = true;
@@ -166,8 +161,8 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
   /// The cells' log constants are in their parts, so the row has none.
   template <class... Cells>
   [[nodiscard]] bool add_log_predictive(const std::tuple<Cells...>& row,
-                                        DoubleDouble<double> /*log_constant*/, ColumnView sums,
-                                        std::span<double> out) const {
+                                        DoubleDouble<double> /*log_constant*/,
+                                        const ColumnView& sums, std::span<double> out) const {
     bool all = true;
     for_each_cell(row, [&](auto i, const auto& x) -> void {
       all = all && std::get<i>(parts_).add_log_predictive(x, part(sums, i), out);
@@ -184,7 +179,24 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
     });
   }
 
-  [[nodiscard]] ColumnView part(ColumnView sums, std::size_t i) const noexcept {
+  // A lambda could not be forced inline.
+  template <class Row, class Add, std::size_t... I>
+  [[gnu::always_inline]] bool row_terms(const Row& row, Add& add,
+                                        std::index_sequence<I...> /*columns*/) const {
+    return (cell_terms<I>(value_in(std::get<I>(row)), Shifted<Add>{&add, first_sum_[I]}) && ...);
+  }
+
+  template <std::size_t I, class T, class Add>
+  [[gnu::always_inline]] bool cell_terms([[maybe_unused]] const T* x,
+                                         [[maybe_unused]] Shifted<Add> add) const {
+    if constexpr (std::same_as<T, std::nullopt_t>) {
+      return true;
+    } else {
+      return x == nullptr || std::get<I>(parts_).terms(*x, add);
+    }
+  }
+
+  [[nodiscard]] ColumnView part(const ColumnView& sums, std::size_t i) const noexcept {
     return sums.after(first_sum_[i], first_value_[i]);
   }
 
