@@ -6,7 +6,7 @@ optimize_by_default(-O2)
 add_executable(timings summaries.cpp records.cpp tables.cpp distributions.cpp priors.cpp decisions.cpp loops.cpp)
 target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
 
-foreach(program pruning networks)
+foreach(program pruning memory networks)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE conjugate::conjugate)
 endforeach()

@@ -37,6 +37,7 @@ BASELINES = {
     "boost": "Boost.Math",
     "monte_carlo": "100k draws",
     "numpy": "NumPy",
+    "hand": "by hand",
 }
 
 GOALS = [
@@ -84,6 +85,14 @@ GOALS = [
     Goal("gamma_quantile", "Gamma quantile, shapes 100 to 500", "boost", None),
     Goal("prob_greater_1000", "`prob_greater`, 1e3 trials an arm", "monte_carlo", 2000),
     Goal("prob_greater_1000000", "`prob_greater`, 1e6 trials an arm", "monte_carlo", 2000),
+    Goal("gibbs_real", "A Gibbs step, 12 normal clusters", "hand", 1),
+    Goal("gibbs_row", "The same, rows of a real, a count and a category", "hand", 1),
+    Goal("gibbs_vector", "The same, vectors with d = 10", "hand", 0.7),
+    Goal("lda", "An LDA token, 50 topics and 10,000 words", "hand", 1),
+    Goal("lda", "The same, by `sample_key`", "hand", None, "sample_key"),
+    Goal("predict_normal", "`Model::log_predictive`, normal", "hand", 0.5),
+    Goal("predict_poisson", "The same, Poisson", "hand", 0.5),
+    Goal("predict_category", "The same, categorical", "hand", 0.5),
     Goal("changes", "`ChangePoints`, a change every 200", "numpy", 10),
     Goal("compile_scalar", "Compiling one model with an interval", "boost", 0.8),
     Goal("compile_readme", "Compiling the README's example", "boost", 0.85),
@@ -124,6 +133,7 @@ SCALING = [
     ("The same, Gamma", "fit_gamma", THOUSANDS),
     ("The same, Normal", "fit_normal", THOUSANDS),
     ("`leave_one_out`, normal, from 1e4 values", "left_out", THOUSANDS),
+    ("A row in a `DirichletProcessMixture` sweep, from 1e4 rows", "sweep", THOUSANDS),
     ("`ChangePoints` at its cap, from 1e4 values", "steady", THOUSANDS),
 ]
 

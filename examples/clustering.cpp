@@ -1,12 +1,9 @@
-// Clustering with no number of clusters given: a Dirichlet process mixture of normals, by collapsed
-// Gibbs sampling (Neal 2000, algorithm 3). A cluster is a Model, so its mean and its covariance are
-// integrated out, and only the labels are drawn.
+// Clustering with no number of clusters given: a Dirichlet process mixture of normals. Each
+// cluster's mean and covariance are integrated out, so the sampler draws only the labels.
 
-#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
-#include <iterator>
-#include <list>
 #include <random>
 #include <string>
 #include <vector>
@@ -21,9 +18,6 @@ using Eigen::Vector2d;
 
 namespace {
 
-using Cluster = Model<NormalInverseWishart<double, 2>, likelihood::MultivariateNormal<2>>;
-using Label = std::list<Cluster>::iterator;
-
 std::vector<Vector2d> three_clouds(std::mt19937_64& rng) {
   const std::vector clouds{
       MultivariateNormal{Vector2d{-4, 0}, Covariance{Matrix2d{{1, 0.8}, {0.8, 1}}}},
@@ -36,65 +30,34 @@ std::vector<Vector2d> three_clouds(std::mt19937_64& rng) {
   return points;
 }
 
-/// A point joins a cluster in proportion to its size times its predictive density. An empty one is
-/// always on offer, with a size of `concentration`.
-Label seat(const Vector2d& point, std::list<Cluster>& clusters, const Cluster& empty,
-           std::mt19937_64& rng) {
-  constexpr double concentration = 0.2;
-  std::vector<double> log_weights;
-  log_weights.reserve(clusters.size() + 1);
-  for (const Cluster& cluster : clusters) {
-    log_weights.push_back(std::log(cluster.summary().count()) + cluster.log_predictive(point));
-  }
-  log_weights.push_back(std::log(concentration) + empty.log_predictive(point));
-
-  auto label = std::next(clusters.begin(), sample_from_log_weights(log_weights, rng));
-  if (label == clusters.end()) {
-    label = clusters.insert(label, empty);
-  }
-  label->observe(point);
-  return label;
-}
-
 }  // namespace
 
 int main() {
   std::mt19937_64 rng{1};
   const std::vector<Vector2d> points = three_clouds(rng);
+
+  // A cluster has about unit variance, and its mean may lie several times as far from the origin.
   const NormalInverseWishart prior{Vector2d::Zero(), 0.05,
                                    InverseWishart{4, Scale{Matrix2d::Identity()}}};
-  const Cluster empty{prior, likelihood::MultivariateNormal<2>{}};
+  DirichletProcessMixture sampler{
+      prior, likelihood::MultivariateNormal{}, points, {.concentration = 0.2}};
+  const Partitions draws = sampler.run(rng, {.sweeps = 1000, .burn_in = 100});
 
-  std::list clusters{empty};
-  clusters.front().observe(points);
-  std::vector<Label> labels(points.size(), clusters.begin());
-
-  std::printf("150 points from three clouds start in one cluster.\n\nsweep  sizes\n");
-  for (int sweep = 1; sweep <= 200; ++sweep) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      labels[i]->forget(points[i]);
-      if (labels[i]->summary().count() == 0) {
-        clusters.erase(labels[i]);
-      }
-      labels[i] = seat(points[i], clusters, empty, rng);
-    }
-    if (sweep == 1 || sweep == 10 || sweep % 50 == 0) {
-      std::printf("%5d ", sweep);
-      for (const Cluster& cluster : clusters) {
-        std::printf(" %g", cluster.summary().count());
-      }
-      std::printf("\n");
-    }
+  std::printf("150 points from three clouds start in one cluster.\n\nclusters  probability\n");
+  const Categorical count = draws.cluster_count();
+  for (std::int64_t k = 1; k < count.size(); ++k) {
+    std::printf("%8d  %11.3f\n", static_cast<int>(k), count.pdf(k));
   }
+  std::printf("\nPoints 0 and 3 are together with probability %.3f, and 0 and 1 with %.3f.\n",
+              draws.prob_together(0, 3), draws.prob_together(0, 1));
 
-  std::vector<Curve> groups;
-  groups.reserve(clusters.size());
-  while (groups.size() < clusters.size()) {
-    groups.push_back({.title = "cluster " + std::to_string(groups.size()), .dots = true});
-  }
+  const std::vector<std::size_t> labels = draws.point_partition();
+  std::vector<Curve> clusters;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    groups[static_cast<std::size_t>(std::distance(clusters.begin(), labels[i]))]
-        .points.emplace_back(points[i].x(), points[i].y());
+    if (labels[i] == clusters.size()) {
+      clusters.push_back({.title = "cluster " + std::to_string(labels[i]), .dots = true});
+    }
+    clusters[labels[i]].points.emplace_back(points[i].x(), points[i].y());
   }
-  plot({.file = "clustering.svg", .title = "The last draw of the labels", .x_label = "x"}, groups);
+  plot({.file = "clustering.svg", .title = "The point partition", .x_label = "x"}, clusters);
 }

@@ -86,6 +86,12 @@ void check_totals(Place place) {
   EXPECT(is_same_on_all(evidence) &&
          is_close(evidence, log_evidence(prior, likelihood::MultivariateNormal{}, points)));
 
+  const NormalInverseGamma belief{0, 1, InverseGamma{1, Scale{1}}};
+  ModelArray array{belief, likelihood::Normal{}, 2};
+  array.observe(1, place.shard(values));
+  EXPECT(is_close(mpi::all_reduce(array, MPI_COMM_WORLD).log_evidence(1),
+                  log_evidence(belief, values)));
+
   network::Table own{"origin"};
   own.add_row({std::to_string(place.rank)});
   const auto posterior = update(network::K2{}, network::Dag{"origin"}, own);

@@ -128,6 +128,12 @@ TEST_CASE("An array of vector models keeps its digits, however they are conditio
   const Eigen::Matrix3d table{{1, 2, 3}, {0, 5, 1}, {2, 2, 2}};
   array.observe_each(std::vector{1, 0, 1}, table);
   CHECK(array.count(1) == 2);
+  using detail::simd::InstructionSet;
+  for (const auto set : {InstructionSet::scalar, InstructionSet::baseline, InstructionSet::avx2}) {
+    detail::ModelArrayAccess::store(array).use(std::min(set, detail::simd::best_instruction_set()));
+    require_same_models(array, std::vector{array.model(0), array.model(1)},
+                        Eigen::Vector3d{1, 1, 1});
+  }
   CHECK(refuses([&] { array.forget(1, Eigen::Vector3d{1.5, 2.1, 2.5}); }));
   CHECK(refuses([&] { array.observe(1, Eigen::Vector3d{1, not_a_number, 2}); }));
   CHECK_THROWS_AS(array.observe(1, Eigen::VectorXd{{1, 2}}), std::invalid_argument);
@@ -144,6 +150,31 @@ TEST_CASE("An array scores a document by its words alone") {
   std::vector<float> shares(3);
   topics.predictive_pdf(7, shares);
   CHECK(shares[1] == static_cast<float>(2.01 / 9));
+}
+
+TEST_CASE("A key is drawn in proportion to its weight times its density") {
+  const std::size_t size = GENERATE(3U, 7U, 300U);
+  const double x = GENERATE(0.5, 1e60);  // at which every density underflows
+  Reals array{belief(0, 1, 4, 2), likelihood::Normal{}, size};
+  array.observe(size - 1, 1.0, Weight{0.001});
+  std::vector<double> weights(size);
+  weights[0] = 1;
+  weights[size - 2] = 2;
+  weights[size - 1] = 3;
+  const double odds =
+      std::exp(array.model(size - 1).log_predictive(x) - array.model(0).log_predictive(x));
+  std::mt19937_64 rng{1};
+  std::vector<double> drawn(size);
+  for (int i = 0; i < 2000; ++i) {
+    ++drawn[array.sample_key(x, weights, rng)];
+  }
+  for (std::size_t k = 0; k < size; ++k) {
+    const double expected = 2000 * weights[k] * (k + 1 == size ? odds : 1) / (3 + 3 * odds);
+    CHECK_THAT(drawn[k], WithinAbs(expected, 4 * std::sqrt(expected)));
+  }
+  weights[1] = -1e-9;
+  CHECK_THROWS_WITH(array.sample_key(x, weights, rng), says("weight 1 is -1e-09"));
+  CHECK(refuses([&] { array.sample_key(x, std::vector<double>(size), rng); }));
 }
 
 TEST_CASE("An error names its cause, and leaves an array as it was") {
