@@ -3,7 +3,8 @@
 find_package(benchmark CONFIG REQUIRED)
 optimize_by_default(-O2)
 
-add_executable(timings summaries.cpp records.cpp tables.cpp distributions.cpp priors.cpp decisions.cpp loops.cpp)
+add_executable(timings summaries.cpp records.cpp soft_data.cpp
+  tables.cpp distributions.cpp priors.cpp decisions.cpp loops.cpp)
 target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
 
 foreach(program pruning memory networks)

@@ -8,6 +8,7 @@
 #include <conjugate/comparisons/planning.hpp>
 #include <conjugate/comparisons/prob_best.hpp>
 #include <conjugate/comparisons/prob_greater.hpp>
+#include <conjugate/core/expected_log_likelihood.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/model_array.hpp>
 #include <conjugate/core/threads.hpp>

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/expected_log_likelihood.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/model_array.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
@@ -96,6 +97,16 @@ class LawChecker {
       agree("the result of a weight of 2", weighted, twice);
       twice.decay(0.5);
       agree("the result of a decay", twice, all_);
+
+      std::vector<double> weights;
+      M singly = model_of({});
+      for (const T& x : data_) {
+        weights.push_back(0.3 * static_cast<double>((weights.size() + 1) % 7));
+        singly.observe(x, Weight{weights.back()});
+      }
+      weighted = model_of({});
+      weighted.observe(data_, Weights{weights});
+      agree("the result of a weight for each observation", weighted, singly);
     }
   }
 
@@ -137,6 +148,27 @@ class LawChecker {
       array.decay(0.35);
       std::ranges::for_each(models, [](M& model) -> void { model.decay(0.7); });
       compare("a result of the array after a weight, a merge and a decay");
+    }
+  }
+
+  /// The slope of the log evidence in the data's weight is E[log likelihood] under the posterior.
+  void expectation_is_a_slope() const {
+    if constexpr (HasExpectedLog<Prior, L>) {
+      const Prior posterior = all_.posterior();
+      const double whole = expected_log_likelihood(posterior, all_.summary());
+      double sum = 0;
+      for (const T& x : data_) {
+        sum += expected_log_likelihood(posterior, *likelihood_, x);
+      }
+      agree("the sum of single expected log likelihoods", sum, whole);
+      if constexpr (Weighable<L>) {
+        const auto at = [&](double weight) -> double {
+          return log_evidence(*prior_, all_.summary().scaled(weight));
+        };
+        constexpr double step = 0x1p-13;
+        agree("the expected log likelihood", whole, (at(1 + step) - at(1 - step)) / (2 * step),
+              std::max(1e-6, tolerance_ / step));
+      }
     }
   }
 
@@ -260,6 +292,7 @@ void check_laws(const Prior& prior, const L& likelihood, const std::vector<T>& d
   checker.densities_agree();
   checker.removal_undoes_addition();
   checker.weight_repeats();
+  checker.expectation_is_a_slope();
 }
 
 /// The same for the pair's predictive columns: a `ModelArray` must agree with separate models.

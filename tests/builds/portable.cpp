@@ -109,12 +109,12 @@ int main() try {
   check_validation();
   check_infinities();
   check_decisions();
-  std::string faults = vector_checks::check_summaries<double>() +
-                       vector_checks::check_summaries<int>() + vector_checks::check_densities() +
-                       vector_checks::check_all_draws() + vector_checks::check_mapped_numbers() +
-                       vector_checks::check_records() +
-                       vector_checks::check_sums_of_logs<double>() + vector_checks::check_tables() +
-                       vector_checks::check_all_runs();
+  std::string faults =
+      vector_checks::check_summaries<double>() + vector_checks::check_summaries<int>() +
+      vector_checks::check_densities() + vector_checks::check_all_draws() +
+      vector_checks::check_mapped_numbers() + vector_checks::check_records() +
+      vector_checks::check_all_weighted_batches() + vector_checks::check_sums_of_logs<double>() +
+      vector_checks::check_tables() + vector_checks::check_all_runs();
   for (const std::string table :
        {"accuracy.tsv", "hard_cases.tsv", "tails.tsv", "evidence.tsv", "catalogue.tsv"}) {
     for (const Row& row : read_table(CONJUGATE_SOURCE_DIR "/tests/reference/" + table)) {

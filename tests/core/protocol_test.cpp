@@ -138,7 +138,7 @@ std::vector<double> waits(int count) {
 }  // namespace
 
 TEST_CASE("A user's batch member takes long data, and may decline") {
-  STATIC_REQUIRE(Batchable<Wait<>, double> && !Batchable<likelihood::Laplace, double>);
+  STATIC_REQUIRE(Batchable<Wait<>, double> && !Batchable<likelihood::Hypergeometric, int>);
   std::vector data = waits(100);
   calls() = {};
   CHECK(update(Gamma{2, Rate{1}}, Wait{}, data) ==

@@ -298,6 +298,56 @@ inline std::string check_records() {
   return faults;
 }
 
+/// Batches with a weight for each value, against single weights.
+template <class Prior, class L>
+std::string check_weighted_batches(const Prior& prior, const L& likelihood, std::uint64_t top,
+                                   const std::vector<double>& bad) {
+  std::mt19937_64 rng{1};
+  Faults faults;
+  for (const std::size_t size : {1U, 7U, 33U, 1030U}) {
+    std::vector<double> values;
+    std::vector<double> weights;
+    Summary singly{likelihood};
+    while (values.size() < size) {
+      values.push_back(static_cast<double>(rng() % (top + 1)));
+      weights.push_back(LogNormal{0, StdDev{2}}.sample(rng));
+      singly.add(values.back(), Weight{weights.back()});
+    }
+    const std::span<const double> all{values};
+    const std::span<const double> each{weights};
+    for (const InstructionSet set : available_sets()) {
+      for (const auto purpose : {Purpose::evidence, Purpose::removal}) {
+        SufficientStatistic<L> statistic{likelihood};
+        const auto batch = likelihood.batch(all, each, {purpose, set});
+        faults.expect(batch && statistic.add_batch(likelihood, all, each, *batch) &&
+                          agree(log_evidence(prior, Summary{likelihood, statistic}),
+                                log_evidence(prior, singly)),
+                      "a different weighted summary", set, size);
+        for (const double wrong : bad) {
+          double& place = values[rng() % size];
+          const double right = std::exchange(place, wrong);
+          faults.expect(!likelihood.batch(all, each, {purpose, set}),
+                        "a bad weighted value let through", set, size);
+          place = right;
+        }
+      }
+    }
+  }
+  return faults.text();
+}
+
+inline std::string check_all_weighted_batches() {
+  const double nan = std::stod("nan");
+  const double infinity = std::stod("inf");
+  const Gamma rate{2, Rate{1}};
+  return check_weighted_batches(Beta{2, 3}, likelihood::Bernoulli{}, 1, {nan, 2, 0.5}) +
+         check_weighted_batches(rate, likelihood::Poisson{}, 9, {nan, -1, 0.5}) +
+         check_weighted_batches(rate, likelihood::Exponential{}, 9, {nan, -1, infinity}) +
+         check_weighted_batches(Dirichlet{1, 2, 3}, likelihood::Categorical{3}, 2, {nan, 3, -1}) +
+         check_weighted_batches(NormalInverseGamma{0, 1, InverseGamma{2, Scale{3}}},
+                                likelihood::Normal{}, 100, {nan, infinity});
+}
+
 /// Blocks of rows against single rows, at every number of columns that a tile can leave over.
 inline std::string check_tables() {
   Faults faults;
@@ -313,7 +363,15 @@ inline std::string check_tables() {
         kernel.multiply(likelihood.factor(data), purpose, set).require("table");
         return kernel.log_evidence(prior);
       };
+      const Weights weights{y.cwiseAbs()};
+      const auto weighted = [&](InstructionSet set) {
+        auto kernel = likelihood.template kernel<double>();
+        kernel.multiply(likelihood.factor(data), weights.values(), set).require("table");
+        return kernel.log_evidence(prior);
+      };
       for (const InstructionSet set : available_sets()) {
+        faults.expect(agree(weighted(set), weighted(InstructionSet::scalar)), "weighted rows", set,
+                      static_cast<std::size_t>(columns));
         for (const auto purpose : {Purpose::evidence, Purpose::removal}) {
           faults.expect(agree(evidence(set, purpose), evidence(InstructionSet::scalar, purpose)),
                         likelihood.name, set, static_cast<std::size_t>(columns));

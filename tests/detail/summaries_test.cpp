@@ -40,6 +40,10 @@ TEST_CASE("Each instruction set gives the scalar summary of mapped numbers and o
   CHECK(check_records() == std::string{});
 }
 
+TEST_CASE("Each instruction set gives the summary of single weights") {
+  CHECK(check_all_weighted_batches() == std::string{});
+}
+
 TEST_CASE("A bad record in a batch is named, and a long double in one keeps its digits") {
   std::vector<Trials> groups(100, {3, 10});
   groups[70] = {11, 10};

@@ -86,6 +86,13 @@ struct KernelRule {
     return likelihood.template kernel<double>().predictive_columns(prior);
   }
 
+  /// E[log kernel], or an optional E[log factor] if the kernel is empty and a factor follows.
+  template <Kernel K, class... Factor>
+  static auto expected_log(const Prior& posterior, const K& kernel, const Factor&... factor)
+      -> decltype(kernel.expected_log(posterior, factor...)) {
+    return kernel.expected_log(posterior, factor...);
+  }
+
   /// Whether the posterior has nine digits. A prior may outweigh the errors that removals leave.
   template <Kernel K>
   static constexpr auto is_precise(const Prior& prior, const K& kernel)
@@ -215,16 +222,21 @@ concept PicksLikelihood = requires(const Prior& prior) { DefaultFor<Prior, Data>
 template <class Prior, PicksLikelihood<Prior> Data>
 using PickedLikelihood = decltype(DefaultFor<Prior, Data>::of(std::declval<const Prior&>()));
 
-template <class Prior, Likelihood L, DataOf<L> Data>
-constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Purpose purpose) {
-  return summary_of<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood), data, purpose);
+/// The last argument, if there is one, is a span of weights.
+template <class Prior, Likelihood L, DataOf<L> Data, class... Span>
+constexpr SummaryFor<Prior, L> summary_for(const L& likelihood, Data&& data, Purpose purpose,
+                                           Span... weights) {
+  return summary_of<Wide<RealOf<Prior>>>(static_cast<Fitted<Prior, L>>(likelihood), data, purpose,
+                                         weights...);
 }
 
 /// The summary that a posterior needs.
-template <class Prior, Likelihood L, DataOf<L> Data>
-constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data) {
+template <class Prior, Likelihood L, DataOf<L> Data, class... Span>
+constexpr SummaryFor<Prior, L> summary_for_update(const L& likelihood, Data&& data,
+                                                  Span... weights) {
   return summary_for<Prior>(likelihood, data,
-                            ReadsKernelAlone<Prior, L> ? Purpose::posterior : Purpose::evidence);
+                            ReadsKernelAlone<Prior, L> ? Purpose::posterior : Purpose::evidence,
+                            weights...);
 }
 
 }  // namespace detail

@@ -114,6 +114,16 @@ concept Batchable = ObservationOf<T, L> && requires(const L& likelihood, std::sp
   kernel.multiply(likelihood.batch(values, Purpose::evidence)->factor);
 };
 
+/// The likelihood has `batch(values, weights, purpose)`, with the same law. There is a checked
+/// weight for each value, by which its factor is raised and its log constant multiplied.
+template <class L, class T>
+concept WeightedBatchable =
+    ObservationOf<T, L> && Weighable<L> &&
+    requires(const L& likelihood, std::span<const T> values, std::span<const double> weights,
+             detail::KernelOf<L, double> kernel) {
+      kernel.multiply(likelihood.batch(values, weights, Purpose::evidence)->factor);
+    };
+
 namespace detail {
 
 /// A matrix or `RegressionData`, which a likelihood takes whole although it has many rows.

@@ -54,6 +54,21 @@ class Model {
     try_observe(data, weight).require(L::name);
   }
 
+  template <DataOf<L> Data, std::floating_point W>
+    requires Weighable<L>
+  Status try_observe(Data&& data, const Weights<W>& weights) {
+    return detail::with_statistic<Wide>(
+        likelihood(), data, weights,
+        [&](const Statistic& part) -> Status { return parts().add(part); });
+  }
+
+  /// Counts each observation, or each row of a table, by its own weight.
+  template <DataOf<L> Data, std::floating_point W>
+    requires Weighable<L>
+  void observe(Data&& data, const Weights<W>& weights) {
+    try_observe(data, weights).require(L::name);
+  }
+
   template <class Data>
     requires(!DataOf<Data, L> && !detail::Text<Data> && detail::LacksConst<Data, L>)
   void observe(Data&&) CONJUGATE_DETAIL_REFUSED_CALL(CONJUGATE_DETAIL_NOT_CONST);
@@ -82,6 +97,14 @@ class Model {
     requires Removable<L> && Weighable<L>
   constexpr void forget(Data&& data, Weight<W> weight) {
     parts().forget(data, static_cast<Wide>(weight.value)).require(L::name);
+  }
+
+  template <DataOf<L> Data, std::floating_point W>
+    requires Removable<L> && Weighable<L>
+  void forget(Data&& data, const Weights<W>& weights) {
+    detail::with_statistic<Wide>(likelihood(), data, weights, [&](const Statistic& part) -> Status {
+      return parts().subtract(part);
+    }).require(L::name);
   }
 
   /// Multiplies the weight of all data so far by a factor from 0 to 1. The prior keeps its own.
@@ -150,6 +173,7 @@ class Model {
   friend detail::Restorer;
 
   using Wide = detail::Wide<real_type>;
+  using Statistic = typename summary_type::statistic_type;
   using K = typename summary_type::kernel_type;
   using Cache = detail::CacheOf<Prior, likelihood_type, K>;
 

@@ -92,6 +92,12 @@ class ModelArray {
     store_.template change<false>(place_of(key), data, checked(weight)).require(L::name);
   }
 
+  template <std::integral Key, DataOf<L> Data, std::floating_point W>
+    requires Weighable<L>
+  void observe(Key key, Data&& data, const Weights<W>& weights) {
+    observe(key, summarize<Wide>(likelihood(), data, weights));
+  }
+
   /// Adds summarised data.
   template <std::integral Key>
   void observe(Key key, const summary_type& summary) {

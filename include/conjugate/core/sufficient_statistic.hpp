@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +14,7 @@
 #include <conjugate/core/detail/all_or_nothing.hpp>
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/optional_members.hpp>
+#include <conjugate/core/detail/weighted_sums.hpp>
 #include <conjugate/core/error.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/detail/support/double_double.hpp>
@@ -89,6 +91,34 @@ class SufficientStatistic {
         }
       } else {
         count_ += std::ssize(values);
+      }
+      log_constant_ += batch.log_constant;
+    }
+    return status;
+  }
+
+  /// The same two, with a checked weight for each row or value.
+  template <detail::ManyRows Rows, std::floating_point W>
+  Status add_rows(const Rows& rows, std::span<const W> weights) {
+    const Status status = kernel_.multiply(rows, weights);
+    if (status) {
+      count_weights(weights);
+    }
+    return status;
+  }
+
+  template <class Factor, class T, std::same_as<double> W>
+  Status add_batch([[maybe_unused]] const L& likelihood, [[maybe_unused]] std::span<const T> values,
+                   std::span<const W> weights, const Batch<Factor>& batch) {
+    const Status status = kernel_.multiply(batch.factor);
+    if (status) {
+      if constexpr (requires { likelihood.count_of(values[0]); }) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          count_ += (detail::ExactSum<Real>{} += likelihood.count_of(values[i])).times(weights[i]);
+        }
+        weightings_ = std::max<std::int64_t>(weightings_, 1);
+      } else {
+        count_weights(weights);
       }
       log_constant_ += batch.log_constant;
     }
@@ -216,6 +246,18 @@ class SufficientStatistic {
         static_cast<void>(raise(Real{0.5}));
       }
     }
+  }
+
+  template <std::floating_point W>
+  void count_weights(std::span<const W> weights) {
+    if constexpr (std::same_as<W, double> && std::same_as<Real, double>) {
+      count_ += detail::total_weight(weights, detail::simd::best_instruction_set());
+    } else {
+      for (const W weight : weights) {
+        count_ += detail::ExactSum<Real>{1}.times(static_cast<Real>(weight));
+      }
+    }
+    weightings_ = std::max<std::int64_t>(weightings_, 1);
   }
 
   /// The relative error of the weight with which `other` is removed. After several weightings an

@@ -16,6 +16,7 @@
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/parameters.hpp>
 #include <conjugate/core/sufficient_statistic.hpp>
+#include <conjugate/core/weights.hpp>
 
 namespace conjugate {
 
@@ -69,6 +70,21 @@ class Summary {
     try_add(data, weight).require(L::name);
   }
 
+  template <DataOf<L> Data, std::floating_point W>
+    requires Weighable<L>
+  Status try_add(Data&& data, const Weights<W>& weights) {
+    return detail::with_statistic<Wide>(
+        likelihood(), data, weights,
+        [&](const statistic_type& part) -> Status { return statistic_.merge(part); });
+  }
+
+  /// Counts each observation, or each row of a table, by its own weight.
+  template <DataOf<L> Data, std::floating_point W>
+    requires Weighable<L>
+  void add(Data&& data, const Weights<W>& weights) {
+    try_add(data, weights).require(L::name);
+  }
+
   /// Undoes `add`. It throws if no data could give what would be left, or if rounding would leave
   /// that fewer than nine digits.
   template <DataOf<L> Data>
@@ -81,6 +97,16 @@ class Summary {
     requires Removable<L> && Weighable<L>
   constexpr void remove(Data&& data, Weight<W> weight) {
     remove_weighted(data, static_cast<Wide>(weight.value));
+  }
+
+  template <DataOf<L> Data, std::floating_point W>
+    requires Removable<L> && Weighable<L>
+  void remove(Data&& data, const Weights<W>& weights) {
+    detail::with_statistic<Wide>(likelihood(), data, weights,
+                                 [&](const statistic_type& part) -> Status {
+                                   return statistic_.subtract(likelihood_, part);
+                                 })
+        .require(L::name);
   }
 
   /// Merges the data of two summaries. It throws if their likelihoods differ.
@@ -228,10 +254,11 @@ struct SummaryAccess {
   }
 };
 
-template <std::floating_point Real, Likelihood L, class Data, class... Run>
+/// The option, if there is one, is a way to run the segments, or a span of weights.
+template <std::floating_point Real, Likelihood L, class Data, class... Option>
 constexpr Summary<L, Real> summary_of(const L& likelihood, Data& data, Purpose purpose,
-                                      Run... run) {
-  Reduced<L, Wide<Real>> result = reduce<Wide<Real>>(likelihood, data, purpose, run...);
+                                      Option... option) {
+  Reduced<L, Wide<Real>> result = reduce<Wide<Real>>(likelihood, data, purpose, option...);
   result.status.require(L::name);
   return {likelihood, std::move(result.statistic)};
 }
@@ -252,6 +279,11 @@ constexpr Summary<L, Real> summarize(const L& likelihood) {
 template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
 constexpr Summary<L, Real> summarize(const L& likelihood, Data&& data) {
   return detail::summary_of<Real>(likelihood, data, Purpose::removal);
+}
+
+template <std::floating_point Real = double, Weighable L, DataOf<L> Data, std::floating_point W>
+Summary<L, Real> summarize(const L& likelihood, Data&& data, const Weights<W>& weights) {
+  return detail::summary_of<Real>(likelihood, data, Purpose::removal, weights.values());
 }
 
 }  // namespace conjugate

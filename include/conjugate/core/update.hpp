@@ -1,6 +1,7 @@
 /// \file
 /// Bayes' rule and the marginal likelihood, as pure functions. Each takes `(prior, summary)`,
-/// `(prior, likelihood, data)`, or `(prior, data)` where the two pick a likelihood.
+/// `(prior, likelihood, data)`, or `(prior, data)` where the two pick a likelihood. `Weights` may
+/// follow the data.
 #pragma once
 
 #include <concepts>
@@ -35,6 +36,19 @@ template <class Prior, detail::PicksLikelihood<Prior> Data>
   return update(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
 }
 
+template <class Prior, Weighable L, DataOf<L> Data, std::floating_point W>
+  requires ConjugateTo<Prior, L>
+[[nodiscard]] detail::PosteriorOf<Prior, L> update(const Prior& prior, const L& likelihood,
+                                                   Data&& data, const Weights<W>& weights) {
+  return update(prior, detail::summary_for_update<Prior>(likelihood, data, weights.values()));
+}
+
+template <class Prior, detail::PicksLikelihood<Prior> Data, std::floating_point W>
+[[nodiscard]] detail::PosteriorOf<Prior, detail::PickedLikelihood<Prior, Data>> update(
+    const Prior& prior, Data&& data, const Weights<W>& weights) {
+  return update(prior, detail::DefaultFor<Prior, Data>::of(prior), data, weights);
+}
+
 /// The log marginal likelihood: the probability or density of the data exactly as given, averaged
 /// over the prior.
 template <class Prior, Likelihood L, std::floating_point Real>
@@ -62,6 +76,21 @@ template <class Prior, Likelihood L, DataOf<L> Data>
 template <class Prior, detail::PicksLikelihood<Prior> Data>
 [[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, Data&& data) {
   return log_evidence(prior, detail::DefaultFor<Prior, Data>::of(prior), data);
+}
+
+/// Each observation's density is raised to its weight.
+template <class Prior, Weighable L, DataOf<L> Data, std::floating_point W>
+  requires detail::HasEvidence<Prior, L>
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, const L& likelihood,
+                                                 Data&& data, const Weights<W>& weights) {
+  return log_evidence(
+      prior, detail::summary_for<Prior>(likelihood, data, Purpose::evidence, weights.values()));
+}
+
+template <class Prior, detail::PicksLikelihood<Prior> Data, std::floating_point W>
+[[nodiscard]] detail::RealOf<Prior> log_evidence(const Prior& prior, Data&& data,
+                                                 const Weights<W>& weights) {
+  return log_evidence(prior, detail::DefaultFor<Prior, Data>::of(prior), data, weights);
 }
 
 /// The posterior predictive distribution: the likelihood, averaged over the posterior.
@@ -111,7 +140,7 @@ concept LacksConst = requires(L& likelihood, T& x, KernelOf<L, double> kernel) {
       CONJUGATE_DETAIL_REFUSED_CALL("the prior is not conjugate to the summary's likelihood"); \
                                                                                                \
   template <class Prior, class L, class Data>                                                  \
-    requires(!ConjugateTo<Prior, L>)                                                           \
+    requires(!ConjugateTo<Prior, L> && !detail::is_weights<std::remove_cvref_t<Data>>)         \
   void function(const Prior&, const L&, Data&&)                                                \
       CONJUGATE_DETAIL_REFUSED_CALL(CONJUGATE_DETAIL_NOT_CONJUGATE);                           \
                                                                                                \
@@ -131,6 +160,10 @@ concept LacksConst = requires(L& likelihood, T& x, KernelOf<L, double> kernel) {
              !detail::LacksConst<Data, L>)                                                     \
   void function(const Prior&, const L&, Data&&)                                                \
       CONJUGATE_DETAIL_REFUSED_CALL("the likelihood does not take this type of observation");  \
+                                                                                               \
+  template <class Prior, detail::NeedsLikelihood<Prior> Data, class W>                         \
+  void function(const Prior&, Data&&, const Weights<W>&)                                       \
+      CONJUGATE_DETAIL_REFUSED_CALL("name the likelihood, before the data and its weights");   \
                                                                                                \
   template <class Prior, detail::NeedsLikelihood<Prior> Data>                                  \
   void function(const Prior&, Data&&) CONJUGATE_DETAIL_REFUSED_CALL(                           \

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/kernels/detail/count_columns.hpp>
 #include <conjugate/kernels/detail/direct_predictive.hpp>
@@ -62,6 +63,15 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
     return detail::log_polya(
         std::array{Cell{static_cast<Real>(prior.alpha()), this->first_.exact()},
                    Cell{static_cast<Real>(prior.beta()), this->second_.exact()}});
+  }
+
+  /// s E[log θ] + f E[log(1 − θ)].
+  template <std::floating_point P>
+  [[nodiscard]] detail::DoubleDouble<Real> expected_log(const Beta<P>& posterior) const {
+    const auto alpha = static_cast<Real>(posterior.alpha());
+    const auto beta = static_cast<Real>(posterior.beta());
+    return detail::times_beta_mean_log<Real>(this->first_.exact(), alpha, beta) +=
+           detail::times_beta_mean_log<Real>(this->second_.exact(), beta, alpha);
   }
 
   template <std::floating_point P>

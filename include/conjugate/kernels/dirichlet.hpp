@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
 #include <conjugate/kernels/detail/cell_counts.hpp>
 #include <conjugate/kernels/detail/count_columns.hpp>
@@ -78,6 +79,30 @@ class DirichletKernel : public detail::CellCounts<Real> {
                              }));
   }
 
+  /// Σ kᵢ E[log θᵢ].
+  template <std::floating_point P>
+  [[nodiscard]] detail::DoubleDouble<Real> expected_log(const Dirichlet<P>& posterior) const {
+    check_fits(posterior).require("expected_log_likelihood");
+    detail::DoubleDouble<Real> all;
+    for (std::int64_t i = 0; i < size(); ++i) {
+      all += times_mean_log(posterior, i, total(i).exact());
+    }
+    return all;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] std::optional<detail::DoubleDouble<Real>> expected_log(
+      const Dirichlet<P>& posterior, std::span<const detail::CategoryCount> cells) const {
+    if (!check_fits(posterior) || !detail::check_cells(cells, size())) {
+      return std::nullopt;
+    }
+    detail::DoubleDouble<Real> all;
+    for (const auto [category, times] : cells) {
+      all += times_mean_log(posterior, category, detail::DoubleDouble<Real>::from_count(times));
+    }
+    return all;
+  }
+
   template <std::floating_point P>
   [[nodiscard]] Real prior_weight(const Dirichlet<P>& prior) const {
     check_fits(prior).require("prior_weight");
@@ -106,6 +131,18 @@ class DirichletKernel : public detail::CellCounts<Real> {
  private:
   friend detail::CellPredictive;
   friend detail::TransitionKernel<Real>;
+
+  /// A share is Beta, against all the others together.
+  template <std::floating_point P>
+  static detail::DoubleDouble<Real> times_mean_log(const Dirichlet<P>& posterior,
+                                                   std::int64_t category,
+                                                   detail::DoubleDouble<Real> times) {
+    const auto own = static_cast<Real>(posterior.alpha()[category]);
+    const auto all = detail::DistributionAccess::exact_concentration(posterior);
+    return detail::times_beta_mean_log(
+        times, own,
+        detail::DoubleDouble<Real>{static_cast<Real>(all.high), static_cast<Real>(all.low)} - own);
+  }
 
   /// The predictive probability of a category.
   template <std::floating_point P>

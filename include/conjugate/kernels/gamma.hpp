@@ -10,6 +10,7 @@
 
 #include <conjugate/detail/numerics/special/double_double_log.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 #include <conjugate/kernels/detail/count_columns.hpp>
@@ -76,6 +77,17 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
       return below_peak;
     }
     return detail::x_log_y(k, k) - detail::x_log_y(k, t) - k + below_peak;
+  }
+
+  /// k E[log λ] − t E[λ].
+  template <std::floating_point P>
+  [[nodiscard]] detail::DoubleDouble<Real> expected_log(const Gamma<P>& posterior) const {
+    const auto a = static_cast<Real>(posterior.shape());
+    const auto b = static_cast<Real>(posterior.rate());
+    const detail::DoubleDouble<Real> t = this->second_.exact();
+    const detail::DoubleDouble<Real> expected = t / b * a;
+    return detail::times_gamma_mean_log<Real>(this->first_.exact(), a, b) +=
+           detail::is_finite(expected.value()) ? -expected : -t.high * (a / b);
   }
 
   template <std::floating_point P>

@@ -11,6 +11,7 @@
 
 #include <conjugate/core/observations.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
 #include <conjugate/kernels/detail/direct_predictive.hpp>
 #include <conjugate/kernels/detail/normal_columns.hpp>
@@ -93,6 +94,20 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
            (count() * detail::log_two_pi<Real> +
             detail::log1p_ratio(count(), static_cast<Real>(prior.kappa()))) /
                2;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] Real expected_log(const NormalInverseGamma<P>& posterior) const {
+    const Real gap = this->gap_from(static_cast<Real>(posterior.location()));
+    return expected_log_of(posterior, count(), this->squares() + count() * gap * gap);
+  }
+
+  template <std::floating_point P, Number T>
+  [[nodiscard]] static std::optional<Real> expected_log(const NormalInverseGamma<P>& posterior,
+                                                        NormalFactor<T> factor) {
+    const Real gap = static_cast<Real>(factor.value) - static_cast<Real>(posterior.location());
+    return detail::is_finite(gap * gap) ? std::optional{expected_log_of(posterior, 1, gap * gap)}
+                                        : std::nullopt;
   }
 
   template <std::floating_point P>
@@ -181,6 +196,16 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
             share > Real{0.5}
                 ? detail::as_rounded(x - static_cast<Real>(prior.location())) - n / kappa * shift
                 : share * shift - Base::gap(centre, x)};
+  }
+
+  /// −½ (n (log 2π + E[log v] + 1/κ) + E[1/v] Σ(xᵢ − E[μ])²).
+  template <std::floating_point P>
+  static Real expected_log_of(const NormalInverseGamma<P>& posterior, Real count, Real squares) {
+    const auto a = static_cast<Real>(posterior.shape());
+    const auto b = static_cast<Real>(posterior.scale());
+    return (detail::times_gamma_mean_log<Real>(count, a, b).value() - squares / b * a -
+            count * detail::log_two_pi<Real> - count / static_cast<Real>(posterior.kappa())) /
+           2;
   }
 
   /// ½ (Σ(x − mean)² + κn/(κ + n) (mean − μ)²).

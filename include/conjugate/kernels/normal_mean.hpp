@@ -96,6 +96,23 @@ class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, 
     return detail::DoubleDouble<Real>::sum(-this->squares() / 2, -misfit / 2);
   }
 
+  /// −½ Σ ((xᵢ − E[μ])² + Var[μ])/vᵢ.
+  template <std::floating_point P>
+  [[nodiscard]] Real expected_log(const Normal<P>& posterior) const {
+    const Real gap = this->gap_from(static_cast<Real>(posterior.mean()));
+    return expected_log_of(posterior, precision(), gap) - this->squares() / 2;
+  }
+
+  template <std::floating_point P, Number T>
+  [[nodiscard]] static std::optional<Real> expected_log(const Normal<P>& posterior,
+                                                        NormalMeanFactor<T> factor) {
+    const auto each = static_cast<Real>(factor.precision);
+    const Real gap = static_cast<Real>(factor.mean) - static_cast<Real>(posterior.mean());
+    return factor.count == 1 && check_nonnegative(each) && detail::is_finite(gap)
+               ? std::optional{expected_log_of(posterior, each, gap)}
+               : std::nullopt;
+  }
+
   template <std::floating_point P>
   [[nodiscard]] constexpr Real prior_weight(const Normal<P>& prior) const noexcept {
     return 1 / (1 + static_cast<Real>(prior.variance()) * precision());
@@ -130,6 +147,11 @@ class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, 
  private:
   friend Base;
   static constexpr bool weights_are_counts = false;
+
+  template <std::floating_point P>
+  static Real expected_log_of(const Normal<P>& posterior, Real precision, Real gap) noexcept {
+    return -(precision * gap * gap + precision * static_cast<Real>(posterior.variance())) / 2;
+  }
 };
 
 }  // namespace conjugate

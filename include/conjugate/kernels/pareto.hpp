@@ -66,6 +66,15 @@ class ParetoKernel {
            count() * std::log(least);
   }
 
+  /// −n E[log θ], or −∞ if θ may lie below a value.
+  template <std::floating_point P>
+  [[nodiscard]] Real expected_log(const Pareto<P>& posterior) const {
+    const auto least = static_cast<Real>(posterior.scale());
+    return static_cast<P>(greatest_) > posterior.scale()
+               ? -detail::plus_infinity<Real>()
+               : -count() * std::log(least) - count() / static_cast<Real>(posterior.shape());
+  }
+
   /// The kernel times an improper prior, θ^(−count), as a distribution.
   [[nodiscard]] constexpr Pareto<Real> normalized(std::string_view context,
                                                   ParetoFactor<double, double> prior = {0,

@@ -123,13 +123,20 @@ class VonMisesKernel {
       return 0;
     }
     const VonMisesKernel all = with(prior);
-    const detail::DoubleDouble<Real> total = all.length_.exact();
-    const detail::DoubleDouble<Real> cosines = all.cosines_ / total;
-    const detail::DoubleDouble<Real> sines = all.sines_ / total;
-    const Real shortfall = total.high * (1 - cosines * cosines - sines * sines).high /
-                           (1 + all.resultant() / total.high);
     return detail::log_scaled_bessel(all.resultant()) -
-           detail::log_scaled_bessel(static_cast<Real>(prior.concentration())) - shortfall;
+           detail::log_scaled_bessel(static_cast<Real>(prior.concentration())) - all.shortfall();
+  }
+
+  /// R A cos(direction − μ) − Σ κᵢ, where A = I₁/I₀ of the posterior's concentration.
+  template <std::floating_point P>
+  [[nodiscard]] Real expected_log(const VonMises<P>& posterior) const {
+    if (length_.value() == 0) {
+      return 0;
+    }
+    const Real lack =
+        detail::ScaledBessel{static_cast<Real>(posterior.concentration())}.shortfall();
+    const Real turn = detail::versine(direction(), static_cast<Real>(posterior.location()));
+    return -(shortfall() + resultant() * (lack + (1 - lack) * turn));
   }
 
   /// The kernel as a distribution. The flat prior is proper here, so this never throws.
@@ -179,6 +186,15 @@ class VonMisesKernel {
     one.cosines_ = stretch * cosine;
     one.sines_ = stretch * sine;
     return one;
+  }
+
+  /// The total length, which is not 0, less the resultant's.
+  [[nodiscard]] Real shortfall() const noexcept {
+    const detail::DoubleDouble<Real> total = length_.exact();
+    const detail::DoubleDouble<Real> cosines = cosines_ / total;
+    const detail::DoubleDouble<Real> sines = sines_ / total;
+    return total.high * (1 - cosines * cosines - sines * sines).high /
+           (1 + resultant() / total.high);
   }
 
   template <std::floating_point P>

@@ -27,7 +27,7 @@ class Hurdle {
       : beyond_{std::move(beyond)}, counts_from_zero_{beyond_.check(0.0) && !beyond_.check(0.5)} {}
 
   /// The likelihoods of the crossing, and of the values beyond it.
-  [[nodiscard]] constexpr std::tuple<Bernoulli, L> parts() const { return {{}, beyond_}; }
+  [[nodiscard]] constexpr std::tuple<Bernoulli, L> parts() const { return {Bernoulli{}, beyond_}; }
 
   /// What is taken from a value before `L` sees it.
   [[nodiscard]] constexpr int shift() const noexcept { return counts_from_zero_ ? 1 : 0; }

@@ -6,8 +6,10 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
+#include <tuple>
 #include <utility>
 
+#include <conjugate/core/expected_log_likelihood.hpp>
 #include <conjugate/likelihoods/independent.hpp>
 #include <conjugate/priors/detail/independent_caches.hpp>
 
@@ -62,6 +64,34 @@ struct IndependentRule<Independent<P...>, L, IndependentKernel<double, Column...
                                          std::get<i>(summary.kernel().parts()));
     });
     return product.value();
+  }
+
+  template <std::floating_point Real, class... Own>
+    requires(HasExpectedLog<P, Column> && ...)
+  static DoubleDouble<Real> expected_log(const Prior& posterior,
+                                         const IndependentKernel<Real, Own...>& kernel) {
+    DoubleDouble<Real> sum;
+    for_each_index<sizeof...(P)>([&](auto i) -> void {
+      sum += expected_log_of(std::get<i>(posterior.parts()), std::get<i>(kernel.parts()));
+    });
+    return sum;
+  }
+
+  /// The sum over the cells that are present.
+  template <std::floating_point Real, class... Own, class... Cells>
+    requires(HasExpectedLog<P, Column> && ...)
+  static std::optional<DoubleDouble<Real>> expected_log(const Prior& posterior,
+                                                        const IndependentKernel<Real, Own...>& none,
+                                                        const std::tuple<Cells...>& row) {
+    DoubleDouble<Real> sum;
+    bool is_good = true;
+    for_each_cell(row, [&](auto i, const auto& x) -> void {
+      const auto own = expected_log_of_one<Real>(std::get<i>(posterior.parts()),
+                                                 std::get<i>(none.parts()).likelihood(), x);
+      is_good = is_good && own;
+      sum += own.value_or(0);
+    });
+    return is_good ? std::optional{sum} : std::nullopt;
   }
 
   static auto predictive(const Prior& posterior, const L& likelihood)

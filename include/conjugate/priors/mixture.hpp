@@ -67,6 +67,32 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
     return {prior, likelihood, kernel};
   }
 
+  /// The weighted average of the components'. They may be large and close, so it is taken as
+  /// distances from the heaviest one's.
+  template <Kernel K>
+    requires requires(const D& component, const K& kernel) {
+      conjugacy<D, L>::expected_log(component, kernel);
+    }
+  static auto expected_log(const Mixture<D>& posterior, const K& kernel) {
+    const auto& weights = posterior.weights();
+    const auto of = [&](std::size_t k) -> auto {
+      return detail::DoubleDouble{conjugacy<D, L>::expected_log(posterior.components()[k], kernel)};
+    };
+    const auto heaviest =
+        static_cast<std::size_t>(std::ranges::max_element(weights) - weights.begin());
+    const auto centre = of(heaviest);
+    auto sum = centre;
+    for (std::size_t k = 0; k < weights.size() && detail::is_finite(sum.high); ++k) {
+      if (k != heaviest && detail::is_finite(posterior.log_weights()[k])) {
+        const auto own = of(k);
+        sum = detail::is_finite(own.high)
+                  ? sum + (own - centre) * static_cast<decltype(own.high)>(weights[k])
+                  : own;
+      }
+    }
+    return sum;
+  }
+
  private:
   /// log(wₖ × marginal likelihoodₖ), less the greatest, and that greatest. The logs are large and
   /// close, so they are subtracted as double-doubles.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <ranges>
 #include <span>
@@ -17,6 +18,7 @@
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/core/sufficient_statistic.hpp>
+#include <conjugate/core/weights.hpp>
 
 namespace conjugate::detail {
 
@@ -47,6 +49,25 @@ struct Reduced {
       ++index;
     }
     return true;
+  }
+
+  /// Adds the observation that has this index, as a single `Weight` would.
+  template <class T, std::floating_point W>
+  bool add_weighted(const L& likelihood, const T& x, std::span<const W> weights, std::int64_t index,
+                    Purpose purpose) {
+    const auto add = [&]<class Part>(Part part) -> Status {
+      Status own = part.add(likelihood, x, purpose);
+      own = own ? part.raise(static_cast<Real>(weights[static_cast<std::size_t>(index)])) : own;
+      return own ? statistic.merge(part) : own;
+    };
+    if constexpr (SparseKernel<K>) {
+      auto increment = statistic.kernel().increment();
+      status = add(SufficientStatistic<L, Real, decltype(increment)>{std::move(increment)});
+    } else {
+      status = add(SufficientStatistic<L, Real>{likelihood});
+    }
+    status = status.for_observation(index);
+    return static_cast<bool>(status);
   }
 };
 
@@ -173,6 +194,71 @@ constexpr Reduced<L, Real> reduce(const L& likelihood, Data& data, Purpose purpo
   }
 }
 
+/// Adds a range to `result`, as far as the weights go, and returns its length. Nothing is added
+/// after an error.
+template <Likelihood L, std::floating_point Real, std::ranges::input_range Range,
+          std::floating_point W>
+std::int64_t add_weighted_range(Reduced<L, Real>& result, const L& likelihood, Range& data,
+                                std::span<const W> weights, Purpose purpose) {
+  using T = Element<Range>;
+  std::int64_t index = 0;
+  const auto add_singly = [&](auto& values) -> void {
+    for (auto&& x : values) {
+      if (result.status && index < std::ssize(weights)) {
+        result.template add_weighted<T>(likelihood, x, weights, index, purpose);
+      }
+      ++index;
+    }
+  };
+  if constexpr (std::same_as<Real, double> && std::same_as<W, double> && WeightedBatchable<L, T> &&
+                (ArrayLike<Range> || Number<T>)) {
+    const std::int64_t least = std::max<std::int64_t>(32, dense_size(result.statistic.kernel()));
+    for_each_span(data, [&](std::span<const T> values) -> bool {
+      if (result.status && std::ssize(values) >= least &&
+          index + std::ssize(values) <= std::ssize(weights)) {
+        const auto own = weights.subspan(static_cast<std::size_t>(index), values.size());
+        if (const auto batch = likelihood.batch(values, own, purpose);
+            batch && result.statistic.add_batch(likelihood, values, own, *batch)) {
+          index += std::ssize(values);
+          return true;
+        }
+      }
+      add_singly(values);
+      return true;
+    });
+  } else {
+    add_singly(data);
+  }
+  return index;
+}
+
+/// The statistic of any data, with a weight for each observation or row.
+template <std::floating_point Real, Weighable L, class Data, std::floating_point W>
+Reduced<L, Real> reduce(const L& likelihood, Data& data, Purpose purpose,
+                        std::span<const W> weights) {
+  Reduced<L, Real> result{SufficientStatistic<L, Real>{likelihood}, check_weights(weights)};
+  const auto has_size = [&](std::int64_t size) -> bool {
+    if (size != std::ssize(weights)) {
+      result.status = check_size("the number of weights", std::ssize(weights), size);
+    }
+    return static_cast<bool>(result.status);
+  };
+  if constexpr (TableOf<Data, L>) {
+    if (const Status status = likelihood.check(data); !status) {
+      result.status = status.for_observation(0);
+    } else if (const auto rows = likelihood.factor(data); has_size(rows.count())) {
+      result.status = result.statistic.add_rows(rows, weights);
+    }
+  } else if constexpr (ObservationOf<Data, L>) {
+    if (has_size(1)) {
+      result.template add_weighted<Observed<Data>>(likelihood, data, weights, 0, purpose);
+    }
+  } else {
+    has_size(add_weighted_range(result, likelihood, data, weights, purpose));
+  }
+  return result;
+}
+
 /// Whether data should go to a sparse kernel as an increment. A range that can be read only once
 /// has no known length.
 template <Likelihood L, SparseKernel K, class Data>
@@ -227,6 +313,13 @@ constexpr Status with_statistic(const L& likelihood, [[maybe_unused]] const K& k
     }
   }
   return finish(reduce<Real>(likelihood, data, Purpose::removal));
+}
+
+/// The same, with a weight for each observation.
+template <std::floating_point Real, Likelihood L, class Data, std::floating_point W, class Use>
+Status with_statistic(const L& likelihood, Data& data, const Weights<W>& weights, Use use) {
+  const Reduced<L, Real> part = reduce<Real>(likelihood, data, Purpose::removal, weights.values());
+  return part.status ? use(part.statistic) : part.status;
 }
 
 /// `one(x)` for a single observation or a table of one row, and otherwise `many(data)`.

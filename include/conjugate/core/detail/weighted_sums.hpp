@@ -21,9 +21,10 @@ struct WeightedSums {
   TripleDouble<Real> weight;
   TripleDouble<Real> sum;
   TripleDouble<Real> squares;
+  std::int64_t count = 0;  // of the values; exact sums leave out those whose weight is 0
 
   constexpr void add(const WeightedSums& other) noexcept {
-    *this = {weight + other.weight, sum + other.sum, squares + other.squares};
+    *this = {weight + other.weight, sum + other.sum, squares + other.squares, count + other.count};
   }
 };
 
@@ -46,12 +47,32 @@ std::optional<WeightedSums<Real>> exact_weighted_sums(std::span<const T> values,
     if (!sums.is_valid) {
       return std::nullopt;
     }
-    totals.add({expanded(sums.weight), expanded(sums.sum), expanded(sums.squares)});
+    totals.add({expanded(sums.weight), expanded(sums.sum), expanded(sums.squares), sums.count});
   }
   return totals;
 }
 
-/// The same, of which Σw and the sums about the mean are each rounded about once.
+/// A sum of amounts that came with weights. They may be removed with a rounded weight, as after
+/// `ExactSum::times`.
+template <std::floating_point Real>
+constexpr ExactSum<Real> weighted_amount(const TripleDouble<Real>& sum) noexcept {
+  return {0, sum, rounding_allowance<Real> * sum.value()};
+}
+
+/// The sum of checked weights.
+template <std::same_as<double> Real>
+ExactSum<Real> total_weight(std::span<const Real> weights, simd::InstructionSet set) {
+  if (const auto sums = exact_weighted_sums<0>(weights, weights, set)) {
+    return weighted_amount(sums->weight);
+  }
+  TripleDouble<Real> total;
+  for (const Real weight : weights) {
+    total.accumulate(weight);
+  }
+  return weighted_amount(total);
+}
+
+/// All three sums, with Σw and the sums about the mean each rounded about once.
 template <simd::Vectorizable T, std::same_as<double> Real>
 std::optional<WeightedSums<Real>> rounded_weighted_sums(std::span<const T> values,
                                                         std::span<const Real> weights,
@@ -80,7 +101,8 @@ std::optional<WeightedSums<Real>> rounded_weighted_sums(std::span<const T> value
     const TripleDouble<Real> total{weight};
     const TripleDouble<Real> sum = total * centre + TripleDouble<Real>{deviations};
     totals.add({total, sum,
-                (sum + TripleDouble<Real>{deviations}) * centre + TripleDouble<Real>{squares}});
+                (sum + TripleDouble<Real>{deviations}) * centre + TripleDouble<Real>{squares},
+                static_cast<std::int64_t>(size)});
     first += size;
     passes = 0;
   }

@@ -61,6 +61,7 @@ struct WeightedExactSums {
   CascadedSum weight;
   CascadedSum sum;
   CascadedSum squares;
+  std::int64_t count = 0;  // of the weights above 0
   bool is_valid = false;
 };
 

@@ -163,11 +163,32 @@ T column_norm(Loops /*loops*/, const T* column, T& least) noexcept {
   return __builtin_sqrt(sum_of_lanes(sums[0] + sums[1]));
 }
 
-/// The products of columns j and j + 1 with k and k + 1. Each sum starts at four times the most
-/// that it can reach, so the rounding error of each addition is recovered exactly.
+/// Writes a block's column times the weights, exactly, and returns √Σ w x².
 template <std::same_as<double> T>
-[[gnu::always_inline]] inline void add_exact_tile(const T* block, std::size_t j, std::size_t k,
-                                                  const double* norms, std::size_t size,
+T weigh_column(Loops /*loops*/, const T* column, const T* weights, SplitRow<T> out) noexcept {
+  Doubles sums[2] = {};
+  for (std::size_t first = 0; first < block_rows; first += 2 * width) {
+#pragma GCC unroll 2
+    for (std::size_t j = 0; j < 2; ++j) {
+      const std::size_t i = first + j * width;
+      const Doubles x = load(column + i);
+      const Doubles w = load(weights + i);
+      const Doubles rounded = as_rounded(w * x);
+      store(out.high + i, rounded);
+      store(out.low + i, fused(w, x, -rounded));
+      sums[j] += rounded * x;
+    }
+  }
+  return __builtin_sqrt(sum_of_lanes(sums[0] + sums[1]));
+}
+
+/// The products of columns j and j + 1 with k and k + 1. Each sum starts at four times the most
+/// that it can reach, so the rounding error of each addition is recovered exactly. The first two
+/// columns come from `left`, which is the block itself, or its weighted form as a `SplitRow`.
+template <class Left, std::same_as<double> T>
+[[gnu::always_inline]] inline void add_exact_tile(Left left, const T* block, std::size_t j,
+                                                  std::size_t k, const double* norms,
+                                                  std::size_t size,
                                                   SplitRow<double> products) noexcept {
   double offsets[4];
   Doubles sums[4];
@@ -180,11 +201,18 @@ template <std::same_as<double> T>
   for (std::size_t i = 0; i < block_rows; i += width) {
 #pragma GCC unroll 4
     for (std::size_t n = 0; n < 4; ++n) {
-      const Doubles a = load(block + (j + n / 2) * column_stride + i);
+      const std::size_t own = (j + n / 2) * column_stride + i;
       const Doubles b = load(block + (k + n % 2) * column_stride + i);
       const Doubles before = sums[n];
-      sums[n] = fused(a, b, before);
-      errors[n] += fused(a, b, as_rounded(before - sums[n]));
+      if constexpr (std::is_pointer_v<Left>) {
+        const Doubles a = load(left + own);
+        sums[n] = fused(a, b, before);
+        errors[n] += fused(a, b, as_rounded(before - sums[n]));
+      } else {
+        const Doubles a = load(left.high + own);
+        sums[n] = fused(a, b, before);
+        errors[n] += fused(load(left.low + own), b, fused(a, b, as_rounded(before - sums[n])));
+      }
     }
   }
 #pragma GCC unroll 4
@@ -199,12 +227,12 @@ template <std::same_as<double> T>
 }
 
 /// `add_products` in double-double, at about four times the cost.
-template <std::same_as<double> T>
-void add_exact_products(Loops /*loops*/, const T* block, const double* norms, std::size_t size,
-                        SplitRow<double> products) noexcept {
+template <class Left, std::same_as<double> T>
+void add_exact_products(Loops /*loops*/, Left left, const T* block, const double* norms,
+                        std::size_t size, SplitRow<double> products) noexcept {
   for (std::size_t j = 0; j < size; j += 2) {
     for (std::size_t k = j; k < size; k += 2) {
-      add_exact_tile(block, j, k, norms, size, products);
+      add_exact_tile(left, block, j, k, norms, size, products);
     }
   }
 }

@@ -80,14 +80,19 @@ WeightedExactSums weighted_exact_sums(Loops /*loops*/,
   Doubles greatest_weight{};
   Doubles greatest_term{};
   Doubles greatest_square{};
+  Doubles counts{};
   Words faults{};
   for (std::size_t i = 0; i < values.size(); i += width) {
     const Doubles w = load_padded(weights, i, 0);
-    const Doubles x = absolute(load_padded(values, i, 0));
-    faults |= outside(0, x, greatest_moderate) | outside(0, absolute(w), greatest_moderate);
+    faults |= outside(0, absolute(w), greatest_moderate);
     greatest_weight = greater(greatest_weight, w);
-    greatest_term = greater(greatest_term, w * x);
-    greatest_square = greater(greatest_square, w * x * x);
+    if constexpr (Degree > 0) {
+      const Doubles x = absolute(load_padded(values, i, 0));
+      faults |= outside(0, x, greatest_moderate);
+      greatest_term = greater(greatest_term, w * x);
+      greatest_square = greater(greatest_square, w * x * x);
+      counts += w > 0 ? broadcast(1) : Doubles{};
+    }
   }
   if (union_of_lanes(faults) >> 63U != 0) {
     return {};
@@ -112,5 +117,6 @@ WeightedExactSums weighted_exact_sums(Loops /*loops*/,
       }
     }
   }
-  return {parts_of(total), parts_of(sum), parts_of(squares), true};
+  return {parts_of(total), parts_of(sum), parts_of(squares),
+          static_cast<std::int64_t>(sum_of_lanes(counts)), true};
 }

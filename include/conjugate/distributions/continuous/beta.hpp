@@ -9,6 +9,7 @@
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
@@ -51,6 +52,11 @@ class Beta : public detail::Continuous<Beta<Real>, Real> {
     detail::refuse_if((alpha_ < 1 && beta_ < 1) || alpha_ == beta_, name,
                       "a flat or U-shaped density has no single mode");
     return alpha_ < beta_ ? 0 : 1;
+  }
+
+  /// E[log X]. That of 1 − X is `Beta{beta(), alpha()}.mean_log()`.
+  [[nodiscard]] Real mean_log() const {
+    return static_cast<Real>(detail::beta_mean_log<Wide>(alpha_, beta_));
   }
 
   [[nodiscard]] Real entropy() const {

@@ -9,6 +9,7 @@
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
@@ -38,6 +39,11 @@ class Gamma : public detail::OnHalfLine<Gamma<Real>, Real> {
   [[nodiscard]] Real stddev() const noexcept { return std::sqrt(shape_) / rate_; }
   [[nodiscard]] constexpr Real mode() const noexcept {
     return shape_ > 1 ? (shape_ - 1) / rate_ : 0;
+  }
+
+  /// E[log X].
+  [[nodiscard]] Real mean_log() const {
+    return static_cast<Real>(detail::times_gamma_mean_log<Wide>(1, shape_, rate_).value());
   }
 
   [[nodiscard]] Real entropy() const {

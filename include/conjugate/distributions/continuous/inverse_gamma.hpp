@@ -10,6 +10,7 @@
 #include <conjugate/detail/numerics/special/information.hpp>
 #include <conjugate/detail/numerics/special/inversion.hpp>
 #include <conjugate/detail/numerics/special/log_gamma_distribution.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/detail/shape_and_scale.hpp>
 
@@ -45,6 +46,11 @@ class InverseGamma : public detail::OnHalfLine<InverseGamma<Real>, Real>,
   }
 
   [[nodiscard]] constexpr Real mode() const noexcept { return scale_ / (shape_ + 1); }
+
+  /// E[log X].
+  [[nodiscard]] Real mean_log() const {
+    return static_cast<Real>(-detail::times_gamma_mean_log<Wide>(1, shape_, scale_).value());
+  }
 
   [[nodiscard]] Real entropy() const {
     return static_cast<Real>(detail::log_gamma_entropy<Wide>(shape_) -

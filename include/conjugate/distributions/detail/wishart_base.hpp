@@ -40,6 +40,12 @@ class WishartBase {
     return std::exp(log_pdf(point));
   }
 
+  /// E[log det X].
+  [[nodiscard]] Real mean_log_determinant() const {
+    const Wider of_wishart = bartlett().mean_log_determinant();
+    return static_cast<Real>(Inverted ? -of_wishart : of_wishart);
+  }
+
   [[nodiscard]] Real entropy() const {
     return static_cast<Real>(
         bartlett().entropy() -

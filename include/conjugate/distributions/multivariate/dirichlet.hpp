@@ -13,6 +13,7 @@
 
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
+#include <conjugate/detail/numerics/special/mean_log.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/detail/multivariate.hpp>
@@ -95,6 +96,13 @@ class Dirichlet : public detail::Multivariate<Dirichlet<Real>, Real, Real> {
     detail::refuse_if(excess.sum() == 0, name,
                       "there is no single mode unless some alpha exceeds 1");
     return excess / excess.sum();
+  }
+
+  /// E[log Xᵢ], for each coordinate.
+  [[nodiscard]] value_type mean_log() const {
+    return detail::tabulate<Real>(size(), [&](std::int64_t i) -> Wide {
+      return detail::beta_mean_log<Wide>(alpha()[i], others(i));
+    });
   }
 
   [[nodiscard]] Real entropy() const {

@@ -115,6 +115,8 @@ class MultivariateNormalInverseGamma {
     return {point.coefficients, point.covariance(0, 0)};
   }
 
+  [[nodiscard]] const detail::PositiveDefinite<Wide, Size>& factor() const { return *covariance_; }
+
   [[nodiscard]] General general() const {
     return {*location_, *covariance_,
             InverseWishart<Real, 1>{2 * shape(), detail::one_by_one<Wide>(2 * Wide{scale()})}};

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/detail/weighted_sums.hpp>
 #include <conjugate/core/kernel.hpp>
 #include <conjugate/kernels/detail/sparse_cells.hpp>
 
@@ -20,6 +21,12 @@ namespace conjugate::detail {
 struct Histogram {
   std::vector<std::int64_t> counts;
   std::int64_t trials;
+};
+
+/// The sum of the weights of each category.
+template <std::floating_point Real>
+struct WeightedHistogram {
+  std::vector<TripleDouble<Real>> counts;
 };
 
 template <std::floating_point Real>
@@ -86,6 +93,15 @@ class CellCounts {
     }
     *this = std::move(other);
     return {};
+  }
+
+  Status multiply(const WeightedHistogram<Real>& batch) {
+    CellCounts other{size_};
+    other.reserve(false);
+    for (std::int64_t i = 0; i < size_; ++i) {
+      other.add(i, weighted_amount(batch.counts[static_cast<std::size_t>(i)]));
+    }
+    return multiply(other);
   }
 
   Status multiply(const CellCounts& other) {

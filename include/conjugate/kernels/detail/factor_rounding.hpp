@@ -29,8 +29,8 @@ struct FactorRounding {
   explicit FactorRounding(std::int64_t size)
       : squares{Column::Zero(size)}, jitter{squares}, removal{size} {}
 
-  void note_row(const Column& row) noexcept {
-    squares += row.cwiseAbs2();
+  void note_row(const Column& row, Real weight) noexcept {
+    squares += weight * row.cwiseAbs2();
     error += row_error;
     removal.note_row(row);
   }

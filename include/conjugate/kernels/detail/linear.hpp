@@ -4,7 +4,7 @@
 ///     det(2πΣ)^(−n/2) exp(−½ tr Σ⁻¹ (Y − XB)′(Y − XB))
 ///
 /// Each model is a form, which names its conjugate prior, and converts that to and from square-root
-/// information.
+/// information. Its `fit(posterior)` is an `ExpectedFit`, which refers to the posterior.
 #pragma once
 
 #include <concepts>
@@ -16,6 +16,7 @@
 #include <conjugate/distributions/multivariate/multivariate_normal_inverse_gamma.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_wishart.hpp>
 #include <conjugate/distributions/multivariate/normal_wishart.hpp>
+#include <conjugate/kernels/detail/expected_fit.hpp>
 #include <conjugate/kernels/detail/linear_fit.hpp>
 #include <conjugate/kernels/detail/reciprocal.hpp>
 #include <conjugate/kernels/detail/regression_statistic.hpp>
@@ -67,6 +68,17 @@ class LinearKernel : public RegressionStatistic<Real, Form::inputs, Form::output
   [[nodiscard]] Real prior_weight(const Prior& prior) const {
     const auto size = static_cast<Real>(Form::prior_size(prior));
     return size / (size + this->count());
+  }
+
+  template <class Posterior, class = InformationOf<Posterior>>
+  [[nodiscard]] Real expected_log(const Posterior& posterior) const {
+    return form_.template fit<Real>(posterior).of(*this);
+  }
+
+  template <class Posterior, ManyRows Table, class = InformationOf<Posterior>>
+  [[nodiscard]] std::optional<Real> expected_log(const Posterior& posterior,
+                                                 const Table& table) const {
+    return form_.template fit<Real>(posterior).of(*this, table);
   }
 
   /// The kernel times a prior that is flat in the coefficients, as a distribution.
@@ -127,6 +139,21 @@ struct MatrixRegressionForm : LinearForm<Inputs, Outputs, RowKind::regression> {
     return SquareRootInformation<Real, I, O>{prior};
   }
 
+  /// The misfit is ν r′Ψ⁻¹r + d x′Vx, for the residuals r.
+  template <class Real, class P, int I, int O>
+  static auto fit(const MatrixNormalInverseWishart<P, I, O>& posterior) {
+    const InverseWishart<P, O>& noise = posterior.covariance_marginal();
+    return expected_fit<Real>(posterior.inputs(), posterior.outputs(), noise.mean_log_determinant(),
+                              [&]<int Size>(const DoubleDoubleVector<Real, Size>& row) -> Real {
+                                return static_cast<Real>(noise.dof()) *
+                                           squared_distance(row, posterior.location(),
+                                                            DistributionAccess::factor(noise)) +
+                                       static_cast<Real>(posterior.outputs()) *
+                                           leverage_of(row, DistributionAccess::factor(posterior),
+                                                       1);
+                              });
+  }
+
   template <class P, class Real, int I, int O>
   static MatrixNormalInverseWishart<P, I, O> distribution(
       const SquareRootInformation<Real, I, O>& information) {
@@ -150,6 +177,18 @@ struct RegressionForm : LinearForm<Size, 1, RowKind::regression> {
   static SquareRootInformation<Real, N, 1> information(
       const MultivariateNormalInverseGamma<P, N>& prior) {
     return SquareRootInformation<Real, N, 1>{DistributionAccess::general(prior)};
+  }
+
+  /// The misfit is r² a/b + x′Vx.
+  template <class Real, class P, int N>
+  static auto fit(const MultivariateNormalInverseGamma<P, N>& posterior) {
+    return expected_fit<Real>(posterior.size(), 1, posterior.variance_marginal().mean_log(),
+                              [&]<int Length>(const DoubleDoubleVector<Real, Length>& row) -> Real {
+                                const auto r = residual_of<Real>(row, posterior.location(), 0);
+                                return r / static_cast<Real>(posterior.scale()) * r *
+                                           static_cast<Real>(posterior.shape()) +
+                                       leverage_of(row, DistributionAccess::factor(posterior), 1);
+                              });
   }
 
   template <class P, class Real, int N>
@@ -179,6 +218,18 @@ struct CoefficientForm : LinearForm<Size, 1, RowKind::regression> {
     return {prior, variance};
   }
 
+  /// The misfit is (r² + x′Vx)/variance.
+  template <class, class P, int N>
+  [[nodiscard]] auto fit(const MultivariateNormal<P, N>& posterior) const {
+    return expected_fit<Real>(
+        posterior.size(), 1, std::log(variance),
+        [&posterior,
+         noise = variance]<int Length>(const DoubleDoubleVector<Real, Length>& row) -> Real {
+          const auto r = residual_of<Real>(row, posterior.mean(), 0);
+          return (r * r + leverage_of(row, DistributionAccess::factor(posterior), noise)) / noise;
+        });
+  }
+
   template <class P, int N>
   static MultivariateNormal<P, N> distribution(
       const SquareRootInformation<Real, N, 1>& information) {
@@ -195,6 +246,22 @@ struct VectorForm : LinearForm<1, Size, RowKind::vectors> {
   template <class Real, class P, int N>
   static SquareRootInformation<Real, 1, N> information(const NormalInverseWishart<P, N>& prior) {
     return SquareRootInformation<Real, 1, N>{DistributionAccess::general(prior)};
+  }
+
+  /// The misfit is ν r′Ψ⁻¹r + d x²/κ.
+  template <class Real, class P, int N>
+  static auto fit(const NormalInverseWishart<P, N>& posterior) {
+    InverseWishart<P, N> noise = posterior.covariance_marginal();
+    const P log_determinant = noise.mean_log_determinant();
+    return expected_fit<Real>(1, posterior.size(), log_determinant,
+                              [&posterior, own = std::move(noise)]<int Length>(
+                                  const DoubleDoubleVector<Real, Length>& row) -> Real {
+                                return static_cast<Real>(own.dof()) *
+                                           squared_distance(row, posterior.location().transpose(),
+                                                            DistributionAccess::factor(own)) +
+                                       static_cast<Real>(posterior.size()) * row.high[0] *
+                                           row.high[0] / static_cast<Real>(posterior.kappa());
+                              });
   }
 
   template <class P, class Real, int N>
@@ -235,6 +302,17 @@ struct ScatterForm : LinearForm<0, Size, RowKind::vectors> {
   template <class Real, class P, int N>
   static SquareRootInformation<Real, 0, N> information(const InverseWishart<P, N>& prior) {
     return SquareRootInformation<Real, 0, N>{prior};
+  }
+
+  /// The misfit is ν y′Ψ⁻¹y.
+  template <class Real, class P, int N>
+  static auto fit(const InverseWishart<P, N>& posterior) {
+    return expected_fit<Real>(0, posterior.size(), posterior.mean_log_determinant(),
+                              [&]<int Length>(const DoubleDoubleVector<Real, Length>& row) -> Real {
+                                return static_cast<Real>(posterior.dof()) *
+                                       squared_distance(row, Matrix<Real>{},
+                                                        DistributionAccess::factor(posterior));
+                              });
   }
 
   template <class P, class Real, int N>

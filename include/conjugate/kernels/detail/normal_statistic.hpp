@@ -41,7 +41,6 @@ struct PowerSums {
 /// Some numbers that each have a weight of their own.
 template <std::floating_point Real>
 struct WeightedSample {
-  std::int64_t count;  // of those whose weight is above 0
   WeightedSums<Real> sums;
   Real tolerance = 0;  // by how much a removal may overshoot the weight
 };
@@ -71,7 +70,7 @@ class NormalStatistic {
     group.weight_ = {0, batch.sums.weight, batch.tolerance};
     group.sum_ = batch.sums.sum;
     group.squares_ = batch.sums.squares;
-    group.values_ = std::min(batch.count, most_values);
+    group.values_ = std::min(batch.sums.count, most_values);
     return multiply(group);
   }
 

@@ -51,10 +51,10 @@ struct ProductMatrix {
 
   /// U′DU, which uses the matrix up. It is nothing unless every pivot keeps 17 digits. `scale`
   /// holds the squares of each column, and becomes the size of what cancels in its pivot. `least`
-  /// holds each column's least square above 0.
+  /// holds each column's least square above 0, and `count` is the weight of the rows.
   template <int Size>
   [[nodiscard]] std::optional<UpdatableLdlt<double, Size>> factorize(
-      Vector<double, Size>& scale, const Vector<double, Size>& least, std::int64_t rows) const {
+      Vector<double, Size>& scale, const Vector<double, Size>& least, double count) const {
     const ProductMatrix& left = *this;
     const std::int64_t size = scale.size();
     if (!is_finite(scale.sum())) {
@@ -65,7 +65,7 @@ struct ProductMatrix {
     // Errors of alternating signs, as the elimination carries them to the later columns.
     Vector<double, Size> carried = Vector<double, Size>::Zero(size);
     for (std::int64_t j = 0; j < size; ++j) {
-      const bool is_indicator = least[j] >= 1 && scale[j] <= static_cast<double>(rows);
+      const bool is_indicator = least[j] >= 1 && scale[j] <= count * (1 + 4 * epsilon<double>);
       carried[j] += (j % 2 == 0 ? 1 : -1) * std::sqrt(scale[j]);
       scale[j] = std::max(scale[j], carried[j] * carried[j]);
       const DoubleDouble<double> pivot = left(j, j);

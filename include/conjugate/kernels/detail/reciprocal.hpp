@@ -108,6 +108,12 @@ struct ReciprocalRule : KernelRule<Prior, L> {
     return kernel.is_precise(for_kernel(prior));
   }
 
+  template <Kernel K, class... Factor>
+  static auto expected_log(const Prior& posterior, const K& kernel, const Factor&... factor)
+      -> decltype(kernel.expected_log(for_kernel(posterior), factor...)) {
+    return kernel.expected_log(for_kernel(posterior), factor...);
+  }
+
   using KernelRule<Prior, L>::predictive;
 
   template <std::same_as<L> Same, class = void>

@@ -7,13 +7,16 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <conjugate/core/detail/exact_sum.hpp>
 #include <conjugate/core/detail/matrix_fields.hpp>
+#include <conjugate/core/detail/weighted_sums.hpp>
 #include <conjugate/core/likelihood.hpp>
 #include <conjugate/kernels/detail/factor_rounding.hpp>
 #include <conjugate/kernels/detail/regression_rows.hpp>
@@ -45,6 +48,13 @@ class RegressionStatistic : public AnyRegressionStatistic {
   Status multiply(const Table& table, Purpose purpose = Purpose::removal,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     return add_rows(table.slice(0, table.count()), purpose, set);
+  }
+
+  /// With a checked weight for each row.
+  template <ManyRows Table, std::floating_point W>
+  Status multiply(const Table& table, std::span<const W> weights,
+                  simd::InstructionSet set = simd::best_instruction_set()) {
+    return add_rows(table.slice(0, table.count()), Purpose::removal, set, weights);
   }
 
   template <int OtherInputs, int OtherOutputs>
@@ -230,9 +240,10 @@ class RegressionStatistic : public AnyRegressionStatistic {
     rounding_.merge(other.rounding_);
   }
 
-  template <Number X, Number Y>
+  /// Here and below, the last argument is a span with a weight for each row, if there is one.
+  template <Number X, Number Y, class... Span>
   Status add_rows(const RowSlice<X, Y>& rows, [[maybe_unused]] Purpose purpose,
-                  [[maybe_unused]] simd::InstructionSet set) {
+                  [[maybe_unused]] simd::InstructionSet set, Span... weights) {
     if (rows.count() == 0) {
       return {};
     }
@@ -249,17 +260,18 @@ class RegressionStatistic : public AnyRegressionStatistic {
           .of_size();
     }
     if (rows.count() == 1 && inputs_ >= 0 && outputs_ >= 0) {
-      return add_row(rows, rows.first);
+      return add_row(rows, rows.first, weights...);
     }
     RegressionStatistic part{rows.inputs.columns, rows.outputs.columns};
     bool done = false;
-    if constexpr (std::same_as<Real, double> && simd::Vectorizable<X> && simd::Vectorizable<Y>) {
+    if constexpr (std::same_as<Real, double> && simd::Vectorizable<X> && simd::Vectorizable<Y> &&
+                  (std::same_as<Span, std::span<const double>> && ...)) {
       done = set != simd::InstructionSet::scalar &&
              rows.count() >= std::max<std::int64_t>(simd::block_rows, rows.columns()) &&
-             part.set_from_blocks(rows, purpose, set);
+             part.set_from_blocks(rows, purpose, set, weights...);
     }
     for (std::int64_t i = rows.first; !done && i < rows.last; ++i) {
-      if (const Status status = part.add_row(rows, i); !status) {
+      if (const Status status = part.add_row(rows, i, weights...); !status) {
         return status.for_observation(i);
       }
     }
@@ -270,17 +282,20 @@ class RegressionStatistic : public AnyRegressionStatistic {
     return {};
   }
 
-  template <Number X, Number Y>
-  bool set_from_blocks(const RowSlice<X, Y>& rows, Purpose purpose, simd::InstructionSet set) {
+  template <Number X, Number Y, class... Span>
+  bool set_from_blocks(const RowSlice<X, Y>& rows, [[maybe_unused]] Purpose purpose,
+                       simd::InstructionSet set, Span... weights) {
+    ExactSum<Real> count{rows.count()};
+    ((count = total_weight(weights, set)), ...);
     RowBlocks<size_if_fixed, X, Y> blocks{rows, set};
     RemovalError<Real, size_if_fixed> errors = rounding_.removal;
     std::optional<Factor> factor;
-    if constexpr (Kind == RowKind::vectors) {
+    if constexpr (Kind == RowKind::vectors && sizeof...(Span) == 0) {
       factor = purpose == Purpose::removal ? std::nullopt : blocks.by_scatter();
     }
     const Real error = factor ? Rounding::batch_error : 256 * ProductMatrix::relative_error;
     if (!factor) {
-      factor = blocks.by_exact_products(errors);
+      factor = blocks.by_exact_products(errors, count.value(), weights...);
     }
     const Column squares = factor ? factor->column_squares() : rounding_.squares;
     if (!factor || !check_limit(squares.sum(), 1)) {
@@ -289,7 +304,7 @@ class RegressionStatistic : public AnyRegressionStatistic {
     rounding_.removal = std::move(errors);
     factor_ = std::move(*factor);
     rounding_.squares = squares;
-    count_ += rows.count();
+    count_ += count;
     rounding_.error = error;
     return true;
   }
@@ -304,6 +319,21 @@ class RegressionStatistic : public AnyRegressionStatistic {
     return status;
   }
 
+  template <Number X, Number Y, std::floating_point W>
+  Status add_row(const RowSlice<X, Y>& rows, std::int64_t i, std::span<const W> weights) {
+    const auto weight = static_cast<Real>(weights[static_cast<std::size_t>(i)]);
+    typename Factor::Row row{factor_.size()};
+    Status status = read_checked(rows, i, row);
+    status = status ? check_limit(weight * row.high.cwiseAbs2().maxCoeff(), 1) : status;
+    status = status && !is_finite(count() + weight) ? summary_overflow : status;
+    if (status && weight > 0) {
+      count_ += ExactSum<Real>{1}.times(weight);
+      rounding_.note_row(row.high, weight);
+      factor_.add(row, weight);
+    }
+    return status;
+  }
+
   template <Number X, Number Y>
   Status read_checked(const RowSlice<X, Y>& rows, std::int64_t i,
                       typename Factor::Row& row) const noexcept {
@@ -313,7 +343,7 @@ class RegressionStatistic : public AnyRegressionStatistic {
 
   void add_checked(typename Factor::Row& row) noexcept {
     count_ += true;
-    rounding_.note_row(row.high);
+    rounding_.note_row(row.high, 1);
     factor_.add(row, 1);
   }
 

@@ -69,8 +69,12 @@ class RowBlocks {
     return scatter(centre);
   }
 
-  /// In double-doubles. It also sets the errors that removals from the factor start with.
-  std::optional<Factor> by_exact_products(RemovalError<double, Size>& errors) {
+  /// In double-doubles. It also sets the errors that removals from the factor start with. The rows
+  /// add up to `count`, and may come with a span of weights.
+  template <std::same_as<std::span<const double>>... Span>
+  std::optional<Factor> by_exact_products(RemovalError<double, Size>& errors, double count,
+                                          Span... weights) {
+    constexpr bool is_weighted = sizeof...(Span) > 0;
     const std::int64_t size = rows_.columns();
     const std::int64_t inputs = rows_.inputs.columns;
     // A known centre is taken off the products, which needs those with a column of ones.
@@ -81,6 +85,8 @@ class RowBlocks {
     double* const norms = storage.data() + 2 * width * width;
     double* const least = norms + width;
     std::fill_n(least, width, std::numeric_limits<double>::max());
+    [[maybe_unused]] Scratch<is_weighted ? scratch_size(3 * simd::column_stride) : 0> weighted{
+        (2 * width + 1) * simd::column_stride};
     for (std::int64_t first = rows_.first; first < rows_.last;
          first += static_cast<std::int64_t>(simd::block_rows)) {
       for (std::int64_t k = 0; k < size; ++k) {
@@ -94,7 +100,13 @@ class RowBlocks {
         for (std::size_t k = 0; k < static_cast<std::size_t>(used); ++k) {
           norms[k] = column_norm(loops, block_.data() + k * simd::column_stride, least[k]);
         }
-        add_exact_products(loops, block_.data(), norms, width, products.entries);
+        if constexpr (is_weighted) {
+          const auto left =
+              weigh(loops, weights..., first, std::span(norms, width), weighted.data());
+          add_exact_products(loops, left, block_.data(), norms, width, products.entries);
+        } else {
+          add_exact_products(loops, block_.data(), block_.data(), norms, width, products.entries);
+        }
       });
     }
     Column scale = Column::Zero(size);
@@ -105,7 +117,7 @@ class RowBlocks {
     if (rows_.centre != nullptr) {
       products.subtract_centre(rows_.centre, size);
     }
-    std::optional<Factor> factor = products.factorize(scale, errors.least, rows_.count());
+    std::optional<Factor> factor = products.factorize(scale, errors.least, count);
     errors.estimate = ProductMatrix::relative_error * scale;
     return factor;
   }
@@ -142,6 +154,21 @@ class RowBlocks {
       out[i] = static_cast<double>(start[static_cast<std::int64_t>(i) * table.row_step]);
     }
     return from(static_cast<const double*>(out));
+  }
+
+  /// The block times its weights, in `storage`, and the weighted norm of each column.
+  template <class Loops>
+  simd::SplitRow<double> weigh(Loops loops, std::span<const double> weights, std::int64_t first,
+                               std::span<double> norms, double* storage) {
+    const auto count = std::min(static_cast<std::size_t>(rows_.last - first), simd::block_rows);
+    fill_column(loops, weights.subspan(static_cast<std::size_t>(first), count), 0, storage);
+    double* const high = storage + simd::column_stride;
+    double* const low = high + norms.size() * simd::column_stride;
+    for (std::size_t k = 0; k < norms.size(); ++k) {
+      const std::size_t start = k * simd::column_stride;
+      norms[k] = weigh_column(loops, block_.data() + start, storage, {high + start, low + start});
+    }
+    return {high, low};
   }
 
   [[nodiscard]] simd::NextBlock block_after([[maybe_unused]] std::int64_t first) const noexcept {

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -143,6 +144,25 @@ class TransitionKernel {
       sum += row(i).log_evidence(prior.row(i));
     }
     return sum;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] DoubleDouble<Real> expected_log(const DirichletRows<P>& posterior) const {
+    check_fits(posterior).require("expected_log_likelihood");
+    DoubleDouble<Real> sum;
+    for (std::int64_t i = 0; i < states(); ++i) {
+      sum += row(i).empty() ? 0 : row(i).expected_log(posterior.row(i));
+    }
+    return sum;
+  }
+
+  template <std::floating_point P>
+  [[nodiscard]] std::optional<DoubleDouble<Real>> expected_log(
+      const DirichletRows<P>& posterior, std::array<CategoryCount, 1> step) const {
+    const std::int64_t cell = step[0].category;
+    return check_fits(posterior) ? std::optional{Row::times_mean_log(posterior.row(cell / states()),
+                                                                     cell % states(), 1)}
+                                 : std::nullopt;
   }
 
   /// The kernel times an improper prior on each row, as a distribution.

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <conjugate/detail/numerics/linear_algebra/simultaneous_diagonalization.hpp>
+#include <conjugate/kernels/detail/expected_fit.hpp>
 #include <conjugate/kernels/detail/linear_fit.hpp>
 
 namespace conjugate::detail {
@@ -130,6 +131,17 @@ class VectorMeanKernel : public RegressionStatistic<Real, 1, Size, RowKind::vect
             require_positive_definite<Real, N>("Model", covariance_)};
   }
 
+  template <std::floating_point P, int N>
+  [[nodiscard]] Real expected_log(const MultivariateNormal<P, N>& posterior) const {
+    return fit(posterior).of(*this);
+  }
+
+  template <std::floating_point P, int N, ManyRows Table>
+  [[nodiscard]] std::optional<Real> expected_log(const MultivariateNormal<P, N>& posterior,
+                                                 const Table& table) const {
+    return fit(posterior).of(*this, table);
+  }
+
   /// The kernel as a distribution. With the covariance known, Jeffreys' prior is the flat one.
   [[nodiscard]] MultivariateNormal<Real, Size> normalized(std::string_view context,
                                                           NoisePrior /*prior*/ = {}) const {
@@ -143,6 +155,27 @@ class VectorMeanKernel : public RegressionStatistic<Real, 1, Size, RowKind::vect
   }
 
  private:
+  /// The misfit is r′Σ⁻¹r + x² tr Σ⁻¹C, where C is the posterior's covariance.
+  template <std::floating_point P, int N>
+  [[nodiscard]] auto fit(const MultivariateNormal<P, N>& posterior) const {
+    check_fits(posterior).require(expectation_context);
+    Real trace = 0;
+    DistributionAccess::factor(posterior).for_each_term(
+        [&](const Vector<Wide<P>, N>& direction, Wide<P> weight) -> void {
+          Column own = Column::Zero(covariance_.size());
+          for (std::int64_t k = 0; k < own.size(); ++k) {
+            own[k] = static_cast<Real>(direction[k]);
+          }
+          trace += static_cast<Real>(weight) * covariance_.whiten(own).squaredNorm();
+        });
+    return expected_fit<Real>(
+        1, covariance_.size(), covariance_.log_determinant(),
+        [this, &posterior, trace]<int Length>(const DoubleDoubleVector<Real, Length>& row) -> Real {
+          return squared_distance(row, posterior.mean().transpose(), covariance_) +
+                 trace * row.high[0] * row.high[0];
+        });
+  }
+
   /// The mean of n vectors says what d rows of a regression would: one for each term of nΣ⁻¹.
   template <class Information>
   [[nodiscard]] Information with_mean(Information information) const {

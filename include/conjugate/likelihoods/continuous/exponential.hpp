@@ -57,6 +57,17 @@ struct Exponential : detail::HazardLikelihood {
                               });
   }
 
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] static std::optional<Batch<detail::ExactExponents<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) {
+    const auto sums = detail::exact_weighted_sums<1>(values, weights, plan.set);
+    if (!sums || detail::scan_block(values, plan.set).least < 0) {
+      return std::nullopt;
+    }
+    return Batch<detail::ExactExponents<Real>>{
+        {detail::weighted_amount(sums->weight), detail::weighted_amount(sums->sum)}};
+  }
+
   template <std::same_as<Lifetime> T>
   [[nodiscard]] static std::optional<Batch<detail::ExactExponents<double>>> batch(
       std::span<const T> units, detail::BatchPlan plan) {

@@ -59,6 +59,13 @@ struct Normal {
     return sums ? std::optional{Batch<detail::PowerSums<double>>{*sums}} : std::nullopt;
   }
 
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] static std::optional<Batch<detail::WeightedSample<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) {
+    const auto sample = detail::weighted_sample(values, weights, Real{1}, plan);
+    return sample ? std::optional{Batch<detail::WeightedSample<Real>>{*sample}} : std::nullopt;
+  }
+
   [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {
     return group.count();
   }

@@ -110,11 +110,23 @@ class NormalKnownVariance {
         log_constant<double>(T{0}) * static_cast<double>(values.size())};
   }
 
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] std::optional<Batch<detail::WeightedSample<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) const {
+    const auto sample =
+        detail::weighted_sample(values, weights, static_cast<Real>(precision_), plan);
+    if (!sample || !check_has_variance()) {
+      return std::nullopt;
+    }
+    return Batch<detail::WeightedSample<Real>>{
+        *sample, log_constant<Real>(T{0}) * detail::total_weight(weights, plan.set).exact()};
+  }
+
   /// Each value is weighted by its precision.
   template <std::same_as<Measurement> T, std::same_as<double> Real = double>
   [[nodiscard]] static std::optional<Batch<detail::WeightedSample<Real>>> batch(
       std::span<const T> values, detail::BatchPlan plan) {
-    Batch<detail::WeightedSample<Real>> all{{std::ssize(values), {}}};
+    Batch<detail::WeightedSample<Real>> all{};
     const auto add_block = [&](detail::MappedBlock<T> block) -> bool {
       const auto sums = detail::weighted_sums<Real>(block.first, block.second, plan);
       if (!sums) {

@@ -85,4 +85,18 @@ std::optional<WeightedSums<Real>> weighted_sums(std::span<const T> values,
                                           : rounded_weighted_sums(values, weights, plan.set);
 }
 
+/// Each weight is multiplied by `precision`.
+template <simd::Vectorizable T, std::same_as<double> Real>
+std::optional<WeightedSample<Real>> weighted_sample(std::span<const T> values,
+                                                    std::span<const Real> weights, Real precision,
+                                                    BatchPlan plan) {
+  const auto sums = weighted_sums(values, weights, plan);
+  if (!sums) {
+    return std::nullopt;
+  }
+  const ExactSum<Real> total = weighted_amount(sums->weight * precision);
+  return WeightedSample<Real>{
+      {total.rest, sums->sum * precision, sums->squares * precision, sums->count}, total.tolerance};
+}
+
 }  // namespace conjugate::detail

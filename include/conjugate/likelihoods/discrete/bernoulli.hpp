@@ -4,7 +4,9 @@
 ///     Beta(α, β), s successes and f failures  →  Beta(α + s, β + f)  →  Bernoulli(α/(α + β))
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -61,6 +63,30 @@ struct Bernoulli {
       return std::nullopt;
     }
     return Batch<BetaFactor<std::int64_t>>{{ones, std::ssize(values) - ones}};
+  }
+
+  /// The failures are summed by themselves, since they may be a tiny part of the total.
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] static std::optional<Batch<detail::ExactExponents<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) {
+    Batch<detail::ExactExponents<Real>> all;
+    std::array<Real, detail::simd::map_block> successes;
+    std::array<Real, detail::simd::map_block> failures;
+    const Real* weight = weights.data();
+    const auto add_block = [&](std::span<const T> block) -> bool {
+      for (std::size_t i = 0; i < block.size(); ++i, ++weight) {
+        successes[i] = *weight * static_cast<Real>(block[i]);
+        failures[i] = *weight - successes[i];
+      }
+      all.factor.first +=
+          detail::total_weight(std::span<const Real>(successes.data(), block.size()), plan.set);
+      all.factor.second +=
+          detail::total_weight(std::span<const Real>(failures.data(), block.size()), plan.set);
+      return true;
+    };
+    return batch(values, plan) && detail::all_blocks(values, successes.size(), add_block)
+               ? std::optional{all}
+               : std::nullopt;
   }
 
   template <std::floating_point Real>

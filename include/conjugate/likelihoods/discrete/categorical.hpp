@@ -67,6 +67,22 @@ class Categorical : public detail::CategoryLikelihood {
     return Batch<detail::Histogram>{{std::move(counts), std::ssize(values)}};
   }
 
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] std::optional<Batch<detail::WeightedHistogram<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) const {
+    if (std::floating_point<T> && !detail::scan_counts(values, plan.set)) {
+      return std::nullopt;
+    }
+    std::vector<detail::TripleDouble<Real>> counts(static_cast<std::size_t>(categories_));
+    const Real* weight = weights.data();
+    if (!detail::count_singly(values, counts.size(), [&](std::size_t bin) -> void {
+          counts[bin].accumulate(*weight++);
+        })) {
+      return std::nullopt;
+    }
+    return Batch<detail::WeightedHistogram<Real>>{{std::move(counts)}};
+  }
+
   template <std::floating_point Real>
   [[nodiscard]] static Real count_of(const DirichletKernel<Real>& kernel) noexcept {
     return kernel.trials();

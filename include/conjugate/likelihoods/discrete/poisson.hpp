@@ -6,6 +6,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -107,6 +108,28 @@ class Poisson {
                             detail::x_log_y<double>(total, mean);
     }
     return result;
+  }
+
+  template <detail::simd::Vectorizable T, std::same_as<double> Real>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<Real>>> batch(
+      std::span<const T> values, std::span<const Real> weights, detail::BatchPlan plan) const {
+    const auto sums = detail::exact_weighted_sums<1>(values, weights, plan.set);
+    if (!sums || !detail::scan_counts(values, plan.set)) {
+      return std::nullopt;
+    }
+    const auto time = static_cast<Real>(exposure_);
+    Batch<detail::ExactExponents<Real>> all{
+        {detail::weighted_amount(sums->sum), detail::weighted_amount(sums->weight * time)}};
+    if (plan.purpose != Purpose::posterior) {
+      detail::DoubleDouble<Real> sum;
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        sum += (time == 1 ? -detail::log_factorial<Real>(static_cast<std::int64_t>(values[i]))
+                          : log_constant<Real>(values[i])) *
+               weights[i];
+      }
+      all.log_constant = sum;
+    }
+    return all;
   }
 
   template <std::same_as<Events> T>
