@@ -1,6 +1,7 @@
 // Servers beside one central bandit that sees every reward and every decay.
 #include <array>
 #include <random>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -136,6 +137,101 @@ TEST_CASE("Servers that decay, merge, withdraw and restart agree with a central 
   }
 }
 
+TEST_CASE("Through crashes and old saves, each reward that survives counts once") {
+  // Each copy of a server carries the set of rewards that it should know of.
+  using Known = std::pair<fleet::Coins, std::set<int>>;
+  const auto merge = [](Known& own, const Known& other) {
+    REQUIRE(own.first.merge(other.first) == 0);
+    own.second.insert(other.second.begin(), other.second.end());
+  };
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    std::mt19937_64 rng{seed};
+    std::vector<Known> live;
+    std::vector<std::vector<Known>> saves;
+    for (int i = 0; i < 4; ++i) {
+      live.push_back({{Model{Beta{1, 1}, likelihood::Bernoulli{}}, 5, Server{std::to_string(i)},
+                       HalfLife{300}},
+                      {}});
+      saves.push_back({live.back()});
+    }
+    // A long run restarts each server some 40 times. What it knew has then reached a peer.
+    const bool is_long = seed < 2;
+    const int steps = is_long ? 1500 : 200;
+    for (int step = 0; step < steps; ++step) {
+      const std::size_t i = rng() % 4;
+      Known& peer = live[(i + 1 + rng() % 3) % 4];
+      if (const auto event = rng() % 10; event < 5) {
+        live[i].first.observe(step % 5, step % 3 == 0, Timestamp{step - step % 7 * 20});
+        live[i].second.insert(step);
+      } else if (event < 8) {
+        merge(live[i], peer);
+      } else if (event == 8) {
+        saves[i].push_back(live[i]);
+      } else {
+        is_long ? merge(peer, live[i]) : void();
+        live[i] = saves[i][rng() % saves[i].size()];
+        live[i].first = restarted(live[i].first);
+      }
+    }
+    for (const std::size_t i : {0U, 1U, 2U, 3U, 0U, 1U}) {
+      merge(live[(i + 1) % 4], live[i]);
+    }
+    for (auto& [bandit, rewards] : live) {
+      bandit.advance(Timestamp{steps});
+      std::array<double, 5> counts{};
+      for (const int step : rewards) {
+        counts.at(static_cast<std::size_t>(step % 5)) +=
+            std::exp2((step - step % 7 * 20 - steps) / 300.0);
+      }
+      REQUIRE(rewards == live[0].second);
+      for (const std::size_t arm : bandit.arms()) {
+        REQUIRE_THAT(bandit.model(arm).summary().count(), close_to(counts.at(arm)));
+      }
+    }
+  }
+}
+
+TEST_CASE("A bandit's state stops growing as its servers restart") {
+  const Model start{Beta{1, 1}, likelihood::Bernoulli{}};
+  fleet::Coins hub{start, 10, Server{"hub"}};
+  fleet::Coins worker{start, 10, Server{"worker"}};
+  std::vector<std::size_t> sizes;
+  for (int restart = 1; restart <= 400; ++restart) {
+    // It sends more than it has saved, and never hears back.
+    worker.observe(restart % 10, true);
+    const fleet::Coins save = restarted(worker);
+    worker.observe(0, false);
+    if (restart % 2 == 0) {
+      worker.forget((restart - 1) % 10, true);
+    }
+    REQUIRE(hub.merge(worker) == 0);
+    worker = save;
+    sizes.push_back(detail::to_bytes(hub).size());
+  }
+  CHECK(hub.posterior(0) == Beta{41, 401});
+  CHECK(hub.posterior(1) == Beta{1, 1});
+  CHECK(sizes[399] == sizes[299]);
+}
+
+TEST_CASE("A merge counts what it must leave out, after a long partition") {
+  const Model start{Beta{1, 1}, likelihood::Bernoulli{}};
+  std::vector hubs{fleet::Coins{start, 1, Server{"east"}}, fleet::Coins{start, 1, Server{"west"}}};
+  fleet::Coins first{start, 1, Server{"worker"}};
+  const bool shares_a_session = GENERATE(false, true);
+  if (shares_a_session) {
+    first.observe(0, false);
+  }
+  for (std::size_t restart = 0; restart < 40; ++restart) {
+    fleet::Coins worker = restarted(first);
+    worker.observe(0, true);
+    hubs[restart % 2].merge(worker);
+  }
+  const std::int64_t left_out = hubs[0].merge(hubs[1]);
+  CHECK(left_out == (shares_a_session ? 4 : 0));
+  CHECK(hubs[0].posterior(0).alpha() == static_cast<double>(41 - left_out));
+}
+
 TEST_CASE("A failed allocation leaves a bandit as it was") {
   const Model start{Dirichlet{1, 1, 1}, likelihood::Categorical{3}};
   const std::string name(30, 'x');  // too long to be kept in place
@@ -161,6 +257,23 @@ TEST_CASE("A failed allocation leaves a bandit as it was") {
   check([&](auto& own) { own.remove_arm(name + "d"); });
   check([&](auto& own) { own.add_arm(name + "d"); });
   check([&](auto& own) { own.merge(other); });
-  check([&](auto& own) { own.decay(0.25); });
+  bandit.decay(0.25);
+  bandit.decay(0.9);
+  check([&](auto& own) { own.observe(name + "a", 1); });
+  bandit = restarted(bandit);
+  check([&](auto& own) { own.forget(name + "a", 1); });
   check([&](auto& own) { own = other; });
+
+  // A merge of plain sums is made in place.
+  const Model rate{Gamma{1, Rate{1}}, likelihood::Poisson{Exposure{0.1}}};
+  Bandit east{rate, 20, Server{"east"}};
+  Bandit west{rate, 20, Server{"west"}};
+  for (const std::size_t arm : west.arms()) {
+    east.observe(arm / 2, 1);
+    west.observe(arm, std::vector{2, 3, 0});
+  }
+  west.decay(0.9);
+  CHECK(fail_each_allocation(
+            east, [&](auto& own) { own.merge(west); },
+            [&](auto& failed) { REQUIRE((failed == east)); }) > 0);
 }

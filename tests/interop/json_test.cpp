@@ -113,9 +113,12 @@ void damage(const json& saved, const Loader& loader) {
 /// A restored server numbers its session afresh, and that alone may differ.
 json without_sessions(json saved) {
   if (saved["type"] == "Bandit") {
-    for (json& arm : saved["rewards"]) {
-      json& own = arm["own"];
-      own = own["total"].is_null() ? own["sessions"][0]["rewards"] : own["total"];
+    const auto bandit = saved.get<Bandit<Beta<>, likelihood::Bernoulli, std::string>>();
+    saved.erase("sessions");
+    saved["clock"]["decays"].erase("undated");
+    saved["rewards"] = json::array();
+    for (const std::string& arm : bandit.arms()) {
+      saved["rewards"].push_back(bandit.model(arm));
     }
   }
   return saved;
@@ -440,14 +443,13 @@ TEST_CASE("A saved bandit that disagrees with itself is refused") {
   auto east = saving::version_1("Bandit")[1].get<Named>();
   east.observe("blue", false);
   const json saved = east;
-  const json other_total = saved["rewards"][0]["peers"][0]["sessions"][0]["rewards"];
-  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/1/own/total", other_total),
-             says("what the sessions have observed"));
-  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/1/own/total", nullptr), says("one session"));
-  CHECK_THAT(saving::refusal<Named>(saved, "/server", "north"), says("own rewards"));
-  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/0/peers/0/server", "east"),
-             says("other servers"));
-  CHECK_THAT(saving::refusal<Named>(saved, "/decay/log2_product/0", -1), says("log2_product"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/arms/0", 2), says("the saved arms"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/changes/0", 9), says("the session's changes"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/rewards/models/count/high/0", 9), says("count"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/sessions/0/server", "east"),
+             says("each session once"));
+  CHECK_THAT(saving::refusal<Named>(saved, "/clock/decays/log2_product/0", -1),
+             says("log2_product"));
 }
 
 TEST_CASE("Servers of version 1 go on merging") {
@@ -467,8 +469,8 @@ TEST_CASE("Servers of version 1 go on merging") {
     CHECK(each.arms() == std::vector<std::string>{"red", "blue"});
     CHECK((each.posterior("red") == Beta{4, 1} && each.posterior("blue") == Beta{2, 2}));
   }
-  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers/0/heard", 7), says("at /rewards/0/"));
-  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers", 7), says("at /rewards"));
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers/0/heard", 7), says("at /ledgers/0/heard"));
+  CHECK_THAT(saving::refusal<Named>(old_east, "/ledgers", 7), says("at /ledgers"));
 }
 
 TEST_CASE("A restored change-point detector continues bit for bit") {

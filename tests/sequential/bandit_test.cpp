@@ -1,6 +1,8 @@
+#include <chrono>
 #include <cmath>
 #include <random>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <conjugate/conjugate.hpp>
@@ -72,6 +74,101 @@ TEST_CASE("An arm is chosen with the probability that its mean reward is the gre
              WithinAbs(0.25, 0.02));
 }
 
+TEST_CASE("Slates, eligible arms and propensities follow the same draws") {
+  Bandit bandit{coin, std::vector{"a", "b", "c", "gone"}};
+  bandit.observe("a", true, Weight{2});  // Beta(3, 1), Beta(2, 1) and Beta(1, 1)
+  bandit.observe("b", true);
+  bandit.remove_arm("gone");
+  // With cdfs xᵃ, an arm is the greatest with probability a/Σa, and so on among the rest.
+  const std::vector<double> best = bandit.propensities();
+  const std::vector<double> among = bandit.propensities_among({"c", "gone", "b", "c"});
+  for (std::size_t i = 0; i < 3; ++i) {
+    CHECK_THAT(best[i], close_to(static_cast<double>(3 - i) / 6, 1e-10));
+  }
+  CHECK_THAT(among[0], close_to(1.0 / 3, 1e-10));
+  CHECK((among[1] == 0 && among[3] == among[0]));
+
+  std::mt19937_64 rng{1};
+  double in_order = 0;
+  double of_c = 0;
+  for (int i = 0; i < 10'000; ++i) {
+    in_order += bandit.choose_top(2, rng) == std::vector<std::string>{"a", "b"} ? 1e-4 : 0;
+    of_c += bandit.choose_among({"c", "c", "gone", "b"}, rng) == "c" ? 1e-4 : 0;
+  }
+  CHECK_THAT(in_order, WithinAbs(0.5 * 2 / 3, 0.02));
+  CHECK_THAT(of_c, WithinAbs(1.0 / 3, 0.02));
+  CHECK_THAT(bandit.slate_propensities(2, 10'000, rng)[2],
+             WithinAbs(1 - 0.5 * 2 / 3 - 0.75 / 3, 0.02));
+  CHECK(bandit.choose_top(9, rng).size() == 3);
+  CHECK(bandit.choose_top_among(2, {"gone", "b"}, rng) == std::vector<std::string>{"b"});
+  CHECK_THROWS_WITH(bandit.choose_among({"gone"}, rng), says("there is no arm to choose"));
+  CHECK_THROWS_WITH(bandit.choose_among({"a", "z"}, rng), says("the arm \"z\" is unknown"));
+  CHECK(refuses([&] { return bandit.choose_top(-1, rng); }));
+
+  const Bandit tied{Model{Beta{1e-4, 1e-4}, likelihood::Bernoulli{}}, 4};
+  CHECK_THAT(tied.slate_propensities(1, 10'000, rng)[3], WithinAbs(0.25, 0.02));
+}
+
+TEST_CASE("With a half-life, a reward's weight depends only on its age") {
+  const Model start{NormalInverseGamma{1, 0.5, InverseGamma{2, Scale{2}}}, likelihood::Normal{}};
+  constexpr double epoch = 1.8e9;
+  Bandit east{start, 2, Server{"east"}, HalfLife{60}};
+  Bandit west{start, 2, HalfLife{std::chrono::minutes{1}}, Server{"west"}};
+  Bandit batch{start, 2, HalfLife{60}};
+  CHECK_THROWS_WITH(east.observe(0, 1.0), says("the first reward needs a Timestamp"));
+  std::vector expected(2, start);
+  std::mt19937_64 rng{1};
+  for (int i = 0; i < 200; ++i) {
+    const double time =
+        epoch + 3 * i - static_cast<double>(rng() % 9000) / 100;  // late, and out of order
+    const double x = Normal{i % 2, StdDev{3}}.sample(rng);
+    auto& server = i % 3 == 0 ? east : (i % 3 == 1 ? west : batch);
+    server.observe(i % 2, x, Timestamp{time});
+    if (i % 10 == 9) {
+      server.forget(i % 2, x, Timestamp{time});
+    } else {
+      expected[static_cast<std::size_t>(i % 2)].observe(
+          x, Weight{std::exp2((time - epoch - 700) / 60)});
+    }
+    if (i % 50 == 20) {
+      west.merge(east);
+    }
+  }
+  west.advance(Timestamp{std::chrono::sys_seconds{std::chrono::seconds{1'800'000'700}}});
+  east.merge(batch);
+  east.merge(restarted(west));
+  for (const std::size_t arm : east.arms()) {
+    CHECK_THAT(east.model(arm).summary().count(), close_to(expected[arm].summary().count()));
+    CHECK_THAT(east.posterior(arm).scale(), close_to(expected[arm].posterior().scale()));
+  }
+  // A choice sees the weights of the last tick.
+  CHECK_THAT(east.propensities()[0],
+             WithinAbs(prob_greater(mean_outcome(expected[0]), mean_outcome(expected[1])), 1e-4));
+
+  const auto before = east;
+  CHECK(refuses([&] { east.observe(0, inf, Timestamp{2e9}); }));
+  CHECK(refuses([&] { east.advance(Timestamp{not_a_number}); }));
+  CHECK(refuses([&] { east.merge(Bandit{start, 2}); }));
+  CHECK(refuses([&] { Bandit{start, 2}.observe(0, 1.0, Timestamp{0}); }));
+  CHECK(east == before);
+  east.advance(Timestamp{2e9});
+  CHECK(east.posterior(0) == start.posterior());
+}
+
+TEST_CASE("A choice follows each decay, from any thread") {
+  Bandit bandit{coin, 2};
+  bandit.observe(0, true, Weight{8});
+  bandit.decay(0.25);
+  double other = 0;
+  std::thread second{[&] { other = share_of_first(bandit); }};
+  const double own = share_of_first(bandit);
+  second.join();
+  CHECK(own == other);
+  CHECK_THAT(own, WithinAbs(0.75, 0.02));
+  bandit.decay(0.5);
+  CHECK_THAT(bandit.propensities_among({1, 0})[1], close_to(2.0 / 3));
+}
+
 TEST_CASE("Regret grows as the log of time") {
   const std::vector rates{0.5, 0.4, 0.3};
   std::mt19937_64 rng{5};
@@ -104,6 +201,10 @@ TEST_CASE("A contextual bandit chooses by the fitted reward") {
     return Normal{x.dot(posterior.mean()), Variance{x.dot(posterior.covariance() * x)}};
   };
   CHECK_THAT(share_of_first(known, x), WithinAbs(prob_greater(fitted(0), fitted(1)), 0.02));
+
+  CHECK_THAT(known.propensities(x)[0], close_to(prob_greater(fitted(0), fitted(1))));
+  known.decay(0.5);
+  CHECK_THAT(known.propensities(x)[0], close_to(prob_greater(fitted(0), fitted(1))));
 
   const MultivariateNormalInverseGamma vague{Eigen::VectorXd::Zero(2),
                                              Covariance{Eigen::MatrixXd::Identity(2, 2)},
@@ -163,7 +264,11 @@ TEST_CASE("Rewards come, go and fade, and so do arms") {
   CHECK(bandit.arms() == std::vector<std::size_t>{2});
   CHECK(bandit.posterior(2) == Beta{1, 2});
 
-  CHECK_THROWS_WITH(bandit.observe(0, true), says("the arm 0 is unknown"));
+  CHECK(!bandit.observe(0, true));
+  CHECK((!bandit.forget(0, true) && !bandit.remove_arm(0) && !bandit.contains(0) &&
+         bandit.contains(2)));
+  CHECK_THROWS_WITH(bandit.posterior(0), says("the arm 0 has been removed"));
+  CHECK_THROWS_WITH(bandit.observe(3, true), says("the arm 3 is unknown"));
   CHECK_THROWS_WITH(bandit.observe(-1, true), says("the arm -1 is unknown"));
   CHECK_THROWS_WITH(bandit.observe(2, std::vector{1, 7}), says("observation 1 is 7"));
   CHECK_THROWS_WITH(bandit.add_arm(2), says("there already"));
@@ -375,7 +480,11 @@ TEST_CASE("An outlier that was withdrawn after a restart stays out through decay
 
   // Rewards that were lost from the outlier's own session are told from it only by subtraction.
   lost.observe(0, 20.1);
-  lost.decay(0.9);
+  level.observe(20.1, Weight{std::pow(0.97, 10)});
+  west.merge(lost);
+  check();
+  lost.decay(0.97);
+  lost.observe(0, 20.2);
   const auto before = west;
   CHECK_THROWS_WITH(west.merge(lost), says("withdrew an outlier after a restart"));
   CHECK(west == before);

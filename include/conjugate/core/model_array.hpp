@@ -260,11 +260,7 @@ class ModelArray {
   static ModelArray from_fields(Prior prior, likelihood_type likelihood, const Saved& models) {
     ModelArray array{Store{std::move(prior), std::move(likelihood), true}};
     models.restore(array.store_);
-    for (std::size_t k = 0; k < array.size(); ++k) {
-      if (array.count(k) > 0) {
-        detail::SummaryAccess::require_consistent(array.summary(k));
-      }
-    }
+    Saved::require_consistent(array.store_);
     return array;
   }
 

@@ -70,6 +70,9 @@ inline constexpr double most_column_units = 0x1p60;
 /// Sums up to this, with hyperparameters that are `fit_columns`, cannot overflow a SIMD loop.
 inline constexpr double greatest_column_sum = 1e40;
 
+/// A sum that decays below this becomes 0, before it loses its digits to underflow.
+inline constexpr double least_column_sum = 1e-200;
+
 template <class... Reals>
 constexpr bool fit_columns(Reals... hyperparameters) noexcept {
   return ((hyperparameters >= 1e-20 && hyperparameters <= 1e20) && ...);

@@ -22,6 +22,9 @@
 namespace conjugate {
 namespace detail {
 struct SummaryAccess;
+
+/// A weight's error is taken to grow no further after so many weightings.
+inline constexpr std::int64_t many_weightings = 4096;
 }  // namespace detail
 
 /// It holds neither prior nor likelihood, so that many statistics can share one of each; `Summary`
@@ -266,7 +269,7 @@ class SufficientStatistic {
   template <class Other>
   [[nodiscard]] constexpr Real weight_error(const Other& other) const noexcept {
     Real error = weightings_ > 1 && other.weightings_ > 0 ? detail::epsilon<Real> : 0;
-    for (std::int64_t left = std::min<std::int64_t>(weightings_, 4096); left > 3; left /= 4) {
+    for (std::int64_t left = std::min(weightings_, detail::many_weightings); left > 3; left /= 4) {
       error *= 2;
     }
     return error;

@@ -236,6 +236,19 @@ struct SummaryAccess {
     return of.count_;
   }
 
+  /// `raise`, by a factor that may stand for any number of decays.
+  template <class L, class Real>
+  static Status age(SufficientStatistic<L, Real>& statistic, [[maybe_unused]] Real factor) {
+    if constexpr (Weighable<L>) {
+      const Status status = factor == 1 ? Status{} : statistic.raise(factor);
+      if (status && !is_power_of_two(factor)) {
+        statistic.weightings_ = many_weightings;
+      }
+      return status;
+    }
+    return {};
+  }
+
   template <class L, class Real>
   static void require_consistent(const Summary<L, Real>& summary) {
     summary.require_consistent();

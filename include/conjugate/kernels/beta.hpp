@@ -104,6 +104,14 @@ class BetaKernel : public detail::TwoExponents<BetaKernel<Real>, Real> {
     return -detail::log1p_ratio(x.successes ? beta : alpha, x.successes ? alpha : beta);
   }
 
+  /// Of the first model in some columns, once its data has been weighted.
+  template <std::floating_point P>
+  [[nodiscard, gnu::always_inline]] static Beta<P> posterior(const Beta<P>& prior,
+                                                             const ColumnView& sums,
+                                                             double weight) {
+    return {prior.alpha() + weight * sums[0].high, prior.beta() + weight * sums[1].high};
+  }
+
   template <std::floating_point P>
   [[nodiscard]] static std::optional<detail::BetaColumns<BetaKernel, BetaFactor>>
   predictive_columns(const Beta<P>& prior) {

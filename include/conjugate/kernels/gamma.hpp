@@ -134,6 +134,14 @@ class GammaKernel : public detail::TwoExponents<GammaKernel<Real>, Real> {
     return std::log(product) - a * detail::log1p_ratio(t, b);
   }
 
+  /// Of the first model in some columns, once its data has been weighted.
+  template <std::floating_point P>
+  [[nodiscard, gnu::always_inline]] static Gamma<P> posterior(const Gamma<P>& prior,
+                                                              const ColumnView& sums,
+                                                              double weight) {
+    return {prior.shape() + weight * sums[0].high, Rate{prior.rate() + weight * sums[1].high}};
+  }
+
   template <std::floating_point P>
   [[nodiscard]] static std::optional<detail::GammaColumns<GammaKernel, GammaFactor>>
   predictive_columns(const Gamma<P>& prior) {

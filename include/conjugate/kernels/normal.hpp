@@ -3,6 +3,7 @@
 /// is a NormalInverseGamma. It takes in the constant (2π)^(−n/2), which depends on the count alone.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <numbers>
@@ -141,6 +142,18 @@ class NormalKernel : public detail::NormalStatistic<NormalKernel<Real>, Real> {
     }
     return std::log(detail::squared_gamma_ratio(shape) * h * std::numbers::inv_pi) / 2 -
            (shape + Real{0.5}) * std::log1p(h * gap * gap);
+  }
+
+  /// Of the first model in some columns, once its data has been weighted.
+  template <std::floating_point P>
+  [[nodiscard]] static NormalInverseGamma<P> posterior(const NormalInverseGamma<P>& prior,
+                                                       const ColumnView& sums, double weight) {
+    const detail::DoubleDouble<double> kappa = sums[0] * weight + prior.kappa();
+    const detail::DoubleDouble<double> shift = sums[1] * weight / kappa;
+    const double squares = std::max((sums[2] - shift * sums[1]).high * weight, 0.0);
+    return {(shift + prior.location()).high, kappa.high,
+            InverseGamma<P>{prior.shape() + weight * sums[0].high / 2,
+                            Scale{prior.scale() + squares / 2}}};
   }
 
   template <std::floating_point P>

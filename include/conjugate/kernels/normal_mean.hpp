@@ -121,6 +121,17 @@ class NormalMeanKernel : public detail::NormalStatistic<NormalMeanKernel<Real>, 
   /// The log of the kernel's maximum over μ.
   [[nodiscard]] std::optional<Real> log_peak() const { return -this->squares() / 2; }
 
+  /// Of the first model in some columns, once its data has been weighted.
+  template <std::floating_point P>
+  [[nodiscard]] static Normal<P> posterior(const Normal<P>& prior, const ColumnView& sums,
+                                           double weight) {
+    const double precision = 1 / static_cast<double>(prior.variance()) + weight * sums[0].high;
+    return {(sums[1] * weight / (sums[0] * weight + 1 / static_cast<double>(prior.variance())) +
+             prior.mean())
+                .high,
+            Precision{precision}};
+  }
+
   template <std::floating_point P>
   [[nodiscard]] static std::optional<detail::NormalMeanColumns<NormalMeanKernel, NormalMeanFactor>>
   predictive_columns(const Normal<P>& prior) {

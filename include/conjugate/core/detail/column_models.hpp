@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <conjugate/core/detail/row_change.hpp>
@@ -31,6 +32,8 @@ class ColumnModels<Prior, L> {
   using Real = Dependent<double, L>;
 
  public:
+  static constexpr bool derives_values = Layout::derives_values;
+
   /// Unless it `forgets`, nothing is ever removed, so that sums may outgrow the prior.
   ColumnModels(const Prior& prior, const L& likelihood, bool forgets)
       : layout_{Layout::of(prior, likelihood)},
@@ -86,6 +89,44 @@ class ColumnModels<Prior, L> {
     }
     restore.is_armed = false;
     derive(k);
+  }
+
+  /// Model k becomes `kept` times itself, plus `added` times model j of `other`, which has the same
+  /// prior. Each factor may stand for any number of decays. The change stays in the log.
+  bool combine(std::size_t k, double kept, const ColumnModels& other, std::size_t j, double added) {
+    ScopeExit restore{[this, mark = sums_.logged()]() -> void { undo(mark); }};
+    bool is_good = true;
+    typename SumColumns<Real>::RowWriter row{sums_, k};
+    for (std::size_t i = 0; i < sums_.width(); ++i) {
+      const DoubleDouble<double> after =
+          row[i] * kept + other.sums_[other.sums_.index(j, i)] * added;
+      is_good = is_good && magnitude(after.high) < greatest_column_sum;
+      if (i == 0 || after != row[i]) {
+        row.set(i, row[i], magnitude(after.high) < least_column_sum ? 0 : after);
+      }
+    }
+    if (!is_good || !derive(k)) {
+      return false;
+    }
+    restore.is_armed = false;
+    note_factor(other, kept);
+    note_factor(other, added);
+    return true;
+  }
+
+  /// The same with nothing logged, for columns that derive nothing.
+  void add_row(std::size_t k, const ColumnModels& other, std::size_t j, double added) {
+    sums_.add_row(k, other.sums_, j, added);
+    note_factor(other, added);
+  }
+
+  /// The posterior of model k once its data has been weighted, if the kernel can tell it from the
+  /// sums.
+  template <class K = KernelOf<L, double>>
+  [[nodiscard, gnu::always_inline]] auto posterior(const Prior& prior, std::size_t k,
+                                                   double weight) const
+      -> decltype(K::posterior(prior, std::declval<ColumnView>(), weight)) {
+    return K::posterior(prior, view(k).after(Layout::leading), weight);
   }
 
   [[gnu::noinline]] void undo(std::size_t mark) noexcept {
@@ -210,6 +251,11 @@ class ColumnModels<Prior, L> {
   [[nodiscard, gnu::always_inline]] bool is_possible(std::size_t k, bool is_weighted) const {
     const ColumnView own = view(k);
     return layout().is_possible(own, is_weighted) && layout().is_allowed(own);
+  }
+
+  void note_factor(const ColumnModels& other, double factor) noexcept {
+    const std::int64_t own = factor == 1 ? 0 : (is_power_of_two(factor) ? 1 : many_weightings);
+    weightings_ = std::max(std::max(weightings_, other.weightings_), own);
   }
 
   [[nodiscard]] const Layout& layout() const noexcept {

@@ -143,6 +143,73 @@ class ModelStore {
     return status;
   }
 
+  /// Multiplies the weights of one model by a factor, which may stand for any number of decays.
+  void age(std::size_t k, Real factor) {
+    if (factor != 1 && !combined_columns(k, factor, *this, k, 0)) {
+      replace(k, std::make_unique<State>(state_of(statistic(k, factor))), true);
+    }
+  }
+
+  /// Whether every model is a row of sums, and no more.
+  [[nodiscard]] bool is_plain() const noexcept {
+    if constexpr (has_columns) {
+      return !columns_.derives_values && columns_.exists() && separate_.count() == 0;
+    }
+    return false;
+  }
+
+  /// After this, a plain store can `grow` to the size, and `add_model` from another, without fail.
+  /// Unless `has_sums`, that is only ever to an empty model, with a factor of 1.
+  void reserve(std::size_t size, [[maybe_unused]] const ModelStore& other,
+               [[maybe_unused]] bool has_sums) {
+    in_columns([&](auto& columns) -> void {
+      columns.sums().reserve(size);
+      other.in_columns([&](const auto& theirs) -> void {
+        has_sums || theirs.sums().has_low() ? columns.sums().reserve_low() : void();
+      });
+    });
+  }
+
+  /// Adds the data of model j of a store with the same prior, after `age(j, factor)`.
+  void add_model(std::size_t k, const ModelStore& other, std::size_t j, Real factor) {
+    if constexpr (has_columns) {
+      if (!is_in_transaction_ && is_plain() && other.is_plain()) {
+        columns_.add_row(k, other.columns_, j, factor);
+        return;
+      }
+    }
+    if (combined_columns(k, 1, other, j, factor) || other.count(j) == 0) {
+      return;
+    }
+    if (factor == 1 && count(k) == 0 && other.separate(j) != nullptr) {
+      replace(k, std::make_unique<State>(*other.separate(j)), false);
+    } else {
+      change_by<false>(k, other.statistic(j, factor)).require(L::name);
+    }
+  }
+
+  /// After `age(k, factor)`.
+  [[nodiscard]] Statistic statistic(std::size_t k, Real factor) const {
+    Statistic own = statistic(k);
+    SummaryAccess::age(own, factor).require(L::name);
+    return own;
+  }
+
+  /// The same, by the quickest route. Its last digits may depend on the order of the data.
+  [[nodiscard, gnu::always_inline]] PosteriorOf<Prior, L> posterior(std::size_t k,
+                                                                    Real factor) const {
+    if constexpr (requires { columns_.posterior(prior_, k, factor); }) {
+      if (is_in_columns(k)) {
+        return columns_.posterior(prior_, k, factor);
+      }
+    } else if constexpr (requires { empty_.statistic.kernel().posterior(prior_, empty_.cache); }) {
+      if (const State* const own = separate(k); own != nullptr && factor == 1) {
+        return own->statistic.kernel().posterior(prior_, own->cache);
+      }
+    }
+    return update(prior_, Summary<L, Real>{likelihood_, statistic(k, factor)});
+  }
+
   /// Adds a checked observation to the models for which `takes(k)` holds. If `all_take`, it does.
   template <class T, std::predicate<std::size_t> Takes>
   void observe_all(const T& x, bool all_take, Takes takes) {
@@ -159,15 +226,17 @@ class ModelStore {
     });
   }
 
-  /// Calls `work()`, and undoes all its changes if it throws.
+  /// Calls `work()`, and undoes all its changes if it throws. Within another, it is part of that.
   template <std::invocable Work>
-  void transaction(Work work) {
+  [[gnu::always_inline]] void transaction(Work work) {
+    const bool is_outermost = !is_in_transaction_;
     bool is_done = false;
-    const ScopeExit end{[&]() -> void {
+    ScopeExit end{[&]() -> void {
       separate_.end(!is_done);
       in_columns([&](auto& columns) -> void { columns.end(!is_done); });
       is_in_transaction_ = false;
     }};
+    end.is_armed = is_outermost;
     separate_.begin();
     is_in_transaction_ = true;
     work();
@@ -282,6 +351,19 @@ class ModelStore {
       columns_.sums().clear_log();
     }
     return is_changed;
+  }
+
+  bool combined_columns([[maybe_unused]] std::size_t k, [[maybe_unused]] Real kept,
+                        [[maybe_unused]] const ModelStore& other, [[maybe_unused]] std::size_t j,
+                        [[maybe_unused]] Real added) {
+    if constexpr (has_columns) {
+      if (is_in_columns(k) && other.is_in_columns(j) &&
+          columns_.combine(k, kept, other.columns_, j, added)) {
+        is_in_transaction_ ? void() : columns_.sums().clear_log();
+        return true;
+      }
+    }
+    return false;
   }
 
   template <bool Removes, class Data>

@@ -57,6 +57,18 @@ class SavedModels {
     return {size_, weightings_, count_, log_constant_, sums_, keys_, summaries_};
   }
 
+  [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+
+  /// Throws unless each count and log constant could belong with its kernel.
+  static void require_consistent(const Store& store) {
+    for (std::size_t k = 0; k < store.size(); ++k) {
+      if (store.count(k) > 0 && store.separate(k) == nullptr) {
+        SummaryAccess::require_consistent(
+            SummaryFor<Prior, L>{store.likelihood(), store.statistic(k)});
+      }
+    }
+  }
+
   /// Fills a store that has no models.
   void restore(Store& store) const {
     require_saved(weightings_ >= 0 && weightings_ >> 62U == 0, "weightings",

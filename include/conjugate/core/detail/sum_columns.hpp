@@ -159,7 +159,9 @@ class SumColumns {
   }
 
   void clear(std::size_t row) noexcept {
-    for_each_column([row](Real* column) -> void { column[row] = 0; });
+    for (std::size_t j = 0; j < sums_; ++j) {
+      write(index(row, j), {});
+    }
   }
 
   void move(std::size_t from, std::size_t to) noexcept {
@@ -175,12 +177,11 @@ class SumColumns {
     });
   }
 
-  /// A sum that is about to lose its digits to underflow becomes 0.
   void scale(Real factor) {
     for (std::size_t i = 0; i < high_.size(); ++i) {
       if (high_[i] != 0) {
         const Sum product = ((*this)[i] * factor).normalized();
-        put(i, magnitude(product.high) < 1e-200 ? Sum{} : product);
+        put(i, magnitude(product.high) < least_column_sum ? Sum{} : product);
       }
     }
   }
@@ -199,10 +200,31 @@ class SumColumns {
     return true;
   }
 
+  /// Adds a multiple of a row of another table.
+  void add_row(std::size_t row, const SumColumns& other, std::size_t from, Real factor) {
+    for (std::size_t j = 0; j < sums_; ++j) {
+      const std::size_t i = index(row, j);
+      const std::size_t source = other.index(from, j);
+      const Sum rough = Sum::sum(high_[i], other.high_[source]);
+      if (factor == 1 && rough.low == 0 && (other.low_.empty() || other.low_[source] == 0) &&
+          (low_.empty() || low_[i] == 0)) {
+        high_[i] = rough.high;
+      } else if (const Sum sum = (*this)[i] + other[source] * factor;
+                 magnitude(sum.high) >= least_column_sum) {
+        put(i, sum);
+      } else {
+        write(i, {});
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_low() const noexcept { return !low_.empty(); }
+  void reserve_low() { low_.resize(high_.size()); }
+
   /// Adds the same terms to each of the first rows.
   void add_to_all(const std::vector<ColumnTerm>& terms, std::size_t rows,
                   simd::InstructionSet set) {
-    low_.resize(high_.size());
+    reserve_low();
     for (const ColumnTerm& term : terms) {
       const simd::SplitRow<Real> column{&high_[index(0, term.column)],
                                         &low_[index(0, term.column)]};
@@ -251,7 +273,7 @@ class SumColumns {
 
   void put(std::size_t index, Sum sum) {
     if (sum.low != 0 && low_.empty()) {
-      low_.resize(high_.size());
+      make_room_for(true);
     }
     write(index, sum);
   }

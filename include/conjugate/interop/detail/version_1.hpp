@@ -237,50 +237,98 @@ Json summary_from_version_1(Json summary, const std::string& path) {
   return summary;
 }
 
-/// The result of `change` for each item, if `list` is a list.
-template <class Json, class Change>
-Json each_changed(Json list, Change change) {
-  for (std::size_t i = 0; list.is_array() && i < list.size(); ++i) {
-    list[i] = change(list[i]);
-  }
-  return list;
+/// The saved models of an array that has none.
+template <class Json>
+Json no_models() {
+  const Json none = {{"high", Json::array()}, {"low", Json::array()}};
+  return {{"size", 0},
+          {"weightings", 0},
+          {"count", none},
+          {"log_constant", none},
+          {"sums", Json::array()},
+          {"keys", Json::array()},
+          {"summaries", Json::array()}};
 }
 
-/// A server's rewards, {rewards, time}, become its session 0. At time 0 it has observed nothing,
-/// unless it has no name.
 template <class Json>
-Json replica_from_version_1(const Json& server, const Json& part) {
-  const Json rewards = member_or_null(part, "rewards");
-  const Json time = server == "" ? Json(1) : member_or_null(part, "time");
-  const Json session = {{"id", 0},
-                        {"changes", time},
-                        {"rewards", rewards},
-                        {"withdrawn", nullptr},
-                        {"log2_missed", nullptr}};
-  return {{"server", server},
-          {"total", time == 0 ? rewards : Json{}},
-          {"sessions", Json(time == 0 ? 0U : 1U, session)}};
+void append_model(Json& models, Json summary) {
+  models["keys"].push_back(models["keys"].size());
+  models["summaries"].push_back(std::move(summary));
+  models["size"] = models["keys"].size();
 }
 
-/// Version 1 kept no record of decays, so they are counted from here.
-template <class Json>
-Json bandit_from_version_1(Json bandit) {
-  const auto peer = [](const Json& heard) -> Json {
-    return replica_from_version_1(member_or_null(heard, "server"), member_or_null(heard, "part"));
+/// Each arm had a ledger of each server's {rewards, time}. These become that server's session 0. At
+/// time 0 a server had observed nothing, unless it had no name. Decays are counted from here.
+template <class Reader, class Json>
+Json bandit_from_version_1(Json bandit, const std::string& path) {
+  const Json empty = Json::array();
+  Json sessions = empty;
+  Json rewards = {{"arms", empty},
+                  {"sessions", empty},
+                  {"changes", empty},
+                  {"withdrawals", empty},
+                  {"dates", no_models<Json>()["count"]},
+                  {"models", no_models<Json>()}};
+  Reader reader{bandit, path};
+  const auto read = [&]<class T>(const char* field, T /*like*/) -> T {
+    return reader.get_field(field, [&]() -> T { return load<T>(reader); });
   };
-  const auto rewards = [&](const Json& ledger) -> Json {
-    return {{"own", replica_from_version_1(member_or_null(bandit, "server"),
-                                           member_or_null(ledger, "own"))},
-            {"peers", each_changed(member_or_null(ledger, "heard"), peer)}};
+  std::size_t arm = 0;
+  const auto add = [&](const std::string& server, const char* field) -> void {
+    reader.get_field(field, [&]() -> void {
+      const std::int64_t time = server.empty() ? 1 : read("time", std::int64_t{0});
+      if (time == 0) {
+        return;
+      }
+      const auto is_own = [&](const Json& record) -> bool { return record["server"] == server; };
+      const auto place = static_cast<std::size_t>(
+          std::find_if(sessions.begin(), sessions.end(), is_own) - sessions.begin());
+      if (place == sessions.size()) {
+        sessions.push_back({{"server", server},
+                            {"sessions", Json(1, Json{{"id", 0}, {"changes", time}})},
+                            {"earlier", {{"id", -1}, {"changes", 0}}},
+                            {"log2_missed", nullptr},
+                            {"is_date_fixed", false}});
+      }
+      Json& changes = sessions[place]["sessions"][0]["changes"];
+      changes = std::max(changes.template get<std::int64_t>(), time);
+      rewards["arms"].push_back(arm);
+      rewards["sessions"].push_back(place);
+      rewards["changes"].push_back(time);
+      append_model(rewards["models"], reader.get_field("rewards", [&]() -> Json {
+        return reader.template get<Json>();
+      }));
+    });
   };
-  const auto removal = [](const Json& arm) -> Json { return {{"arm", arm}, {"count", 1}}; };
-  bandit["rewards"] = each_changed(member_or_null(bandit, "ledgers"), rewards);
-  bandit["removals"] = each_changed(member_or_null(bandit, "retired"), removal);
-  for (const char* const field : {"clock", "ledgers", "retired"}) {
-    bandit.erase(field);
+  const std::string server = read("server", std::string{});
+  reader.get_field("ledgers", [&]() -> void {
+    reader.get_list([&]() -> void {
+      add(server, "own");
+      reader.get_field("heard", [&]() -> void {
+        reader.get_list([&]() -> void { add(read("server", std::string{}), "part"); });
+      });
+      ++arm;
+    });
+  });
+  if (arm != member_or_null(bandit, "arms").size()) {
+    reader.fail("\"ledgers\" must be as many as the arms");
   }
-  bandit["decay"] = {
-      {"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}, {"undated", nullptr}};
+  Json removals = empty;
+  reader.get_field("retired", [&]() -> void {
+    reader.get_list([&]() -> void {
+      removals.push_back({{"arm", reader.template get<Json>()}, {"count", 1}});
+    });
+  });
+  bandit.erase("ledgers");
+  bandit.erase("retired");
+  bandit["removals"] = std::move(removals);
+  bandit["sessions"] = std::move(sessions);
+  bandit["rewards"] = std::move(rewards);
+  bandit["clock"] = {
+      {"decays",
+       {{"count", 0}, {"log2_product", {0.0, 0.0}}, {"log2_pending", 0.0}, {"undated", nullptr}}},
+      {"half_life", nullptr},
+      {"time", nullptr}};
   return bandit;
 }
 
@@ -341,15 +389,11 @@ std::vector<std::vector<DoubleDouble<double>>> run_sums_from_version_1(const Jso
 
 template <class Reader, class Json>
 Json runs_from_version_1(const Json& detector, const std::string& path) {
-  const Json none = {{"high", Json::array()}, {"low", Json::array()}};
   const Json models = member_or_null(member_or_null(detector, "runs"), "models");
-  Json saved = {{"size", models.size()},     {"weightings", 0},       {"count", none},
-                {"log_constant", none},      {"sums", Json::array()}, {"keys", Json::array()},
-                {"summaries", Json::array()}};
+  Json saved = no_models<Json>();
   if (models.is_array()) {
     for (const Json& model : models) {
-      saved["keys"].push_back(saved["keys"].size());
-      saved["summaries"].push_back(member_or_null(model, "summary"));
+      append_model(saved, member_or_null(model, "summary"));
     }
     return {{"models", saved}};
   }
@@ -388,7 +432,7 @@ std::optional<Json> migrated_from_version_1(std::string_view type, const Json& s
     return std::make_optional(summary_from_version_1<Reader, Writer>(saved, path));
   }
   if (type == "Bandit") {
-    return std::make_optional(bandit_from_version_1(saved));
+    return std::make_optional(bandit_from_version_1<Reader>(saved, path));
   }
   if (type == "ChangePoints") {
     return std::make_optional(change_points_from_version_1<Reader, Writer>(saved, path));

@@ -45,6 +45,12 @@ class LinearKernel : public RegressionStatistic<Real, Form::inputs, Form::output
                               : Prior{Form::template distribution<RealOf<Prior>>(information)};
   }
 
+  /// The same from its predictive cache, in O(d²).
+  template <class Prior>
+  [[nodiscard]] Prior posterior(const Prior& prior, const InformationOf<Prior>& cache) const {
+    return this->count() == 0 ? prior : Prior{Form::template distribution<RealOf<Prior>>(cache)};
+  }
+
   template <class Prior, class = InformationOf<Prior>>
   [[nodiscard]] Real log_evidence(const Prior& prior) const {
     const auto before = form_.template information<Real>(prior);

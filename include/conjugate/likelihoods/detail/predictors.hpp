@@ -4,11 +4,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
-#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <string_view>
+#include <utility>
 
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/regression_data.hpp>
@@ -26,35 +27,40 @@ class RegressionLine {
  public:
   template <class Coefficients>
   RegressionLine(const Coefficients& d, Standard z)
-      : centre_{d.mode().template cast<Real>()}, root_(d.size(), d.size()), z_{z} {
-    auto unit = d.mode().template cast<Real>().eval();
-    for (std::int64_t j = 0; j < d.size(); ++j) {
-      root_.col(j) = DistributionAccess::factor(d).unwhiten(unit.setUnit(j));
-    }
-  }
+      : centre_{d.mode().template cast<Real>()}, spread_{DistributionAccess::factor(d)}, z_{z} {}
 
   template <std::ranges::forward_range Row, RandomGenerator Generator>
   Real sample(const Row& x, Generator& generator) const {
-    check_size("the size of the context", std::ranges::distance(x), centre_.size())
-        .require("Bandit");
-    const auto dot = [&](const Real* coefficients) -> Real {
-      Real sum = 0;
-      for (const auto value : x) {
-        sum += static_cast<Real>(value) * *coefficients++;
-      }
-      return sum;
-    };
-    Real variance = 0;
-    for (std::int64_t j = 0; j < centre_.size(); ++j) {
-      const Real part = dot(&root_(0, j));
-      variance += part * part;
+    const auto [centre, scale] = location_and_scale(x);
+    return centre + (scale > 0 ? scale * z_.sample(generator) : 0);
+  }
+
+  /// Its distribution at x. Where it is a constant, that is as narrow as it can be.
+  template <std::ranges::forward_range Row>
+  [[nodiscard]] Standard at(const Row& x) const {
+    const auto [centre, scale] = location_and_scale(x);
+    if constexpr (requires { z_.dof(); }) {
+      return {z_.dof(), centre, Scale{std::max(scale, Real{1e-150})}};
+    } else {
+      return {centre, StdDev{std::max(scale, Real{1e-150})}};
     }
-    return dot(centre_.data()) + (variance > 0 ? std::sqrt(variance) * z_.sample(generator) : 0);
   }
 
  private:
+  template <class Row>
+  [[nodiscard]] std::pair<Real, Real> location_and_scale(const Row& row) const {
+    check_size("the size of the context", std::ranges::distance(row), centre_.size())
+        .require("Bandit");
+    std::array<Real, most_columns> buffer;
+    std::ranges::transform(row, buffer.begin(),
+                           [](auto value) -> Real { return static_cast<Real>(value); });
+    Eigen::Map<Eigen::VectorX<Real>> x{buffer.data(), centre_.size()};
+    const Real centre = centre_.dot(x);
+    return {centre, std::sqrt(spread_.quadratic_form(x))};
+  }
+
   Vector<Real> centre_;
-  Matrix<Real> root_;
+  PositiveDefinite<Real, Eigen::Dynamic> spread_;
   Standard z_;
 };
 

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -50,12 +51,31 @@ class ArmSet {
     return found == places_.end() ? std::nullopt : std::optional{found->second};
   }
 
+  /// The same, but it throws unless the arm is here or has been removed.
+  template <class Key>
+  [[nodiscard]] std::optional<std::size_t> find_known(const Key& key) const {
+    const std::optional<std::size_t> place = find(key);
+    if (!place && !(fits(key) && removals_.contains(Arm(key)))) {
+      refuse_arm(key, " is unknown");
+    }
+    return place;
+  }
+
   template <class Key>
   [[nodiscard]] std::size_t place_of(const Key& key) const {
-    if (const std::optional<std::size_t> place = find(key)) {
+    if (const std::optional<std::size_t> place = find_known(key)) {
       return *place;
     }
-    refuse_arm(key, " is unknown");
+    refuse_arm(key, " has been removed");
+  }
+
+  /// Where an arm is, which is likely to be at `guess`.
+  [[nodiscard]] std::optional<std::size_t> find(const Arm& arm, std::size_t guess) const {
+    return guess < list_.size() && list_[guess] == arm ? guess : find(arm);
+  }
+
+  [[nodiscard]] const std::map<Arm, std::int64_t>& removal_counts() const noexcept {
+    return removals_;
   }
 
   /// One above any arm so far, removed or not.
@@ -77,13 +97,13 @@ class ArmSet {
     list_.push_back(std::move(arm));
   }
 
+  /// The last arm takes its place.
   void remove(std::size_t place) {
     ++removals_[list_[place]];  // nothing after this can fail
+    places_.find(list_.back())->second = place;
     places_.erase(list_[place]);
-    list_.erase(list_.begin() + static_cast<std::ptrdiff_t>(place));
-    for (auto& entry : places_) {
-      entry.second -= entry.second > place ? 1 : 0;
-    }
+    std::swap(list_[place], list_.back());
+    list_.pop_back();
   }
 
   [[nodiscard]] std::int64_t removals_of(const Arm& arm) const {
@@ -126,6 +146,43 @@ class ArmSet {
   std::vector<Arm> list_;
   std::map<Arm, std::size_t> places_;
   std::map<Arm, std::int64_t> removals_;
+};
+
+/// The arms after a merge, and what a table with a row for each must do to follow.
+template <class Arm, std::unsigned_integral Index>
+struct ArmMerge {
+  std::optional<ArmSet<Arm>> changed;  // nothing if they stay as they are
+  std::vector<Index> removed;          // places, each as it is when its turn comes
+  std::size_t added = 0;
+  std::vector<Index>
+      places;  // of each of the other's arms, or the greatest index if it is out of date
+
+  ArmMerge(const ArmSet<Arm>& own, const ArmSet<Arm>& other) {
+    const auto now = [&]() -> const ArmSet<Arm>& { return changed ? *changed : own; };
+    const auto edit = [&]() -> ArmSet<Arm>& { return changed ? *changed : changed.emplace(own); };
+    for (const auto& [arm, count] : other.removal_counts()) {
+      if (count > own.removals_of(arm)) {
+        if (const std::optional<std::size_t> place = now().find(arm)) {
+          edit().remove(*place);
+          removed.push_back(static_cast<Index>(*place));
+        }
+        edit().set_removals({arm, count});
+      }
+    }
+    places.reserve(other.list().size());
+    const bool has_later_removals = now().removal_counts() != other.removal_counts();
+    for (const Arm& arm : other.list()) {
+      std::optional<std::size_t> place = now().find(arm, places.size());
+      if (has_later_removals && now().removals_of(arm) > other.removals_of(arm)) {
+        place = std::numeric_limits<Index>::max();
+      } else if (!place) {
+        place = now().list().size();
+        edit().add(arm);
+        ++added;
+      }
+      places.push_back(static_cast<Index>(*place));
+    }
+  }
 };
 
 }  // namespace conjugate::detail

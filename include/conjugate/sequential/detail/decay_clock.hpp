@@ -4,7 +4,6 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstdint>
 #include <optional>
 
@@ -34,6 +33,8 @@ class DecayClock {
   };
 
  public:
+  [[nodiscard]] DoubleDouble<double> log2_product() const noexcept { return log2_product_; }
+
   /// Records a change to the rewards, in a session if the server has a name.
   void write(std::optional<std::int64_t> session) noexcept {
     start();
@@ -42,18 +43,13 @@ class DecayClock {
     }
   }
 
-  /// Records a call of `decay`, and returns the part of its factor that no merge has applied.
-  template <std::floating_point Real>
-  Real decay(Real factor) noexcept {
+  /// Records a call of `decay`. What a merge has already applied of it is not applied again.
+  void decay(double factor) noexcept {
     start();
-    const double log2_factor =
-        factor > 0 ? static_cast<double>(std::log2(Wide<Real>{factor})) : log2_of_zero;
-    const double log2_left = std::min(log2_factor - log2_pending_, 0.0);
-    const bool is_new = log2_pending_ == 0;
-    count_ += is_new && factor < 1 ? 1 : 0;
-    log2_product_ = log2_product_ + log2_left;
+    const double log2_factor = factor > 0 ? std::log2(factor) : log2_of_zero;
+    count_ += log2_pending_ == 0 && factor < 1 ? 1 : 0;
+    log2_product_ = log2_product_ + std::min(log2_factor - log2_pending_, 0.0);
     log2_pending_ = 0;
-    return is_new ? factor : static_cast<Real>(std::exp2(log2_left));
   }
 
   /// A new server that is exactly one decay behind is taken to have started with the others. A peer

@@ -60,6 +60,26 @@ auto reward_distribution(const Posterior& posterior, const L& likelihood) {
   }
 }
 
+/// The distribution that a sampler draws from, in its context if it has one.
+template <class Sampler, class... Context>
+auto distribution_of(const Sampler& sampler, const Context&... context) {
+  if constexpr (Mixed<Sampler>) {
+    using Part = typename Sampler::component_type;
+    return sampler.map([&](const Part& d) -> decltype(distribution_of(d, context...)) {
+      return distribution_of(d, context...);
+    });
+  } else if constexpr (requires { sampler.at(context...); }) {
+    return sampler.at(context...);
+  } else if constexpr (requires { mean_outcome(sampler.posterior, sampler.likelihood); }) {
+    return mean_outcome(sampler.posterior, sampler.likelihood);
+  } else {
+    static_assert(
+        Comparable<Sampler> && sizeof...(Context) == 0,
+        "this mean reward can only be drawn, so estimate its propensities with slate_propensities");
+    return sampler;
+  }
+}
+
 /// A component, drawn by its weight. Any other distribution is its own only one.
 template <class D, RandomGenerator Generator>
 const auto& drawn_component(const D& d, [[maybe_unused]] Generator& generator) {

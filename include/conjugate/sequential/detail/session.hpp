@@ -1,12 +1,14 @@
 /// \file
 /// A session is one unbranched stretch of a server's history. Two restarts from one save may see
-/// the very same rewards, so a session is identified by a hash of the time at which it starts.
+/// the very same rewards, so a session is identified by the time at which it starts.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <ctime>
 #include <memory>
+#include <optional>
 
 namespace conjugate::detail {
 
@@ -15,13 +17,20 @@ namespace conjugate::detail {
 template <class = void>
 class Session {
  public:
-  /// The identifier of the session in which to make the next write.
-  std::int64_t next_write() {
+  /// The identifier of the session that the next write carries on, or else nothing.
+  std::optional<std::int64_t> next_write() noexcept {
     std::int64_t expected = writes_;
     if (shared_ == nullptr || !shared_->writes.compare_exchange_strong(expected, writes_ + 1)) {
-      shared_ = std::make_shared<Shared>(new_id(), writes_ + 1);
+      shared_ = nullptr;
+      return std::nullopt;
     }
     ++writes_;
+    return shared_->id;
+  }
+
+  /// Starts a session with a write. Its identifier is above `latest`, wherever the clock stands.
+  std::int64_t start(std::int64_t latest) {
+    shared_ = std::make_shared<Shared>(new_id(latest), writes_);
     return shared_->id;
   }
 
@@ -33,27 +42,22 @@ class Session {
     std::atomic<std::int64_t> writes;  // by any of the copies
   };
 
-  /// A hash of the time in nanoseconds, the number of sessions so far, and an address that differs
-  /// between processes. Its 48 bits survive a tool that holds doubles.
-  static std::int64_t new_id() noexcept {
-    static std::atomic<std::uint64_t> started{0};
-    std::uint64_t hash = 0;
-    const auto mix = [&hash](std::uint64_t word) -> void {  // the finaliser of SplitMix64
-      hash += word;
-      hash = (hash ^ hash >> 30U) * 0xBF58'476D'1CE4'E5B9;
-      hash = (hash ^ hash >> 27U) * 0x94D0'49BB'1331'11EB;
-      hash ^= hash >> 31U;
-    };
-    mix(static_cast<std::uint64_t>(std::time(nullptr)));
-    mix(static_cast<std::uint64_t>(std::clock()));
-#if defined(TIME_UTC)  // MinGW lacks it
+  /// The microseconds since 1970, which a double holds exactly. No two in a process are the same.
+  static std::int64_t new_id(std::int64_t latest) noexcept {
+    static std::atomic<std::int64_t> last{0};
+#if defined(TIME_UTC)
     std::timespec now{};
     static_cast<void>(std::timespec_get(&now, TIME_UTC));
-    mix(static_cast<std::uint64_t>(now.tv_nsec));
+    const std::int64_t time = std::int64_t{now.tv_sec} * 1'000'000 + now.tv_nsec / 1000;
+#else  // MinGW has only seconds, so an address tells processes apart
+    const auto address =
+        static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(&last) / 4096 % 999'983);
+    const std::int64_t time = std::int64_t{std::time(nullptr)} * 1'000'000 + address;
 #endif
-    mix(++started);
-    mix(reinterpret_cast<std::uintptr_t>(&started));
-    return static_cast<std::int64_t>(hash >> 16U);
+    std::int64_t before = last.load();
+    while (!last.compare_exchange_weak(before, std::max({time, before + 1, latest + 1}))) {
+    }
+    return std::max({time, before + 1, latest + 1});
   }
 
   std::shared_ptr<Shared> shared_;

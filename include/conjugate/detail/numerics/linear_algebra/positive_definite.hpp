@@ -139,10 +139,17 @@ class PositiveDefinite {
     return sum.template selfadjointView<Eigen::Upper>();
   }
 
+  /// x′Ax. It overwrites x, so that it need not allocate.
+  template <class Writable>
+  [[nodiscard]] Real quadratic_form(Writable& x) const {
+    separate(x, inverted_);
+    return inverted_ ? x.cwiseAbs2().cwiseQuotient(factor_.diagonal()).sum()
+                     : x.cwiseAbs2().dot(factor_.diagonal());
+  }
+
   [[nodiscard]] Real diagonal(std::int64_t i) const {
-    const Column parts = separate(Column::Unit(size(), i), inverted_).cwiseAbs2();
-    return inverted_ ? parts.cwiseQuotient(factor_.diagonal()).sum()
-                     : parts.dot(factor_.diagonal());
+    Column unit = Column::Unit(size(), i);
+    return quadratic_form(unit);
   }
 
   /// Adds A to the matrix that `rows` factorises.
@@ -184,8 +191,9 @@ class PositiveDefinite {
     return factor_.row(j).tail(size() - j - 1).transpose();
   }
 
-  /// Ux, or U′⁻¹x.
-  [[nodiscard]] Column separate(Column x, bool solve) const {
+  /// Overwrites x by Ux, or by U′⁻¹x.
+  template <class Writable>
+  void separate(Writable& x, bool solve) const {
     for (std::int64_t j = 0; j + 1 < size(); ++j) {
       if (solve) {
         x.tail(size() - j - 1) -= x[j] * above(j);
@@ -193,7 +201,6 @@ class PositiveDefinite {
         x[j] += x.tail(size() - j - 1).dot(above(j));
       }
     }
-    return x;
   }
 
   /// U′z, or U⁻¹z if the factor is that of the inverse.
@@ -209,7 +216,8 @@ class PositiveDefinite {
   }
 
   [[nodiscard]] Column root_times(const Column& x, bool solve) const {
-    Column z = separate(x, solve);
+    Column z = x;
+    separate(z, solve);
     for (std::int64_t j = 0; j < size(); ++j) {
       z[j] = solve ? z[j] / std::sqrt(pivot(j)) : z[j] * std::sqrt(pivot(j));
     }
