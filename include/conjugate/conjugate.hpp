@@ -2,6 +2,7 @@
 /// The whole library, which needs Boost.Math and Eigen.
 #pragma once
 
+#include <conjugate/distributions/derived/linear_combination.hpp>
 #include <conjugate/estimation/least_squares.hpp>
 #include <conjugate/estimation/ridge.hpp>
 #include <conjugate/likelihoods/discrete/categorical.hpp>

@@ -1,41 +1,52 @@
 /// \file
-/// The probability that each of several independent posteriors is the greatest.
+/// The probability that each of several independent posteriors is the best.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <initializer_list>
-#include <iterator>
 #include <ranges>
 #include <vector>
 
+#include <conjugate/comparisons/better.hpp>
+#include <conjugate/comparisons/detail/arms.hpp>
 #include <conjugate/comparisons/detail/prob_best_integral.hpp>
 #include <conjugate/comparisons/prob_greater.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
 
 namespace conjugate {
 
 /// One probability for each posterior, in order. They add up to 1.
 template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
-[[nodiscard]] std::vector<detail::RealOf<D>> prob_best(Range&& posteriors) {
-  using Real = detail::RealOf<D>;
-  std::vector<D> arms;
-  std::ranges::copy(posteriors, std::back_inserter(arms));
-  detail::refuse_if(arms.empty(), "prob_best", "there must be at least one posterior");
-  if (arms.size() <= 2) {
-    return arms.size() == 1
-               ? std::vector<Real>{1}
-               : std::vector{prob_greater(arms[0], arms[1]), prob_greater(arms[1], arms[0])};
+[[nodiscard]] std::vector<detail::RealOf<D>> prob_best(Range&& posteriors,
+                                                       Better better = Better::more) {
+  using Real = detail::Wide<detail::RealOf<D>>;
+  const auto arms = detail::Arms<D>::of("prob_best", posteriors);
+  if (arms.groups.size() == 1) {
+    return {1};
   }
-  using AnyDistribution = detail::AnyDistribution<detail::Wide<Real>>;
-  const detail::ProbBestIntegral<detail::Wide<Real>> integral{
-      std::vector<AnyDistribution>(arms.begin(), arms.end())};
-  return detail::Shares<Real>::from_weights("prob_best", "probability", integral.probabilities())
-      .values;
+  if (arms.groups.size() == 2) {
+    const auto first = prob_greater(arms[0], arms[1]);
+    const auto second = prob_greater(arms[1], arms[0]);
+    return better == Better::more ? std::vector{first, second} : std::vector{second, first};
+  }
+  const auto erased = detail::erased<Real>(arms.distinct, better, detail::Survey::coarse);
+  std::vector<Real> chances =
+      detail::ProbBestIntegral<Real>{"prob_best", erased, arms.counts}.probabilities();
+  detail::DoubleDouble<Real> total;
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    total += arms.counts[i] * chances[i];
+  }
+  detail::refuse_if(!(detail::magnitude(total.value() - 1) < Real{1e-6}), "prob_best",
+                    "rounding error in the distributions leaves the quadrature under six digits");
+  for (Real& chance : chances) {
+    chance /= total.value();
+  }
+  return arms.for_each_arm(chances);
 }
 
 template <Comparable D>
-[[nodiscard]] std::vector<detail::RealOf<D>> prob_best(std::initializer_list<D> posteriors) {
-  return prob_best(std::views::all(posteriors));
+[[nodiscard]] std::vector<detail::RealOf<D>> prob_best(std::initializer_list<D> posteriors,
+                                                       Better better = Better::more) {
+  return prob_best(std::views::all(posteriors), better);
 }
 
 }  // namespace conjugate

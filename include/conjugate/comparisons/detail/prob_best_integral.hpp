@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <numeric>
-#include <ranges>
+#include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,37 +19,87 @@
 
 namespace conjugate::detail {
 
+/// The rays that cover a range, from its finite ends and from each upper end of a support in it.
+template <std::floating_point Real>
+std::vector<Ray<Real>> rays_over(const std::vector<AnyDistribution<Real>>& arms,
+                                 Interval<Real> range) {
+  std::vector<Real> ends{range.lower};
+  Real highest_centre = arms.front().centre();
+  Real highest_start = range.lower;
+  for (const AnyDistribution<Real>& arm : arms) {
+    ends.push_back(std::clamp(arm.support().upper, range.lower, range.upper));
+    highest_centre = std::max(highest_centre, arm.centre());
+    highest_start = std::max(highest_start, arm.support().lower);
+  }
+  ends.push_back(std::min(highest_start, range.upper));
+  std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
+  if (ends.empty()) {
+    ends.push_back(highest_centre);
+  }
+  sort_distinct(ends);
+  return rays_from(std::vector<DoubleDouble<Real>>(ends.begin(), ends.end()), range.lower,
+                   range.upper);
+}
+
+/// A guess at where the greatest of the arms lies. It is below the 52nd highest median with a
+/// chance of 2⁻⁵² at most, and a peak is seldom wider than its `width` on each side.
+template <std::floating_point Real>
+Interval<Real> likely_greatest(const std::vector<AnyDistribution<Real>>& arms,
+                               const std::vector<Real>& counts) {
+  Interval<Real> likely{-plus_infinity<Real>(), -plus_infinity<Real>()};
+  std::vector<std::pair<Real, Real>> medians;
+  for (std::size_t i = 0; i < arms.size(); ++i) {
+    Interval<Real> own{arms[i].centre(), arms[i].centre()};
+    for (const auto& [centre, width] : arms[i].cores()) {
+      own = hull(own, {centre - Real{1.2} * width, centre + Real{1.2} * width});
+    }
+    likely = {std::max(likely.lower, own.lower), std::max(likely.upper, own.upper)};
+    medians.emplace_back(arms[i].centre(), counts[i]);
+  }
+  std::ranges::sort(medians, std::greater{});
+  Real count = 0;
+  for (const auto& [median, own] : medians) {
+    count += own;
+    likely.lower = count >= 52 ? std::max(likely.lower, median) : likely.lower;
+  }
+  return likely;
+}
+
 /// Adaptive quadrature with shared nodes. On each panel the integrals must add up to the increase
 /// in Π Fⱼ, and each density must integrate to the increase in its own Fᵢ. A panel is bisected
-/// until they do, so no mode can be missed.
+/// until they do, so no mode can be missed. Arm i stands for `counts[i]` equal ones.
 template <std::floating_point Real>
 class ProbBestIntegral {
  public:
-  explicit ProbBestIntegral(std::vector<AnyDistribution<Real>> arms)
-      : arms_{std::move(arms)}, probabilities_(arms_.size()) {
-    const Interval<Real> range = range_of_best(0);
-    const Interval<Real> likely = range_of_best(AnyDistribution<Real>::tails[1]);
-    std::vector<Real> ends{range.lower};
-    for (const AnyDistribution<Real>& arm : arms_) {
-      arm.require_resolved("prob_best");
-      ends.push_back(std::max(arm.support().upper, range.lower));
+  /// It refers to the arms and their counts. `excess` is measured from the `reference`.
+  ProbBestIntegral(std::string_view context, const std::vector<AnyDistribution<Real>>& arms,
+                   const std::vector<Real>& counts, Real reference = 0)
+      : arms_{&arms}, counts_{&counts}, reference_{reference}, probabilities_(arms.size()) {
+    Interval<Real> range = arms.front().support();
+    for (const AnyDistribution<Real>& arm : arms) {
+      arm.require_resolved(context);
+      range = {std::max(range.lower, arm.support().lower),
+               std::max(range.upper, arm.support().upper)};
     }
-    std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
-    if (ends.empty()) {
-      ends.push_back(
-          std::ranges::max(arms_ | std::views::transform(&AnyDistribution<Real>::centre)));
-    }
-    sort_distinct(ends);
-    const std::vector<DoubleDouble<Real>> anchors(ends.begin(), ends.end());
-    for (const Ray<Real>& ray : rays_from(anchors, range.lower, range.upper)) {
+    const Interval<Real> likely = likely_greatest(arms, counts);
+    drop_hopeless(likely.lower);
+    for (const Ray<Real>& ray : rays_over(arms, range)) {
       integrate(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
     }
   }
 
-  [[nodiscard]] const std::vector<Real>& probabilities() const noexcept { return probabilities_; }
+  /// For each one of the equal arms.
+  [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept { return probabilities_; }
+  [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities_; }
+
+  /// E[the greatest] − reference.
+  [[nodiscard]] Integral<Real> excess() const noexcept { return excess_; }
 
  private:
   static constexpr Real negligible = static_cast<Real>(2e-15);
+
+  /// A cdf whose log is above this is 1, from there up.
+  static constexpr Real log_certain = static_cast<Real>(-1e-20);
 
   /// The log cdfs at one end of a panel.
   struct Edge {
@@ -60,51 +112,90 @@ class ProbBestIntegral {
     return magnitude(std::exp(a.log_all) - std::exp(b.log_all));
   }
 
-  [[nodiscard]] Interval<Real> range_of_best(Real tail) const {
-    Interval<Real> range = arms_.front().within(tail);
-    for (const AnyDistribution<Real>& arm : arms_) {
-      range = {std::max(range.lower, arm.within(tail).lower),
-               std::max(range.upper, arm.within(tail).upper)};
-    }
-    return range;
+  [[nodiscard]] const AnyDistribution<Real>& arm(std::size_t i) const noexcept {
+    return (*arms_)[live_[i]];
   }
 
-  /// The cdf of an arm that lies wholly below the point is 1, and is not evaluated.
-  [[nodiscard]] Edge edge(const Ray<Real>& ray, const Distance<Real>& distance) const {
+  [[nodiscard]] Real count(std::size_t i) const noexcept { return (*counts_)[live_[i]]; }
+
+  /// If the greatest is all but sure to exceed x, an arm that is sure not to has no chance.
+  void drop_hopeless(Real x) {
+    live_.resize(arms_->size());
+    std::iota(live_.begin(), live_.end(), std::size_t{0});
+    if (!is_finite(x) || x == 0 || live_.size() < 8) {
+      return;
+    }
+    const Edge floor =
+        edge({0, 0, std::copysign(Real{1}, x), std::nullopt}, Distance<Real>::of(x), nullptr);
+    if (std::exp(floor.log_all) < negligible) {
+      std::erase_if(live_,
+                    [&](std::size_t i) -> bool { return is_certain(floor, i, (*counts_)[i]); });
+      floor_ = x;
+    }
+  }
+
+  static bool is_certain(const Edge& edge, std::size_t i, Real count) noexcept {
+    return edge.log_cdfs[i] * count > log_certain;
+  }
+
+  /// A cdf that is 1 at an edge `below` is not evaluated.
+  [[nodiscard]] Edge edge(const Ray<Real>& ray, const Distance<Real>& distance,
+                          const Edge* below) const {
     const Place<Real> place = ray.at(distance);
-    const Real x = place.is_far() ? ray.sign * Place<Real>::edge : place.above(0).high;
-    Edge edge{distance, std::vector<Real>(arms_.size())};
-    for (std::size_t i = 0; i < arms_.size(); ++i) {
-      if (x <= arms_[i].within(AnyDistribution<Real>::tails[1]).upper) {
-        edge.log_all += edge.log_cdfs[i] = arms_[i].at(place, Quantity::lower_tail);
+    Edge edge{distance, std::vector<Real>(live_.size())};
+    DoubleDouble<Real> sum;
+    bool is_zero = false;
+    for (std::size_t i = 0; i < live_.size(); ++i) {
+      if (below == nullptr || !is_certain(*below, i, count(i))) {
+        edge.log_cdfs[i] = arm(i).at(place, Quantity::lower_tail);
+        is_zero = is_zero || !(edge.log_cdfs[i] > Real{-1e100});
+        sum += is_zero ? 0 : count(i) * edge.log_cdfs[i];
       }
     }
+    edge.log_all = is_zero ? -plus_infinity<Real>() : sum.value();
     return edge;
   }
 
-  void integrate(const Ray<Real>& ray, std::vector<Distance<Real>> stops) {
+  /// The edges at the stops, from the anchor outwards. Of those below the floor, one is enough.
+  [[nodiscard]] std::vector<Edge> edges(const Ray<Real>& ray,
+                                        std::vector<Distance<Real>> stops) const {
     stops.insert(stops.begin(), Distance<Real>::from_log(-1e10));
     if (!ray.reach) {
       stops.push_back(Distance<Real>::from_log(1e10));
     }
-    std::vector<Edge> pending;
-    pending.reserve(stops.size());
-    for (const Distance<Real>& stop : stops) {
-      pending.push_back(edge(ray, stop));
+    if (ray.sign < 0) {
+      std::ranges::reverse(stops);
     }
+    std::vector<Edge> result;
+    for (std::size_t k = 0; k < stops.size(); ++k) {
+      if (!floor_ || ray.at(stops[std::min(k + 1, stops.size() - 1)]).nearest() > *floor_) {
+        result.push_back(edge(ray, stops[k], result.empty() ? nullptr : &result.back()));
+      }
+    }
+    if (ray.sign < 0) {
+      std::ranges::reverse(result);
+    }
+    return result;
+  }
+
+  void integrate(const Ray<Real>& ray, const std::vector<Distance<Real>>& stops) {
+    std::vector<Edge> pending = edges(ray, stops);
     for (int halvings = 0; pending.size() > 1;) {
       const Edge& inner = pending[pending.size() - 2];
       const Edge& outer = pending.back();
-      if (mass_between(inner, outer) < negligible) {
+      if (const Real mass = mass_between(inner, outer); mass < negligible) {
+        excess_.error += mass > 0 ? 100 * mass * magnitude(gap(ray.at(inner.distance))) : 0;
         pending.pop_back();
         continue;
       }
       const Span<Real> span{inner.distance, outer.distance};
-      Edge middle = edge(ray, span.at(Real{0.5}));
-      const bool is_final = halvings > 2000 || span.width < 4 * epsilon<Real>;
+      Edge middle = edge(ray, span.at(split_of(span)), ray.sign > 0 ? &inner : &outer);
+      const bool is_final =
+          halvings > (span.width < 2 ? 2000 : 4000) || span.width < 4 * epsilon<Real>;
       const bool is_one_sided =
           std::min(mass_between(inner, middle), mass_between(middle, outer)) < negligible;
-      if ((is_final || !is_one_sided) && add_panel(ray, inner, middle, outer, is_final)) {
+      if ((is_final || (!is_one_sided && span.width < widest)) &&
+          add_panel(ray, inner, middle, outer, is_final)) {
         pending.pop_back();
       } else {
         pending.insert(pending.end() - 1, std::move(middle));
@@ -113,58 +204,128 @@ class ProbBestIntegral {
     }
   }
 
-  /// Returns whether the panel was accepted, as a final one always is. Within it the cdfs are
-  /// running integrals of the densities, which cost far less than tail probabilities.
+  static constexpr Real widest = 1e4;
+
+  /// The middle, unless one end is at the anchor or at infinity. The mass is then near the other.
+  static Real split_of(const Span<Real>& span) noexcept {
+    if (span.width < widest) {
+      return Real{0.5};
+    }
+    const Real share = std::min(
+        (4 + std::min(magnitude(span.inner.log), magnitude(span.outer.log)) / 2) / span.width,
+        Real{0.5});
+    return magnitude(span.inner.log) < magnitude(span.outer.log) ? share : 1 - share;
+  }
+
+  [[nodiscard]] Real gap(const Place<Real>& place) const noexcept {
+    return place.is_far() ? place.sign * Place<Real>::edge : place.above(reference_).high;
+  }
+
+  using Values = typename RunningIntegral<Real>::Values;
+
+  static const RunningIntegral<Real>& rule() {
+    static const RunningIntegral<Real> shared;
+    return shared;
+  }
+
+  /// Turns a density into its ratio to the cdf, and adds the cdf's log to `log_all`. Within a panel
+  /// a cdf is a running integral of the density, which costs far less than a tail probability.
+  static void add_cdf(Values& density, Real log_start, Real count, Values& log_all) noexcept {
+    const Real start = std::exp(log_start);
+    const Real rest = -std::expm1(log_start);
+    const Values rises = rule().running(density);
+    for (std::size_t k = 0; k < rises.size(); ++k) {
+      const Real cdf = std::max(start + rises[k], Real{1e-100});
+      const Real tail = rest - rises[k];
+      if (rest < Real{1e-6}) {
+        log_all[k] -= count * tail * (1 + tail / 2);
+      } else {
+        log_all[k] += count * (cdf > Real{0.5} ? std::log1p(-tail) : std::log(cdf));
+      }
+      density[k] /= cdf;
+    }
+  }
+
+  /// The error that a density's failure to integrate to its cdf may cause. One at the midpoint
+  /// mostly cancels in the result.
+  static Real miss_of(const Values& density, Real bottom, Real middle, Real top) noexcept {
+    const auto rise_to = [bottom](Real end) -> Real {
+      return is_finite(end) ? -std::exp(end) * std::expm1(bottom - end) : 0;
+    };
+    return magnitude(rule().whole(density) - rise_to(top)) +
+           magnitude(rule().first_half(density) - rise_to(middle)) / 64;
+  }
+
+  /// Returns whether the panel was accepted, as a final one always is.
   bool add_panel(const Ray<Real>& ray, const Edge& inner, const Edge& middle, const Edge& outer,
                  bool is_final) {
-    using Values = typename RunningIntegral<Real>::Values;
-    static const RunningIntegral<Real> rule;
     const Span<Real> span{inner.distance, outer.distance};
     const Edge& bottom = ray.sign > 0 ? inner : outer;
     const Edge& top = ray.sign > 0 ? outer : inner;
-    std::vector<Place<Real>> places;
-    for (const Real node : rule.nodes) {
-      places.push_back(ray.at(span.at(ray.sign > 0 ? node : 1 - node)));
-    }
-    std::vector<Values> reverse_hazards(arms_.size());  // f/F
-    Values all;
-    all.fill(1);
-    Real error = 0;
-    for (std::size_t i = 0; i < arms_.size(); ++i) {
-      if (bottom.log_cdfs[i] == 0) {
-        continue;
-      }
-      Values density;
-      std::ranges::transform(places, density.begin(), [&](const Place<Real>& place) -> Real {
-        return span.width * std::exp(arms_[i].at(place, Quantity::density) + place.distance.log);
-      });
-      const Real start = std::exp(bottom.log_cdfs[i]);
-      for (std::size_t k = 0; k < all.size(); ++k) {
-        const Real cdf = std::max(start + rule.up_to(k, density), Real{1e-100});
-        reverse_hazards[i][k] = density[k] / cdf;
-        all[k] *= cdf;
-      }
-      // An error at the midpoint mostly cancels in the result.
-      const Real miss =
-          magnitude(start + rule.whole(density) - std::exp(top.log_cdfs[i])) +
-          magnitude(start + rule.first_half(density) - std::exp(middle.log_cdfs[i])) / 64;
-      error = std::max(error, miss * std::exp(top.log_all - top.log_cdfs[i]));
-    }
-    std::vector<Real> probabilities;
-    for (Values& hazard : reverse_hazards) {
-      std::ranges::transform(hazard, all, hazard.begin(), std::multiplies{});
-      probabilities.push_back(rule.whole(hazard));
-    }
     const Real mass = mass_between(inner, outer);
-    const Real total = std::accumulate(probabilities.begin(), probabilities.end(), Real{0});
-    error = std::max(magnitude(total - mass), error);
-    if (!is_final && !(error < Real{2e-13} + mass * rounding_share(ray, span))) {
+    const Real tolerance = Real{2e-13} + mass * rounding_share(ray, span);
+    if (!is_final && live_.size() > 32 && !seems_resolved(bottom, middle, top)) {
       return false;
     }
-    for (std::size_t i = 0; i < arms_.size() && in_normal_range(total); ++i) {
-      probabilities_[i] += probabilities[i] * (mass / total);
+    std::vector<Place<Real>> places;
+    for (const Real node : rule().nodes) {
+      places.push_back(ray.at(span.at(ray.sign > 0 ? node : 1 - node)));
+    }
+    std::vector<std::pair<std::size_t, Values>> reverse_hazards;  // f/F
+    Values all{};
+    Real error = 0;
+    for (std::size_t i = 0; i < live_.size(); ++i) {
+      if (is_certain(bottom, i, count(i))) {
+        continue;
+      }
+      Values& density = reverse_hazards.emplace_back(i, Values{}).second;
+      std::ranges::transform(places, density.begin(), [&](const Place<Real>& place) -> Real {
+        return span.width * std::exp(arm(i).at(place, Quantity::density) + place.distance.log);
+      });
+      const Real miss = miss_of(density, bottom.log_cdfs[i], middle.log_cdfs[i], top.log_cdfs[i]);
+      error = std::max(error, count(i) * miss * std::exp(top.log_all - top.log_cdfs[i]));
+      if (!is_final && !(error < tolerance)) {
+        return false;
+      }
+      add_cdf(density, bottom.log_cdfs[i], count(i), all);
+    }
+    std::ranges::transform(all, all.begin(), [](Real x) -> Real { return std::exp(x); });
+    Values greatest{};  // its density
+    for (auto& [i, hazard] : reverse_hazards) {
+      for (std::size_t k = 0; k < all.size(); ++k) {
+        greatest[k] += count(i) * (hazard[k] *= all[k]);
+      }
+    }
+    const Real total = rule().whole(greatest);
+    error = std::max(magnitude(total - mass), error);
+    if (!is_final && !(error < tolerance)) {
+      return false;
+    }
+    if (in_normal_range(total)) {
+      for (const auto& [i, integrand] : reverse_hazards) {
+        probabilities_[live_[i]] += rule().whole(integrand) * (mass / total);
+      }
+      add_excess(places, greatest, error);
     }
     return true;
+  }
+
+  /// Among many arms a failed panel is costly, so none is tried over which the upper tail of the
+  /// greatest changes by too much.
+  static bool seems_resolved(const Edge& bottom, const Edge& middle, const Edge& top) noexcept {
+    const Real log_low = std::max(bottom.log_all, Real{-1e3});
+    const bool is_steep = log_low < -4 && middle.log_all > log_low / 8 && top.log_all > -8;
+    return !is_steep || mass_between(bottom, top) < Real{1e-9};
+  }
+
+  void add_excess(const std::vector<Place<Real>>& places, const Values& density, Real error) {
+    Real farthest = 0;
+    for (std::size_t k = 0; k < density.size(); ++k) {
+      const Real term = rule().weights[k] * density[k] * gap(places[k]);
+      excess_ += {term, magnitude(term)};
+      farthest = std::max(farthest, magnitude(gap(places[k])));
+    }
+    excess_.error += error * farthest;
   }
 
   /// The fraction of a panel that one rounding of x spans. Near an end of its support,
@@ -174,7 +335,12 @@ class ProbBestIntegral {
     return 8 * epsilon<Real> * (grain < 1024 ? grain : 1024) / span.width;
   }
 
-  std::vector<AnyDistribution<Real>> arms_;
+  const std::vector<AnyDistribution<Real>>* arms_;
+  const std::vector<Real>* counts_;
+  Real reference_;
+  std::vector<std::size_t> live_;  // the arms that have a chance
+  std::optional<Real> floor_;      // which the greatest is all but sure to exceed
+  Integral<Real> excess_;
   std::vector<Real> probabilities_;
 };
 

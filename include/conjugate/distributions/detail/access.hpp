@@ -84,6 +84,25 @@ struct DistributionAccess {
     return d.bulk();
   }
 
+  /// Optional: a point near the median and about a standard deviation, where quantiles are costly.
+  template <class D>
+  static auto centre_and_width(const D& d) -> decltype(d.centre_and_width()) {
+    return d.centre_and_width();
+  }
+
+  /// Optional: the log density of log X − log origin, also where X is out of range.
+  template <class D, class Real>
+  static auto log_density_of_log(const D& d, Real origin, Real u)
+      -> decltype(d.log_density_of_log(origin, u)) {
+    return d.log_density_of_log(origin, u);
+  }
+
+  /// Optional: a `DensityTable` that the distribution builds itself, or null.
+  template <class D>
+  static auto table(const D& d) -> decltype(d.table()) {
+    return d.table();
+  }
+
   /// Optional: the distribution of the distance from the upper end of the support, which has more
   /// digits.
   template <class D>

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,27 @@ enum class Quantity : std::uint8_t { density, lower_tail, upper_tail };
 
 constexpr Quantity tail_on(Side side) noexcept {
   return side == Side::lower ? Quantity::lower_tail : Quantity::upper_tail;
+}
+
+/// What the quantity becomes under a decreasing map.
+constexpr Quantity reflected(Quantity quantity) noexcept {
+  if (quantity == Quantity::density) {
+    return quantity;
+  }
+  return quantity == Quantity::lower_tail ? Quantity::upper_tail : Quantity::lower_tail;
+}
+
+/// Whether to find the far quantiles and the breakpoints, or only the centre and the support.
+enum class Survey : std::uint8_t { full, coarse };
+
+/// The median, or a point near it.
+template <std::floating_point Real, Comparable D>
+Real centre_of(const D& d) {
+  if constexpr (requires { DistributionAccess::centre_and_width(d); }) {
+    return static_cast<Real>(DistributionAccess::centre_and_width(d).first);
+  } else {
+    return tail_quantile<Real>(d, {Side::lower, Real{0.5}});
+  }
 }
 
 /// The median of a distribution, and the width of its peak.
@@ -176,14 +198,32 @@ class AnyDistribution {
 
   template <class D>
     requires(!std::same_as<D, AnyDistribution>)
-  explicit AnyDistribution(const D& d) {
+  explicit AnyDistribution(const D& d, Survey survey = Survey::full) : survey_{survey} {
     std::vector<std::vector<Real>> lists;
     add(d, 0, lists);
     marks_ = merge_breakpoints(lists);
   }
 
+  /// Becomes the distribution of −X.
+  void negate() noexcept {
+    is_negated_ = !is_negated_;
+    centre_ = -centre_;
+    std::ranges::reverse(marks_);
+    std::ranges::transform(marks_, marks_.begin(), std::negate{});
+    for (Interval<Real>& span : spans_) {
+      span = {-span.upper, -span.lower};
+    }
+    for (CentreAndWidth<Real>& core : cores_) {
+      core.centre = -core.centre;
+    }
+  }
+
   /// The log of the quantity.
-  [[nodiscard]] Real at(const Place<Real>& place, Quantity quantity) const {
+  [[nodiscard]] Real at(Place<Real> place, Quantity quantity) const {
+    if (is_negated_) {
+      place = {-place.anchor, -place.sign, place.distance};
+      quantity = reflected(quantity);
+    }
     if (parts_.size() == 1) {
       return parts_[0].at(place, quantity);
     }
@@ -230,10 +270,7 @@ class AnyDistribution {
       if (!mirror || place.is_far() || place.above(upper).high < -upper / 2) {
         return component.at(place, quantity);
       }
-      const Quantity other =
-          quantity == Quantity::lower_tail ? Quantity::upper_tail : Quantity::lower_tail;
-      return mirror->at({upper - place.anchor, -place.sign, place.distance},
-                        quantity == Quantity::density ? quantity : other);
+      return mirror->at({upper - place.anchor, -place.sign, place.distance}, reflected(quantity));
     }
   };
 
@@ -247,19 +284,19 @@ class AnyDistribution {
   template <class D>
   void add(const D& given, Real log_weight, std::vector<std::vector<Real>>& lists) {
     const auto& d = widened(given);
-    centre_ = tail_quantile<Real>(d, {Side::lower, Real{0.5}});
+    centre_ = centre_of<Real>(d);
     std::vector<Real> marks{centre_};
     Interval<Real> own{};
     Interval<Real> bulk{};
     for (std::size_t i = 0; i < tails.size(); ++i) {
-      own = central_interval<Real>(d, tails[i]);
+      own = central_interval<Real>(d, survey_ == Survey::full ? tails[i] : 0);
       bulk = i == 0 ? own : bulk;
       marks.insert(marks.end(), {own.lower, own.upper});
       spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
     }
     if constexpr (ListsBreakpoints<D>) {
-      for (const RealOf<D> x : breakpoints_of(given)) {
-        marks.push_back(x);
+      if (survey_ == Survey::full) {
+        std::ranges::copy(breakpoints_of(given), std::back_inserter(marks));
       }
     }
     sort_distinct(marks);
@@ -289,7 +326,9 @@ class AnyDistribution {
   std::array<Interval<Real>, tails.size()> spans_{};
   std::vector<CentreAndWidth<Real>> cores_;
   Real centre_ = 0;
+  Survey survey_;
   bool is_resolved_ = true;
+  bool is_negated_ = false;
 };
 
 }  // namespace conjugate::detail

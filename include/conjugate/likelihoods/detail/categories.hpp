@@ -10,6 +10,7 @@
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
 #include <conjugate/detail/numerics/special/log_sum.hpp>
+#include <conjugate/distributions/derived/linear_combination.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 
 namespace conjugate::detail {
@@ -21,6 +22,10 @@ struct MeanCategory {
   using value_type = Real;
 
   Dirichlet<Real> posterior;
+
+  [[nodiscard]] LinearCombination<Real> at() const {
+    return linear_combination(posterior, std::views::iota(std::int64_t{0}, posterior.size()));
+  }
 
   template <RandomGenerator Generator>
   Real sample(Generator& generator) const {

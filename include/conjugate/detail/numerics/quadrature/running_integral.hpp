@@ -55,6 +55,15 @@ struct RunningIntegral {
 
   [[nodiscard]] Real first_half(const Values& values) const noexcept { return up_to(size, values); }
 
+  /// The integral up to each node.
+  [[nodiscard]] Values running(const Values& values) const noexcept {
+    Values sums{};
+    for (std::size_t k = 0; k < size; ++k) {
+      sums[k] = up_to(k, values);
+    }
+    return sums;
+  }
+
   [[nodiscard]] Real up_to(std::size_t node, const Values& values) const noexcept {
     return std::transform_reduce(values.begin(), values.end(), weights_up_to[node].begin(),
                                  Real{0});
