@@ -1,0 +1,398 @@
+/// \file
+/// A density known up to a factor, as a piecewise Chebyshev interpolant of its logarithm. On that
+/// scale a sharp peak shows from far away, and a tail keeps its relative accuracy. The panel that
+/// may hold the most mass is refined first, so none is refined that turns out not to matter.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include <conjugate/detail/numerics/quadrature/breakpoints.hpp>
+#include <conjugate/detail/numerics/quadrature/chebyshev.hpp>
+#include <conjugate/detail/numerics/quadrature/gauss_rule.hpp>
+#include <conjugate/detail/numerics/solvers/roots.hpp>
+#include <conjugate/detail/numerics/special/log_sum.hpp>
+#include <conjugate/detail/numerics/special/tail.hpp>
+
+namespace conjugate::detail {
+
+/// Where a table must stop, and the length of line beyond that which may still hold mass.
+template <std::floating_point Real>
+struct TableEnd {
+  Real place;
+  Real beyond;
+};
+
+template <std::floating_point Real>
+struct TableRequest {
+  TableEnd<Real> lower;
+  TableEnd<Real> upper;
+  std::vector<Real> seeds;  // every mode lies among them, and each narrow one is bracketed
+  Real depth;               // shares of the mass under e^−depth are left out
+  Real tolerance;           // of the log density
+};
+
+/// The panels of a `TabulatedDensity`.
+template <std::floating_point Real>
+class LogDensityPanels {
+ public:
+  using Series = Chebyshev<Real>;
+  using Values = typename Series::Values;
+
+  struct Panel {
+    Real from;
+    Real to;
+    int halvings = 0;
+    Real error = 0;
+    Real earlier_error = 0;  // of the panel that it is half of
+    Real top = 0;            // the greatest of the values
+    Real log_bound = 0;      // on its mass
+    Values values{};
+    Series series{};  // of the values less the top
+
+    [[nodiscard]] Real below_top(Real x) const noexcept {
+      return std::min(series((x - from) / (to - from)), Real{2});
+    }
+
+    /// The steepest slope, times the width.
+    [[nodiscard]] Real steepness() const noexcept {
+      Real most = 0;
+      for (std::size_t j = 1; j <= Series::degree; ++j) {
+        most = std::max(most, magnitude(values[j] - values[j - 1]) / spacing(j));
+      }
+      return most;
+    }
+  };
+
+  LogDensityPanels(const std::function<Real(Real)>& log_f, TableRequest<Real> request)
+      : log_f_{&log_f}, request_{std::move(request)} {
+    std::vector<Real>& seeds = request_.seeds;
+    for (Real& seed : seeds) {
+      seed = std::clamp(seed, request_.lower.place, request_.upper.place);
+    }
+    sort_distinct(seeds);
+    if (seeds.size() < 2) {
+      seeds = {request_.lower.place, request_.upper.place};
+    }
+    std::array<Panel, 2> outermost{};
+    for (std::size_t i = 1; i < seeds.size(); ++i) {
+      outermost[1] = pending_.emplace_back(sampled(seeds[i - 1], seeds[i]));
+      outermost[0] = pending_.front();
+    }
+    refine();
+    extend(outermost[0], Side::lower);
+    extend(outermost[1], Side::upper);
+    std::ranges::sort(accepted_, {}, &Panel::from);
+  }
+
+  [[nodiscard]] std::vector<Panel> take() && { return std::move(accepted_); }
+
+  /// Whether it gave up, or met a NaN or a pole.
+  [[nodiscard]] bool has_failed() const noexcept { return has_failed_; }
+
+ private:
+  /// It stands for the log of 0.
+  static constexpr Real nothing = -1e250;
+
+  /// Between nodes j − 1 and j of a panel of width 1.
+  static Real spacing(std::size_t j) noexcept {
+    static const Values nodes = Series::sample([](Real x) -> Real { return x; }, 0, 1);
+    return nodes[j] - nodes[j - 1];
+  }
+
+  /// The density may have a pole or a zero at an end of the table, so that is approached only.
+  Panel sampled(Real from, Real to) {
+    const Real inset = Real{1e-13} * (to - from);
+    const auto at = [&](Real x) -> Real {
+      const Real value = (*log_f_)(
+          std::min(std::max(x, request_.lower.place + inset), request_.upper.place - inset));
+      has_failed_ = has_failed_ || is_nan(value) || (!is_finite(value) && value > 0);
+      return is_finite(value) ? std::max(value, nothing) : nothing;
+    };
+    Panel panel{.from = from, .to = to, .values = Series::sample(at, from, to)};
+    panel.top = std::ranges::max(panel.values);
+    panel.log_bound = highest_possible(panel.values) + std::log(to - from);
+    return panel;
+  }
+
+  /// A concave function lies below each chord, extended to the next node.
+  static Real highest_possible(const Values& values) noexcept {
+    Real highest = std::ranges::max(values);
+    const auto extended = [&](std::size_t near, std::size_t far, std::size_t gap) -> Real {
+      const Real rise = values[far] > nothing ? std::max(values[near] - values[far], Real{0}) : 0;
+      return values[near] + rise * spacing(gap) / spacing(std::max(near, far));
+    };
+    for (std::size_t j = 1; j <= Series::degree; ++j) {
+      const Real from_left = j > 1 ? extended(j - 1, j - 2, j) : -nothing;
+      const Real from_right = j < Series::degree ? extended(j, j + 1, j) : -nothing;
+      highest = std::max(highest, std::min(from_left, from_right));
+    }
+    return highest;
+  }
+
+  [[nodiscard]] Real log_share(Real log_mass) const noexcept {
+    return accepted_.empty() ? 0 : log_mass - mass_.value();
+  }
+
+  void refine() {
+    while (!pending_.empty() && !has_failed_) {
+      std::iter_swap(std::ranges::max_element(pending_, {}, &Panel::log_bound), pending_.end() - 1);
+      Panel panel = pending_.back();
+      pending_.pop_back();
+      if (panel.top <= nothing || log_share(panel.log_bound) < -request_.depth) {
+        pending_.clear();
+      } else if (is_settled(panel)) {
+        accept(panel);
+      } else {
+        const Real middle = panel.from + (panel.to - panel.from) / 2;
+        for (Panel half : {sampled(panel.from, middle), sampled(middle, panel.to)}) {
+          half.halvings = panel.halvings + 1;
+          half.earlier_error = panel.error;
+          pending_.push_back(half);
+        }
+        has_failed_ = has_failed_ || ++splits_ > 5000;
+      }
+    }
+  }
+
+  /// A sliver around a jump or a pole settles as a constant.
+  bool is_settled(Panel& panel) const {
+    Values lowered = panel.values;
+    for (Real& value : lowered) {
+      value -= panel.top;
+    }
+    const Real fall = -std::ranges::min(lowered);
+    const Real share = log_share(panel.log_bound);
+    const Real grain = epsilon<Real> * std::max(-panel.from, panel.to) / (panel.to - panel.from);
+    const Real rounding = 16 * epsilon<Real> * magnitude(panel.top);
+    panel.error = Series::error(lowered);
+    if (fall < 200 + 1000 * rounding) {
+      const Real allowed = request_.tolerance * std::exp(std::clamp<Real>(-share / 2, 0, 7)) +
+                           rounding + std::min(grain * fall, Real{1e-3});
+      const bool is_noise =
+          panel.halvings > 0 && panel.error < Real{2e-6} && panel.error > panel.earlier_error / 4;
+      if (panel.error <= allowed || is_noise) {
+        panel.series = Series{lowered};
+        return true;
+      }
+    }
+    if (grain > Real{0.1} || (panel.halvings >= 30 && share < -30)) {
+      panel.error = std::min(fall, Real{1});
+      panel.values.fill(panel.top);
+      return true;
+    }
+    return false;
+  }
+
+  void accept(const Panel& panel) {
+    Real area = 0;
+    for (std::size_t j = 1; j <= Series::degree; ++j) {
+      area += spacing(j) * std::exp(std::max(panel.values[j - 1], panel.values[j]) - panel.top);
+    }
+    mass_.add(panel.top + std::log(area * (panel.to - panel.from)));
+    accepted_.push_back(panel);
+  }
+
+  /// Adds ever wider panels, while the density at the end matters or is still rising.
+  void extend(Panel last, Side side) {
+    const bool is_lower = side == Side::lower;
+    const Real limit = is_lower ? request_.lower.place : request_.upper.place;
+    Real step = (request_.seeds.back() - request_.seeds.front()) / 2;
+    for (; (is_lower ? last.from : last.to) != limit && !has_failed_; step *= 2) {
+      const Real end = last.values[is_lower ? 0 : Series::degree];
+      const Real rise = end - last.values[is_lower ? 1 : Series::degree - 1];
+      if (log_share(end + std::log(step)) < -request_.depth &&
+          rise <= Real{1e-6} * magnitude(end)) {
+        return;
+      }
+      last = is_lower ? sampled(std::max(last.from - step, limit), last.from)
+                      : sampled(last.to, std::min(last.to + step, limit));
+      pending_.push_back(last);
+      refine();
+    }
+  }
+
+  const std::function<Real(Real)>* log_f_;
+  TableRequest<Real> request_;
+  std::vector<Panel> pending_;
+  std::vector<Panel> accepted_;
+  LogSum<Real> mass_;  // a rough one, of the accepted panels
+  int splits_ = 0;
+  bool has_failed_ = false;
+};
+
+template <std::floating_point Real>
+class TabulatedDensity {
+ public:
+  using Panel = typename LogDensityPanels<Real>::Panel;
+
+  /// A part of a panel, on which one Gauss–Legendre rule integrates the density itself.
+  struct Piece {
+    Real from;
+    Real to;
+    std::size_t panel;
+    Real mass = 0;
+    Real below = 0;
+    Real above = 0;
+  };
+
+  TabulatedDensity(const std::function<Real(Real)>& log_f, const TableRequest<Real>& request) {
+    LogDensityPanels<Real> panels{log_f, request};
+    const bool has_failed = panels.has_failed();
+    panels_ = std::move(panels).take();
+    if (panels_.empty()) {
+      return;
+    }
+    top_ = std::ranges::max(panels_, {}, &Panel::top).top;
+    integrate(request.depth);
+    if (!has_failed && !pieces_.empty()) {
+      error_ = 0;
+      for (const Piece& piece : pieces_) {
+        error_ += piece.mass * panels_[piece.panel].error;
+      }
+      lost_ = request.lower.beyond * std::exp(log_pdf(request.lower.place)) +
+              request.upper.beyond * std::exp(log_pdf(request.upper.place));
+    }
+  }
+
+  /// The log of the integral, which may be −∞.
+  [[nodiscard]] Real log_mass() const noexcept { return top_ + log_area_; }
+
+  /// The relative error of interpolation, which includes the rounding of the function.
+  [[nodiscard]] Real error() const noexcept { return error_; }
+
+  /// An estimate of the share of the mass that lies beyond the limits.
+  [[nodiscard]] Real lost() const noexcept { return lost_; }
+
+  [[nodiscard]] const std::vector<Panel>& panels() const noexcept { return panels_; }
+  [[nodiscard]] const std::vector<Piece>& pieces() const noexcept { return pieces_; }
+  [[nodiscard]] Real lower() const noexcept { return pieces_.front().from; }
+  [[nodiscard]] Real upper() const noexcept { return pieces_.back().to; }
+
+  /// Normalised, and −∞ where the mass is left out.
+  [[nodiscard]] Real log_pdf(Real x) const noexcept {
+    const auto panel = std::partition_point(panels_.begin(), panels_.end(),
+                                            [x](const Panel& own) -> bool { return own.to < x; });
+    return panel == panels_.end() || x < panel->from ? -plus_infinity<Real>() : log_pdf(*panel, x);
+  }
+
+  [[nodiscard]] Real log_pdf(const Panel& panel, Real x) const noexcept {
+    return (panel.top - top_) - log_area_ + panel.below_top(x);
+  }
+
+  /// The slope of the log density, and the root of the size of its second derivative.
+  [[nodiscard]] std::array<Real, 2> slope_and_bend(const Panel& panel, Real x) const noexcept {
+    const Real step = (panel.to - panel.from) / 512;
+    const Real centre = std::clamp(x, panel.from + step, panel.to - step);
+    const Real left = panel.below_top(centre) - panel.below_top(centre - step);
+    const Real right = panel.below_top(centre + step) - panel.below_top(centre);
+    return {((left + right) / 2 + (right - left) * ((x - centre) / step)) / step,
+            std::sqrt(magnitude(right - left)) / step};
+  }
+
+  /// Calls `visit(x, mass)` at the nodes of a rule on each of so many equal parts of a piece.
+  template <class Visit>
+  void for_each_node(const Piece& piece, int parts, Visit visit) const {
+    const Real width = (piece.to - piece.from) / static_cast<Real>(parts);
+    for (int i = 0; i < parts; ++i) {
+      const Real from = piece.from + width * static_cast<Real>(i);
+      for_each_legendre_node<15>(from, from + width, [&](Real x, Real weight) -> void {
+        visit(x, weight * std::exp(log_pdf(panels_[piece.panel], x)));
+      });
+    }
+  }
+
+  [[nodiscard]] Tail<Real> tail(Real point) const {
+    const Piece& piece = piece_where([point](const Piece& own) -> bool { return own.to < point; });
+    const Real x = std::clamp(point, piece.from, piece.to);
+    const Real below = piece.below + mass_of({piece.from, x, piece.panel});
+    return below <= Real{0.5}
+               ? Tail<Real>{Side::lower, below}
+               : Tail<Real>{Side::upper, piece.above + mass_of({x, piece.to, piece.panel})};
+  }
+
+  [[nodiscard]] Real quantile(TailProbability<Real> level) const {
+    const bool from_lower = level.side == Side::lower;
+    const Piece& piece = piece_where([&](const Piece& own) -> bool {
+      return from_lower ? own.below + own.mass < level.mass : own.above > level.mass;
+    });
+    const auto excess = [&](Real x) -> Real {
+      return from_lower ? (piece.below + mass_of({piece.from, x, piece.panel})) / level.mass - 1
+                        : 1 - (piece.above + mass_of({x, piece.to, piece.panel})) / level.mass;
+    };
+    return RootFinder<Real>{excess, piece.to - piece.from}.between(piece.from, piece.to).place();
+  }
+
+  /// By rejection within a piece.
+  template <class Source>
+  Real draw(Source& source) const {
+    const Real level = source.uniform();
+    const Piece& piece =
+        piece_where([level](const Piece& own) -> bool { return own.below + own.mass < level; });
+    const Panel& panel = panels_[piece.panel];
+    Real ceiling = panel.below_top(piece.from);
+    for (int i = 1; i <= 8; ++i) {
+      ceiling = std::max(ceiling, panel.below_top(std::lerp(piece.from, piece.to, i / Real{8})));
+    }
+    for (;;) {
+      const Real x = std::lerp(piece.from, piece.to, Real{source.uniform()});
+      if (source.uniform() < std::exp(panel.below_top(x) - ceiling - Real{0.25})) {
+        return x;
+      }
+    }
+  }
+
+ private:
+  /// The first piece that is not `too_low`, or the last.
+  template <class Predicate>
+  [[nodiscard]] const Piece& piece_where(Predicate too_low) const {
+    return *std::partition_point(pieces_.begin(), pieces_.end() - 1, too_low);
+  }
+
+  [[nodiscard]] Real mass_of(const Piece& piece) const {
+    Real sum = 0;
+    for_each_node(piece, 1, [&](Real /*x*/, Real mass) -> void { sum += mass; });
+    return sum;
+  }
+
+  void integrate(Real depth) {
+    Real area = 0;
+    for (std::size_t k = 0; k < panels_.size(); ++k) {
+      const Panel& panel = panels_[k];
+      const int parts = 2 + static_cast<int>(std::min(panel.steepness() / 16, Real{60}));
+      for (int i = 0; i < parts; ++i) {
+        Piece piece{std::lerp(panel.from, panel.to, i / static_cast<Real>(parts)),
+                    std::lerp(panel.from, panel.to, (i + 1) / static_cast<Real>(parts)), k};
+        piece.mass = mass_of(piece);
+        area += piece.mass;
+        pieces_.push_back(piece);
+      }
+    }
+    std::erase_if(pieces_, [least = area * std::exp(-depth)](const Piece& piece) -> bool {
+      return !(piece.mass > least);
+    });
+    log_area_ = std::log(area);
+    Real below = 0;
+    for (Piece& piece : pieces_) {
+      piece.mass /= area;
+      piece.below = std::exchange(below, below + piece.mass);
+    }
+    for (std::size_t i = pieces_.size(); i-- > 1;) {
+      pieces_[i - 1].above = pieces_[i].above + pieces_[i].mass;
+    }
+  }
+
+  std::vector<Panel> panels_;
+  std::vector<Piece> pieces_;
+  Real top_ = -plus_infinity<Real>();
+  Real log_area_ = 0;  // of the integral over e^top
+  Real error_ = 1;
+  Real lost_ = 0;
+};
+
+}  // namespace conjugate::detail
