@@ -11,6 +11,7 @@
 #include <functional>
 #include <iterator>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,7 @@
 #include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
+#include <conjugate/distributions/detail/pole_table.hpp>
 
 namespace conjugate::detail {
 
@@ -31,7 +33,7 @@ Real mass_within(const D& d, Interval<Real> range) {
   return below < Real{0.5} ? d.cdf(upper) - below : d.sf(lower) - d.sf(upper);
 }
 
-/// It has about twelve digits, and leaves out masses under 1e-30.
+/// It has about twelve digits, and leaves out masses under 1e-30. With a `PoleTable` it has seven.
 template <std::floating_point Real>
 class TabulatedMixture {
  public:
@@ -40,7 +42,12 @@ class TabulatedMixture {
 
   template <Mixed M>
   explicit TabulatedMixture(const M& mixture)
-      : support_{mixture.support().lower, mixture.support().upper} {
+      : support_{mixture.support().lower, mixture.support().upper},
+        pole_{PoleTable<Real>::of(mixture)} {
+    if (pole_) {
+      breakpoints_ = pole_->breakpoints();
+      return;
+    }
     std::vector<std::vector<Real>> lists;
     for_each_component(mixture, [&](const auto& d, Real /*weight*/, Real log_weight) -> void {
       this->add_component(widened(d), log_weight);
@@ -61,6 +68,9 @@ class TabulatedMixture {
     if (!is_finite(x) || x < support_.lower || x > support_.upper) {
       return -plus_infinity<Real>();
     }
+    if (pole_) {
+      return pole_->log_pdf(x);
+    }
     const Cell& cell = cell_at(x);
     Real sum = std::max(cell.density(cell.share_at(x)), Real{0});
     for (const std::size_t k : cell.rough) {
@@ -69,8 +79,8 @@ class TabulatedMixture {
     return std::log(sum);
   }
 
-  [[nodiscard]] Real cdf(Real x) const { return tail(cell_at(x), x, Side::lower); }
-  [[nodiscard]] Real sf(Real x) const { return tail(cell_at(x), x, Side::upper); }
+  [[nodiscard]] Real cdf(Real x) const { return mass(x, Side::lower); }
+  [[nodiscard]] Real sf(Real x) const { return mass(x, Side::upper); }
   [[nodiscard]] Real log_cdf(Real x) const { return std::log(cdf(x)); }
   [[nodiscard]] Real log_sf(Real x) const { return std::log(sf(x)); }
   [[nodiscard]] Real quantile(Real p) const { return inverse({Side::lower, p}); }
@@ -211,11 +221,18 @@ class TabulatedMixture {
                                : cell.above + mass_in(cell, {x, cell.range.upper});
   }
 
+  [[nodiscard]] Real mass(Real x, Side side) const {
+    return pole_ ? pole_->mass(x, side) : tail(cell_at(x), x, side);
+  }
+
   [[nodiscard]] Real inverse(TailProbability<Real> given) const {
     const TailProbability<Real> level = given.smaller();
     const bool from_lower = level.side == Side::lower;
     if (level.mass <= 0) {
       return from_lower ? support_.lower : support_.upper;
+    }
+    if (pole_) {
+      return pole_->quantile(level);
     }
     const Cell& cell = *std::partition_point(
         cells_.begin(), std::prev(cells_.end()), [&](const Cell& own) -> bool {
@@ -229,6 +246,7 @@ class TabulatedMixture {
   }
 
   Interval<Real> support_;
+  std::optional<PoleTable<Real>> pole_;  // in place of the cells
   std::vector<Component> components_;
   std::vector<Real> breakpoints_;
   std::vector<Cell> cells_;
