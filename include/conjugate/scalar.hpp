@@ -4,6 +4,7 @@
 
 #include <conjugate/comparisons/combinations.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
+#include <conjugate/comparisons/hierarchical.hpp>
 #include <conjugate/comparisons/mean_outcome.hpp>
 #include <conjugate/comparisons/planning.hpp>
 #include <conjugate/comparisons/prob_best.hpp>

@@ -1,0 +1,298 @@
+/// \file
+/// Hierarchical models: each group's parameter comes from one Normal, Beta or Gamma population,
+/// whose mean and spread have priors. Given those two every group is conjugate, so the posterior is
+/// a quadrature over closed forms.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <ranges>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <conjugate/comparisons/prob_best.hpp>
+#include <conjugate/estimation/detail/group_posteriors.hpp>
+#include <conjugate/estimation/empirical_bayes.hpp>
+#include <conjugate/estimation/hyperparameter_marginal.hpp>
+
+namespace conjugate {
+
+/// The posterior that `hierarchical` returns. `Member` is `Normal<>`, `Beta<>` or `Gamma<>`.
+template <class Member>
+class Hierarchical {
+  using Real = typename Member::real_type;
+  using Family = detail::Population<Member>;
+  using Group = typename Family::Group;
+  static constexpr bool is_normal = Family::link == detail::Link::identity;
+
+ public:
+  static constexpr std::string_view name = "Hierarchical";
+  using real_type = Real;
+
+  /// \cond
+  Hierarchical(detail::GroupData<Member> data, std::optional<detail::Hyperpriors<Real>> priors)
+      : state_{State{std::move(data), std::move(priors)}} {}
+  /// \endcond
+
+  /// The number of groups.
+  [[nodiscard]] std::size_t size() const { return state_->data.groups.size(); }
+
+  /// The posterior of a group's parameter, which is built on each call.
+  template <std::integral Index>
+  [[nodiscard]] Mixture<Member> group(Index index) const {
+    return state_->posteriors.of(group_at(index));
+  }
+
+  /// That of a further group, of which nothing has been seen.
+  [[nodiscard]] Mixture<Member> new_group() const { return state_->posteriors.of({}); }
+
+  [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
+    return HyperparameterMarginal<Real>::of_mean(state_->hyper);
+  }
+
+  [[nodiscard]] HyperparameterMarginal<Real> stddev_marginal() const
+    requires is_normal
+  {
+    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+  }
+
+  /// Of α + β.
+  [[nodiscard]] HyperparameterMarginal<Real> concentration_marginal() const
+    requires(Family::link == detail::Link::logit)
+  {
+    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+  }
+
+  [[nodiscard]] HyperparameterMarginal<Real> shape_marginal() const
+    requires(Family::link == detail::Link::log)
+  {
+    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+  }
+
+  /// The log marginal likelihood of all the data. It throws under an improper hyperprior.
+  [[nodiscard]] Real log_evidence() const {
+    const detail::Hyperposterior<Real>& hyper = state_->hyper;
+    detail::refuse_if(hyper.spread_prior().is_flat() ||
+                          (hyper.mean_prior().is_flat() && Family::link != detail::Link::logit),
+                      name, "there is no evidence under a Flat hyperprior, which is improper");
+    const detail::DoubleDouble<Real> constant = state_->data.log_constant;
+    return detail::is_finite(constant.high) ? (constant + hyper.spread_density().log_mass()).high
+                                            : constant.high;
+  }
+
+  /// P(θ of the first group > θ of the second).
+  template <std::integral First, std::integral Second>
+  [[nodiscard]] Real prob_greater(First first, Second second) const {
+    Real sum = 0;
+    Real total = 0;
+    for_each_population(pair_at(first, second), [&](const Members& two, Real weight) -> void {
+      sum += weight * conjugate::prob_greater(two[0], two[1]);
+      total += weight;
+    });
+    return sum / total;
+  }
+
+  /// The distribution of θ of the first group − θ of the second.
+  template <std::integral First, std::integral Second, std::same_as<Member> Same = Member,
+            class Part = decltype(conjugate::difference(std::declval<Same>(),
+                                                        std::declval<Same>()))>
+  [[nodiscard]] Mixture<Part> difference(First first, Second second) const {
+    std::vector<Part> parts;
+    std::vector<Real> weights;
+    for_each_population(pair_at(first, second), [&](const Members& two, Real weight) -> void {
+      parts.push_back(conjugate::difference(two[0], two[1]));
+      weights.push_back(weight);
+    });
+    return {std::move(parts), weights};
+  }
+
+  /// For each group, the probability that its parameter is the greatest.
+  [[nodiscard]] std::vector<Real> prob_best() const {
+    std::vector<Real> sums(size());
+    for_each_population(state_->data.groups, [&](const Members& all, Real weight) -> void {
+      const std::vector<Real> chances = conjugate::prob_best(all);
+      for (std::size_t j = 0; j < sums.size(); ++j) {
+        sums[j] += weight * chances[j];
+      }
+    });
+    return detail::Shares<Real>::from_weights(name, "probability", sums).values;
+  }
+
+  /// A joint draw of the parameters of all the groups.
+  template <RandomGenerator Generator>
+  std::vector<Real> sample(Generator& generator) const {
+    return sample_given(sample_population(generator), generator);
+  }
+
+  /// A draw of the hyperparameters, as the population that they define.
+  template <RandomGenerator Generator>
+  Member sample_population(Generator& generator) const {
+    detail::Variates source{generator};
+    const auto [u, v] = state_->hyper.draw(source);
+    return Family::posterior(Family::prior({u, v, 1}, origin()), {});
+  }
+
+  /// A draw of the parameters of all the groups, given their population.
+  template <RandomGenerator Generator>
+  std::vector<Real> sample_given(const Member& population, Generator& generator) const {
+    std::vector<Real> draws;
+    draws.reserve(size());
+    for (const Group& own : state_->data.groups) {
+      if constexpr (is_normal) {
+        draws.push_back(Family::posterior({population.mean(), population.variance(), 0}, own)
+                            .sample(generator));
+      } else {
+        draws.push_back(Family::posterior(population, own).sample(generator));
+      }
+    }
+    return draws;
+  }
+
+ private:
+  using Members = std::vector<Member>;
+
+  struct State {
+    detail::GroupData<Member> data;
+    detail::Hyperposterior<Real> hyper;
+    detail::GroupPosteriors<Member> posteriors;
+
+    State(detail::GroupData<Member> given, std::optional<detail::Hyperpriors<Real>> priors)
+        : data{std::move(given)},
+          hyper{Family::model(data.informative(),
+                              priors ? std::move(*priors) : Family::defaults(data.informative()))},
+          posteriors{data.context, hyper} {}
+  };
+
+  [[nodiscard]] Real origin() const { return state_->hyper.mean_prior().scale().origin; }
+
+  template <std::integral Index>
+  [[nodiscard]] Group group_at(Index index) const {
+    const auto place = static_cast<std::size_t>(index);
+    if (place >= size()) [[unlikely]] {
+      Status{index, "it must be from 0 to {}", size() - 1}.in("the group").require(name);
+    }
+    return state_->data.groups[place];
+  }
+
+  template <std::integral First, std::integral Second>
+  [[nodiscard]] std::vector<Group> pair_at(First first, Second second) const {
+    const std::vector<Group> two{group_at(first), group_at(second)};
+    detail::refuse_if(static_cast<std::size_t>(first) == static_cast<std::size_t>(second), name,
+                      "the second group", second, "it must differ from the first");
+    return two;
+  }
+
+  /// Given the population the groups are independent. This calls `visit(posteriors, weight)` at the
+  /// nodes of a rule for their differences. A shift of a narrow population moves all the groups
+  /// alike, so the rule can be as coarse as the most precise of them is wide.
+  template <class Visit>
+  void for_each_population(const std::vector<Group>& groups, Visit visit) const {
+    const detail::Hyperposterior<Real>& hyper = state_->hyper;
+    const Real largest = Family::size(std::ranges::max(groups, {}, Family::size));
+    const auto resolution = [largest](Real u, Real v) -> Real {
+      return detail::population_width(Family::link, u, v) *
+             (1 + 1 / std::max(Family::data_ratio(largest, u, v), Real{1e-30}));
+    };
+    const Real tolerance = hyper.coarse_tolerance();
+    std::vector<detail::HyperNode<Real>> nodes;
+    for (const detail::Slice<Real>& slice : hyper.coarse_slices()) {
+      detail::append_slice_rule(hyper, slice, detail::atoms_of(Family::link, slice, resolution),
+                                tolerance, nodes);
+    }
+    for (const detail::HyperNode<Real>& node : nodes) {
+      if (node.weight * hyper.leverage(node.v) > tolerance / 10'000) {
+        visit(posteriors_given(Family::prior(node, origin()), groups), node.weight);
+      }
+    }
+  }
+
+  /// Normal ones are shifted so that the greatest mean is near 0, where differences keep digits.
+  static Members posteriors_given(typename Family::Prior prior, const std::vector<Group>& groups) {
+    [[maybe_unused]] Real shift = 0;
+    if constexpr (is_normal) {
+      shift = Family::posterior(prior, groups[0]).mean();
+      for (const Group& own : groups) {
+        shift = std::max(shift, Family::posterior(prior, own).mean());
+      }
+      prior.mean -= shift;
+    }
+    Members members;
+    members.reserve(groups.size());
+    for (Group own : groups) {
+      if constexpr (is_normal) {
+        own.mean -= shift;
+      }
+      members.push_back(Family::posterior(prior, own));
+    }
+    return members;
+  }
+
+  detail::Stored<State, Hierarchical> state_;
+};
+
+namespace detail {
+
+/// None, for the defaults, or one on the mean and one on the spread.
+template <class... Priors>
+concept HyperpriorList =
+    (sizeof...(Priors) == 0 || sizeof...(Priors) == 2) && (AnyHyperprior<Priors> && ...);
+
+template <class Member, class... Priors>
+Hierarchical<Member> fit_hierarchy(GroupData<Member> data, const Priors&... priors) {
+  using Real = typename Member::real_type;
+  if constexpr (sizeof...(Priors) == 0) {
+    return {std::move(data), std::nullopt};
+  } else {
+    return {std::move(data), Hyperpriors<Real>{Hyperprior<Real>{priors}...}};
+  }
+}
+
+}  // namespace detail
+
+/// Each group is an observation or a range of them. `priors` are none, for the defaults, or two: on
+/// the population's mean, and on its standard deviation (`Normal`), its α + β (`Beta`) or its shape
+/// (`Gamma`). Each is a continuous distribution, or `Flat`. The result is in `double`.
+template <template <class> class Family, Likelihood L, std::ranges::input_range Range,
+          class... Priors>
+  requires detail::HyperpriorList<Priors...>
+[[nodiscard]] Hierarchical<Family<double>> hierarchical(const L& likelihood, Range&& groups,
+                                                        const Priors&... priors) {
+  using Member = Family<double>;
+  static_assert(detail::PopulationMember<Member>, "the population is Normal, Beta or Gamma");
+  static_assert(detail::FitsGroups<Member, L>,
+                "the population is not conjugate to this likelihood");
+  static_assert(DataOf<detail::Element<Range>, L>,
+                "each group must be an observation of this likelihood, or a range of them");
+  detail::GroupData<Member> data{detail::hierarchical_context};
+  data.add_all(likelihood, groups);
+  return detail::fit_hierarchy(std::move(data), priors...);
+}
+
+/// The same, where the groups pick their likelihood or are summaries.
+template <template <class> class Family, std::ranges::input_range Range, class... Priors>
+  requires detail::HyperpriorList<Priors...>
+[[nodiscard]] Hierarchical<Family<double>> hierarchical(Range&& groups, const Priors&... priors) {
+  using Member = Family<double>;
+  using Group = detail::Element<Range>;
+  static_assert(detail::PopulationMember<Member>, "the population is Normal, Beta or Gamma");
+  if constexpr (detail::AnySummary<Group>) {
+    static_assert(detail::FitsGroups<Member, typename Group::likelihood_type>,
+                  "the population is not conjugate to this likelihood");
+    detail::GroupData<Member> data{detail::hierarchical_context};
+    for (const Group& summary : groups) {
+      data.add(summary);
+    }
+    return detail::fit_hierarchy(std::move(data), priors...);
+  } else {
+    static_assert(detail::PicksLikelihood<Group, Member>,
+                  "name the likelihood, as in hierarchical<Gamma>(likelihood::Poisson{}, groups)");
+    return hierarchical<Family>(
+        detail::DefaultFor<Member, Group>::of(detail::Population<Member>::example()), groups,
+        priors...);
+  }
+}
+
+}  // namespace conjugate
