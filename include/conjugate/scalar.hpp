@@ -22,7 +22,9 @@
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/discrete/categorical.hpp>
 #include <conjugate/estimation/empirical_bayes.hpp>
+#include <conjugate/estimation/fit_mixture.hpp>
 #include <conjugate/estimation/leave_one_out.hpp>
+#include <conjugate/estimation/meta_analysis.hpp>
 #include <conjugate/estimation/model_comparison.hpp>
 #include <conjugate/estimation/point_estimates.hpp>
 #include <conjugate/likelihoods/continuous/exponential.hpp>

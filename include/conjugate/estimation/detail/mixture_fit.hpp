@@ -1,0 +1,289 @@
+/// \file
+/// Maximum likelihood for a mixture of Normals, Gammas or Betas, on weighted points of the line,
+/// the log scale or the logit scale. EM crawls where components overlap, as these do, so it uses
+/// Fisher scoring, damped as by Levenberg and Marquardt. Each new component splits an old one.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
+#include <conjugate/estimation/detail/hyperposterior.hpp>
+
+namespace conjugate::detail {
+
+/// Sorts the points and scales their weights to add up to 1. Then each short run of them becomes
+/// the two points that have its first three moments.
+template <std::floating_point Real>
+std::vector<WeightedPoint<Real>> condensed(std::vector<WeightedPoint<Real>> points) {
+  std::ranges::sort(points, {}, &WeightedPoint<Real>::place);
+  Real total = 0;
+  for (const WeightedPoint<Real>& point : points) {
+    total += point.weight;
+  }
+  std::vector<Atom<Real>> atoms;
+  Real below = 0;
+  Interval<Real> bulk{points.front().place, points.front().place};
+  for (const WeightedPoint<Real>& point : points) {
+    if (atoms.empty() || point.place > atoms.back().place) {
+      atoms.push_back({point.place, 0, 0, 1});
+    }
+    atoms.back().weight += point.weight / total;
+    bulk = {below < Real{0.01} ? point.place : bulk.lower,
+            below < Real{0.99} ? point.place : bulk.upper};
+    below += point.weight / total;
+  }
+  std::vector<WeightedPoint<Real>> few;
+  below = 0;
+  for (std::size_t first = 0, last = 0; first < atoms.size(); first = last) {
+    const Real tail = std::clamp(std::min(below, 1 - below), Real{1e-7}, Real{0.5});
+    const Real reach = (bulk.upper - bulk.lower) / (tail < Real{0.01} ? 24 : 48);
+    Real mass = 0;
+    for (; last < atoms.size() && mass < std::min(tail / 2, Real{0.025}) &&
+           atoms[last].place - atoms[first].place <= reach;
+         ++last) {
+      mass += atoms[last].weight;
+    }
+    below += mass;
+    if (last - first > 2) {
+      OrthogonalPolynomials<Real> polynomials{
+          std::span<const Atom<Real>>(&atoms[first], last - first)};
+      polynomials.extend();
+      polynomials.extend();
+      if (polynomials.append_rule(few)) {
+        continue;
+      }
+    }
+    for (std::size_t i = first; i < last; ++i) {
+      few.push_back({atoms[i].place, atoms[i].weight});
+    }
+  }
+  return few;
+}
+
+template <std::floating_point Real>
+class MixtureFit {
+ public:
+  /// The log of its weight, the coordinate of its mean, and the log of its precision, shape or α +
+  /// β.
+  using Component = std::array<Real, 3>;
+
+  /// There are two points or more, in order. It starts with one component.
+  MixtureFit(Link link, std::vector<WeightedPoint<Real>> points)
+      : link_{link}, points_{std::move(points)} {
+    const LinkScale<Real> scale{link};
+    // A mean near 1 keeps its digits as that of the mirror image.
+    const Real sign = link == Link::logit && points_[points_.size() / 2].place > 0 ? -1 : 1;
+    Real mean = 0;
+    for (const auto [x, weight] : points_) {
+      mean += weight * scale.offset(sign * x);
+    }
+    const Real u = sign * scale.coordinate(mean);
+    Real variance = 0;
+    for (const auto [x, weight] : points_) {
+      variance += weight * (x - u) * (x - u);
+    }
+    const Real log_size = 2 * std::log(population_width(link, u, Real{0})) - std::log(variance);
+    components_ = {{0, u, log_size}};
+    climb(components_, 200);
+  }
+
+  [[nodiscard]] const std::vector<Component>& components() const noexcept { return components_; }
+
+  /// Tries each component split by place and by width, and goes on with the best.
+  void add_component() {
+    std::vector<Component> best;
+    Real highest = 0;
+    for (std::size_t i = 0; i < 2 * components_.size(); ++i) {
+      std::vector<Component> trial = components_;
+      const auto [log_weight, u, v] = trial[i / 2];
+      const Real shift = i % 2 == 0 ? Real{0.7} * std::min(width_of(trial[i / 2]), Real{3}) : 0;
+      const Real half = log_weight - std::log(Real{2});
+      trial[i / 2] = {half, u - shift, v + Real{0.6}};
+      trial.push_back({half, u + shift, v + (i % 2 == 0 ? Real{0.6} : Real{-0.6})});
+      if (const Real height = climb(trial, trial.size() > 6 ? 4 : 12);
+          best.empty() || height > highest) {
+        highest = height;
+        best = std::move(trial);
+      }
+    }
+    if (climb(best, best.size() > 6 ? 100 : 300) <
+        log_likelihood(components_, nullptr)) {  // equal halves are no worse
+      best = components_;
+      best[0][0] -= std::log(Real{2});
+      best.push_back(best[0]);
+    }
+    components_ = std::move(best);
+  }
+
+ private:
+  /// The gradient, and the sum of the outer products of the scores, by rows.
+  struct Scores {
+    std::vector<Real> gradient;
+    std::vector<Real> information;
+  };
+
+  [[nodiscard]] Real width_of(const Component& c) const noexcept {
+    return population_width(link_, c[1], link_ == Link::identity ? -c[2] / 2 : c[2]);
+  }
+
+  /// The log density of the coordinate at u.
+  [[nodiscard]] Real log_peak(Real u, Real v) const {
+    if (link_ == Link::logit) {
+      return LogitBetaDistribution<Real>{std::exp(v - softplus(-u)), std::exp(v - softplus(u))}
+          .log_peak();
+    }
+    return link_ == Link::log ? -log_gamma_remainder(std::exp(v)) : (v - log_two_pi<Real>) / 2;
+  }
+
+  /// For each point, the log density of a component with its weight, and its derivatives in u and
+  /// v.
+  void evaluate(const Component& c, Real log_total, std::vector<Component>& out) const {
+    const auto [log_weight, u, v] = c;
+    constexpr Real step = 1e-5;
+    const Real peak = log_weight - log_total + log_peak(u, v);
+    const Real by_u = (log_peak(u + step, v) - log_peak(u - step, v)) / (2 * step);
+    const Real by_v = (log_peak(u, v + step) - log_peak(u, v - step)) / (2 * step);
+    const Real size = std::exp(v);
+    const Real sign = u > 0 ? -1 : 1;
+    const Real share = std::exp(-softplus(magnitude(u)));
+    for (const WeightedPoint<Real>& point : points_) {
+      const Real gap = point.place - u;
+      Real drop = gap * gap / 2;
+      Real pull = gap;
+      if (link_ == Link::log) {
+        pull = std::expm1(std::min(gap, Real{300}));
+        drop = pull - std::min(gap, Real{300});
+      } else if (link_ == Link::logit) {
+        pull = share * (1 - share) * gap;
+        drop = logit_drop(share, sign * gap);
+      }
+      out.push_back({peak - size * drop, by_u + size * pull, by_v - size * drop});
+    }
+  }
+
+  Real log_likelihood(const std::vector<Component>& components, Scores* scores) const {
+    LogSum<Real> weights;
+    for (const Component& c : components) {
+      weights.add(c[0]);
+    }
+    std::vector<Component> terms;
+    std::vector<Real> shares;
+    for (const Component& c : components) {
+      evaluate(c, weights.value(), terms);
+      shares.push_back(std::exp(weights.log_share(c[0])));
+    }
+    const std::size_t size = 3 * components.size();
+    std::vector<Real> score(size);
+    Real sum = 0;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      LogSum<Real> density;
+      for (std::size_t k = 0; k < components.size(); ++k) {
+        density.add(terms[k * points_.size() + i][0]);
+      }
+      const Real log_density = density.value();
+      sum += points_[i].weight * log_density;
+      for (std::size_t k = 0; scores != nullptr && k < components.size(); ++k) {
+        const Component& term = terms[k * points_.size() + i];
+        const Real responsibility = std::exp(term[0] - log_density);
+        score[3 * k] = responsibility - shares[k];
+        score[3 * k + 1] = responsibility * term[1];
+        score[3 * k + 2] = responsibility * term[2];
+      }
+      for (std::size_t a = 0; scores != nullptr && a < size; ++a) {
+        scores->gradient[a] += points_[i].weight * score[a];
+        for (std::size_t b = 0; b <= a; ++b) {
+          scores->information[a * size + b] += points_[i].weight * score[a] * score[b];
+        }
+      }
+    }
+    return sum;
+  }
+
+  /// Solves (information + damping × that of known labels) step = gradient, by Cholesky's method.
+  [[nodiscard]] std::vector<Component> stepped(std::vector<Component> components, Scores scores,
+                                               Real damping) const {
+    std::vector<Real>& step = scores.gradient;
+    std::vector<Real>& factor = scores.information;
+    const std::size_t size = step.size();
+    for (std::size_t a = 0; a < size; ++a) {
+      const Component& own = components[a / 3];
+      const Real unit = a % 3 == 1 ? std::min(width_of(own), Real{3}) : 1;
+      factor[a * size + a] += damping * std::exp(own[0]) / (unit * unit);
+      for (std::size_t b = 0; b <= a; ++b) {
+        Real& entry = factor[a * size + b];
+        for (std::size_t c = 0; c < b; ++c) {
+          entry -= factor[a * size + c] * factor[b * size + c];
+        }
+        entry = b < a ? entry / factor[b * size + b] : std::sqrt(std::max(entry, Real{1e-30}));
+        step[a] = b < a ? step[a] - entry * step[b] : step[a] / entry;
+      }
+    }
+    for (std::size_t a = size; a-- > 0;) {
+      for (std::size_t b = a + 1; b < size; ++b) {
+        step[a] -= factor[b * size + a] * step[b];
+      }
+      step[a] /= factor[a * size + a];
+      components[a / 3][a % 3] += is_finite(step[a]) ? std::clamp<Real>(step[a], -2, 2) : 0;
+    }
+    LogSum<Real> total;
+    for (const Component& c : components) {
+      total.add(c[0]);
+    }
+    for (Component& c : components) {
+      c[0] = std::max(total.log_share(c[0]), Real{-30});
+      const Real slack = components.size() > 1 ? width_of(c) / least_width(c[1]) : 1;
+      c[2] += 2 * std::log(std::min(slack, Real{1}));
+    }
+    return components;
+  }
+
+  /// The likelihood has no bound as a component closes on one point. So it stays as wide as the
+  /// mean gap in the closest run of five points around u.
+  [[nodiscard]] Real least_width(Real u) const {
+    const auto next = std::ranges::lower_bound(points_, u, {}, &WeightedPoint<Real>::place);
+    const std::size_t gaps = std::min<std::size_t>(4, points_.size() - 1);
+    const auto i =
+        std::clamp(static_cast<std::size_t>(next - points_.begin()), gaps, points_.size() - 1);
+    Real span = points_.back().place - points_.front().place;
+    for (std::size_t j = i; j < std::min(i + gaps, points_.size()); ++j) {
+      span = std::min(span, points_[j].place - points_[j - gaps].place);
+    }
+    return span / static_cast<Real>(gaps);
+  }
+
+  Real climb(std::vector<Component>& components, int steps) const {
+    const std::size_t size = 3 * components.size();
+    Real damping = 0.1;
+    Real height = 0;
+    for (int step = 0; step < steps; ++step) {
+      Scores scores{std::vector<Real>(size), std::vector<Real>(size * size)};
+      height = log_likelihood(components, &scores);
+      Real gain = 0;
+      for (; !(gain > 0) && damping < 1e9; damping *= gain > 0 ? Real{0.25} : 6) {
+        const std::vector<Component> trial = stepped(components, scores, damping + Real{1e-10});
+        const Real reached = log_likelihood(trial, nullptr);
+        if (is_finite(reached) && reached > height) {
+          gain = reached - height;
+          height = reached;
+          components = trial;
+        }
+      }
+      if (gain < Real{1e-13}) {
+        break;
+      }
+    }
+    return height;
+  }
+
+  Link link_;
+  std::vector<WeightedPoint<Real>> points_;
+  std::vector<Component> components_;
+};
+
+}  // namespace conjugate::detail
