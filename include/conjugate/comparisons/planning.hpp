@@ -1,15 +1,21 @@
 /// \file
-/// Preposterior analysis of a test of two binary outcomes. Both results are exact sums over the
-/// beta-binomial predictives, in time linear in the trials.
+/// Preposterior analysis of a test of two binary outcomes. The results are exact sums over the
+/// binomial or beta-binomial outcomes, in time linear in the trials.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
 #include <conjugate/comparisons/expected_loss.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
+#include <conjugate/likelihoods/discrete/binomial.hpp>
+#include <conjugate/priors/mixture.hpp>
 
 namespace conjugate {
 
@@ -35,6 +41,22 @@ class MoreTrials {
 
   std::int64_t first_;
   std::int64_t second_;
+};
+
+/// By how much the first rate must exceed the second. It is negative in a test of non-inferiority.
+class Margin {
+ public:
+  template <Number T>
+  constexpr explicit Margin(T value)
+      : value_{detail::require_finite<double>("Margin", "the margin", value)} {
+    detail::refuse_if(value_ <= -1 || value_ >= 1, "Margin", "the margin", value_,
+                      "it must be between -1 and 1");
+  }
+
+  [[nodiscard]] constexpr double value() const noexcept { return value_; }
+
+ private:
+  double value_;
 };
 
 namespace detail {
@@ -76,6 +98,100 @@ struct Preposterior {
     return overlap(common, other) * (1 / common.a() + 1 / common.b());
   }
 };
+
+template <class D>
+concept BetaOrMixture =
+    std::same_as<D, Beta<RealOf<D>>> || std::same_as<D, Mixture<Beta<RealOf<D>>>>;
+
+/// A rate that is known, or a belief about it.
+template <class T>
+concept RateOrBelief = Number<T> || BetaOrMixture<T>;
+
+template <std::floating_point Real, BetaOrMixture D>
+Mixture<Beta<Real>> as_beta_mixture(const D& d) {
+  if constexpr (Mixed<D>) {
+    return d.map(
+        [](const Beta<RealOf<D>>& part) -> Beta<Real> { return {part.alpha(), part.beta()}; });
+  } else {
+    return Mixture<Beta<Real>>{std::vector<Beta<Real>>{{d.alpha(), d.beta()}}};
+  }
+}
+
+/// The rule that a trial succeeds if P(a − b > margin) reaches a threshold. Under any prior a
+/// success raises its arm's posterior stochastically, so the outcomes that pass have a monotone
+/// boundary.
+template <std::floating_point Real>
+struct SuccessRule {
+  Mixture<Beta<Real>> a;
+  Mixture<Beta<Real>> b;
+  MoreTrials more;
+  Real threshold;
+  Real margin;
+
+  /// For each count of b's successes in `seconds`, the fewest of a's in `firsts` that pass, or one
+  /// more than the last of those.
+  [[nodiscard]] std::vector<std::int64_t> boundary(Interval<std::int64_t> firsts,
+                                                   Interval<std::int64_t> seconds) const {
+    std::vector<std::int64_t> fewest;
+    std::int64_t i = firsts.lower;
+    for (std::int64_t j = seconds.lower; j <= seconds.upper; ++j) {
+      if (i <= firsts.upper) {
+        const Mixture<Beta<Real>> other = after(b, j, more.second());
+        const auto passes = [&](std::int64_t won) -> bool {
+          return won > firsts.upper || is_met(after(a, won, more.first()), other);
+        };
+        const std::int64_t stride = fewest.size() < 2 ? 0 : i - fewest[fewest.size() - 2];
+        i = least_count(i, firsts.upper + 1, std::min(i + stride, firsts.upper), 1, passes);
+      }
+      fewest.push_back(i);
+    }
+    return fewest;
+  }
+
+ private:
+  /// Without the components that no longer matter.
+  static Mixture<Beta<Real>> after(const Mixture<Beta<Real>>& prior, std::int64_t won,
+                                   std::int64_t trials) {
+    const Mixture<Beta<Real>> posterior = update(prior, Trials{.successes = won, .trials = trials});
+    std::vector<Real> weights = posterior.weights();
+    std::ranges::replace_if(weights, [](Real weight) -> bool { return weight < 1e-18; }, 0);
+    return {posterior.components(), weights};
+  }
+
+  [[nodiscard]] bool is_met(const Mixture<Beta<Real>>& x, const Mixture<Beta<Real>>& y) const {
+    if (threshold == 0 || threshold == 1) {
+      return threshold == 0;
+    }
+    const bool by_pairs = margin == 0 && std::min(x.weights().size(), y.weights().size()) <= 32;
+    return (by_pairs ? prob_greater(x, y) : difference(x, y).sf(margin)) >= threshold;
+  }
+};
+
+/// The distribution of the successes in so many trials.
+template <std::floating_point Real, RateOrBelief T>
+auto successes_under(const char* arm, const T& belief, std::int64_t trials)
+    -> std::conditional_t<Number<T>, Binomial<Real>, Mixture<BetaBinomial<Real>>> {
+  if constexpr (Number<T>) {
+    return {trials, require_probability<Real>("TrialDesign", arm, belief)};
+  } else {
+    return as_beta_mixture<Real>(belief).map(
+        [trials](const Beta<Real>& part) -> BetaBinomial<Real> {
+          return {trials, part.alpha(), part.beta()};
+        });
+  }
+}
+
+/// Σⱼ P(second = j) P(first ≥ fewest[j]), with j counted from `start`.
+template <std::floating_point Real, class A, class B>
+Real mass_beyond(const std::vector<std::int64_t>& fewest, std::int64_t start, const A& first,
+                 const B& second) {
+  DoubleDouble<Real> sum;
+  for (std::size_t j = 0; j < fewest.size(); ++j) {
+    const Real mass = second.pdf(start + static_cast<std::int64_t>(j));
+    sum += mass > 0 ? mass * first.sf(fewest[j] - 1) : 0;
+  }
+  return std::min(sum.value(), Real{1});
+}
 
 }  // namespace detail
 
@@ -119,6 +235,70 @@ template <std::floating_point Real, Number T>
   }
   return static_cast<Real>(std::min(sum.value(), Wide{1}));
 }
+
+/// The same for P(a − b > margin), and for mixtures of Betas.
+template <detail::BetaOrMixture A, detail::BetaOrMixture B, Number T>
+[[nodiscard]] detail::CommonReal<A, B> prob_reaching(const A& a, const B& b, MoreTrials more,
+                                                     T threshold, Margin margin = Margin{0}) {
+  using Wide = detail::Wide<detail::CommonReal<A, B>>;
+  const detail::SuccessRule<Wide> rule{
+      detail::as_beta_mixture<Wide>(a), detail::as_beta_mixture<Wide>(b), more,
+      detail::require_probability<Wide>("prob_reaching", "threshold", threshold), margin.value()};
+  if (rule.threshold == 0 || rule.threshold == 1) {
+    return static_cast<detail::CommonReal<A, B>>(1 - rule.threshold);
+  }
+  const auto first = detail::successes_under<Wide>("a", a, more.first());
+  const auto second = detail::successes_under<Wide>("b", b, more.second());
+  const Interval<std::int64_t> seconds{second.quantile(1e-15), second.upper_quantile(1e-15)};
+  return static_cast<detail::CommonReal<A, B>>(detail::mass_beyond<Wide>(
+      rule.boundary({first.quantile(1e-15), first.upper_quantile(1e-15)}, seconds), seconds.lower,
+      first, second));
+}
+
+/// A trial of two arms, which succeeds if the posteriors give P(a − b > margin) ≥ threshold. It
+/// finds the outcomes that do so once, and then each probability is a short sum.
+template <std::floating_point Real = double>
+class TrialDesign {
+ public:
+  static constexpr std::string_view name = "TrialDesign";
+
+  /// `a` and `b` are the priors of the analysis: Betas, or mixtures of them.
+  template <detail::BetaOrMixture A, detail::BetaOrMixture B, Number T>
+  TrialDesign(const A& a, const B& b, MoreTrials more, T threshold, Margin margin = Margin{0})
+      : more_{more},
+        fewest_{detail::SuccessRule<Wide>{
+            detail::as_beta_mixture<Wide>(a), detail::as_beta_mixture<Wide>(b), more,
+            detail::require_probability<Wide>(name, "threshold", threshold), margin.value()}
+                    .boundary({0, more.first()}, {0, more.second()})} {}
+
+  /// The fewest successes in a with which the trial succeeds, given those in b. It is one more than
+  /// a's trials if none will do.
+  template <Number T>
+  [[nodiscard]] std::int64_t critical_successes(T successes_in_b) const {
+    const std::int64_t j = detail::require_count(name, "the count of successes", successes_in_b);
+    if (j > more_.second()) [[unlikely]] {
+      Status{j, "it must be at most the {} trials", more_.second()}
+          .in("the count of successes")
+          .require(name);
+    }
+    return (*fewest_)[static_cast<std::size_t>(j)];
+  }
+
+  /// At true rates, it is the operating characteristic: the power, or the type I error. Under Betas
+  /// or mixtures of them, it is the probability of success, or assurance.
+  template <detail::RateOrBelief A, detail::RateOrBelief B>
+  [[nodiscard]] Real prob_success(const A& a, const B& b) const {
+    return static_cast<Real>(
+        detail::mass_beyond<Wide>(*fewest_, 0, detail::successes_under<Wide>("a", a, more_.first()),
+                                  detail::successes_under<Wide>("b", b, more_.second())));
+  }
+
+ private:
+  using Wide = detail::Wide<Real>;
+
+  MoreTrials more_;
+  detail::Stored<std::vector<std::int64_t>, TrialDesign> fewest_;
+};
 
 /// The expected value of sample information: by how much more trials are expected to raise the
 /// success rate of the arm that is then chosen. It rises towards the `expected_loss` of today's
