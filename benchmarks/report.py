@@ -126,6 +126,7 @@ CALLS = [
     ("`expected_log_likelihood` of a normal value", "expected_normal"),
     ("The same, of a vector with d = 2", "expected_vector"),
     ("`prob_reaching`, 1e4 more trials", "reaching"),
+    ("`hierarchical`, eight schools, with every group's interval", "eight_schools"),
 ]
 
 MILLIONS = ("1m", "10m", "100m")
@@ -141,6 +142,9 @@ SCALING = [
     ("`empirical_bayes`, Beta, from 1e4 groups", "fit_beta", THOUSANDS),
     ("The same, Gamma", "fit_gamma", THOUSANDS),
     ("The same, Normal", "fit_normal", THOUSANDS),
+    ("`hierarchical`, Beta, from 1e4 groups", "pool_beta", THOUSANDS),
+    ("The same, Gamma", "pool_gamma", THOUSANDS),
+    ("The same, Normal", "pool_normal", THOUSANDS),
     ("`leave_one_out`, normal, from 1e4 values", "left_out", THOUSANDS),
     ("A row in a `DirichletProcessMixture` sweep, from 1e4 rows", "sweep", THOUSANDS),
     ("`ChangePoints` at its cap, from 1e4 values", "steady", THOUSANDS),
