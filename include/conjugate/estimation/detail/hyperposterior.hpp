@@ -233,9 +233,10 @@ class Hyperposterior {
     const Real own = normal->variance();
     const Real sum = variance + own;
     const Real misfit = (centre - own_centre) / sum * (centre - own_centre);
+    // -ffast-math would multiply first, which may leave the range of `Real`.
     return GaussianCurve<Real>{height - (log_two_pi<Real> + std::log(own) + misfit) / 2,
-                               centre * (own / sum) + own_centre * (variance / sum),
-                               std::min(own, variance) * (std::max(own, variance) / sum)};
+                               centre * opaque(own / sum) + own_centre * opaque(variance / sum),
+                               std::min(own, variance) * opaque(std::max(own, variance) / sum)};
   }
 
   /// Seeds at the peak of the likelihood, and on each side where it has fallen by about `fall`.
