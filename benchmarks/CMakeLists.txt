@@ -4,7 +4,7 @@ find_package(benchmark CONFIG REQUIRED)
 optimize_by_default(-O2)
 
 add_executable(timings summaries.cpp records.cpp soft_data.cpp
-  tables.cpp distributions.cpp priors.cpp decisions.cpp loops.cpp)
+  tables.cpp distributions.cpp priors.cpp decisions.cpp loops.cpp dynamic.cpp)
 target_link_libraries(timings PRIVATE conjugate::conjugate benchmark::benchmark_main)
 
 foreach(program pruning memory networks bandits)

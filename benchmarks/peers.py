@@ -4,8 +4,11 @@ from typing import Callable, Iterator
 
 import numpy as np
 from scipy import special, stats
+from statsmodels.tsa.statespace.kalman_smoother import SMOOTHER_STATE, SMOOTHER_STATE_COV
+from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 Workload = tuple[str, int, Callable[[], object]]  # name, items, work
+STATES = SMOOTHER_STATE | SMOOTHER_STATE_COV
 IN_CACHE = 32_768
 
 
@@ -81,12 +84,22 @@ def decisions(rng: np.random.Generator) -> Iterator[Workload]:
     yield "changes", len(values), lambda: filter_changes(values, 0.005)
 
 
+def dynamics(rng: np.random.Generator) -> Iterator[Workload]:
+    """A trend and a season of 12, with known variances. The filter keeps no states."""
+    values = rng.normal(0, 1, 2000)
+    model = UnobservedComponents(values, "local linear trend", seasonal=12)
+    model.update([1, 0.01, 0.01, 0.01])
+    yield "dynamic_filter", len(values), model.ssm.loglike
+    yield "dynamic_smooth", len(values), lambda: model.ssm.smooth(smoother_output=STATES)
+
+
 def time_peers(wanted: Callable[[str], object]) -> dict[str, float]:
-    """Nanoseconds for each item, by "workload/numpy"."""
+    """Nanoseconds for each item, by "workload/peer"."""
     times = {}
-    for group in (summaries, distributions, decisions):
+    for group in (summaries, distributions, decisions, dynamics):
         for name, items, work in group(np.random.default_rng(1)):
             if wanted(name):
                 best = min(timeit.repeat(work, number=1, repeat=3 if items > 10**6 else 30))
-                times[f"{name}/numpy"] = 1e9 * best / items
+                peer = "statsmodels" if group is dynamics else "numpy"
+                times[f"{name}/{peer}"] = 1e9 * best / items
     return times

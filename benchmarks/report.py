@@ -39,6 +39,8 @@ BASELINES = {
     "monte_carlo": "100k draws",
     "numpy": "NumPy",
     "hand": "by hand",
+    "textbook": "plain Eigen",
+    "statsmodels": "statsmodels",
 }
 
 GOALS = [
@@ -101,6 +103,12 @@ GOALS = [
     Goal("predict_poisson", "The same, Poisson", "hand", 0.5),
     Goal("predict_category", "The same, categorical", "hand", 0.5),
     Goal("changes", "`ChangePoints`, a change every 200", "numpy", 10),
+    Goal("kalman_2", "`drift` and `update`, 2 states", "textbook", 0.5),
+    Goal("kalman_13", "The same, 13 states", "textbook", 1),
+    Goal("dynamic_filter", "`DynamicLinearModel`, a step of 13 states", "statsmodels", 3),
+    Goal("dynamic_filter", "The same, with known variances", "statsmodels", 3, "known"),
+    Goal("dynamic_smooth", "`smooth`, for each step", "statsmodels", 6),
+    Goal("dynamic_smooth", "The same, with known variances", "statsmodels", 6, "known"),
     Goal("compile_scalar", "Compiling one model with an interval", "boost", 0.8),
     Goal("compile_readme", "Compiling the README's example", "boost", 0.85),
 ]
@@ -109,7 +117,7 @@ GOALS = [
 WIDE = re.compile(
     "normal$|bernoulli|poisson|categorical_16|logs|scatter|student_t|beta_binomial|gamma_poisson"
     "|trials|events|lifetime|measurement|weibull|rayleigh|laplace|inverse_gamma|von_mises"
-    "|sample_each"
+    "|sample_each|kalman|dynamic"
 )
 CPU = Path("/proc/cpuinfo")
 HAS_AVX512 = CPU.exists() and "avx512f" in CPU.read_text()

@@ -18,6 +18,7 @@ struct Curve {
   std::string title;
   std::vector<std::pair<double, double>> points{};
   bool dots = false;
+  std::vector<double> tops{};  // if there are any, it is a band from the points up to these
 };
 
 struct Figure {
@@ -56,13 +57,16 @@ inline void plot(const Figure& figure, const std::vector<Curve>& curves) {
   script.precision(12);
   for (std::size_t i = 0; i < curves.size(); ++i) {
     script << "$curve" << i << " << END\n";
-    for (const auto& [x, y] : curves[i].points) {
-      script << x << ' ' << y << '\n';
+    const std::vector<double>& tops = curves[i].tops;
+    for (std::size_t k = 0; const auto& [x, y] : curves[i].points) {
+      script << x << ' ' << y << ' ' << (tops.empty() ? y : tops.at(k++)) << '\n';
     }
+    const char* const line = curves[i].dots ? " with points" : " with lines lw 2";
     script << "END\n";
     command << (i == 0 ? "plot " : ", ") << "$curve" << i
-            << (curves[i].dots ? " with points" : " with lines lw 2") << " title \""
-            << curves[i].title << '"';
+            << (tops.empty() ? line
+                             : " using 1:2:3 with filledcurves fs transparent solid 0.3 noborder")
+            << " title \"" << curves[i].title << '"';
   }
   script << "set title \"" << figure.title << "\"\nset xlabel \"" << figure.x_label << "\"\n"
          << (figure.logarithmic ? "set logscale xy\n" : "") << "set autoscale xfix\nset key below\n"

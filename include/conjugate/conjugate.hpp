@@ -19,4 +19,5 @@
 #include <conjugate/network.hpp>
 #include <conjugate/priors/finite_max_entropy.hpp>
 #include <conjugate/scalar.hpp>
+#include <conjugate/sequential/dynamic_smoothing.hpp>
 #include <conjugate/sequential/vector_drift.hpp>

@@ -63,3 +63,4 @@
 #include <conjugate/sequential/bandit.hpp>
 #include <conjugate/sequential/change_points.hpp>
 #include <conjugate/sequential/drift.hpp>
+#include <conjugate/sequential/dynamic_poisson.hpp>

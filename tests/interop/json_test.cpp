@@ -493,6 +493,32 @@ TEST_CASE("A restored change-point detector continues bit for bit") {
         ChangePoints{Ceiling{2, 1}, BelowCeiling{}, Hazard{0.05}, {.max_runs = 4}});
 }
 
+TEST_CASE("A dynamic model continues where it left off") {
+  DynamicLinearModel model{Jeffreys{},
+                           dynamic::Trend{Discount{0.9}} + dynamic::Seasonal{3, Variance{0.1}},
+                           VarianceDiscount{0.95}, SetAside{}};
+  const std::vector<double> y{3, 1, 4, 1.5, 5, 2, 6, 5, 3, 1e6, 1e6};
+  for (const bool has_started : {false, true}) {
+    model.observe(has_started ? y : std::vector{2.0, 7.0});
+    saving::check("DynamicLinearModel since version 2", model, [&](auto& own) {
+      own.observe(std::vector{1e6, 1e6 + 1, 1e6 - 3, 1e6});
+      return own.forecast(3).scale();
+    });
+  }
+  for (const char* const field :
+       {"/state/mean", "/blocks/0/design", "/state/guard/first_variances"}) {
+    json saved = model;
+    saved[json::json_pointer{field}].push_back(1);
+    CHECK_THROWS_AS(saved.get<decltype(model)>(), std::domain_error);
+  }
+  DynamicPoisson rate{Gamma{3, Rate{1}}, Discount{0.85}};
+  rate.observe(2);
+  saving::check("DynamicPoisson since version 2", rate, [](auto& own) {
+    own.observe(5);
+    return own.log_evidence();
+  });
+}
+
 TEST_CASE("The runs of a version 1 detector keep their posteriors") {
   // Its columns are the hyperparameters, with a location as its distance below the centre.
   const auto check = [](const auto& prior, const auto& likelihood, auto hyperparameters,

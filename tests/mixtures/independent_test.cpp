@@ -53,13 +53,14 @@ TEST_CASE("A column may be a vector, or have a pair without columns") {
                            InverseWishart{3, Scale{Eigen::Matrix2d::Identity()}}},
       Pareto{2, Scale{1}}};
   const likelihood::Independent columns{likelihood::MultivariateNormal{}, likelihood::Uniform{}};
-  using Row = std::pair<std::optional<Eigen::Vector2d>, double>;
-  const std::vector<Row> rows{
+  using Record = std::pair<std::optional<Eigen::Vector2d>, double>;
+  const std::vector<Record> rows{
       {Eigen::Vector2d{1, 2}, 0.5}, {std::nullopt, 3}, {Eigen::Vector2d{0, -1}, 2}};
   check_array_laws(prior, columns, rows);
   CHECK(std::get<0>(update(prior, columns, rows).parts()).kappa() == 3);
-  CHECK_THROWS_WITH(update(prior, columns, std::vector{rows[0], Row{Eigen::Vector2d{1, inf}, 1}}),
-                    says("observation 1, column 0: coordinate 1 is inf"));
+  CHECK_THROWS_WITH(
+      update(prior, columns, std::vector{rows[0], Record{Eigen::Vector2d{1, inf}, 1}}),
+      says("observation 1, column 0: coordinate 1 is inf"));
 }
 
 TEST_CASE("A hurdle splits values into their crossings and the values beyond") {

@@ -1,67 +1,19 @@
 /// \file
-/// `drift` for a vector: θ becomes Fθ + noise. As a square-root filter it works on Cholesky
+/// `drift` for a vector: θ becomes Gθ + noise. As a square-root filter it works on Cholesky
 /// factors, so the covariance stays positive definite however ill-conditioned it is.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
+#include <conjugate/detail/numerics/linear_algebra/square_root_covariance.hpp>
 #include <conjugate/distributions/multivariate/multivariate_normal.hpp>
+#include <conjugate/distributions/multivariate/multivariate_normal_inverse_gamma.hpp>
+#include <conjugate/sequential/detail/process_noise.hpp>
 #include <conjugate/sequential/drift.hpp>
 
 namespace conjugate {
-
-namespace detail {
-
-/// Adds a covariance that may be singular, by pivoted Cholesky factorisation. The pivot is the
-/// greatest diagonal entry relative to its first value, until only rounding error is left.
-template <std::floating_point Real, int Size, MatrixLike Given>
-void add_noise(UpdatableLdlt<Real, Size>& rows, const Covariance<Given>& noise) {
-  auto left = require_symmetric<Real, Size>("drift", noise.value, rows.size());
-  const Vector<Real, Size> widths =
-      left.diagonal().cwiseAbs().cwiseSqrt().cwiseMax(std::sqrt(std::numeric_limits<Real>::min()));
-  const Real tolerance =
-      16 * static_cast<Real>(rows.size()) *
-      std::max<Real>(static_cast<Real>(epsilon<DeducedReal<EntryOf<Given>>>), epsilon<double>);
-  for (std::int64_t step = 0, j = 0;
-       step < rows.size() &&
-       left.diagonal().cwiseQuotient(widths.cwiseAbs2()).maxCoeff(&j) > tolerance;
-       ++step) {
-    const Real pivot = left(j, j);
-    DoubleDoubleVector<Real, Size> row{rows.size()};
-    row.high = left.col(j) / pivot;
-    left -= (pivot * row.high).lazyProduct(row.high.transpose());
-    rows.add(row, pivot);
-  }
-  if (!(left.cwiseAbs().array() <=
-        (64 * tolerance * widths).lazyProduct(widths.transpose()).array())
-           .all()) {
-    Status{"the noise's covariance must be positive semidefinite"}.require("drift");
-  }
-}
-
-template <std::floating_point Real, int Size, MatrixLike Given>
-void add_noise(UpdatableLdlt<Real, Size>& rows, const Precision<Given>& noise) {
-  require_positive_definite<Real, Size>("drift", noise, rows.size()).add_to(rows);
-}
-
-/// The variance of a state that decays with no noise tends to 0. A negligible jitter keeps it from
-/// underflowing.
-template <std::floating_point Real, int Size>
-void keep_from_underflow(UpdatableLdlt<Real, Size>& rows) {
-  constexpr Real least = UpdatableLdlt<Real, Size>::least_pivot * Real{1e40};
-  for (std::int64_t j = 0; j < rows.size(); ++j) {
-    if (rows.pivot(j).high > 0 && rows.pivot(j).high < least) {
-      DoubleDoubleVector<Real, Size> unit{rows.size()};
-      unit.set(j, 1);
-      rows.add(unit, least);
-    }
-  }
-}
-
-}  // namespace detail
 
 /// The distribution of `map` × θ + noise, for a square map. The noise's covariance may be singular,
 /// if the result is not.
@@ -69,26 +21,49 @@ template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpre
 [[nodiscard]] MultivariateNormal<Real, Size> drift(const MultivariateNormal<Real, Size>& posterior,
                                                    const Map& map, const Noise& noise) {
   using Wide = detail::Wide<Real>;
+  using Factor = detail::SquareRootCovariance<Wide, Size>;
   const std::int64_t size = posterior.size();
-  const auto f =
+  const auto g =
       detail::require_matrix<detail::Matrix<Wide, Size>>("drift", "map entry", map, size, size);
-  detail::UpdatableLdlt<Wide, Size> rows{size};
-  detail::add_noise(rows, noise);
-  detail::DistributionAccess::factor(posterior).for_each_term(
-      [&](const detail::Vector<Wide, Size>& direction, Wide weight) -> void {
-        detail::DoubleDoubleVector<Wide, Size> row{size};
-        row.high = f.lazyProduct(direction);
-        rows.add(row, weight);
+  Factor covariance{detail::DistributionAccess::factor(posterior)};
+  typename Factor::Terms terms{size};
+  detail::for_each_diagonal_block(g, [&](std::int64_t first, std::int64_t length) -> void {
+    covariance.transform(g, first, length, terms);
+  });
+  detail::for_each_noise_term<Wide, Size>(
+      "drift", noise, size, [&](const detail::Vector<Wide, Size>& x, Wide weight) -> void {
+        std::copy_n(x.data(), x.size(), covariance.new_term(terms, weight));
       });
-  detail::keep_from_underflow(rows);
-  return {f.lazyProduct(posterior.mean().template cast<Wide>()),
-          detail::require_regular("drift", detail::PositiveDefinite<Wide, Size>{rows, 0, size})};
+  covariance.add(terms);
+  detail::refuse_if(!(covariance.pivots().minCoeff() > 0), "drift",
+                    "the covariance would not be positive definite");
+  covariance.keep_from_underflow(size, terms);
+  const detail::Vector<Wide, Size> mean = g.lazyProduct(posterior.mean().template cast<Wide>());
+  return {mean, covariance.factor()};
+}
+
+/// The same where the variance of the observations is unknown. The noise is in units of it.
+template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpread Noise>
+[[nodiscard]] MultivariateNormalInverseGamma<Real, Size> drift(
+    const MultivariateNormalInverseGamma<Real, Size>& posterior, const Map& map,
+    const Noise& noise) {
+  using Access = detail::DistributionAccess;
+  const auto moved = drift(
+      MultivariateNormal<Real, Size>{posterior.location(), Access::factor(posterior)}, map, noise);
+  return {moved.mean(), Access::factor(moved), posterior.variance_marginal()};
 }
 
 /// The distribution of θ + noise.
 template <std::floating_point Real, int Size, MatrixSpread Noise>
 [[nodiscard]] MultivariateNormal<Real, Size> drift(const MultivariateNormal<Real, Size>& posterior,
                                                    const Noise& noise) {
+  return drift(posterior, detail::Matrix<Real, Size>::Identity(posterior.size(), posterior.size()),
+               noise);
+}
+
+template <std::floating_point Real, int Size, MatrixSpread Noise>
+[[nodiscard]] MultivariateNormalInverseGamma<Real, Size> drift(
+    const MultivariateNormalInverseGamma<Real, Size>& posterior, const Noise& noise) {
   return drift(posterior, detail::Matrix<Real, Size>::Identity(posterior.size(), posterior.size()),
                noise);
 }

@@ -61,15 +61,28 @@ Vector<Real, Size> read_vector(std::string_view context, Given& given, std::int6
 }
 
 template <class Values>
-void require_finite_entries(std::string_view context, const char* name, const Values& values) {
+[[gnu::cold, gnu::noinline]] void require_each_finite(std::string_view context, const char* name, const Values& values) {
   for (std::int64_t i = 0; i < values.size(); ++i) {
     check_finite(values(i / values.cols(), i % values.cols())).in(name).at(i).require(context);
+  }
+}
+
+/// A sum that is finite has no other kind of term.
+template <class Values>
+void require_finite_entries(std::string_view context, const char* name, const Values& values) {
+  if (!is_finite(values.sum())) {
+    require_each_finite(context, name, values);
   }
 }
 
 /// A parameter that is a vector of finite numbers.
 template <std::floating_point Real, int Size, VectorLike Given>
 Vector<Real, Size> require_vector(std::string_view context, const char* name, Given& given) {
+  if constexpr (std::same_as<std::remove_cv_t<Given>, Vector<Real, Size>>) {  // the library's own
+    if (given.size() > 0 && is_finite(given.sum())) {
+      return given;
+    }
+  }
   if constexpr (requires { std::size(given); }) {
     const std::int64_t size = Size == Eigen::Dynamic ? std::ssize(given) : Size;
     if (size == 0) {
@@ -96,9 +109,10 @@ Result require_matrix(std::string_view context, const char* name, const Given& g
   check_size("the number of columns", given.cols(), expected(columns, given.cols()))
       .require(context);
   const Evaluated<Given>& values = given;
-  Result result = Result::Zero(given.rows(), given.cols());
-  for (std::int64_t i = 0; i < result.rows(); ++i) {
-    for (std::int64_t j = 0; j < result.cols(); ++j) {
+  Result result;
+  result.resize(given.rows(), given.cols());
+  for (std::int64_t j = 0; j < result.cols(); ++j) {
+    for (std::int64_t i = 0; i < result.rows(); ++i) {
       result(i, j) = static_cast<typename Result::Scalar>(values(i, j));
     }
   }
@@ -117,6 +131,9 @@ std::optional<Square> read_symmetric(std::string_view context, const Given& give
       std::max<Real>(static_cast<Real>(epsilon<DeducedReal<EntryOf<Given>>>), epsilon<double>));
   for (std::int64_t j = 0; j < size; ++j) {
     for (std::int64_t k = j + 1; k < size; ++k) {
+      if (a(j, k) == a(k, j)) {
+        continue;
+      }
       if (magnitude(a(j, k) - a(k, j)) >
           tolerance * std::sqrt(magnitude(a(j, j))) * std::sqrt(magnitude(a(k, k)))) {
         return std::nullopt;
@@ -162,12 +179,14 @@ typename PositiveDefinite<Real, Size>::Square require_symmetric(std::string_view
   return *a;
 }
 
+inline constexpr std::string_view not_regular =
+    "the matrix would not be positive definite, or would pass the limit of its real type";
+
 /// Checks the factorisation of a computed matrix.
 template <std::floating_point Real, int Size>
 PositiveDefinite<Real, Size> require_regular(std::string_view context,
                                              PositiveDefinite<Real, Size> a) {
-  refuse_if(!a.is_regular(), context,
-            "the matrix would not be positive definite, or would pass the limit of its real type");
+  refuse_if(!a.is_regular(), context, not_regular);
   return a;
 }
 
@@ -196,7 +215,9 @@ PositiveDefinite<Real, Size> require_positive_definite(std::string_view context,
                                                        const PositiveDefinite<OtherReal, Other>& a,
                                                        std::int64_t size = Size) {
   require_same_size(context, a.size(), size < 0 ? a.size() : size);
-  return require_regular(context, PositiveDefinite<Real, Size>{a});
+  PositiveDefinite<Real, Size> result{a};
+  refuse_if(!result.is_regular(), context, not_regular);
+  return result;
 }
 
 /// A `Covariance` or a `Precision`, or the `PositiveDefinite` that the library makes of one.

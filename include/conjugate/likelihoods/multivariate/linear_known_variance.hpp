@@ -9,8 +9,11 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include <conjugate/core/detail/restoring.hpp>
+#include <conjugate/core/update.hpp>
+#include <conjugate/detail/numerics/linear_algebra/square_root_covariance.hpp>
 #include <conjugate/kernels/detail/linear.hpp>
 #include <conjugate/likelihoods/detail/predictors.hpp>
 
@@ -99,3 +102,35 @@ template <detail::VectorLike Row, Spread V>
 LinearKnownVariance(Row&&, V) -> LinearKnownVariance<detail::size_of<Row>>;
 
 }  // namespace conjugate::likelihood
+
+namespace conjugate {
+
+/// One outcome at the likelihood's row, as in a Kalman filter. It works on the factor of the
+/// covariance, in O(d²), unless the prior is held as a precision or the outcome far outweighs it.
+template <std::floating_point Real, int Size, int N, class Y>
+  requires Number<std::remove_cvref_t<Y>> && DataOf<Y, likelihood::LinearKnownVariance<N>>
+[[nodiscard]] MultivariateNormal<Real, Size> update(
+    const MultivariateNormal<Real, Size>& prior, const likelihood::LinearKnownVariance<N>& sensor,
+    Y&& y) {
+  using Wide = detail::Wide<Real>;
+  const auto& before = detail::DistributionAccess::factor(prior);
+  if (!before.is_inverted() && sensor.has_row() && sensor.row().size() == prior.size()) {
+    detail::SquareRootCovariance<Wide, Size> covariance{before};
+    auto x = covariance.zero_row();
+    x.template head<Size>(prior.size()) = sensor.row().template cast<Wide>();
+    detail::Vector<Wide, Size> f = prior.mean().template cast<Wide>();
+    const Wide error = static_cast<Wide>(y) - f.dot(x.template head<Size>(prior.size()));
+    const auto noise = static_cast<Wide>(sensor.variance());
+    const Wide total = noise + covariance.loadings(x, f);
+    // The limits on data are left to the general path, too.
+    if (detail::is_finite(error + total) && total < 1000 * noise &&
+        error * error + x.squaredNorm() < static_cast<Wide>(1e100)) {
+      covariance.condition(f, noise, x);
+      f = prior.mean().template cast<Wide>() + error / total * x.template head<Size>(prior.size());
+      return {f, covariance.factor()};
+    }
+  }
+  return update(prior, detail::summary_for_update<MultivariateNormal<Real, Size>>(sensor, y));
+}
+
+}  // namespace conjugate

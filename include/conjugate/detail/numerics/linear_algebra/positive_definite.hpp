@@ -65,6 +65,13 @@ class PositiveDefinite {
   explicit PositiveDefinite(const Square& factor, bool inverted = false)
       : factor_{factor.template triangularView<Eigen::Upper>()}, inverted_{inverted} {}
 
+  /// From U, with its zeros, and D.
+  template <class Upper, class Pivots>
+    requires(!std::integral<Pivots>)
+  PositiveDefinite(const Upper& upper, const Pivots& pivots) : factor_{upper} {
+    factor_.diagonal() = pivots;
+  }
+
   /// From the square block of a factor that starts at `first`.
   template <int Other>
   PositiveDefinite(const UpdatableLdlt<Real, Other>& rows, std::int64_t first, std::int64_t size)
