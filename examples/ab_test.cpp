@@ -30,17 +30,26 @@ std::int64_t read_count(std::string_view text) {
   return count;
 }
 
-void report(const Beta<>& a, const Beta<>& b) {
-  const auto gain = difference(b, a);
-  const auto [least, most] = credible_interval(gain, 0.95);
-  const auto [lowest, highest] = credible_interval(quotient(b, a), 0.95);
-  std::printf("The rates of A and B            %.4f and %.4f\n", a.mean(), b.mean());
-  std::printf("The probability that B is best  %.6g\n", prob_greater(b, a));
-  std::printf("B - A, with 95%% probability     %+.4f to %+.4f\n", least, most);
-  std::printf("The lift, B/A - 1               %+.1f%% to %+.1f%%\n", 100 * (lowest - 1),
-              100 * (highest - 1));
-  std::printf("The expected loss of choosing   A: %.3g   B: %.3g\n\n", expected_loss(a, b),
-              expected_loss(b, a));
+void report(const Trials& control, const Trials& treatment) {
+  const Beta a = update(Beta{1, 1}, control);
+  const Beta b = update(Beta{1, 1}, treatment);
+  const auto gain = lift(b, a);
+  const auto [lowest, highest] = credible_interval(gain, 0.95);
+  const auto [least, most] = credible_interval(difference(b, a), 0.95);
+  const double split =
+      sample_ratio_mismatch(std::vector<std::int64_t>{control.trials, treatment.trials}, {1, 1})
+          .p_value;
+  std::printf("The split, if 50:50 was planned  p = %.2g%s\n", split,
+              split < 0.001 ? ": a mismatch, so check the assignment" : "");
+  std::printf("The rates of A and B             %.4f and %.4f\n", a.mean(), b.mean());
+  std::printf("The chance that B wins           %.6g\n", prob_greater(b, a));
+  std::printf("The lift, B/A - 1                %+.2f%%, and %+.2f%% to %+.2f%% at 95%%\n",
+              100 * gain.quantile(0.5), 100 * lowest, 100 * highest);
+  std::printf("B - A                            %+.4f to %+.4f at 95%%\n", least, most);
+  std::printf("The risk of shipping B           %.3g%% of A's rate, or %.3g\n",
+              100 * expected_loss(gain, 0.0), expected_loss(b, a));
+  std::printf("The risk of keeping A            %.3g%% of A's rate, or %.3g\n\n",
+              100 * expected_loss(0.0, gain), expected_loss(a, b));
 
   std::puts("more trials in each arm   chance that one is then 95% sure   their value");
   for (const int more : {100, 1000, 10'000, 100'000}) {
@@ -49,8 +58,10 @@ void report(const Beta<>& a, const Beta<>& b) {
                 value_of_information(a, b, more));
   }
 
-  const auto [from, to] = credible_interval(gain, 0.9999);
-  plot({.file = "ab_test.svg", .title = "How much better B is than A", .x_label = "B - A"},
+  const auto [from, to] = credible_interval(gain, 0.999);
+  plot({.file = "ab_test.svg",
+        .title = "How much better B is than A",
+        .x_label = "the lift, B/A - 1"},
        {density("posterior density", gain, from, to)});
 }
 
@@ -64,10 +75,8 @@ int main(int argc, char** argv) try {
   if (counts.size() != 4) {
     throw std::invalid_argument("give four counts: SUCCESSES_A TRIALS_A SUCCESSES_B TRIALS_B");
   }
-  const Beta prior{1, 1};
-  report(
-      update(prior, Trials{.successes = read_count(counts[0]), .trials = read_count(counts[1])}),
-      update(prior, Trials{.successes = read_count(counts[2]), .trials = read_count(counts[3])}));
+  report({.successes = read_count(counts[0]), .trials = read_count(counts[1])},
+         {.successes = read_count(counts[2]), .trials = read_count(counts[3])});
 } catch (const std::exception& error) {
   std::cerr << "ab_test: " << error.what() << '\n';
   return 1;

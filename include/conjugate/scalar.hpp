@@ -4,11 +4,14 @@
 
 #include <conjugate/comparisons/combinations.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
+#include <conjugate/comparisons/expected_losses.hpp>
 #include <conjugate/comparisons/hierarchical.hpp>
+#include <conjugate/comparisons/lift.hpp>
 #include <conjugate/comparisons/mean_outcome.hpp>
 #include <conjugate/comparisons/planning.hpp>
 #include <conjugate/comparisons/prob_best.hpp>
 #include <conjugate/comparisons/prob_greater.hpp>
+#include <conjugate/comparisons/sample_ratio.hpp>
 #include <conjugate/core/expected_log_likelihood.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/model_array.hpp>

@@ -8,11 +8,14 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <conjugate/comparisons/detail/convolution_integral.hpp>
+#include <conjugate/comparisons/detail/tabulated_convolution.hpp>
 #include <conjugate/detail/numerics/solvers/roots.hpp>
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/algorithms/regions.hpp>
@@ -20,6 +23,7 @@
 #include <conjugate/distributions/continuous/gamma.hpp>
 #include <conjugate/distributions/continuous/inverse_gamma.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
+#include <conjugate/distributions/derived/affine.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 
 namespace conjugate {
@@ -34,7 +38,16 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
       std::array{"Difference", "Quotient", "Product"}[static_cast<std::size_t>(operation)];
 
   Combination(A first, B second)
-      : first_{std::move(first)}, second_{std::move(second)}, a_{first_}, b_{second_} {}
+      : first_{std::move(first)},
+        second_{std::move(second)},
+        supports_{central_interval<Wide>(first_, 0), central_interval<Wide>(second_, 0)} {
+    if (typename Tabulated<Wide>::Pointer a = tabulated<Wide>(first_)) {
+      fast_ = {operation, std::move(a), tabulated<Wide>(second_)};
+    }
+    if (!fast_.exists()) {
+      general_ = general();
+    }
+  }
 
   [[nodiscard]] const A& first() const& noexcept { return first_; }
   [[nodiscard]] A first() const&& { return first_; }
@@ -45,7 +58,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   }
 
   [[nodiscard]] Interval<Real> support() const noexcept {
-    const auto [lower, upper] = image(operation, a_.support(), b_.support());
+    const auto [lower, upper] = image(operation, supports_[0], supports_[1]);
     return {static_cast<Real>(lower), static_cast<Real>(upper)};
   }
 
@@ -55,8 +68,8 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
     const Real mean = operation == Operation::difference ? a - b : a * b;
     // An infinite mean times a factor of either sign diverges both ways.
     const bool two_sided =
-        operation != Operation::difference &&
-        ((!is_finite(b) && has_both_signs(a_)) || (!is_finite(a) && has_both_signs(b_)));
+        operation != Operation::difference && ((!is_finite(b) && has_both_signs(supports_[0])) ||
+                                               (!is_finite(a) && has_both_signs(supports_[1])));
     refuse_if(is_nan(mean) || two_sided, name, "the mean is undefined");
     return mean;
   }
@@ -89,17 +102,27 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   /// Sums and products of numbers beyond this may overflow.
   static constexpr Wide max_argument = 1e300;
 
-  static bool has_both_signs(const AnyDistribution<Wide>& distribution) noexcept {
-    return distribution.support().lower < 0 && distribution.support().upper > 0;
+  static bool has_both_signs(Interval<Wide> support) noexcept {
+    return support.lower < 0 && support.upper > 0;
   }
+
+  /// The parts, for the general quadrature. They are costly, so they are kept only if there is no
+  /// fast rule, and are otherwise made when it declines.
+  using Parts = std::shared_ptr<const std::array<AnyDistribution<Wide>, 2>>;
+
+  [[nodiscard]] Parts general() const {
+    return general_ ? general_
+                    : std::make_shared<typename Parts::element_type>(std::array{
+                          AnyDistribution<Wide>{first_}, AnyDistribution<Wide>{second_}});
+  }
+
+  [[nodiscard]] const TabulatedConvolution<Wide>& fast_rule() const noexcept { return fast_; }
 
   // The moments of B, or for a quotient those of 1/B.
 
   [[nodiscard]] Real other_mean() const {
     if constexpr (operation == Operation::quotient) {
-      refuse_if(has_both_signs(b_), name,
-                "there are no moments where the divisor may have either sign");
-      return defined_expectation(second_, [](Real x) -> Real { return 1 / x; });
+      return Reciprocal<B>{second_}.mean();
     } else {
       return second_.mean();
     }
@@ -107,9 +130,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   [[nodiscard]] Real other_variance() const {
     if constexpr (operation == Operation::quotient) {
-      const Real centre = other_mean();
-      const auto square = [centre](Real x) -> Real { return (1 / x - centre) * (1 / x - centre); };
-      return is_finite(centre) ? defined_expectation(second_, square) : plus_infinity<Real>();
+      return Reciprocal<B>{second_}.variance();
     } else {
       return second_.variance();
     }
@@ -131,19 +152,29 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   }
 
   [[nodiscard]] Wide log_density(Wide z) const {
-    const auto at = [this](Wide point) -> Wide {
-      return ConvolutionIntegral<Wide>{operation, a_, b_, point}.log_density();
+    if (const std::optional<Wide> value = fast_.log_density(z)) {
+      return *value;
+    }
+    const Parts parts = general();
+    const auto at = [&](Wide point) -> Wide {
+      return ConvolutionIntegral<Wide>{operation, parts->front(), parts->back(), point}
+          .log_density();
     };
     return magnitude(z) > max_argument ? extrapolated(at, z) : at(z);
   }
 
   [[nodiscard]] Tail<Wide> tail(Wide z) const {
+    const std::optional<Tail<Wide>> value = fast_.tail(z);
+    return value ? *value : general_tail(general(), z);
+  }
+
+  static Tail<Wide> general_tail(const Parts& parts, Wide z) {
     if (magnitude(z) <= max_argument) {
-      return convolution_tail(operation, a_, b_, z);
+      return convolution_tail(operation, parts->front(), parts->back(), z);
     }
     const Side side = z < 0 ? Side::lower : Side::upper;
     const auto at = [&](Wide point) -> Wide {
-      return convolution_tail(operation, a_, b_, point).log_mass(side);
+      return convolution_tail(operation, parts->front(), parts->back(), point).log_mass(side);
     };
     return Tail<Wide>::from_log(side, extrapolated(at, z));
   }
@@ -162,15 +193,19 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
   /// Cutting a quarter of the tail probability from each end of A and B brackets the quantile, by
   /// the union bound. The root is sought in normal scores, which are nearly linear.
   [[nodiscard]] Wide inverse(TailProbability<Wide> level) const {
-    const auto [first, last] = image(operation, a_.support(), b_.support());
-    const auto [lower, upper] =
-        image(operation, a_.within(level.mass / 4), b_.within(level.mass / 4));
+    const auto [first, last] = image(operation, supports_[0], supports_[1]);
+    if (const std::optional<Wide> value = fast_.quantile(level)) {
+      return std::clamp(*value, first, last);
+    }
+    const Parts parts = general();
+    const auto [lower, upper] = image(operation, parts->front().within(level.mass / 4),
+                                      parts->back().within(level.mass / 4));
     const Wide wanted = normal_score({level.side, level.mass});
     const auto excess = [&](Wide z) -> Wide {
       if (z <= first || z >= last) {
         return z <= first ? -200 : 200;
       }
-      const Wide gap = normal_score(tail(z)) - wanted;
+      const Wide gap = normal_score(general_tail(parts, z)) - wanted;
       return magnitude(gap) < Wide{2e-14} ? 0 : gap;  // the quadrature has no more digits
     };
     return solve_between(excess, is_nan(lower) ? first : lower, is_nan(upper) ? last : upper);
@@ -184,8 +219,9 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
 
   A first_;
   B second_;
-  AnyDistribution<Wide> a_;
-  AnyDistribution<Wide> b_;
+  std::array<Interval<Wide>, 2> supports_;
+  TabulatedConvolution<Wide> fast_;
+  Parts general_;
 };
 
 }  // namespace detail
@@ -230,6 +266,40 @@ template <std::floating_point Real>
 template <Comparable A, Comparable B>
 [[nodiscard]] Product<A, B> product(const A& a, const B& b) {
   return {a, b};
+}
+
+// A plain number may stand on either side.
+
+template <Comparable A, Number T>
+[[nodiscard]] Affine<A> difference(const A& a, T b) {
+  return {a, 1, -detail::require_finite<long double>("difference", "the number", b)};
+}
+
+template <Number T, Comparable B>
+[[nodiscard]] Affine<B> difference(T a, const B& b) {
+  return {b, -1, detail::require_finite<long double>("difference", "the number", a)};
+}
+
+template <Comparable A, Number T>
+[[nodiscard]] Affine<A> quotient(const A& a, T b) {
+  const auto divisor = detail::require_finite<long double>("quotient", "the divisor", b);
+  detail::refuse_if(divisor == 0, "quotient", "the divisor", b, "it must not be 0");
+  return {a, 1 / divisor, 0};
+}
+
+template <Number T, Comparable B>
+[[nodiscard]] Affine<Reciprocal<B>> quotient(T a, const B& b) {
+  return {Reciprocal<B>{b}, a, 0};
+}
+
+template <Comparable A, Number T>
+[[nodiscard]] Affine<A> product(const A& a, T b) {
+  return {a, b, 0};
+}
+
+template <Number T, Comparable B>
+[[nodiscard]] Affine<B> product(T a, const B& b) {
+  return {b, a, 0};
 }
 
 }  // namespace conjugate

@@ -1,10 +1,15 @@
 /// \file
-/// The expected loss of a choice when more is better: E[max(other − chosen, 0)].
+/// The expected loss of a choice: where more is better, E[max(other − chosen, 0)].
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <type_traits>
+#include <utility>
 
+#include <conjugate/comparisons/better.hpp>
+#include <conjugate/comparisons/detail/divergent_tails.hpp>
+#include <conjugate/comparisons/detail/loss_integral.hpp>
 #include <conjugate/comparisons/prob_greater.hpp>
 
 namespace conjugate {
@@ -43,6 +48,40 @@ template <std::floating_point Real, Comparable D>
 Real loss_from(const D& chosen, const D& other, Real gap, Real overlap_term) {
   const Real loss = gap * prob_greater(other, chosen) + overlap_term;
   return loss >= overlap_term / 256 ? loss : loss_by_quadrature<Real>(chosen, other);
+}
+
+template <class D>
+concept AnyAffine =
+    std::same_as<D, Affine<std::remove_cvref_t<decltype(std::declval<D>().base())>>>;
+
+/// The mean distance by which X lies on `side` of z, counting 0 for the other side.
+template <Comparable D, std::floating_point Real>
+Real excess(const D& d, Real z, Side side) {
+  if constexpr (Mixed<D>) {
+    return component_average<Real>(
+        d, [&](const typename D::component_type& part) -> Real { return excess(part, z, side); });
+  } else if constexpr (AnyAffine<D>) {
+    return magnitude(d.factor()) *
+           excess(d.base(), (z - d.shift()) / d.factor(), d.factor() > 0 ? side : opposite(side));
+  } else {
+    if (diverges(d, side)) {
+      return plus_infinity<Real>();
+    }
+    std::optional<Real> value;
+    if constexpr (BuildsTable<D>) {
+      value = DistributionAccess::fast_rule(d).excess(z, side);
+    } else {
+      value =
+          tabulated_excess<Real>({tabulated<Real>(d).get()}, ScaledTable<Real>::number(z), side);
+    }
+    if (value) {
+      return *value;
+    }
+    const AnyDistribution<Real> any{d};
+    const Real reach = Real{1e12} * (magnitude(z) + magnitude(any.centre()));
+    return excess_by_quadrature(any, z, side,
+                                has_signed_divisor(d) ? std::optional{reach} : std::nullopt);
+  }
 }
 
 }  // namespace detail
@@ -91,11 +130,37 @@ template <Comparable A, Comparable B>
     return detail::average_over_pairs(
         chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
   } else {
+    if (detail::diverges(other, detail::Side::upper) ||
+        detail::diverges(chosen, detail::Side::lower)) {
+      return detail::plus_infinity<detail::CommonReal<A, B>>();
+    }
+    const auto kept = detail::tabulated<Real>(chosen);
+    const auto gained = kept ? detail::tabulated<Real>(other) : nullptr;
+    const std::optional<Real> loss = detail::tabulated_loss<Real>({kept.get()}, {{gained.get()}});
     return static_cast<detail::CommonReal<A, B>>(
-        detail::has_infinite_mean<B, detail::RealOf<B>>(other)
-            ? detail::plus_infinity<Real>()
-            : detail::loss_by_quadrature<Real>(chosen, other));
+        loss ? *loss : detail::loss_by_quadrature<Real>(chosen, other));
   }
+}
+
+/// A number stands for itself. `expected_loss(lift(b, a), 0.0)` is the relative risk of choosing b.
+template <Comparable A, Number T, std::floating_point Real = detail::Wide<detail::RealOf<A>>>
+[[nodiscard]] detail::RealOf<A> expected_loss(const A& chosen, T other) {
+  const auto bar = detail::require_finite<Real>("expected_loss", "the number", other);
+  return static_cast<detail::RealOf<A>>(detail::excess(chosen, bar, detail::Side::lower));
+}
+
+template <Number T, Comparable B, std::floating_point Real = detail::Wide<detail::RealOf<B>>>
+[[nodiscard]] detail::RealOf<B> expected_loss(T chosen, const B& other) {
+  const auto bar = detail::require_finite<Real>("expected_loss", "the number", chosen);
+  return static_cast<detail::RealOf<B>>(detail::excess(other, bar, detail::Side::upper));
+}
+
+/// Where less is better, it is E[max(chosen − other, 0)].
+template <class A, class B>
+[[nodiscard]] auto expected_loss(const A& chosen, const B& other, Better better)
+    -> decltype(expected_loss(chosen, other)) {
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): the roles are exchanged
+  return better == Better::more ? expected_loss(chosen, other) : expected_loss(other, chosen);
 }
 
 }  // namespace conjugate

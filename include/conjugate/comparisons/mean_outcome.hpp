@@ -10,7 +10,6 @@
 #include <utility>
 
 #include <conjugate/comparisons/combinations.hpp>
-#include <conjugate/comparisons/detail/offset.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/detail/numerics/solvers/roots.hpp>
 #include <conjugate/detail/numerics/solvers/tail_root.hpp>
@@ -278,7 +277,7 @@ template <Comparable Crossing, class Beyond, Likelihood L>
   if constexpr (requires { requires ContinuousDistribution<detail::PredictiveOf<Beyond, L>>; }) {
     return product(crossing, mean);
   } else {
-    return product(crossing, detail::Offset{mean, likelihood.shift()});
+    return product(crossing, Affine{mean, 1, likelihood.shift()});
   }
 }
 

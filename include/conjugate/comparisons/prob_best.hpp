@@ -28,7 +28,14 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
     const auto second = prob_greater(arms[1], arms[0]);
     return better == Better::more ? std::vector{first, second} : std::vector{second, first};
   }
-  const auto erased = detail::erased<Real>(arms.distinct, better, detail::Survey::coarse);
+  std::vector<detail::AnyDistribution<Real>> erased;
+  if constexpr (detail::NeedsTable<D>) {
+    erased = detail::erased<Real>(detail::on_common_axis<Real>(arms.distinct), better,
+                                  detail::Survey::coarse);
+  }
+  if (erased.empty()) {
+    erased = detail::erased<Real>(arms.distinct, better, detail::Survey::coarse);
+  }
   std::vector<Real> chances =
       detail::ProbBestIntegral<Real>{"prob_best", erased, arms.counts}.probabilities();
   detail::DoubleDouble<Real> total;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <type_traits>
 
 #include <conjugate/comparisons/combinations.hpp>
@@ -25,6 +26,19 @@ CommonReal<A, B> average_over_pairs(const A& a, const B& b, Function f) {
   } else {
     return static_cast<Result>(
         component_average<Real>(b, [&](const auto& d) -> Real { return f(a, d); }));
+  }
+}
+
+template <Comparable D, Number T>
+RealOf<D> chance_beyond(const D& d, T number, Side side) {
+  check_point(number).in("the number").require("prob_greater");
+  if constexpr (ContinuousDistribution<D>) {
+    using Real = Wide<RealOf<D>>;
+    return static_cast<RealOf<D>>(
+        wide_tail(d, central_interval<Real>(d, 0), static_cast<Real>(number)).mass(side));
+  } else {
+    const auto below = static_cast<RealOf<D>>(d.cdf(static_cast<RealOf<D>>(number)));
+    return side == Side::lower ? below : 1 - below;
   }
 }
 
@@ -69,8 +83,23 @@ template <Comparable A, Comparable B>
     return detail::average_over_pairs(
         a, b, [](const auto& x, const auto& y) -> Real { return prob_greater(x, y); });
   } else {
-    return Difference<A, B>{a, b}.sf(0);
+    const Difference<A, B> gap{a, b};
+    // The fast rule can give a chance near 1 even where its complement is out of reach.
+    const std::optional<Real> chance =
+        detail::DistributionAccess::fast_rule(gap).tail(0, detail::Side::upper);
+    return chance ? static_cast<detail::CommonReal<A, B>>(*chance) : gap.sf(0);
   }
+}
+
+/// A number stands for itself.
+template <Comparable A, Number T>
+[[nodiscard]] detail::RealOf<A> prob_greater(const A& a, T b) {
+  return detail::chance_beyond(a, b, detail::Side::upper);
+}
+
+template <Number T, Comparable B>
+[[nodiscard]] detail::RealOf<B> prob_greater(T a, const B& b) {
+  return detail::chance_beyond(b, a, detail::Side::lower);
 }
 
 }  // namespace conjugate

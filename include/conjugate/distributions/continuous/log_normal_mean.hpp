@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include <conjugate/detail/numerics/quadrature/log_integral.hpp>
+#include <conjugate/detail/numerics/special/double_double_log.hpp>
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/multivariate/normal_inverse_gamma.hpp>
@@ -52,10 +53,49 @@ class LogNormalMean : public detail::OnHalfLine<LogNormalMean<Real>, Real> {
   }
 
   [[nodiscard]] Wide log_density(Wide x) const {
-    const auto normal = [](Wide z, Wide width) -> Wide {
-      return -(detail::log_two_pi<Wide> + z * z) / 2 - std::log(width);
+    return x == 0 ? -detail::plus_infinity<Wide>() : log_density_of_log(x, 0) - std::log(x);
+  }
+
+  /// With g = log x − μ, the integrand over log v, for v = σ², is v^(−ν) exp(−p/v − qv), where
+  /// ν = shape + ½, p = scale + κg²/2 and q = κ/8. It is log-concave, with a peak in closed form.
+  [[nodiscard]] Wide log_density_of_log(Wide origin, Wide u) const {
+    const InverseGamma<Wide> marginal{parameters_.variance_marginal()};
+    const Wide kappa = parameters_.kappa();
+    const Wide nu = marginal.shape() + Wide{0.5};
+    const detail::DoubleDouble<Wide> gap =
+        detail::double_double_log<Wide>(origin) - Wide{parameters_.location()} + u;
+    const Wide p = marginal.scale() + kappa * gap.high * gap.high / 2;
+    const Wide v = 2 * p / (nu + std::hypot(nu, std::sqrt(p) * std::sqrt(kappa / 2)));
+    if (!detail::is_finite(v) || v <= 0) {
+      return -detail::plus_infinity<Wide>();
+    }
+    // Far out g and v/2 cancel, and the equation of the peak gives their difference.
+    const Wide residual = kappa * gap.high > Wide{1e4} * nu
+                              ? 2 * (nu * v - marginal.scale()) / (kappa * (gap.high + v / 2))
+                              : (gap - v / 2).high;
+    const Wide left = p / v;
+    const Wide right = kappa * v / 8;
+    const Wide step = Wide{0.6} / std::sqrt(left + right + 8);
+    const auto bend = [](Wide t) -> Wide {  // eᵗ − 1 − t
+      const Wide rise = std::expm1(t);
+      return detail::magnitude(t) > Wide{0.5} ? rise - t
+                                              : detail::deviance(Wide{1}, 1 + rise, -rise);
     };
-    return x == 0 ? -detail::plus_infinity<Wide>() : log_average(x, normal) - std::log(x);
+    Wide sum = 1;
+    for (const Wide stride : {-step, step}) {
+      Wide term = 1;
+      for (int i = 1; term > detail::epsilon<Wide> / 64; ++i) {
+        term = std::exp(-left * bend(-i * stride) - right * bend(i * stride));
+        sum += term;
+      }
+    }
+    return marginal.log_pdf(v) - residual / v * residual * kappa / 2 +
+           (std::log(kappa) + std::log(v) - detail::log_two_pi<Wide>) / 2 + std::log(sum * step);
+  }
+
+  [[nodiscard]] Wide rough_median() const {
+    const Wide variance = InverseGamma<Wide>{parameters_.variance_marginal()}.quantile(0.5);
+    return std::exp(parameters_.location() + variance / 2);
   }
 
   /// The upper tail decays too slowly in σ² to be integrated if the shape is tiny.

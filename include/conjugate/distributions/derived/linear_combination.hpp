@@ -170,9 +170,7 @@ class LinearCombination : public detail::Continuous<LinearCombination<Real>, Rea
     return detail::precise_tail(log_mass, Wide{-0.1}, side_of(x));
   }
 
-  [[nodiscard]] std::pair<Wide, Wide> centre_and_width() const {
-    return {wide_mean().high, std::sqrt(Wide{variance()})};
-  }
+  [[nodiscard]] Wide rough_median() const { return wide_mean().high; }
 
   /// The density is smooth between the weights, and has one peak unless they hold poles.
   [[nodiscard]] std::vector<Real> breakpoints() const {

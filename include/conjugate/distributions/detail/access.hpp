@@ -84,10 +84,10 @@ struct DistributionAccess {
     return d.bulk();
   }
 
-  /// Optional: a point near the median and about a standard deviation, where quantiles are costly.
+  /// Optional: a point near the median, where quantiles are costly.
   template <class D>
-  static auto centre_and_width(const D& d) -> decltype(d.centre_and_width()) {
-    return d.centre_and_width();
+  static auto rough_median(const D& d) -> decltype(d.rough_median()) {
+    return d.rough_median();
   }
 
   /// Optional: the log density of log X − log origin, also where X is out of range.
@@ -97,10 +97,10 @@ struct DistributionAccess {
     return d.log_density_of_log(origin, u);
   }
 
-  /// Optional: a `DensityTable` that the distribution builds itself, or null.
+  /// Optional: the distribution's fast rule, whose tables its parts have built.
   template <class D>
-  static auto table(const D& d) -> decltype(d.table()) {
-    return d.table();
+  static auto fast_rule(const D& d) -> decltype(d.fast_rule()) {
+    return d.fast_rule();
   }
 
   /// Optional: the distribution of the distance from the upper end of the support, which has more

@@ -42,8 +42,8 @@ enum class Survey : std::uint8_t { full, coarse };
 /// The median, or a point near it.
 template <std::floating_point Real, Comparable D>
 Real centre_of(const D& d) {
-  if constexpr (requires { DistributionAccess::centre_and_width(d); }) {
-    return static_cast<Real>(DistributionAccess::centre_and_width(d).first);
+  if constexpr (requires { DistributionAccess::rough_median(d); }) {
+    return static_cast<Real>(DistributionAccess::rough_median(d));
   } else {
     return tail_quantile<Real>(d, {Side::lower, Real{0.5}});
   }

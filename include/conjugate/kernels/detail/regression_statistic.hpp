@@ -18,6 +18,7 @@
 #include <conjugate/core/detail/matrix_fields.hpp>
 #include <conjugate/core/detail/weighted_sums.hpp>
 #include <conjugate/core/likelihood.hpp>
+#include <conjugate/core/vector_moments.hpp>
 #include <conjugate/kernels/detail/factor_rounding.hpp>
 #include <conjugate/kernels/detail/regression_rows.hpp>
 #include <conjugate/kernels/detail/row_blocks.hpp>
@@ -55,6 +56,31 @@ class RegressionStatistic : public AnyRegressionStatistic {
   Status multiply(const Table& table, std::span<const W> weights,
                   simd::InstructionSet set = simd::best_instruction_set()) {
     return add_rows(table.slice(0, table.count()), Purpose::removal, set, weights);
+  }
+
+  /// The database has rounded the group's scatter, which limits what can be removed from it.
+  template <std::floating_point Given>
+  Status multiply(const GroupRows<Given>& rows) {
+    Status status = check_columns(rows.inputs, rows.outputs);
+    if (!status || rows.group->count() == 0) {
+      return status;
+    }
+    RegressionStatistic part{rows.inputs, rows.outputs};
+    part.count_ += rows.group->count();
+    bool is_mean = true;
+    const auto add_row = [&](typename Factor::Row& row, DoubleDouble<Real> weight) -> void {
+      const Column squares = weight.high * row.high.cwiseAbs2();
+      status = status ? part.check_limit(squares.sum(), 1) : status;
+      if (status && weight.high > 0) {
+        part.rounding_.note_row(row.high, weight.high);
+        part.rounding_.removal.estimate +=
+            (is_mean ? 0 : static_cast<Real>(rows.precision())) * squares;
+        part.factor_.add(row, weight);
+      }
+      is_mean = false;
+    };
+    rows.for_each(typename Factor::Row{part.factor_.size()}, add_row);
+    return status ? multiply(part) : status;
   }
 
   template <int OtherInputs, int OtherOutputs>

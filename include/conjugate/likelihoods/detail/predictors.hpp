@@ -125,6 +125,24 @@ class Predictors {
     return {strided(row_, Lay::as_row), held(outcome, Lay::as_row)};
   }
 
+  template <std::floating_point Real>
+  static Status check(const VectorMoments<Real>& group) noexcept {
+    return group.size() > 1 ? Status{}
+                            : Status{group.size(), "it must count the predictors and the outcome"}
+                                  .in("the number of columns")
+                                  .of_size();
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static GroupRows<Real> factor(const VectorMoments<Real>& group) noexcept {
+    return {&group, group.size() - group.outcomes(), group.outcomes()};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static std::int64_t count_of(const VectorMoments<Real>& group) noexcept {
+    return group.count();
+  }
+
   template <std::derived_from<AnyRegressionStatistic> K>
   [[nodiscard]] static auto count_of(const K& kernel) noexcept -> decltype(kernel.count()) {
     return kernel.count();

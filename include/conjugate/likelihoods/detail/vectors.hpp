@@ -5,10 +5,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/detail/row_slices.hpp>
 #include <conjugate/core/detail/tables.hpp>
+#include <conjugate/core/vector_moments.hpp>
 #include <conjugate/kernels/detail/linear_fit.hpp>
 
 namespace conjugate::detail {
@@ -29,6 +31,21 @@ struct VectorLikelihood {
   template <TableLike T>
   [[nodiscard]] static Rows<Strided<double>, Held<T>> factor(const T& x) {
     return {{&one, shape_of(x, Lay::as_row).first, 1}, held(x, Lay::as_row)};
+  }
+
+  template <std::floating_point Real>
+  static constexpr Status check(const VectorMoments<Real>& /*group*/) noexcept {
+    return {};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static GroupRows<Real> factor(const VectorMoments<Real>& group) noexcept {
+    return {&group, 1, group.size()};
+  }
+
+  template <std::floating_point Real>
+  [[nodiscard]] static std::int64_t count_of(const VectorMoments<Real>& group) noexcept {
+    return group.count();
   }
 
   template <std::derived_from<AnyRegressionStatistic> K>

@@ -88,4 +88,11 @@ struct default_likelihood<MultivariateNormalInverseGamma<Real, Size>, Regression
   }
 };
 
+template <std::floating_point Real, int Size, std::floating_point Given>
+struct default_likelihood<MultivariateNormalInverseGamma<Real, Size>, VectorMoments<Given>> {
+  static likelihood::Linear<Size> of(const MultivariateNormalInverseGamma<Real, Size>& /*prior*/) {
+    return {};
+  }
+};
+
 }  // namespace conjugate

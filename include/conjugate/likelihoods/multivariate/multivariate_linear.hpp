@@ -83,4 +83,12 @@ struct default_likelihood<MatrixNormalInverseWishart<Real, Inputs, Outputs>, Reg
   }
 };
 
+template <std::floating_point Real, int Inputs, int Outputs, std::floating_point Given>
+struct default_likelihood<MatrixNormalInverseWishart<Real, Inputs, Outputs>, VectorMoments<Given>> {
+  static likelihood::MultivariateLinear<Inputs, Outputs> of(
+      const MatrixNormalInverseWishart<Real, Inputs, Outputs>& /*prior*/) {
+    return {};
+  }
+};
+
 }  // namespace conjugate

@@ -77,4 +77,19 @@ struct default_likelihood<NormalWishart<Real, Size>, Observation> {
   }
 };
 
+template <std::floating_point Real, int Size, std::floating_point Given>
+struct default_likelihood<NormalInverseWishart<Real, Size>, VectorMoments<Given>> {
+  static likelihood::MultivariateNormal<Size> of(
+      const NormalInverseWishart<Real, Size>& /*prior*/) {
+    return {};
+  }
+};
+
+template <std::floating_point Real, int Size, std::floating_point Given>
+struct default_likelihood<NormalWishart<Real, Size>, VectorMoments<Given>> {
+  static likelihood::MultivariateNormal<Size> of(const NormalWishart<Real, Size>& /*prior*/) {
+    return {};
+  }
+};
+
 }  // namespace conjugate

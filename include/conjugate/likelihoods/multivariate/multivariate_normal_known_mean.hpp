@@ -39,6 +39,11 @@ class MultivariateNormalKnownMean : public detail::VectorLikelihood {
     return {.inputs = {}, .outputs = detail::held(x, detail::Lay::as_row), .centre = mean_.data()};
   }
 
+  template <std::floating_point Real>
+  [[nodiscard]] detail::GroupRows<Real> factor(const VectorMoments<Real>& group) const noexcept {
+    return {&group, 0, group.size(), mean_.data()};
+  }
+
   template <MatrixSpread Given>
   [[nodiscard]] conjugate::MultivariateNormal<detail::EntryOf<typename Given::value_type>, Size>
   distribution(const Given& covariance) const {

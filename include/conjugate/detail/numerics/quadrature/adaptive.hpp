@@ -62,11 +62,13 @@ struct ClenshawCurtis {
 
 /// The sum of the integrals of `f(i, t)` for t from 0 to 1, over `count` panels i. The worst piece
 /// is halved until the error is under `tolerance` × (`unit` + ∫|f|), or stops falling, as it does
-/// once it is all rounding. `on_halving(i, from, to)` is told of each piece that is halved.
+/// once it is all rounding. `on_halving(i, from, to)` is told of each piece that is halved. Two
+/// estimates may agree by accident, so halves keep at least the `inherited` share of an error.
 template <std::floating_point Real, std::invocable<std::size_t, Real> Function>
 Integral<Real> integrate_panels(
     Function f, std::size_t count, Real tolerance, Exactly<Real> unit = 0,
-    const Exactly<std::function<void(std::size_t, Real, Real)>>& on_halving = {}) {
+    const Exactly<std::function<void(std::size_t, Real, Real)>>& on_halving = {},
+    Exactly<Real> inherited = 0) {
   struct Piece {
     std::size_t panel;
     Real from;
@@ -84,7 +86,8 @@ Integral<Real> integrate_panels(
     Piece left = piece(whole.panel, whole.from, middle);
     Piece right = piece(whole.panel, middle, whole.to);
     left.integral.error = right.integral.error =
-        magnitude(left.integral.value + right.integral.value - whole.integral.value) / 2;
+        std::max(magnitude(left.integral.value + right.integral.value - whole.integral.value) / 2,
+                 inherited * whole.integral.error);
     pieces.insert(pieces.end(), {left, right});
   };
   for (std::size_t i = 0; i < count; ++i) {

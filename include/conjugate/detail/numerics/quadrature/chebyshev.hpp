@@ -55,6 +55,57 @@ class Chebyshev {
     return coefficients_[0] + x * last - before;
   }
 
+  /// The same at several points, whose recurrences run side by side.
+  template <std::size_t N>
+  [[nodiscard]] std::array<Real, N> operator()(std::array<Real, N> u) const noexcept {
+    std::array<Real, N> last{};
+    std::array<Real, N> before{};
+    for (Real& x : u) {
+      x = 2 - 4 * x;
+    }
+    before.fill(coefficients_.back());
+    for (std::size_t k = degree; k > 0; k -= 2) {
+      for (std::size_t i = 0; i < N; ++i) {
+        last[i] = coefficients_[k] - last[i] + u[i] * before[i];
+        before[i] = coefficients_[k - 1] - before[i] + u[i] * last[i];
+      }
+    }
+    for (std::size_t i = 0; i < N; ++i) {
+      u[i] = coefficients_[0] - last[i] + u[i] / 2 * before[i];
+    }
+    return u;
+  }
+
+  /// The weights of the values in the interpolant's derivative in u, at point i.
+  static const Values& derivative_weights(std::size_t i) noexcept {
+    using Matrix = std::array<Values, degree + 1>;
+    static const Matrix matrix = []() -> Matrix {
+      const auto weight = [](std::size_t j) -> Real {
+        return (j % 2 == 0 ? 1 : -1) * (j % degree == 0 ? Real{0.5} : 1);
+      };
+      Matrix rows{};
+      for (std::size_t j = 0; j <= degree; ++j) {
+        for (std::size_t k = 0; k <= degree; ++k) {
+          const Real entry = j == k ? 0 : 2 * weight(k) / weight(j) / (cosine(k) - cosine(j));
+          rows[j][k] += entry;
+          rows[j][j] -= entry;
+        }
+      }
+      return rows;
+    }();
+    return matrix[i];
+  }
+
+  /// That derivative.
+  static Real slope(const Values& values, std::size_t i) noexcept {
+    const Values& weights = derivative_weights(i);
+    Real sum = 0;
+    for (std::size_t k = 0; k <= degree; ++k) {
+      sum += weights[k] * (values[k] - values[i]);
+    }
+    return sum;
+  }
+
   /// The integral from 0 to u of an interpolant, by 2 ∫ Tₖ = Tₖ₊₁/(k + 1) − Tₖ₋₁/(k − 1).
   [[nodiscard]] Chebyshev antiderivative() const noexcept {
     Chebyshev result;

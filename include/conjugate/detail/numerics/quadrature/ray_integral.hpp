@@ -63,7 +63,8 @@ class RayIntegral {
       noise = std::max(noise, std::min(16 * epsilon<Real> / panel.span.width, Real{1e-11}));
     }
     const Real tolerance = Real{1e-12} + noise + 64 * epsilon<Real> * magnitude(top_);
-    const Integral<Real> integral = integrate_panels<Real>(integrand, panels.size(), tolerance);
+    const Integral<Real> integral =
+        integrate_panels<Real>(integrand, panels.size(), tolerance, 0, {}, Real{0.004});
     // Where the result underflows, only its log need have six digits.
     if (integral.error > Real{1e-6} * integral.value * (top_ < -750 ? -top_ : 1)) {
       refuse(context_,
