@@ -121,6 +121,10 @@ TEST_CASE("Log-normal hurdles are compared, with few buyers or none") {
   CHECK(expected_losses({a, b, a}) == std::vector{inf, inf, inf});
   CHECK_THAT(prob_best({a, b, hurdle_revenue(12, 25, -1e2)})[0],
              close_to(0.50807606377575511133, 1e-4));
+  const auto first_sales = lift(a, hurdle_revenue(0, 25, 3.1));
+  CHECK_THAT(expected_loss(first_sales, 0) - expected_loss(first_sales, -0.5),
+             close_to(integrate_unit([&](double u) { return first_sales.cdf(-u / 2) / 2; }, 0.125),
+                      1e-10));
   // Each has a chance of about 0.001 to be beyond the range of `double`.
   CHECK_THAT(prob_greater(hurdle_revenue(0, 24, 3), hurdle_revenue(0, 25, 3.1)),
              close_to(0.49222610314009105996, 1e-10));

@@ -194,7 +194,7 @@ class ConvolutionIntegral {
       return log_f(place_of_a(anchors[ray.index], ray.at(distance)), ray.at(distance));
     };
     return RayIntegral<Real>{context, along, rays_from(starts, range.lower, range.upper), marks}
-        .log_value();
+        .log_value(Real{0.004});
   }
 
   Operation operation_;

@@ -164,6 +164,9 @@ class TabulatedConvolution {
       value = tabulated_excess<Real>({a_.get(), sign}, {&*tilted, sign * z}, side);
       value = value ? *value * tilted->table.mass() / magnitude(b_->axis.origin) : value;
     }
+    if (!value && side == Side::lower && axis_.is_logarithmic && z > 0) {
+      value = integral_of_cdf(z);
+    }
     return value ? value
                  : tabulated_excess<Real>({table().get()}, ScaledTable<Real>::number(z), side);
   }
@@ -234,6 +237,34 @@ class TabulatedConvolution {
     const std::optional<Curve> curve = curve_at(v);
     const Result integral = curve ? integrate(*curve, std::nullopt) : Result{};
     return integral.is_within() ? std::log(integral.value) : -plus_infinity<Real>();
+  }
+
+  /// ∫ F(x) dx from 0 to z, over log(x/z). It needs no table of the result, whose tails may be too
+  /// heavy for one.
+  [[nodiscard]] std::optional<Real> integral_of_cdf(Real z) const {
+    const Real end = axis_.offset(z);
+    std::vector<Real> points{-40, -20, -10, -5, 0};
+    for (const int score : {-24, -12, -6, -3, 0, 3, 6, 12}) {
+      for (const Real from : {-end, Real{0}}) {
+        points.push_back(std::clamp(from + static_cast<Real>(score) * width_, Real{-40}, Real{0}));
+      }
+    }
+    sort_distinct(points);
+    Real error = lost();
+    const auto factors = [&]<std::size_t N>(const std::array<Real, N>& s) -> FactorValues<Real, N> {
+      FactorValues<Real, N> values{};
+      for (std::size_t k = 0; k < N; ++k) {
+        const Result cdf = integrate(logarithmic_curve(end + s[k]), Side::lower);
+        values.first[k] = std::exp(s[k]);
+        values.second[k] = cdf.value;
+        error += cdf.is_within() ? 0 : cdf.error;
+      }
+      return values;
+    };
+    const Result integral = Result::of(factors, points);
+    return integral.is_within() && error < Real{2e-11} * integral.value
+               ? std::optional{z * integral.value}
+               : std::nullopt;
   }
 
   /// The density of B times |origin/B|. It stops short of a pole at 0.

@@ -47,7 +47,8 @@ class RayIntegral {
     }
   }
 
-  [[nodiscard]] Real log_value() const {
+  /// `inherited` is that of `integrate_panels`.
+  [[nodiscard]] Real log_value(Real inherited = 0) const {
     if (!is_finite(top_) || top_ < rounding_floor) {
       return top_;
     }
@@ -64,7 +65,7 @@ class RayIntegral {
     }
     const Real tolerance = Real{1e-12} + noise + 64 * epsilon<Real> * magnitude(top_);
     const Integral<Real> integral =
-        integrate_panels<Real>(integrand, panels.size(), tolerance, 0, {}, Real{0.004});
+        integrate_panels<Real>(integrand, panels.size(), tolerance, 0, {}, inherited);
     // Where the result underflows, only its log need have six digits.
     if (integral.error > Real{1e-6} * integral.value * (top_ < -750 ? -top_ : 1)) {
       refuse(context_,
