@@ -128,6 +128,7 @@ TEST_CASE("A weighted sum of a Dirichlet has exact tails") {
 
   const auto triangle = linear_combination(Dirichlet{1, 1, 1}, {0, 1, 4}, 1);
   CHECK_THAT(triangle.pdf(2), close_to(0.5));
+  CHECK_THAT(expected_loss(4, triangle), close_to(1.0 / 36));
   CHECK_THAT(triangle.sf(4), close_to(1.0 / 12));
   std::mt19937_64 rng{3};
   CHECK(kolmogorov(triangle, repeat(200, [&] { return triangle.sample(rng); })) < kolmogorov_bound);

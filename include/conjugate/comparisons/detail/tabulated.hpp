@@ -188,7 +188,18 @@ typename Tabulated<Real>::Pointer tabulated([[maybe_unused]] const D& d) {
     source.log_density = [&](Real u) -> Real {
       return log_density_on(frame.first, d, u, source.width);
     };
-    return Tabulated<Real>::of(frame.first, source);
+    typename Tabulated<Real>::Pointer table = Tabulated<Real>::of(frame.first, source);
+    if constexpr (ListsBreakpoints<D>) {  // the density may have kinks at some of them
+      if (!table && source.width > 0) {
+        for (const Real x : breakpoints_of(d)) {
+          source.marks.push_back(frame.first.offset(x));
+        }
+        std::erase_if(source.marks,
+                      [&](Real u) -> bool { return magnitude(u) > 16 * source.width; });
+        table = Tabulated<Real>::of(frame.first, source);
+      }
+    }
+    return table;
   } else if constexpr (requires { requires Mixed<D> && Unimodal<typename D::component_type>; }) {
     if (d.components().size() <= 16) {
       return tabulate_mixture<Real>(d);
