@@ -63,7 +63,8 @@ void add_quantile_points(const D& d, LinkScale<Real> scale, Real weight,
   }
 }
 
-/// A fit to points of the member's coordinate. Those of a Normal are standardised.
+/// A fit to points of the member's coordinate. Those of a Normal are standardised about their
+/// median, where an outlier does not round the others together.
 template <class Member>
 class MixtureFitter {
  public:
@@ -103,9 +104,9 @@ class MixtureFitter {
     if constexpr (link == Link::identity) {
       ComponentMoments<Real> all{};
       for (const auto [x, weight] : points) {
+        centre_ = all.weight < Real{0.5} ? x : centre_;
         all.absorb({x, 0, 0}, weight);
       }
-      centre_ = all.mean;
       unit_ = require_positive<Real>(mixture_fit_context, "the standard deviation", all.stddev);
       for (WeightedPoint<Real>& point : points) {
         point.place = (point.place - centre_) / unit_;

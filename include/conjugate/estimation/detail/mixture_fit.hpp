@@ -8,6 +8,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -76,26 +77,14 @@ class MixtureFit {
   /// There are two points or more, in order. It starts with one component.
   MixtureFit(Link link, std::vector<WeightedPoint<Real>> points)
       : link_{link}, points_{std::move(points)} {
-    const LinkScale<Real> scale{link};
-    // A mean near 1 keeps its digits as that of the mirror image.
-    const Real sign = link == Link::logit && points_[points_.size() / 2].place > 0 ? -1 : 1;
-    Real mean = 0;
-    for (const auto [x, weight] : points_) {
-      mean += weight * scale.offset(sign * x);
-    }
-    const Real u = sign * scale.coordinate(mean);
-    Real variance = 0;
-    for (const auto [x, weight] : points_) {
-      variance += weight * (x - u) * (x - u);
-    }
-    const Real log_size = 2 * std::log(population_width(link, u, Real{0})) - std::log(variance);
-    components_ = {{0, u, log_size}};
+    components_ = {matched(points_, 0)};
     climb(components_, 200);
   }
 
   [[nodiscard]] const std::vector<Component>& components() const noexcept { return components_; }
 
-  /// Tries each component split by place and by width, and goes on with the best.
+  /// Tries each component split by place and by width, and a fresh start from clusters. It goes on
+  /// with the best.
   void add_component() {
     std::vector<Component> best;
     Real highest = 0;
@@ -111,6 +100,10 @@ class MixtureFit {
         highest = height;
         best = std::move(trial);
       }
+    }
+    if (std::vector<Component> trial = clusters(best.size());
+        !trial.empty() && climb(trial, trial.size() > 6 ? 4 : 12) > highest) {
+      best = std::move(trial);
     }
     if (climb(best, best.size() > 6 ? 100 : 300) <
         log_likelihood(components_, nullptr)) {  // equal halves are no worse
@@ -130,6 +123,55 @@ class MixtureFit {
 
   [[nodiscard]] Real width_of(const Component& c) const noexcept {
     return population_width(link_, c[1], link_ == Link::identity ? -c[2] / 2 : c[2]);
+  }
+
+  /// The component with the weight, the mean and about the width of a run of points.
+  [[nodiscard]] Component matched(std::span<const WeightedPoint<Real>> run, Real least) const {
+    const LinkScale<Real> scale{link_};
+    Real total = 0;
+    Real mean = 0;
+    Real mirrored = 0;  // which keeps the digits of a mean near 1
+    for (const auto [x, weight] : run) {
+      total += weight;
+      mean += weight * scale.offset(x);
+      mirrored += link_ == Link::logit ? weight * scale.offset(-x) : 0;
+    }
+    const Real u = link_ == Link::logit && mirrored < mean ? -scale.coordinate(mirrored / total)
+                                                           : scale.coordinate(mean / total);
+    Real variance = 0;
+    for (const auto [x, weight] : run) {
+      variance += weight / total * (x - u) * (x - u);
+    }
+    const Real width = std::max(std::sqrt(variance), least);
+    return {std::log(total), u, 2 * log_ratio(population_width(link_, u, Real{0}), width)};
+  }
+
+  /// Components for the runs between the widest gaps, or none if those make too few. A split would
+  /// take too many steps to reach a cluster that is far away for its width.
+  [[nodiscard]] std::vector<Component> clusters(std::size_t count) const {
+    if (count > points_.size()) {
+      return {};
+    }
+    std::vector<std::size_t> ends(points_.size() - 1);
+    std::iota(ends.begin(), ends.end(), std::size_t{1});
+    std::ranges::sort(ends, {}, [this](std::size_t i) -> std::pair<Real, std::size_t> {
+      return {points_[i - 1].place - points_[i].place, i};
+    });
+    ends.resize(count - 1);
+    ends.push_back(points_.size());
+    std::ranges::sort(ends);
+    std::vector<Component> components;
+    std::size_t first = 0;
+    for (const std::size_t end : ends) {
+      const auto run = std::span(points_).subspan(first, end - first);
+      const Component own = matched(run, least_width(run[run.size() / 2].place));
+      if (!is_finite(own[2]) || own[2] > 600) {
+        return {};
+      }
+      components.push_back(own);
+      first = end;
+    }
+    return components;
   }
 
   /// The log density of the coordinate at u.
@@ -237,28 +279,43 @@ class MixtureFit {
     }
     for (Component& c : components) {
       c[0] = std::max(total.log_share(c[0]), Real{-30});
-      const Real slack = components.size() > 1 ? width_of(c) / least_width(c[1]) : 1;
-      c[2] += 2 * std::log(std::min(slack, Real{1}));
     }
+    widen(components);
     return components;
   }
 
+  void widen(std::vector<Component>& components) const {
+    for (Component& c : components) {
+      const Real slack = components.size() > 1 ? width_of(c) / least_width(c[1]) : 1;
+      c[2] += 2 * std::log(std::min(slack, Real{1}));
+    }
+  }
+
   /// The likelihood has no bound as a component closes on one point. So it stays as wide as the
-  /// mean gap in the closest run of five points around u.
+  /// mean gap in the closest run of five points around u, and far wider than the rounding of u. The
+  /// run's widest gap does not count, since it may lie between two clusters.
   [[nodiscard]] Real least_width(Real u) const {
     const auto next = std::ranges::lower_bound(points_, u, {}, &WeightedPoint<Real>::place);
-    const std::size_t gaps = std::min<std::size_t>(4, points_.size() - 1);
+    const std::size_t count = std::min<std::size_t>(4, points_.size() - 1);
     const auto i =
-        std::clamp(static_cast<std::size_t>(next - points_.begin()), gaps, points_.size() - 1);
-    Real span = points_.back().place - points_.front().place;
-    for (std::size_t j = i; j < std::min(i + gaps, points_.size()); ++j) {
-      span = std::min(span, points_[j].place - points_[j - gaps].place);
+        std::clamp(static_cast<std::size_t>(next - points_.begin()), count, points_.size() - 1);
+    Real least = points_.back().place - points_.front().place;
+    for (std::size_t j = i; count > 1 && j < std::min(i + count, points_.size()); ++j) {
+      Real widest = 0;
+      Real rest = 0;
+      for (std::size_t k = j - count; k < j; ++k) {
+        const Real gap = points_[k + 1].place - points_[k].place;
+        rest += std::min(gap, widest);
+        widest = std::max(gap, widest);
+      }
+      least = std::min(least, rest / static_cast<Real>(count - 1));
     }
-    return span / static_cast<Real>(gaps);
+    return std::max(least, Real{1e-12} * magnitude(u));
   }
 
   Real climb(std::vector<Component>& components, int steps) const {
     const std::size_t size = 3 * components.size();
+    widen(components);
     Real damping = 0.1;
     Real height = 0;
     for (int step = 0; step < steps; ++step) {
