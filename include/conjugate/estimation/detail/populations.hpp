@@ -54,6 +54,26 @@ struct ComponentMoments {
   }
 };
 
+/// The total events and size of the groups, in which none counts as larger than the median one that
+/// has events. One vast group would otherwise set a default prior that rules out the others.
+template <std::floating_point Real>
+GammaFactor<Real> evenly_pooled(const std::vector<GammaFactor<Real>>& groups) {
+  std::vector<Real> sizes;
+  for (const auto& [events, size] : groups) {
+    if (events > 0 && size > 0) {
+      sizes.push_back(size);
+    }
+  }
+  std::ranges::sort(sizes);
+  GammaFactor<Real> all{0, 0};
+  for (const auto& [events, size] : groups) {
+    const Real kept = sizes.empty() ? size : std::min(size, sizes[(sizes.size() - 1) / 2]);
+    all.count += kept < size ? events * (kept / size) : events;
+    all.exposure += kept;
+  }
+  return all;
+}
+
 template <class Member>
 struct Population {};
 
@@ -259,7 +279,15 @@ struct Population<Beta<Real>> {
 
   /// At the median concentration, the logits have a standard deviation of about ½.
   static Hyperpriors<Real> defaults(const std::vector<Group>& groups) {
-    const Real centre = std::log(Real{4}) - LinkScale<Real>{link}.log_slope(pooled_logit(groups));
+    const bool is_success_rarer = pooled_logit(groups) < 0;
+    std::vector<GammaFactor<Real>> rarer;
+    rarer.reserve(groups.size());
+    for (const Group& group : groups) {
+      rarer.push_back({is_success_rarer ? group.successes : group.failures, size(group)});
+    }
+    const auto [events, trials] = evenly_pooled(rarer);
+    const Real logit = log_ratio(events + Real{0.5}, trials - events + Real{0.5});
+    const Real centre = std::log(Real{4}) - LinkScale<Real>{link}.log_slope(logit);
     return {Hyperprior<Real>{Flat{}}, Hyperprior<Real>{LogNormal<Real>{centre, StdDev{2}}}};
   }
 
@@ -332,7 +360,7 @@ struct Population<Gamma<Real>> {
 
   /// At the median shape, the rates have a coefficient of variation of ½.
   static Hyperpriors<Real> defaults(const std::vector<Group>& groups) {
-    return {Hyperprior<Real>{LogNormal<Real>{pooled_log(groups), StdDev{2.5}}},
+    return {Hyperprior<Real>{LogNormal<Real>{pooled_log({evenly_pooled(groups)}), StdDev{2.5}}},
             Hyperprior<Real>{LogNormal<Real>{std::log(Real{4}), StdDev{2}}}};
   }
 
