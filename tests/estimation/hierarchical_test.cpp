@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <random>
 #include <string>
 #include <vector>
@@ -195,6 +196,38 @@ TEST_CASE("The default hyperpriors have no units") {
   CHECK_THAT(rate(1e20), close_to(1e-20 * rate(1), 1e-8));
 }
 
+TEST_CASE("One vast group does not set the default hyperpriors") {
+  // It counts as a group of the median size, so the pooled rate is (2 + 2 + ½)/(3 + 4 + 4).
+  const std::vector<Events> events{{2, 3}, {2, 1e30}, {2, 4}};
+  const double rate = hierarchical<Gamma>(events).group(0).mean();
+  const auto stated = hierarchical<Gamma>(events, LogNormal{std::log(4.5 / 11), StdDev{2.5}},
+                                          LogNormal{std::log(4.0), StdDev{2}});
+  CHECK_THAT(rate, close_to(stated.group(0).mean(), 1e-6));
+  CHECK_THAT(rate, WithinAbs(2.0 / 3, 0.05));
+  const auto shares = hierarchical<Beta>(std::vector<Trials>{{5, 10}, {1, 1e12}, {4, 10}});
+  CHECK_THAT(shares.group(0).mean(), WithinAbs(0.5, 0.05));
+}
+
+TEST_CASE("A new group's variance is infinite where that of the population is") {
+  // Under flat priors and with J groups, the density of τ falls as τ^(1 − J).
+  std::vector<Measurement> groups{{1, StdDev{1}}, {2, StdDev{1}}, {3, StdDev{1}}, {4, StdDev{1}}};
+  const auto four = hierarchical<Normal>(groups, Flat{}, Flat{});
+  const Mixture next = four.new_group();
+  CHECK(next.variance() > std::numeric_limits<double>::max());
+  CHECK_THAT(next.mean(), close_to(2.5, 1e-9));
+  CHECK_THAT(next.quantile(0.5), close_to(2.5, 1e-9));
+  CHECK(four.group(0).variance() < 1);
+  const Mixture point{std::vector{Normal{2.5, StdDev{1}}}};
+  const Mixture low{std::vector{Normal{-1e9, StdDev{1}}}};
+  CHECK_THAT(prob_best(std::vector{next, point, low})[0], WithinAbs(0.5, 1e-7));  // by symmetry
+
+  // A fifth group makes it finite. With equal errors, Var = E[τ² + (τ² + 1)/5], by mpmath.
+  groups.emplace_back(5, StdDev{1});
+  const auto five = hierarchical<Normal>(groups, Flat{}, Flat{});
+  CHECK_THAT(five.new_group().variance(), close_to(9.2126246142, 1e-7));
+  CHECK_THAT(update(next, groups[4]).variance(), close_to(five.group(4).variance(), 1e-7));
+}
+
 TEST_CASE("Joint draws agree with the marginals and the comparisons") {
   const auto fit = hierarchical<Beta>(std::vector<Trials>{{2, 30}, {9, 40}, {30, 90}}, Flat{},
                                       LogNormal{2, StdDev{1}});
@@ -344,6 +377,21 @@ TEST_CASE("fit_mixture recovers a mixture, from itself or from draws") {
   CHECK_THROWS_WITH(fit_mixture<Normal>(std::vector<double>{1, 1}, 1), says("two different"));
   CHECK_THROWS_WITH(fit_mixture<Beta>(gammas, 2), says("support"));
   CHECK_THROWS_WITH(fit_mixture<Beta>(betas, 0), says("from 1 to 20"));
+}
+
+TEST_CASE("fit_mixture gives separate clusters their own moments") {
+  std::vector<double> draws{0.1, 0.5, -0.3, 0.2, 5.2, 4.9, 5.5, 5.1, 5.3};
+  for (const int count : {2, 3}) {
+    const Mixture fit = fit_mixture<Normal>(draws, count);
+    CHECK_THAT(fit.components()[0].mean(), close_to(5.2, 1e-6));
+    CHECK_THAT(fit.components()[0].variance(), close_to(0.2 / 5, 1e-6));
+    CHECK_THAT(fit.components()[1].mean(), close_to(0.125, 1e-6));
+    CHECK_THAT(fit.components()[1].variance(), close_to(0.3275 / 4, 1e-6));
+    draws.push_back(1e30);
+  }
+  const Mixture two_values = fit_mixture<Normal>(std::vector<double>{1, 1, 2, 2}, 3);
+  CHECK_THAT(two_values.variance(), close_to(0.25, 1e-6));
+  CHECK_THAT(two_values.cdf(1.5), close_to(0.5, 1e-6));
 }
 
 TEST_CASE("The prior from eight placebo arms matches a quadrature", "[data]") {

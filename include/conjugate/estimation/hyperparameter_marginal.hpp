@@ -26,7 +26,7 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
   /// \cond
   static HyperparameterMarginal of_spread(const detail::Hyperposterior<Real>& posterior) {
     HyperparameterMarginal marginal{posterior.spread_density(), posterior.spread_prior()};
-    marginal.find_moments({{&posterior.spread_density(), 1}}, tail_index(posterior));
+    marginal.find_moments({{&posterior.spread_density(), 1}}, posterior.spread_tail_index());
     return marginal;
   }
 
@@ -44,7 +44,7 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
                       name, "the density of the mean cannot be had to six digits");
     const bool follows_spread =
         posterior.mean_prior().is_flat() && posterior.link() == detail::Link::identity;
-    marginal.find_moments(parts, follows_spread ? tail_index(posterior) : std::nullopt);
+    marginal.find_moments(parts, follows_spread ? posterior.spread_tail_index() : std::nullopt);
     return marginal;
   }
   /// \endcond
@@ -70,21 +70,6 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
                       "the tail is so heavy that this moment is undefined, or cannot be had to six "
                       "digits; use quantiles");
     return moment.value_or(0);
-  }
-
-  /// The κ of P(X > x) ∝ x^−κ, if the spread has such a tail.
-  static std::optional<Real> tail_index(const detail::Hyperposterior<Real>& posterior) {
-    const Table& table = posterior.spread_density();
-    const auto beyond = [&](Real mass) -> Real {
-      return table.quantile({detail::Side::upper, mass});
-    };
-    const Real near = beyond(1e-23) - beyond(1e-19);
-    const Real far = beyond(1e-27) - beyond(1e-23);
-    if (detail::is_finite(posterior.spread_prior().support().upper) ||
-        !(detail::magnitude(far - near) < far / 1000)) {
-      return std::nullopt;
-    }
-    return std::log(Real{1e4}) / far;
   }
 
   /// E[(X − origin − centre)^order], for an order of 1 or 2, under a weighted sum of tables. It is

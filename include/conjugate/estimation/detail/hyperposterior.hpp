@@ -123,6 +123,17 @@ class Hyperposterior {
     return 1 + std::exp(std::min(power, Real{46}));
   }
 
+  /// The κ of P(X > x) ∝ x^−κ, if the spread has such a tail.
+  [[nodiscard]] std::optional<Real> spread_tail_index() const {
+    const auto beyond = [&](Real mass) -> Real { return density_.quantile({Side::upper, mass}); };
+    const Real near = beyond(1e-23) - beyond(1e-19);
+    const Real far = beyond(1e-27) - beyond(1e-23);
+    if (is_finite(spread_.support().upper) || !(magnitude(far - near) < far / 1000)) {
+      return std::nullopt;
+    }
+    return std::log(Real{1e4}) / far;
+  }
+
   /// The density of u in a sum of some slices, down to e^−`reach` of it.
   [[nodiscard]] TabulatedDensity<Real> pooled(const std::vector<const Slice<Real>*>& slices,
                                               Real reach) const {
