@@ -318,11 +318,8 @@ class TabulatedConvolution {
     return curve.z.high == 0 ? 0 : b_->axis.offset(a / curve.z);
   }
 
-  /// The offset of A that goes with one of B, and its slope in the offset of the result.
+  /// One pair of `a_offsets`, on a curve with no shift.
   [[nodiscard]] std::pair<Real, Real> a_offset(const Curve& curve, Real u) const noexcept {
-    if (curve.shift) {
-      return {operation_ == Operation::product ? *curve.shift - u : *curve.shift + u, 1};
-    }
     if (is_remote(u)) {
       return {u + a_->axis.offset(b_->axis.origin), 0};
     }
@@ -364,29 +361,62 @@ class TabulatedConvolution {
     return points;
   }
 
-  /// The density of the result's offset. Given a side, the tail, with that density as companion.
-  [[nodiscard]] Result integrate(const Curve& curve, std::optional<Side> side,
-                                 Real wanted = tolerance) const {
-    const bool may_reverse = operation_ != Operation::difference && !b_->axis.is_logarithmic;
-    const auto factors = [&]<std::size_t N>(const std::array<Real, N>& u) -> FactorValues<Real, N> {
-      std::array<Real, N> offsets;
-      std::array<Real, N> slopes;
+  /// The offsets of A that go with some of B, and their slopes in the offset of the result.
+  template <std::size_t N>
+  [[nodiscard]] std::array<std::array<Real, N>, 2> a_offsets(
+      const Curve& curve, const std::array<Real, N>& u) const noexcept {
+    std::array<Real, N> offsets = u;
+    std::array<Real, N> slopes{};
+    if (curve.shift) {
+      const Real shift = *curve.shift;
+      const Real sign = operation_ == Operation::product ? -1 : 1;
+      for (Real& offset : offsets) {
+        offset = shift + sign * offset;
+      }
+      slopes.fill(1);
+    } else {
       for (std::size_t k = 0; k < N; ++k) {
         std::tie(offsets[k], slopes[k]) = a_offset(curve, u[k]);
       }
-      const std::array<Real, N> density = a_->table.densities(offsets);
+    }
+    return {offsets, slopes};
+  }
+
+  /// The density of B, and that of A or its tail on a side.
+  template <std::size_t N>
+  [[nodiscard]] FactorValues<Real, N> factors_at(const Curve& curve, std::optional<Side> side,
+                                                 const std::array<Real, N>& u) const noexcept {
+    auto [offsets, slopes] = a_offsets(curve, u);
+    if (N > 1 && !side) {  // within a panel only the product matters, which takes one exponential
+      FactorValues<Real, N> values{b_->table.log_densities(u), slopes};
+      const std::array<Real, N> logs = a_->table.log_densities(offsets);
       for (std::size_t k = 0; k < N; ++k) {
-        slopes[k] *= density[k];
-      }
-      FactorValues<Real, N> values{b_->table.densities(u), slopes, slopes};
-      const Real b = may_reverse ? b_->axis.origin + u.back() : 1;
-      if (side) {
-        values.second = a_->table.tails(offsets, density, b < 0 ? opposite(*side) : *side);
-      }
-      if (N == 1 && b == 0) {  // the integrand may jump here, so both panels are to be sampled
-        values.second.fill(side ? 1 : 1 / width_);
+        const Real sum = values.first[k] + logs[k];
+        values.first[k] = sum > -700 ? std::exp(sum) : 0;
       }
       return values;
+    }
+    const std::array<Real, N> density = a_->table.densities(offsets);
+    for (std::size_t k = 0; k < N; ++k) {
+      slopes[k] *= density[k];
+    }
+    FactorValues<Real, N> values{b_->table.densities(u), slopes, slopes};
+    const bool may_reverse = operation_ != Operation::difference && !b_->axis.is_logarithmic;
+    const Real b = may_reverse ? b_->axis.origin + u.back() : 1;
+    if (side) {
+      values.second = a_->table.tails(offsets, density, b < 0 ? opposite(*side) : *side);
+    }
+    if (N == 1 && b == 0) {  // the integrand may jump here, so both panels are to be sampled
+      values.second.fill(side ? 1 : 1 / width_);
+    }
+    return values;
+  }
+
+  /// The density of the result's offset. Given a side, the tail, with that density as companion.
+  [[nodiscard]] Result integrate(const Curve& curve, std::optional<Side> side,
+                                 Real wanted = tolerance) const {
+    const auto factors = [&]<std::size_t N>(const std::array<Real, N>& u) -> FactorValues<Real, N> {
+      return factors_at(curve, side, u);
     };
     return Result::of(factors, breakpoints(curve), wanted);
   }

@@ -70,15 +70,23 @@ class DensityTable {
   /// The ends of the panels, in increasing order.
   [[nodiscard]] const std::vector<Real>& edges() const noexcept { return edges_; }
 
-  /// At points of one panel, which is that of the last.
+  /// At points of one panel, which is that of the last. Beyond the table they are −1e300.
+  template <std::size_t N>
+  [[nodiscard]] Batch<N> log_densities(const Batch<N>& u) const noexcept {
+    const Panel* const panel = panel_at(u.back());
+    Batch<N> values = panel == nullptr ? Batch<N>{} : panel->log_density(panel->shares(u));
+    const Real offset = panel == nullptr ? Real{1e300} : log_mass_;
+    for (Real& value : values) {
+      value -= offset;
+    }
+    return values;
+  }
+
   template <std::size_t N>
   [[nodiscard]] Batch<N> densities(const Batch<N>& u) const noexcept {
-    Batch<N> values{};
-    if (const Panel* const panel = panel_at(u.back())) {
-      values = panel->log_density(panel->shares(u));
-      for (Real& value : values) {
-        value = std::exp(value - log_mass_);
-      }
+    Batch<N> values = log_densities(u);
+    for (Real& value : values) {
+      value = value > -700 ? std::exp(value) : 0;
     }
     return values;
   }
