@@ -82,7 +82,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
   }
   const Side good = better == Better::more ? Side::upper : Side::lower;
   std::vector<Real> losses(arms.distinct.size(), detail::plus_infinity<Real>());
-  std::vector<std::size_t> finite;  // the groups whose loss is
+  std::vector<detail::Dependent<std::size_t, D>> finite;  // the groups whose loss is
   Real unbounded = 0;
   for (std::size_t i = 0; i < losses.size(); ++i) {
     unbounded += detail::diverges(arms.distinct[i], good) ? arms.counts[i] : 0;

@@ -41,20 +41,20 @@ struct Arms {
 
   std::vector<D> distinct;
   std::vector<Real> counts;
-  std::vector<std::size_t> groups;
+  std::vector<Dependent<std::size_t, D>> groups;
 
   template <std::ranges::input_range Range>
   static Arms of(std::string_view context, Range& posteriors) {
     std::vector<D> all;
     std::ranges::copy(posteriors, std::back_inserter(all));
     refuse_if(all.empty(), context, "there must be at least one posterior");
-    std::vector<std::pair<std::uint64_t, std::size_t>> order(all.size());
+    std::vector<std::pair<std::uint64_t, Dependent<std::size_t, D>>> order(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       add_to_hash(order[i].first, all[i]);
       order[i].second = i;
     }
     std::ranges::sort(order);
-    Arms arms{{}, {}, std::vector<std::size_t>(all.size())};
+    Arms arms{{}, {}, std::vector<Dependent<std::size_t, D>>(all.size())};
     for (const auto& [hash, i] : order) {
       if (!arms.ends_with(all[i])) {
         arms.distinct.push_back(std::move(all[i]));

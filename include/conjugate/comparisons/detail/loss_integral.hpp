@@ -49,9 +49,9 @@ Real loss_against_rest(const std::vector<AnyDistribution<Real>>& arms, std::vect
 /// The other arms, less those whose upper tail is under 1e-20 of the greatest at each of some
 /// points, from far below the chosen arm's centre to far above it.
 template <std::floating_point Real>
-std::vector<std::size_t> serious_rivals(const std::vector<AnyDistribution<Real>>& arms,
-                                        std::size_t chosen) {
-  std::vector<bool> is_serious(arms.size());
+std::vector<Dependent<std::size_t, Real>> serious_rivals(
+    const std::vector<AnyDistribution<Real>>& arms, std::size_t chosen) {
+  std::vector<Dependent<bool, Real>> is_serious(arms.size());
   const auto [centre, width] = arms[chosen].cores().front();
   for (const double widths : {-5.0, -2.5, -1.2, -0.6, 0.0, 1.2, 1e3}) {
     const Real x = is_finite(width) ? centre + static_cast<Real>(widths) * width : centre;
@@ -69,7 +69,7 @@ std::vector<std::size_t> serious_rivals(const std::vector<AnyDistribution<Real>>
       is_serious[i] = is_serious[i] || tails[i] > greatest - 46;
     }
   }
-  std::vector<std::size_t> rivals;
+  std::vector<Dependent<std::size_t, Real>> rivals;
   for (std::size_t i = 0; i < arms.size(); ++i) {
     if (is_serious[i]) {
       rivals.push_back(i);

@@ -338,8 +338,8 @@ class ProbBestIntegral {
   const std::vector<AnyDistribution<Real>>* arms_;
   const std::vector<Real>* counts_;
   Real reference_;
-  std::vector<std::size_t> live_;  // the arms that have a chance
-  std::optional<Real> floor_;      // which the greatest is all but sure to exceed
+  std::vector<Dependent<std::size_t, Real>> live_;  // the arms that have a chance
+  std::optional<Real> floor_;                       // which the greatest is all but sure to exceed
   Integral<Real> excess_;
   std::vector<Real> probabilities_;
 };
