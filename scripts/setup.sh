@@ -6,6 +6,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 jobs=$(getconf _NPROCESSORS_ONLN)
 
+# The tests that .ci/run adds to those of tests/run.
+# shellcheck disable=SC2034
+left_to_ci='^(builds|calibration|manual|misuse|mpi|packaging)([.]|$)'
+
 # Installs those of the named packages that are missing, where there is apt.
 install_packages() {
   command -v apt-get >/dev/null || return 0

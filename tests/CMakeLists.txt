@@ -18,7 +18,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(skipped_tags "~[long]")
 endif()
 
-# What tests/run builds. The programs of builds/, misuse/ and packaging/ are left to .ci/run.
+# What tests/run builds. The other programs are left to .ci/run.
 add_custom_target(main_tests)
 
 add_library(test_settings INTERFACE)
@@ -46,7 +46,9 @@ endfunction()
 function(add_folder_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
-  add_dependencies(main_tests ${folder}_tests)
+  if(NOT folder STREQUAL "calibration")
+    add_dependencies(main_tests ${folder}_tests)
+  endif()
   target_link_libraries(${folder}_tests PRIVATE test_settings)
   target_precompile_headers(${folder}_tests REUSE_FROM precompiled)
   # A folder's files share most of their templates, so they compile faster as one.

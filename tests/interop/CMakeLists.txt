@@ -5,7 +5,6 @@ extract_manual()
 
 function(add_manual_program name)
   add_executable(${name} ${name}.cpp)
-  add_dependencies(main_tests ${name})
   target_link_libraries(${name} PRIVATE conjugate::conjugate ${ARGN})
   target_include_directories(${name} PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}")
   target_compile_options(${name} PRIVATE -O0 -Wno-shadow -Wno-unused -Wno-unused-result)
