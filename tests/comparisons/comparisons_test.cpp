@@ -281,3 +281,16 @@ TEST_CASE("The parts of a temporary distribution outlive it") {
   const auto& rate = mean_outcome(Gamma{6, Rate{20}}, likelihood::Weibull{2.5}).posterior();
   CHECK(rate == Gamma{6, Rate{20}});
 }
+
+TEST_CASE("A mixture's far component does not hide its near one") {
+  const double weight = GENERATE(1e-300, 0.25, 0.75);
+  const bool is_last = GENERATE(false, true);
+  const Normal near{0, StdDev{1}};
+  const Normal far{1e30, StdDev{1e28}};
+  const Mixture both = is_last ? Mixture{std::vector{near, far}, {1 - weight, weight}}
+                               : Mixture{std::vector{far, near}, {weight, 1 - weight}};
+  const Mixture plain{std::vector{near}};
+  CHECK_THAT(prob_greater(plain, both), close_to((1 - weight) / 2, 1e-9));
+  CHECK_THAT(prob_greater(both, plain), close_to((1 + weight) / 2, 1e-9));
+  CHECK_THAT(prob_best({plain, both, plain})[1], close_to(weight + (1 - weight) / 3, 1e-9));
+}

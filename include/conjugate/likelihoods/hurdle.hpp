@@ -44,6 +44,9 @@ class Hurdle {
     if (!detail::is_nan(x) && x == T{0}) {
       return {};
     }
+    if (!detail::is_nan(x) && x < T{0} && !beyond_.check(+x)) {
+      return {x, "it must not be negative"};
+    }
     // The message should show the value as it was given.
     return counts_from_zero_ && detail::is_count(x) && beyond_.check(unshifted(x))
                ? Status{}

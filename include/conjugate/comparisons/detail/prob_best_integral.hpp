@@ -19,10 +19,11 @@
 
 namespace conjugate::detail {
 
-/// The rays that cover a range, from its finite ends and from each upper end of a support in it.
+/// The rays that cover a range, from its finite ends and from each upper end of a support in it. A
+/// peak near or above `floor` that is too narrow to be seen from any of those starts rays too.
 template <std::floating_point Real>
 std::vector<Ray<Real>> rays_over(const std::vector<AnyDistribution<Real>>& arms,
-                                 Interval<Real> range) {
+                                 Interval<Real> range, Real floor) {
   std::vector<Real> ends{range.lower};
   Real highest_centre = arms.front().centre();
   Real highest_start = range.lower;
@@ -35,6 +36,20 @@ std::vector<Ray<Real>> rays_over(const std::vector<AnyDistribution<Real>>& arms,
   std::erase_if(ends, [](Real x) -> bool { return !is_finite(x); });
   if (ends.empty()) {
     ends.push_back(highest_centre);
+  }
+  sort_distinct(ends);
+  for (const AnyDistribution<Real>& arm : arms) {
+    for (const CentreAndWidth<Real>& peak : arm.cores()) {
+      if (peak.centre + 100 * peak.width > floor && range.lower < peak.centre &&
+          peak.centre < range.upper &&
+          std::ranges::all_of(
+              ends,
+              [&](Real end) -> bool {
+                return magnitude(peak.centre - end) > Real{1e10} * peak.width;
+              })) {
+        ends.push_back(peak.centre);
+      }
+    }
   }
   sort_distinct(ends);
   return rays_from(std::vector<DoubleDouble<Real>>(ends.begin(), ends.end()), range.lower,
@@ -83,7 +98,7 @@ class ProbBestIntegral {
     }
     const Interval<Real> likely = likely_greatest(arms, counts);
     drop_hopeless(likely.lower);
-    for (const Ray<Real>& ray : rays_over(arms, range)) {
+    for (const Ray<Real>& ray : rays_over(arms, range, likely.lower)) {
       integrate(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
     }
   }

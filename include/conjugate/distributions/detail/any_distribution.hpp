@@ -253,7 +253,7 @@ class AnyDistribution {
 
   [[nodiscard]] Interval<Real> support() const noexcept { return spans_.back(); }
 
-  /// A median, or one of a component.
+  /// The median of the heaviest component.
   [[nodiscard]] Real centre() const noexcept { return centre_; }
 
   /// Breakpoints that bracket each mode, in increasing order.
@@ -284,8 +284,12 @@ class AnyDistribution {
   template <class D>
   void add(const D& given, Real log_weight, std::vector<std::vector<Real>>& lists) {
     const auto& d = widened(given);
-    centre_ = centre_of<Real>(d);
-    std::vector<Real> marks{centre_};
+    const Real centre = centre_of<Real>(d);
+    if (parts_.empty() || log_weight > greatest_log_weight_) {
+      centre_ = centre;
+      greatest_log_weight_ = log_weight;
+    }
+    std::vector<Real> marks{centre};
     Interval<Real> own{};
     Interval<Real> bulk{};
     for (std::size_t i = 0; i < tails.size(); ++i) {
@@ -302,13 +306,13 @@ class AnyDistribution {
     sort_distinct(marks);
     lists.push_back(std::move(marks));
     const CentreAndWidth<Real> core =
-        cores_.emplace_back(CentreAndWidth<Real>::of(d, centre_, bulk));
+        cores_.emplace_back(CentreAndWidth<Real>::of(d, centre, bulk));
     Part& part = parts_.emplace_back(Part{log_weight, {d, own, core}});
     bool is_resolved = part.component.is_resolved();
     if constexpr (requires { DistributionAccess::mirrored(d); }) {
       const auto image = DistributionAccess::mirrored(d);
       // Near the upper end a narrow distribution may have a wide mirror image.
-      const bool needs_image = part.component.is_narrow() && centre_ > own.upper / 2;
+      const bool needs_image = part.component.is_narrow() && centre > own.upper / 2;
       part.mirror.emplace(image, Interval<Real>{0, own.upper - own.lower},
                           needs_image
                               ? CentreAndWidth<Real>::of(
@@ -326,6 +330,7 @@ class AnyDistribution {
   std::array<Interval<Real>, tails.size()> spans_{};
   std::vector<CentreAndWidth<Real>> cores_;
   Real centre_ = 0;
+  Real greatest_log_weight_ = 0;
   Survey survey_;
   bool is_resolved_ = true;
   bool is_negated_ = false;
