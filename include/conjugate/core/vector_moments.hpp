@@ -14,6 +14,7 @@
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/parameters.hpp>
+#include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 
 namespace conjugate {
