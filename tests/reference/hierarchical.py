@@ -42,7 +42,8 @@ class Beta:
     @staticmethod
     def log_marginal(mean, spread, k, n):
         a, b = mean * spread, (1 - mean) * spread
-        return np.log(special.comb(n, k)) + special.betaln(a + k, b + (n - k)) - special.betaln(a, b)
+        ways = np.log(special.comb(n, k))
+        return ways + special.betaln(a + k, b + (n - k)) - special.betaln(a, b)
 
     @staticmethod
     def posterior(mean, spread, k=0, n=0):
@@ -123,10 +124,12 @@ SIZE = steps(-11, 17, 28)
 CASES = [
     Case("cauchy", Normal, SCHOOLS, stats.cauchy(0, 5).logpdf, HALF_CAUCHY, WIDE, TAU, [-4, 2, 9]),
     Case("bounded", Normal, SCHOOLS, stats.uniform(0, 6).logpdf, stats.uniform(0, 2).logpdf,
-         steps(0, 6, 12), np.append(steps(-24, -4, 10), steps(-4, np.log(2), 10)), [0.02, 3, 5.9, 6.003]),
+         steps(0, 6, 12), np.append(steps(-24, -4, 10), steps(-4, np.log(2), 10)),
+         [0.02, 3, 5.9, 6.003]),
     Case("kinked", Normal, SCHOOLS, stats.laplace(0, 3).logpdf, stats.halfnorm(0, 0.05).logpdf,
          steps(-40, 50, 45), TAU[TAU < 1], [-0.03, 0.1, 5]),
-    Case("bimodal", Normal, SCHOOLS, two_normals, HALF_CAUCHY, steps(-12, 26, 38), TAU, [-2, 7, 15]),
+    Case("bimodal", Normal, SCHOOLS, two_normals, HALF_CAUCHY, steps(-12, 26, 38), TAU,
+         [-2, 7, 15]),
     Case("conflict", Normal, SCHOOLS, stats.norm(60, 5).logpdf, stats.halfnorm(0, 3).logpdf,
          steps(-10, 90, 50), np.append(steps(-24, 0, 12), steps(0, 4, 32)), [25, 35, 50]),
     Case("alike", Beta, [(20, 100), (22, 100), (9, 50)], stats.uniform().logpdf, log_normal(5, 2),

@@ -3,7 +3,6 @@
 /// move as θ(t) = G θ(t − 1) + noise, and it adds F′θ(t) to the observation.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <numbers>

@@ -3,6 +3,10 @@
 /// observation that the loop needs. Each model's sums come from columns, in the order given here.
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <span>
+
 #include <conjugate/detail/support/double_double.hpp>
 
 namespace conjugate::detail::simd {

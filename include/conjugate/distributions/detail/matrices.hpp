@@ -61,7 +61,8 @@ Vector<Real, Size> read_vector(std::string_view context, Given& given, std::int6
 }
 
 template <class Values>
-[[gnu::cold, gnu::noinline]] void require_each_finite(std::string_view context, const char* name, const Values& values) {
+[[gnu::cold, gnu::noinline]] void require_each_finite(std::string_view context, const char* name,
+                                                      const Values& values) {
   for (std::int64_t i = 0; i < values.size(); ++i) {
     check_finite(values(i / values.cols(), i % values.cols())).in(name).at(i).require(context);
   }

@@ -6,7 +6,6 @@
 ///     v(k − 1)′P v(k − 1) + Σ v(i)′W v(i) + 1,   for i from 0 to k − 1.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>

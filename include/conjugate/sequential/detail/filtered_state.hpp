@@ -44,9 +44,10 @@ struct FilteredState {
 
   /// Throws unless it has a mean, a covariance and a variance.
   void require_determined() const {
-    refuse_if(
-        information.has_value(), dynamic_model,
-        "the data does not yet determine the states; under Jeffreys' prior that takes an observation for each state and most of a season's period, and predictors must be centred and not collinear");
+    refuse_if(information.has_value(), dynamic_model,
+              "the data does not yet determine the states; under Jeffreys' prior that takes an "
+              "observation for each state and most of a season's period, and predictors must be "
+              "centred and not collinear");
     refuse_if(variance == 0, dynamic_model,
               "the data fits exactly so far, so it does not yet determine the variance");
   }

@@ -102,11 +102,12 @@ class FlatStart {
     return inverse;
   }
 
- /// Whether the data tells the blocks apart. Until it does, their shares of the observation are each
-  /// very uncertain, though their sum is not, and a discount would turn that into lasting noise. So
-  /// (1/δ − 1) × (the variance of a block's share − 1) must be at most 1.
-  [[nodiscard]] static bool separates_blocks(const StateEvolution<Real>& evolution, const Vector<Real>& design,
-                                             const PositiveDefinite<Real, Eigen::Dynamic>& covariance) {
+  /// Whether the data tells the blocks apart. Until it does, their shares of the observation are
+  /// each very uncertain, though their sum is not, and a discount would turn that into lasting
+  /// noise. So (1/δ − 1) × (the variance of a block's share − 1) must be at most 1.
+  [[nodiscard]] static bool separates_blocks(
+      const StateEvolution<Real>& evolution, const Vector<Real>& design,
+      const PositiveDefinite<Real, Eigen::Dynamic>& covariance) {
     for (std::size_t b = 0; b < evolution.blocks().size(); ++b) {
       const auto [first, size] = evolution.ranges()[b];
       Vector<Real> f = Vector<Real>::Zero(evolution.size());

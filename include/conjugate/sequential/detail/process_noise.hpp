@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -55,7 +54,8 @@ void for_each_noise_term(std::string_view context, const Covariance<Given>& nois
   if (all.rows() != size || all.cols() != size || !is_diagonal_noise(all)) {
     const Real rounding =
         std::max<Real>(static_cast<Real>(epsilon<DeducedReal<EntryOf<Given>>>), epsilon<double>);
-    for_each_pivoted_term<Real, Size>(context, require_symmetric<Real, Size>(context, all, size), 16 * static_cast<Real>(size) * rounding, visit);
+    for_each_pivoted_term<Real, Size>(context, require_symmetric<Real, Size>(context, all, size),
+                                      16 * static_cast<Real>(size) * rounding, visit);
     return;
   }
   Vector<Real, Size> unit = Vector<Real, Size>::Zero(size);

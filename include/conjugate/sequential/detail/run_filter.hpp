@@ -89,8 +89,14 @@ class RunFilter {
     for (const Real score : runs_.log_scores) {
       logs.push_back(DoubleDouble<Real>{best_log_probability_} + score);
     }
-    return {runs_.now, log_evidence_, runs_.starts, runs_.log_probabilities,
-            segmentations_.leading_to(runs_.starts), std::move(logs), dropped_, runs_.merged};
+    return {runs_.now,
+            log_evidence_,
+            runs_.starts,
+            runs_.log_probabilities,
+            segmentations_.leading_to(runs_.starts),
+            std::move(logs),
+            dropped_,
+            runs_.merged};
   }
 
   void resume(Time now, DoubleDouble<Real> log_evidence, std::vector<Time> starts,
@@ -116,8 +122,11 @@ class RunFilter {
                   "log_probabilities", "be those of probabilities that add up to 1");
     require_saved(static_cast<bool>(check_probability(dropped)), "dropped_mass", "be from 0 to 1");
     segmentations_ = {std::move(changes), starts};
-    runs_ = {now, std::move(starts), saved_finite("log_probabilities", std::move(log_probabilities)),
-             {}, std::move(merged)};
+    runs_ = {now,
+             std::move(starts),
+             saved_finite("log_probabilities", std::move(log_probabilities)),
+             {},
+             std::move(merged)};
     for (const DoubleDouble<Real> log : segmentation_logs) {
       runs_.log_scores.push_back((log + -best_log_probability_).value());
     }

@@ -276,15 +276,17 @@ class SquareRootCovariance {
     return true;
   }
 
-  /// The same for two states, such as a trend or a harmonic. Their rows a and b then start with G(1,
-  /// u) and G(0, 1), and one rotation makes them triangular. It declines a G that is nearly singular.
+  /// The same for two states, such as a trend or a harmonic. Their rows a and b then start with
+  /// G(1, u) and G(0, 1), and one rotation makes them triangular. It declines a G that is nearly
+  /// singular.
   bool transform_pair(const Eigen::Matrix<Real, 2, 2>& g, std::int64_t j) noexcept {
     using Pair = Eigen::Matrix<Real, 2, 1>;
     const Real determinant = g(0, 0) * g(1, 1) - g(0, 1) * g(1, 0);
     const Pair a = g.col(0) + g.col(1) * rows_(j, j + 1);
     const Pair b = g.col(1);
     const Real pivot = pivots_[j] * a[0] * a[0] + pivots_[j + 1] * b[0] * b[0];
-    if (!(100 * magnitude(determinant) > magnitude(g(0, 0) * g(1, 1)) + static_cast<Real>(1e-10) && pivot > least_pivot)) {
+    if (!(100 * magnitude(determinant) > magnitude(g(0, 0) * g(1, 1)) + static_cast<Real>(1e-10) &&
+          pivot > least_pivot)) {
       return false;
     }
     for (std::int64_t i = 0; i < j; ++i) {
