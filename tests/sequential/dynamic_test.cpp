@@ -234,6 +234,49 @@ TEST_CASE("a state that the data never touches does not wind up", "[long]") {
   CHECK_THAT(level.forecast().location(), WithinAbs(8, 0.1));
 }
 
+TEST_CASE("a smoothed level keeps moving through a long gap") {
+  Gappy y(402);
+  y.front() = 0;
+  y.back() = 10;
+  const auto states =
+      smooth(DynamicLinearModel{prior_of({0}, {1}, 1), dynamic::Level{Discount{0.9}}}, y);
+  // Each step back is (1 − δ) × the filtered mean, which is 0, + δ × the next smoothed one.
+  CHECK_THAT(states[381].location()[0], close_to(10 * std::pow(0.9, 20), 1e-7));
+  CHECK(states[381].marginal(0).scale() > 1000);
+}
+
+TEST_CASE("a coefficient keeps moving after its predictor shrinks") {
+  DynamicLinearModel model{prior_of({0}, {1e-12}, 1), dynamic::Regression{1, Discount{0.9}}};
+  double precision = 1e12;
+  double weighted = 0;
+  for (const double y : wandering(400)) {
+    const double x = model.count() < 10 ? 1e6 : 1;
+    model.observe(RegressionData{std::vector{x}, y});
+    precision = 0.9 * precision + x * x;
+    weighted = 0.9 * weighted + x * y;
+  }
+  CHECK_THAT(model.posterior().location()[0], close_to(weighted / precision, 1e-11));
+  CHECK_THAT(model.posterior().unit_covariance()(0, 0), close_to(1 / precision, 1e-11));
+}
+
+TEST_CASE("a draw of the future that overflows is refused") {
+  const DynamicLinearModel model{
+      prior_of({1}, {1}, 1),
+      dynamic::Block{std::array{1}, MatrixXd::Constant(1, 1, 10), Variance{1}}};
+  std::mt19937_64 rng{1};
+  CHECK_THROWS_WITH(model.sample_future(400, rng), says("limit"));
+}
+
+TEST_CASE("rare events outlast long runs of zeros") {
+  DynamicPoisson screened{Gamma{1, Rate{1}}, Discount{0.8}, SetAside{}};
+  screened.observe(std::vector(3000, 0));
+  CHECK(screened.forecast(1000).quantile(0.99) == 0);
+  CHECK(screened.observe(std::vector{999, 0, 1}) == std::vector<std::int64_t>{3000});
+  CHECK_THAT(screened.posterior().shape(), close_to(1));
+  screened.observe(std::vector<std::optional<int>>(3000));
+  CHECK(screened.forecast().quantile(0.99) == 0);
+}
+
 TEST_CASE("improbable observations are set aside, until the series has plainly moved") {
   std::vector<double> y = wandering(60);
   y[20] = 1e6;

@@ -166,6 +166,9 @@ class DynamicLinearModel {
           path.states.row(k) = theta.transpose().template cast<Real>();
           path.outcomes[k] = static_cast<Real>(design.head(theta.size()).dot(theta) + noise);
         });
+    detail::refuse_if(
+        !detail::is_all_finite(path.states) || !detail::is_all_finite(path.outcomes), name,
+        "the future is so uncertain that a draw would pass the limit of the real type");
     return path;
   }
 

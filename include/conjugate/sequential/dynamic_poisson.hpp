@@ -182,8 +182,10 @@ class DynamicPoisson {
     step(std::nullopt, first);
     const auto [count, exposure] = likelihood::Poisson{}.factor(x);
     const auto expected = predictive(rate_, likelihood::Poisson{Exposure{exposure}});
-    if (screen_.sets_aside(
-            [&, k = count]() -> Wide { return std::min(expected.cdf(k), expected.sf(k - 1)); })) {
+    // A count of 1 is never too high. Otherwise a run of zeros would shut out all later events.
+    if (screen_.sets_aside([&, k = count]() -> Wide {
+          return k <= 1 ? expected.cdf(k) : std::min(expected.cdf(k), expected.sf(k - 1));
+        })) {
       return false;
     }
     log_evidence_ += expected.log_pdf(count);
@@ -202,8 +204,9 @@ class DynamicPoisson {
     return rates;
   }
 
-  static constexpr auto least_rate = static_cast<Wide>(std::same_as<Real, float> ? 1e-15 : 1e-100);
-  static constexpr auto least_shape = static_cast<Wide>(std::same_as<Real, float> ? 1e-30 : 1e-200);
+  // These leave every forecast a shape above 1e-100, which its tails and quantiles need.
+  static constexpr auto least_rate = static_cast<Wide>(std::same_as<Real, float> ? 1e-15 : 1e-40);
+  static constexpr auto least_shape = static_cast<Wide>(std::same_as<Real, float> ? 1e-30 : 1e-80);
 
   Wide discount_;
   Gamma<Wide> rate_;

@@ -88,7 +88,15 @@ class BackwardStep {
       std::copy_n(&state.covariance.rows()(j, 0), size_, &joint_.rows()(j, size_));
     }
     evolution.transform(joint_, joint_terms_);
-    evolution.add_noise(joint_, state.guard, joint_terms_);
+    // The guard bounds a variance, but the state still moves, so its noise is not left out here.
+    // Only a coefficient that is still flat stays as it is.
+    guard_ = state.guard;
+    for (std::int64_t j = 0; j < size_; ++j) {
+      if (state.flat_coefficients == 0 || !FlatStart<Real>::is_flat(state.covariance.pivots()[j])) {
+        guard_.release(j);
+      }
+    }
+    evolution.add_noise(joint_, guard_, joint_terms_);
     // With the factor's upper rows (U₁, U₂), B′ = U₁⁻¹U₂. Its lower rows are H's.
     noise_.pivots() = joint_.pivots().tail(size_);
     for (std::int64_t j = size_ - 1; j >= 0; --j) {
@@ -137,6 +145,7 @@ class BackwardStep {
   Factor joint_;
   typename Factor::Terms terms_;
   typename Factor::Terms joint_terms_;
+  WindUpGuard<Real> guard_;
   Vector<Real> scratch_;
 };
 

@@ -185,10 +185,7 @@ class DynamicFilter {
       is_kept = !y || condition(state, *y, work);
     }
     if (y && is_kept) {
-      for (const std::int64_t j : evolution_.coefficients()) {
-        state.guard.greatest_design[j] =
-            std::max(state.guard.greatest_design[j], magnitude(work.design[j]));
-      }
+      evolution_.show_predictors(work.design, state.guard);
     }
     ++state.count;
     refuse_if(!is_finite(state.mean.cwiseAbs().sum() + state.covariance.pivots().sum() +

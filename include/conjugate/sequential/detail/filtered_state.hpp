@@ -46,8 +46,8 @@ struct FilteredState {
   void require_determined() const {
     refuse_if(information.has_value(), dynamic_model,
               "the data does not yet determine the states; under Jeffreys' prior that takes an "
-              "observation for each state and most of a season's period, and predictors must be "
-              "centred and not collinear");
+              "observation for each state and most of a season's period; predictors must be "
+              "centred and not collinear, and no two blocks may share a level or a harmonic");
     refuse_if(variance == 0, dynamic_model,
               "the data fits exactly so far, so it does not yet determine the variance");
   }

@@ -109,6 +109,17 @@ class StateEvolution {
     }
   }
 
+  /// Tells the guard the predictors in an observation's F.
+  void show_predictors(const Vector<Real>& design, WindUpGuard<Real>& guard) const noexcept {
+    for (std::size_t b = 0; b < blocks_.size(); ++b) {
+      if (!blocks_[b].design) {
+        for (std::int64_t j = ranges_[b].first; j < ranges_[b].end(); ++j) {
+          guard.observe(j, magnitude(design[j]), blocks_[b].discount);
+        }
+      }
+    }
+  }
+
   // A covariance below may go on to further variables, which stay as they are.
 
   /// C becomes P.
