@@ -255,7 +255,7 @@ void predict(const std::string& name, M model, const Draws<T, Distribution>& dat
       return sum;
     });
   };
-  time("/hand", by_hand);
+  time("/hand", std::move(by_hand));
   time("/conjugate", [model](T x) -> double { return model.log_predictive(x); });
 }
 

@@ -21,7 +21,6 @@ inline constexpr std::size_t few_arms = 32;
 
 template <Comparable D, std::floating_point Real = Wide<RealOf<D>>>
 std::optional<Real> tabulated_loss_of(const Arms<D>& arms, std::size_t chosen, Better better) {
-  const Real sign = better == Better::more ? 1 : -1;
   std::vector<typename Tabulated<Real>::Pointer> tables;
   for (const D& d : arms.distinct) {
     if (!tables.emplace_back(tabulated<Real>(d))) {
@@ -93,6 +92,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
       finite.push_back(i);
     }
   }
+  [[maybe_unused]] const Real sign = better == Better::more ? 1 : -1;
   // The losses differ as the means do, so only the least needs a quadrature.
   if constexpr (requires(const D& d) { d.mean(); }) {
     if (finite.size() > 1) {

@@ -89,7 +89,7 @@ class BasicPartitions {
   /// The labels of the draw that disagrees with the others on the fewest pairs of rows (Binder
   /// 1978; Dahl 2006). It compares up to 500 evenly spaced draws, and fewer if the rows are many.
   [[nodiscard]] std::vector<Size> point_partition() const {
-    const double rows = static_cast<double>(at(0).labels.size());
+    const auto rows = static_cast<double>(at(0).labels.size());
     const std::size_t count =
         std::min(size(), static_cast<std::size_t>(std::clamp(std::sqrt(2e8 / rows), 12.0, 500.0)));
     const auto place = [&](std::size_t i) -> std::size_t {

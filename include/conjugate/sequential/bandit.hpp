@@ -590,6 +590,7 @@ class Bandit {
     };
     work(*place, static_cast<Wide>(options.weight) * rewards_.clock.weight_at(options.time), renew);
     undo.is_armed = false;
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `renew` has set it
     samplers_.set(*place, std::move(sampler).value(), now);
     if (options.time) {
       samplers_.expire(rewards_.clock.date());

@@ -103,6 +103,16 @@ class TabulatedConvolution {
     return std::log(integral.value) - (axis_.is_logarithmic ? std::log(z) : 0);
   }
 
+  /// The point at an offset, if it and its tail have their digits. Far closer to 0 than to the
+  /// origin, an offset has too few.
+  template <class Tail>
+  [[nodiscard]] std::optional<Real> precise_point(const Tail& tail, Real v, Real slope) const {
+    const Real z = exact_point(v);
+    const bool is_coarse =
+        !axis_.is_logarithmic && 4 * magnitude(z) < magnitude(v) && slope * magnitude(v) > 1000;
+    return is_precise(tail) && !is_coarse ? std::optional{z} : std::nullopt;
+  }
+
   /// By Newton's method on the normal score, which is nearly linear in the offset.
   [[nodiscard]] std::optional<Real> quantile(TailProbability<Real> level) const {
     if (!exists() || level.mass < std::max(Real{1e11} * lost(), Real{1e-250})) {
@@ -124,11 +134,7 @@ class TabulatedConvolution {
       const bool trusts_slope =
           slope > Real{1e-200} && integral.companion_error < Real{1e-6} * integral.companion;
       if (round > 0 && magnitude(score - wanted) < (trusts_slope ? Real{5e-7} : Real{1e-12})) {
-        const Real z = exact_point(trusts_slope ? next : v);
-        // Far closer to 0 than to the origin, an offset has too few digits.
-        const bool is_coarse =
-            !axis_.is_logarithmic && 4 * magnitude(z) < magnitude(v) && slope * magnitude(v) > 1000;
-        return is_precise(integral) && !is_coarse ? std::optional{z} : std::nullopt;
+        return precise_point(integral, trusts_slope ? next : v, slope);
       }
       if (round > 0) {
         (score < wanted ? bracket.lower : bracket.upper) = v;

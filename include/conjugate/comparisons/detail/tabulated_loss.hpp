@@ -60,7 +60,9 @@ struct ScaledTable {
                                           Side side) const noexcept {
     const DoubleDouble<Real> start = reference - shift;
     if (factor == 0) {
-      t.fill((side == Side::lower ? t.back() >= -start.high : t.back() <= -start.high) ? 1 : 0);
+      const bool is_within =
+          side == Side::lower ? t.back() >= -start.high : t.back() <= -start.high;
+      t.fill(is_within ? 1 : 0);
       return t;
     }
     const DoubleDouble<Real> inverse = DoubleDouble<Real>{1} / factor;

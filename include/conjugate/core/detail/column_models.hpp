@@ -211,13 +211,14 @@ class ColumnModels<Prior, L> {
 
   /// Of a checked observation or a statistic, under each of the first models.
   template <class Part>
-  [[gnu::always_inline]] bool log_predictive(const Part& part, std::span<double> out) const {
+  [[nodiscard, gnu::always_inline]] bool log_predictive(const Part& part,
+                                                        std::span<double> out) const {
     std::ranges::fill(out, 0.0);
     return layout().add_log_predictive(part, view(0), out);
   }
 
   template <class T>
-  [[gnu::always_inline]] bool predictive_pdf(const T& x, std::span<double> out) const {
+  [[nodiscard, gnu::always_inline]] bool predictive_pdf(const T& x, std::span<double> out) const {
     return layout().predictive_pdf(x, view(0), out);
   }
 
@@ -254,8 +255,8 @@ class ColumnModels<Prior, L> {
   }
 
   void note_factor(const ColumnModels& other, double factor) noexcept {
-    const std::int64_t own = factor == 1 ? 0 : (is_power_of_two(factor) ? 1 : many_weightings);
-    weightings_ = std::max(std::max(weightings_, other.weightings_), own);
+    const std::int64_t own = is_power_of_two(factor) ? 1 : many_weightings;
+    weightings_ = std::max({weightings_, other.weightings_, factor == 1 ? 0 : own});
   }
 
   [[nodiscard]] const Layout& layout() const noexcept {

@@ -293,7 +293,7 @@ class ModelStore {
   /// Writes the log predictive density of the data under each model, or else the density. It is
   /// true if the columns gave them all, and then they are all finite.
   template <bool IsLog, class Data>
-  [[gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
+  [[nodiscard, gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
     bool is_done = false;
     if constexpr (has_columns) {
       const auto one = [&](const auto& x) -> bool {
@@ -402,7 +402,8 @@ class ModelStore {
   }
 
   template <bool IsLog, class Part>
-  [[gnu::always_inline]] bool score_columns(const Part& part, std::span<Real> out) const {
+  [[nodiscard, gnu::always_inline]] bool score_columns(const Part& part,
+                                                       std::span<Real> out) const {
     const bool is_done = columns_.log_predictive(part, out);
     if (!IsLog && is_done) {
       exponentiate(out, simd::best_instruction_set());

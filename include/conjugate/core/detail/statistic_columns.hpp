@@ -129,23 +129,23 @@ class StatisticColumns {
   // These add to the entry of each model in `out`, and are false if they decline.
 
   template <ObservationOf<L> T>
-  [[gnu::always_inline]] bool add_log_predictive(const T& x, const ColumnView& sums,
-                                                 std::span<double> out) const {
+  [[nodiscard, gnu::always_inline]] bool add_log_predictive(const T& x, const ColumnView& sums,
+                                                            std::span<double> out) const {
     return add_for_factor(factor_of<double>(likelihood_, x),
                           log_constant_of<double>(likelihood_, x), sums, out);
   }
 
   template <class K>
-  bool add_log_predictive(const SufficientStatistic<L, double, K>& part, const ColumnView& sums,
-                          std::span<double> out) const {
+  [[nodiscard]] bool add_log_predictive(const SufficientStatistic<L, double, K>& part,
+                                        const ColumnView& sums, std::span<double> out) const {
     return add_for_factor(part.kernel(), SummaryAccess::log_constant(part), sums, out);
   }
 
   /// Writes the densities themselves, where that takes no logarithm.
   template <ObservationOf<L> T>
-  [[gnu::always_inline]] bool predictive_pdf([[maybe_unused]] const T& x,
-                                             [[maybe_unused]] const ColumnView& sums,
-                                             [[maybe_unused]] std::span<double> out) const {
+  [[nodiscard, gnu::always_inline]] bool predictive_pdf(
+      [[maybe_unused]] const T& x, [[maybe_unused]] const ColumnView& sums,
+      [[maybe_unused]] std::span<double> out) const {
     if constexpr (LacksLogConstant<L> &&
                   requires { own_.predictive_pdf(factor_of<double>(likelihood_, x), sums, out); }) {
       return own_.predictive_pdf(factor_of<double>(likelihood_, x), sums.after(leading), out);
@@ -168,10 +168,9 @@ class StatisticColumns {
   }
 
   template <class Factor>
-  [[gnu::always_inline]] bool add_for_factor([[maybe_unused]] const Factor& factor,
-                                             [[maybe_unused]] DoubleDouble<double> log_constant,
-                                             [[maybe_unused]] const ColumnView& sums,
-                                             [[maybe_unused]] std::span<double> out) const {
+  [[nodiscard, gnu::always_inline]] bool add_for_factor(
+      [[maybe_unused]] const Factor& factor, [[maybe_unused]] DoubleDouble<double> log_constant,
+      [[maybe_unused]] const ColumnView& sums, [[maybe_unused]] std::span<double> out) const {
     if constexpr (requires { own_.add_log_predictive(factor, log_constant, sums, out); }) {
       return is_finite(log_constant.high) &&
              own_.add_log_predictive(factor, log_constant, sums.after(leading), out);

@@ -228,7 +228,7 @@ class SumColumns {
     for (const ColumnTerm& term : terms) {
       const simd::SplitRow<Real> column{&high_[index(0, term.column)],
                                         &low_[index(0, term.column)]};
-      std::size_t k = simd::dispatch<std::size_t>(set, [&](auto loops) -> std::size_t {
+      auto k = simd::dispatch<std::size_t>(set, [&](auto loops) -> std::size_t {
         return add_term(loops, term.value, column, rows);
       });
       for (; k < rows; ++k) {

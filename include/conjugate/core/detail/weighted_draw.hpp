@@ -48,8 +48,8 @@ template <std::floating_point Real, class Weights>
     return std::nullopt;
   }
   const Real level = uniform * before[chains];
-  const auto chain = static_cast<std::size_t>(int{before[1] < level} + int{before[2] < level} +
-                                              int{before[3] < level});
+  const auto chain = std::size_t{before[1] < level} + std::size_t{before[2] < level} +
+                     std::size_t{before[3] < level};
   const Real within = level - before[chain];
   std::size_t chosen = chain;
   for (i = chain; i + chains < densities.size(); i += chains) {

@@ -60,8 +60,10 @@ class Hurdle {
   template <Number T>
   [[nodiscard]] real_type cdf(T x) const {
     const real_type own = beyond_.cdf(unshifted(x));
-    return x < T{0} ? p() * own
-                    : (own < real_type{0.5} ? q() + p() * own : 1 - p() * beyond_.sf(unshifted(x)));
+    if (x < T{0}) {
+      return p() * own;
+    }
+    return own < real_type{0.5} ? q() + p() * own : 1 - p() * beyond_.sf(unshifted(x));
   }
 
   template <Number T>

@@ -135,7 +135,8 @@ class LinearCombination : public detail::Continuous<LinearCombination<Real>, Rea
       auto c = detail::DoubleDouble<Wide>::sum(weights_[i], -x) / range();
       if (detail::magnitude(c.high) < least_gap) {
         const bool is_end = i == 0 || i + 1 == alpha_.size();
-        c = is_end ? (i == 0 ? -least_gap : least_gap) : tie;
+        const auto outward = i == 0 ? -least_gap : least_gap;
+        c = is_end ? outward : tie;
       }
       terms.push_back({alpha_[i], side == Side::upper ? c : -c});
     }

@@ -37,7 +37,7 @@ template <class Cell>
   bool is_whole = true;
   for (const Cell& cell : density.cells) {
     const auto count = static_cast<double>(cell.count);
-    if (!(count == 0 || (is_finite(count) && count >= simd::least_moderate && count < 0x1p50))) {
+    if (!is_finite(count) || (count != 0 && count < simd::least_moderate) || count >= 0x1p50) {
       return std::nullopt;
     }
     is_whole = is_whole && is_count(cell.count);
@@ -78,7 +78,7 @@ class ExponentColumns {
   [[nodiscard]] static std::size_t size() noexcept { return 2; }
 
   template <class A, class B, class Add>
-  [[gnu::always_inline]] bool terms(Factor<A, B> factor, Add add) const {
+  [[nodiscard, gnu::always_inline]] bool terms(Factor<A, B> factor, Add add) const {
     const auto [first, second] = exponents(factor);
     add({0, first, 1});
     add({1, second, unit_});
@@ -86,7 +86,7 @@ class ExponentColumns {
   }
 
   template <class Add>
-  bool terms(const K& kernel, Add add) const {
+  [[nodiscard]] bool terms(const K& kernel, Add add) const {
     const auto [first, second] = values_of(kernel.fields());
     add({0, first.exact(), 1, first.rest.error_bound});
     add({1, second.exact(), unit_, second.rest.error_bound});
@@ -200,7 +200,7 @@ class CellColumns {
   [[nodiscard]] std::size_t size() const noexcept { return alpha_.size() + 1; }
 
   template <class Add>
-  [[gnu::always_inline]] bool terms(Cells cells, Add add, Real weight = 1) const {
+  [[nodiscard, gnu::always_inline]] bool terms(Cells cells, Add add, Real weight = 1) const {
     if (!check_cells(cells, std::ssize(alpha_))) {
       return false;
     }
@@ -215,17 +215,17 @@ class CellColumns {
   }
 
   template <AnyCounts T, class Add>
-  bool terms(const T& counts, Add add) const {
+  [[nodiscard]] bool terms(const T& counts, Add add) const {
     return terms(counts.cells(), add);
   }
 
   template <class Add>
-  bool terms(const SparseCells<Real>& increment, Add add) const {
+  [[nodiscard]] bool terms(const SparseCells<Real>& increment, Add add) const {
     return terms(increment.cells(), add, increment.weight());
   }
 
   template <class Add>
-  bool terms(const K& kernel, Add add) const {
+  [[nodiscard]] bool terms(const K& kernel, Add add) const {
     auto [counts] = values_of(kernel.fields());
     counts.resize(alpha_.size());
     DoubleDouble<Real> total;

@@ -29,7 +29,7 @@ class NormalSumColumns {
   [[nodiscard]] static std::size_t size() noexcept { return 3; }
 
   template <class Add>
-  bool terms(const K& kernel, Add add) const {
+  [[nodiscard]] bool terms(const K& kernel, Add add) const {
     const auto [weight, sum, squares, error] = values_of(kernel.fields());
     const TripleDouble<double> shift = sum - weight.expanded() * location_;
     const TripleDouble<double> about = squares - (sum + shift) * location_;
@@ -81,7 +81,7 @@ class NormalSumColumns {
 
   /// Values of total weight `weight`, whose weighted, centred squares a database has rounded.
   template <class Add>
-  bool group_terms(Sum weight, double mean, double squares, Add add) const {
+  [[nodiscard]] bool group_terms(Sum weight, double mean, double squares, Add add) const {
     const Sum shift = deviation(mean) * weight;
     add({0, weight, weight_unit()});
     add({1, shift});
@@ -110,7 +110,7 @@ class NormalColumns : public NormalSumColumns<K> {
   using NormalSumColumns<K>::terms;
 
   template <Number T, class Add>
-  [[gnu::always_inline]] bool terms(Factor<T> x, Add add) const {
+  [[nodiscard, gnu::always_inline]] bool terms(Factor<T> x, Add add) const {
     const DoubleDouble<double> gap = this->deviation(static_cast<double>(x.value));
     add({0, 1, 1});
     add({1, gap});
@@ -150,7 +150,7 @@ class NormalMeanColumns : public NormalSumColumns<K> {
   using NormalSumColumns<K>::terms;
 
   template <Number T, class Add>
-  bool terms(Factor<T> x, Add add) const {
+  [[nodiscard]] bool terms(Factor<T> x, Add add) const {
     const auto each = static_cast<double>(x.precision);
     return x.count >= 0 && this->group_terms(as_term(x.count) * each, static_cast<double>(x.mean),
                                              static_cast<double>(x.squares) * each, add);

@@ -49,7 +49,7 @@ class VectorColumns {
   [[nodiscard]] std::size_t derived_size() const noexcept { return 2 + 2 * d_ + scale_.size(); }
 
   template <ManyRows Table, class Add>
-  [[gnu::always_inline]] bool terms(const Table& table, Add add) const {
+  [[nodiscard, gnu::always_inline]] bool terms(const Table& table, Add add) const {
     std::array<Sum, most> gaps;
     if (!read(table, gaps)) {
       return false;
@@ -67,15 +67,17 @@ class VectorColumns {
 
   /// U′DU is the sum over the rows of U, of which the first is (1, mean).
   template <class Add>
-  bool terms(const K& kernel, Add add) const {
+  [[nodiscard]] bool terms(const K& kernel, Add add) const {
     const auto& factor = kernel.factor();
     if (kernel.count() == 0 || std::cmp_not_equal(factor.size(), d_ + 1)) {
       return kernel.count() == 0;
     }
     const auto entry = [&](std::int64_t row, std::size_t j) -> Sum {
       const auto column = static_cast<std::int64_t>(j + 1);
-      return row == 0 ? factor.entry(0, column) - location_[j]
-                      : (row == column ? 1 : factor.entry(row, column));
+      if (row == 0) {
+        return factor.entry(0, column) - location_[j];
+      }
+      return row == column ? 1 : factor.entry(row, column);
     };
     add({0, factor.pivot(0), 1, kernel.removal_error()[0] + kernel.jitter()[0]});
     for (std::size_t j = 0; j < d_; ++j) {

@@ -105,12 +105,12 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
   [[nodiscard]] std::size_t derived_size() const noexcept { return first_value_[parts]; }
 
   template <class... Cells, class Add>
-  [[gnu::always_inline]] bool terms(const std::tuple<Cells...>& row, Add add) const {
+  [[nodiscard, gnu::always_inline]] bool terms(const std::tuple<Cells...>& row, Add add) const {
     return row_terms(row, add, std::index_sequence_for<P...>{});
   }
 
   template <class Add>
-  bool terms(const K& kernel, Add add) const {
+  [[nodiscard]] bool terms(const K& kernel, Add add) const {
     return terms(std::apply(
                      [](const Summary<L>&... each) -> std::tuple<const SufficientStatistic<L>&...> {
                        return {each.statistic()...};

@@ -53,8 +53,8 @@ class DynamicFilter {
 
   [[nodiscard]] const StateEvolution<Real>& evolution() const noexcept { return evolution_; }
   [[nodiscard]] const FlatStart<Real>& start() const {
-    return start_.value();
-  }  // NOLINT(*-optional-access): it throws
+    return start_.value();  // NOLINT(*-optional-access): it throws
+  }
   [[nodiscard]] Real variance_discount() const noexcept { return variance_discount_; }
 
   /// β for the next step. After a long gap it stops short of underflow.

@@ -36,7 +36,7 @@ class DynamicForecast {
         state_{&state},
         mean_{state.mean},
         moved_{state.covariance},
-        noise_{0},
+        noise_{mean_.size()},
         carried_{evolution_->design()},
         loadings_{mean_} {
     state.require_determined();

@@ -198,7 +198,7 @@ class SessionJoin {
       for (const Candidate& twin : all) {
         if (!record.is_sum() && !twin.record->is_sum() && twin.record->overlaps(record)) {
           record.date(twin.record->log2_missed, twin.record->is_date_fixed);
-          *twin.place = twin.is_ours ? own.place->value() : *twin.place;
+          *twin.place = twin.is_ours ? *own.place : *twin.place;
         }
       }
     }

@@ -18,6 +18,7 @@ struct GaussKronrod {
   static constexpr std::array<Real, 11> nodes =
       rounded(0.995657163025808080736L, 0.973906528517171720078L, 0.930157491355708226001L,
               0.865063366688984510732L, 0.780817726586416897064L, 0.679409568299024406234L,
+              // NOLINTNEXTLINE(modernize-use-std-numbers): a node happens to be near log10(e)
               0.562757134668604683339L, 0.433395394129247190799L, 0.294392862701460198131L,
               0.148874338981631210885L, 0.0L);
   static constexpr std::array<Real, 11> kronrod_weights =
