@@ -63,7 +63,8 @@ class StatisticColumns {
 
   /// Of a checked observation.
   template <ObservationOf<L> T, class Add>
-  [[gnu::always_inline]] bool terms([[maybe_unused]] const T& x, [[maybe_unused]] Add& add) const {
+  [[nodiscard, gnu::always_inline]] bool terms([[maybe_unused]] const T& x,
+                                               [[maybe_unused]] Add& add) const {
     if constexpr (HasTerms<Own, decltype(factor_of<double>(likelihood_, x))>) {
       const auto& factor = factor_of<double>(likelihood_, x);
       if constexpr (ManyRows<decltype(factor)>) {
@@ -77,8 +78,8 @@ class StatisticColumns {
   }
 
   template <class Other, class K, class Add>
-  bool terms([[maybe_unused]] const SufficientStatistic<Other, double, K>& part,
-             [[maybe_unused]] Add& add) const {
+  [[nodiscard]] bool terms([[maybe_unused]] const SufficientStatistic<Other, double, K>& part,
+                           [[maybe_unused]] Add& add) const {
     if constexpr (HasTerms<Own, K>) {
       const ExactSum<double>& count = SummaryAccess::count(part);
       add({0, count.exact(), 1, count.rest.error_bound});

@@ -119,7 +119,7 @@ class NormalColumns : public NormalSumColumns<K> {
   }
 
   template <class Add>
-  bool terms(const Moments& group, Add add) const {
+  [[nodiscard]] bool terms(const Moments& group, Add add) const {
     return this->group_terms(as_term(group.count()), static_cast<double>(group.mean()),
                              static_cast<double>(group.squares()), add);
   }
