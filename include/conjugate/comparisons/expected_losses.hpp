@@ -21,6 +21,7 @@ inline constexpr std::size_t few_arms = 32;
 
 template <Comparable D, std::floating_point Real = Wide<RealOf<D>>>
 std::optional<Real> tabulated_loss_of(const Arms<D>& arms, std::size_t chosen, Better better) {
+  const Real sign = better == Better::more ? 1 : -1;
   std::vector<typename Tabulated<Real>::Pointer> tables;
   for (const D& d : arms.distinct) {
     if (!tables.emplace_back(tabulated<Real>(d))) {
@@ -96,7 +97,6 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
   // The losses differ as the means do, so only the least needs a quadrature.
   if constexpr (requires(const D& d) { d.mean(); }) {
     if (finite.size() > 1) {
-      const Real sign = better == Better::more ? 1 : -1;
       for (const std::size_t i : finite) {
         losses[i] = sign * detail::widened(arms.distinct[i]).mean();
       }
