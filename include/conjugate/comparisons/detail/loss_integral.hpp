@@ -42,8 +42,8 @@ Real loss_against_rest(const std::vector<AnyDistribution<Real>>& arms, std::vect
     return arms[chosen].at(place, Quantity::lower_tail) +
            (log_all > Real{-1e-200} ? any.value() : std::log(-std::expm1(log_all)));
   };
-  return std::exp(
-      RayIntegral<Real>{"expected_losses", log_term, rays_over(arms, range), marks}.log_value());
+  const std::vector<Ray<Real>> rays = rays_over(arms, range, range.lower);
+  return std::exp(RayIntegral<Real>{"expected_losses", log_term, rays, marks}.log_value());
 }
 
 /// The other arms, less those whose upper tail is under 1e-20 of the greatest at each of some

@@ -293,7 +293,8 @@ class ModelStore {
   /// Writes the log predictive density of the data under each model, or else the density. It is
   /// true if the columns gave them all, and then they are all finite.
   template <bool IsLog, class Data>
-  [[nodiscard, gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
+  // NOLINTNEXTLINE(modernize-use-nodiscard): most callers need only `out`
+  [[gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
     bool is_done = false;
     if constexpr (has_columns) {
       const auto one = [&](const auto& x) -> bool {
