@@ -157,7 +157,7 @@ TEST_CASE("Through crashes and old saves, each reward that survives counts once"
     }
     // A long run restarts each server some 40 times. What it knew has then reached a peer.
     const bool is_long = seed < 2;
-    const int steps = is_long ? 1500 : 200;
+    const int steps = 200 + 1300 * static_cast<int>(is_long);
     for (int step = 0; step < steps; ++step) {
       const std::size_t i = rng() % 4;
       Known& peer = live[(i + 1 + rng() % 3) % 4];

@@ -2,6 +2,7 @@
 // values here are from mpmath, at 40 digits, or from quadrature.
 
 #include <cmath>
+#include <numbers>
 #include <optional>
 #include <stdexcept>
 #include <tuple>
@@ -77,7 +78,7 @@ TEST_CASE("The expected log likelihood of a row sums the cells that are present"
   const likelihood::Independent columns{likelihood::Bernoulli{}, likelihood::Poisson{}};
   using Cells = std::tuple<bool, std::optional<int>>;
   const double heads = -13.0 / 12;
-  const double of_count = 2 * rate.mean_log() - 2 - std::log(2);
+  const double of_count = 2 * rate.mean_log() - 2 - std::numbers::ln2;
   CHECK_THAT(expected_log_likelihood(both, columns, Cells{true, std::nullopt}), close_to(heads));
   CHECK_THAT(expected_log_likelihood(both, columns, Cells{true, 2}), close_to(heads + of_count));
   CHECK_THAT(expected_log_likelihood(both, columns, std::vector<Cells>{{true, 2}, {true, {}}}),

@@ -147,7 +147,8 @@ TEST_CASE("Weights refer to what outlives them, and own the rest") {
   CHECK(place(Weights{table.col(1)}) == &table(0, 1));
   std::vector moved = named;
   const double* const storage = moved.data();
-  CHECK(place(Weights{std::move(moved)}) == storage);
+  const Weights taken{std::move(moved)};
+  CHECK(taken.values().data() == storage);
   const std::vector kept{Weights{std::vector{1.0, 2.0}}, Weights{std::array{1.0, 2.0}},
                          Weights{Eigen::Vector2d{1, 2}}, Weights{Eigen::VectorXd{table.col(0)}},
                          Weights{table.row(0)},          Weights{table.col(0).array().abs()},

@@ -62,6 +62,11 @@ inline std::vector<std::size_t> sizes(std::size_t longest_step = 520) {
   return all;
 }
 
+/// One size has a bad value put into every lane, and the others into the last.
+inline std::size_t lanes_to_spoil(std::size_t size, std::size_t longest_step) {
+  return std::min(size, size == 519 ? longest_step : 1);
+}
+
 /// Values come from `draw(rng)`, and `bad` are those that the likelihood refuses.
 template <class T, class Prior, class L, class Draw>
 std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
@@ -95,8 +100,7 @@ std::string check_batches(const Prior& prior, const L& likelihood, Draw draw,
                                                            agree(evidence(exact), evidence(scalar))
                                                      : may_decline_removal,
                     "different exact sums", set, size);
-      for (std::size_t lane = 0; lane < size && ((size == 519 && lane < longest_step) || lane < 1);
-           ++lane) {
+      for (std::size_t lane = 0; lane < lanes_to_spoil(size, longest_step); ++lane) {
         T& place = values[size - 1 - lane];
         for (const T wrong : bad) {
           const T right = std::exchange(place, wrong);

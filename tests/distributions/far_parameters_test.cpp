@@ -41,7 +41,7 @@ struct ByPrecision {
 struct ByLogRate {
   static constexpr std::string_view name = "ByLogRate";
   static double statistic(double x) { return x; }
-  static double log_base_measure(double x) { return -std::lgamma(x + 1); }
+  static double log_base_measure(double x) { return -boost::math::lgamma(x + 1); }
   static double log_partition(double log_rate) { return std::exp(log_rate); }
   static Poisson<> distribution(double log_rate) {
     return Poisson{std::exp(std::min(log_rate, 600.0))};

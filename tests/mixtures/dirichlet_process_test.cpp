@@ -92,7 +92,7 @@ void check_chain_mean(const Partitions& draws, double expected, Quantity quantit
   CHECK_THAT(moments.mean(), WithinAbs(expected, 4.5 * error + 1e-3));
 }
 
-std::vector<ClusteringOptions> each_move(ClusteringOptions options) {
+std::vector<ClusteringOptions> each_move(const ClusteringOptions& options) {
   std::vector<ClusteringOptions> both(2, options);
   both[0].split_merges = 0;
   both[1].gibbs_scans = 0;

@@ -18,8 +18,9 @@ inline auto student_prior() {
 }
 
 inline auto student_columns() {
-  using namespace conjugate::likelihood;
-  return Independent{Normal{}, Normal{}, Poisson{}, Categorical{3}, Categorical{4}};
+  namespace of = conjugate::likelihood;
+  return of::Independent{of::Normal{}, of::Normal{}, of::Poisson{}, of::Categorical{3},
+                         of::Categorical{4}};
 }
 
 inline std::vector<Student> some_students() {

@@ -122,7 +122,8 @@ TEST_CASE("With a half-life, a reward's weight depends only on its age") {
     const double time =
         epoch + 3 * i - static_cast<double>(rng() % 9000) / 100;  // late, and out of order
     const double x = Normal{i % 2, StdDev{3}}.sample(rng);
-    auto& server = i % 3 == 0 ? east : (i % 3 == 1 ? west : batch);
+    auto& other = i % 3 == 1 ? west : batch;
+    auto& server = i % 3 == 0 ? east : other;
     server.observe(i % 2, x, Timestamp{time});
     if (i % 10 == 9) {
       server.forget(i % 2, x, Timestamp{time});

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <random>
 #include <string>
@@ -85,7 +86,7 @@ double moment_error(const std::vector<double>& draws, double mean, double varian
   const Eigen::ArrayXd z =
       (Eigen::ArrayXd::Map(draws.data(), std::ssize(draws)) - mean) / std::sqrt(variance);
   return std::sqrt(static_cast<double>(z.size())) *
-         std::max(std::abs(z.mean()), std::abs(z.square().mean() - 1) / std::sqrt(2));
+         std::max(std::abs(z.mean()), std::abs(z.square().mean() - 1) / std::numbers::sqrt2);
 }
 
 TEST_CASE("a dynamic linear model follows the textbook's recursions") {
@@ -154,7 +155,7 @@ TEST_CASE("Jeffreys' prior is the limit of vague ones") {
   SECTION("with no discount it is least squares, also for a predictor that starts late") {
     MatrixXd x{40, 4};
     for (int t = 0; t < 40; ++t) {
-      x.row(t) << 1, t - 39, t >= 20, t >= 20 && t != 25 ? 0.3 : 0;
+      x.row(t) << 1, t - 39, t >= 20 ? 1 : 0, t >= 20 && t != 25 ? 0.3 : 0;
     }
     DynamicLinearModel model{Jeffreys{},
                              dynamic::Trend{Discount{1}} + dynamic::Regression{2, Discount{1}}};
@@ -184,9 +185,11 @@ TEST_CASE("Jeffreys' prior is the limit of vague ones") {
                         dynamic::Regression{1, Variance{0.1}};
     std::vector<Case> data{std::nullopt};
     for (const double value : y) {
-      data.push_back(data.size() == 3
-                         ? Case{}
-                         : RegressionData{VectorXd::Constant(1, data.size() > 15), value});
+      data.push_back(
+          data.size() == 3
+              ? Case{}
+              : RegressionData{VectorXd::Constant(1, static_cast<double>(data.size() > 15)),
+                               value});
     }
     const auto flat = smooth(DynamicLinearModel{Jeffreys{}, blocks, Variance{2}}, data);
     const MultivariateNormal wide{VectorXd::Zero(7), Covariance{1e12 * MatrixXd::Identity(7, 7)}};

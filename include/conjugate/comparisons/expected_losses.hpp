@@ -19,6 +19,16 @@ namespace detail {
 /// Up to this many arms, each gets a table or a full survey.
 inline constexpr std::size_t few_arms = 32;
 
+/// The number of arms whose mean is infinite on one side.
+template <Comparable D, std::floating_point Real = Wide<RealOf<D>>>
+Real count_diverging(const Arms<D>& arms, Side side) {
+  Real count = 0;
+  for (std::size_t i = 0; i < arms.distinct.size(); ++i) {
+    count += diverges(arms.distinct[i], side) ? arms.counts[i] : 0;
+  }
+  return count;
+}
+
 template <Comparable D, std::floating_point Real = Wide<RealOf<D>>>
 std::optional<Real> tabulated_loss_of(const Arms<D>& arms, std::size_t chosen, Better better) {
   const Real sign = better == Better::more ? 1 : -1;
@@ -83,10 +93,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
   const Side good = better == Better::more ? Side::upper : Side::lower;
   std::vector<Real> losses(arms.distinct.size(), detail::plus_infinity<Real>());
   std::vector<detail::Dependent<std::size_t, D>> finite;  // the groups whose loss is
-  Real unbounded = 0;
-  for (std::size_t i = 0; i < losses.size(); ++i) {
-    unbounded += detail::diverges(arms.distinct[i], good) ? arms.counts[i] : 0;
-  }
+  const Real unbounded = detail::count_diverging(arms, good);
   for (std::size_t i = 0; i < losses.size(); ++i) {
     if ((unbounded == 0 || (unbounded == 1 && detail::diverges(arms.distinct[i], good))) &&
         !detail::diverges(arms.distinct[i], detail::opposite(good))) {

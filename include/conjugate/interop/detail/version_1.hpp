@@ -270,7 +270,7 @@ Json bandit_from_version_1(Json bandit, const std::string& path) {
                   {"dates", no_models<Json>()["count"]},
                   {"models", no_models<Json>()}};
   Reader reader{bandit, path};
-  const auto read = [&]<class T>(const char* field, T /*like*/) -> T {
+  const auto read = [&]<class T>(const char* field, const T& /*like*/) -> T {
     return reader.get_field(field, [&]() -> T { return load<T>(reader); });
   };
   std::size_t arm = 0;
@@ -340,7 +340,7 @@ std::vector<std::vector<DoubleDouble<double>>> run_sums_from_version_1(const Jso
                                                                        const std::string& path) {
   using Sum = DoubleDouble<double>;
   Reader reader{detector, path};
-  const auto read = [&]<class T>(const char* part, const char* field, T /*like*/) -> T {
+  const auto read = [&]<class T>(const char* part, const char* field, const T& /*like*/) -> T {
     return reader.get_field(part, [&]() -> T {
       return reader.get_field(field, [&]() -> T { return load<T>(reader); });
     });
