@@ -50,37 +50,39 @@ class Hierarchical {
   [[nodiscard]] Mixture<Member> new_group() const { return state_->posteriors.of({}); }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
-    return HyperparameterMarginal<Real>::of_mean(state_->hyper);
+    return HyperparameterMarginal<Real>::of_mean(state_->hyperposterior);
   }
 
   [[nodiscard]] HyperparameterMarginal<Real> stddev_marginal() const
     requires is_normal
   {
-    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+    return HyperparameterMarginal<Real>::of_spread(state_->hyperposterior);
   }
 
   /// Of α + β.
   [[nodiscard]] HyperparameterMarginal<Real> concentration_marginal() const
     requires(Family::link == detail::Link::logit)
   {
-    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+    return HyperparameterMarginal<Real>::of_spread(state_->hyperposterior);
   }
 
   [[nodiscard]] HyperparameterMarginal<Real> shape_marginal() const
     requires(Family::link == detail::Link::log)
   {
-    return HyperparameterMarginal<Real>::of_spread(state_->hyper);
+    return HyperparameterMarginal<Real>::of_spread(state_->hyperposterior);
   }
 
   /// The log marginal likelihood of all the data. It throws under an improper hyperprior.
   [[nodiscard]] Real log_evidence() const {
-    const detail::Hyperposterior<Real>& hyper = state_->hyper;
-    detail::refuse_if(hyper.spread_prior().is_flat() ||
-                          (hyper.mean_prior().is_flat() && Family::link != detail::Link::logit),
-                      name, "there is no evidence under a Flat hyperprior, which is improper");
+    const detail::Hyperposterior<Real>& hyperposterior = state_->hyperposterior;
+    detail::refuse_if(
+        hyperposterior.spread_prior().is_flat() ||
+            (hyperposterior.mean_prior().is_flat() && Family::link != detail::Link::logit),
+        name, "there is no evidence under a Flat hyperprior, which is improper");
     const detail::DoubleDouble<Real> constant = state_->data.log_constant;
-    return detail::is_finite(constant.high) ? (constant + hyper.spread_density().log_mass()).high
-                                            : constant.high;
+    return detail::is_finite(constant.high)
+               ? (constant + hyperposterior.spread_density().log_mass()).high
+               : constant.high;
   }
 
   /// P(θ of the first group > θ of the second).
@@ -131,7 +133,7 @@ class Hierarchical {
   template <RandomGenerator Generator>
   Member sample_population(Generator& generator) const {
     detail::Variates source{generator};
-    const auto [u, v] = state_->hyper.draw(source);
+    const auto [u, v] = state_->hyperposterior.draw(source);
     return Family::posterior(Family::prior({u, v, 1}, origin()), {});
   }
 
@@ -156,17 +158,18 @@ class Hierarchical {
 
   struct State {
     detail::GroupData<Member> data;
-    detail::Hyperposterior<Real> hyper;
+    detail::Hyperposterior<Real> hyperposterior;
     detail::GroupPosteriors<Member> posteriors;
 
     State(detail::GroupData<Member> given, std::optional<detail::Hyperpriors<Real>> priors)
         : data{std::move(given)},
-          hyper{Family::model(data.informative(),
-                              priors ? std::move(*priors) : Family::defaults(data.informative()))},
-          posteriors{data.context, hyper} {}
+          hyperposterior{
+              Family::model(data.informative(),
+                            priors ? std::move(*priors) : Family::defaults(data.informative()))},
+          posteriors{data.context, hyperposterior} {}
   };
 
-  [[nodiscard]] Real origin() const { return state_->hyper.mean_prior().scale().origin; }
+  [[nodiscard]] Real origin() const { return state_->hyperposterior.mean_prior().scale().origin; }
 
   template <std::integral Index>
   [[nodiscard]] Group group_at(Index index) const {
@@ -190,20 +193,21 @@ class Hierarchical {
   /// alike, so the rule can be as coarse as the most precise of them is wide.
   template <class Visit>
   void for_each_population(const std::vector<Group>& groups, Visit visit) const {
-    const detail::Hyperposterior<Real>& hyper = state_->hyper;
+    const detail::Hyperposterior<Real>& hyperposterior = state_->hyperposterior;
     const Real largest = Family::size(std::ranges::max(groups, {}, Family::size));
     const auto resolution = [largest](Real u, Real v) -> Real {
       return detail::population_width(Family::link, u, v) *
              (1 + 1 / std::max(Family::data_ratio(largest, u, v), Real{1e-30}));
     };
-    const Real tolerance = hyper.coarse_tolerance();
+    const Real tolerance = hyperposterior.coarse_tolerance();
     std::vector<detail::HyperNode<Real>> nodes;
-    for (const detail::Slice<Real>& slice : hyper.coarse_slices()) {
-      detail::append_slice_rule(hyper, slice, detail::atoms_of(Family::link, slice, resolution),
-                                tolerance, nodes);
+    for (const detail::Slice<Real>& slice : hyperposterior.coarse_slices()) {
+      detail::append_slice_rule(hyperposterior, slice,
+                                detail::atoms_of(Family::link, slice, resolution), tolerance,
+                                nodes);
     }
     for (const detail::HyperNode<Real>& node : nodes) {
-      if (node.weight * hyper.leverage(node.v) > tolerance / 10'000) {
+      if (node.weight * hyperposterior.leverage(node.v) > tolerance / 10'000) {
         visit(posteriors_given(Family::prior(node, origin()), groups), node.weight);
       }
     }

@@ -467,7 +467,7 @@ class Bandit {
   }
 
   [[nodiscard]] std::ranges::iota_view<typename Places::value_type, std::size_t> all() const {
-    return {0, arm_set().list().size()};
+    return std::views::iota(typename Places::value_type{0}, arm_set().list().size());
   }
 
   /// Distinct, and rising.

@@ -126,12 +126,12 @@ class Hyperposterior {
   /// The κ of P(X > x) ∝ x^−κ, if the spread has such a tail.
   [[nodiscard]] std::optional<Real> spread_tail_index() const {
     const auto beyond = [&](Real mass) -> Real { return density_.quantile({Side::upper, mass}); };
-    const Real near = beyond(1e-23) - beyond(1e-19);
-    const Real far = beyond(1e-27) - beyond(1e-23);
-    if (is_finite(spread_.support().upper) || !(magnitude(far - near) < far / 1000)) {
+    const Real nearer = beyond(1e-23) - beyond(1e-19);
+    const Real farther = beyond(1e-27) - beyond(1e-23);
+    if (is_finite(spread_.support().upper) || !(magnitude(farther - nearer) < farther / 1000)) {
       return std::nullopt;
     }
-    return std::log(Real{1e4}) / far;
+    return std::log(Real{1e4}) / farther;
   }
 
   /// The density of u in a sum of some slices, down to e^−`reach` of it.
@@ -172,7 +172,7 @@ class Hyperposterior {
     const Real v = density_.draw(source);
     const std::size_t count = std::min<std::size_t>(6, slices_.size());
     const auto next = std::ranges::lower_bound(slices_, v, {}, &Slice<Real>::v) - slices_.begin();
-    const Slice<Real>* const near = &slices_[std::min(
+    const Slice<Real>* const nearer = &slices_[std::min(
         std::max<std::size_t>(static_cast<std::size_t>(next), 3) - 3, slices_.size() - count)];
     const Real inside = std::clamp(v, slices_.front().v, slices_.back().v);
     std::array<Real, 6> basis{};
@@ -180,7 +180,7 @@ class Hyperposterior {
     for (std::size_t i = 0; i < count; ++i) {
       basis[i] = 1;
       for (std::size_t j = 0; j < count; ++j) {
-        basis[i] *= i == j ? 1 : (inside - near[j].v) / (near[i].v - near[j].v);
+        basis[i] *= i == j ? 1 : (inside - nearer[j].v) / (nearer[i].v - nearer[j].v);
       }
       total += std::max(basis[i], Real{0});
     }
@@ -192,11 +192,11 @@ class Hyperposterior {
           break;
         }
       }
-      const Real u = near[chosen].density.draw(source);
+      const Real u = nearer[chosen].density.draw(source);
       Real wanted = 0;
       Real proposed = 0;
       for (std::size_t i = 0; i < count; ++i) {
-        const Real term = basis[i] * std::exp(near[i].density.log_pdf(u));
+        const Real term = basis[i] * std::exp(nearer[i].density.log_pdf(u));
         wanted += term;
         proposed += std::max(term, Real{0});
       }

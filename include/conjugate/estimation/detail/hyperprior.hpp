@@ -30,8 +30,8 @@ Real softplus(Real x) noexcept {
 /// share s is at most ½.
 template <std::floating_point Real>
 Real logit_drop(Real share, Real gap) noexcept {
-  const Real near = std::min(gap, Real{700});
-  return std::log1p(share * std::expm1(near)) + (gap - near) - share * gap;
+  const Real nearer = std::min(gap, Real{700});
+  return std::log1p(share * std::expm1(nearer)) + (gap - nearer) - share * gap;
 }
 
 /// The coordinate u of a parameter x: x − origin, log x or logit x.

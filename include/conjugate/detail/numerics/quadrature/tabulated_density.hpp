@@ -123,9 +123,10 @@ class LogDensityPanels {
   /// A concave function lies below each chord, extended to the next node.
   static Real highest_possible(const Values& values) noexcept {
     Real highest = std::ranges::max(values);
-    const auto extended = [&](std::size_t near, std::size_t far, std::size_t gap) -> Real {
-      const Real rise = values[far] > nothing ? std::max(values[near] - values[far], Real{0}) : 0;
-      return values[near] + rise * spacing(gap) / spacing(std::max(near, far));
+    const auto extended = [&](std::size_t nearer, std::size_t farther, std::size_t gap) -> Real {
+      const Real rise =
+          values[farther] > nothing ? std::max(values[nearer] - values[farther], Real{0}) : 0;
+      return values[nearer] + rise * spacing(gap) / spacing(std::max(nearer, farther));
     };
     for (std::size_t j = 1; j <= Series::degree; ++j) {
       const Real from_left = j > 1 ? extended(j - 1, j - 2, j) : -nothing;
