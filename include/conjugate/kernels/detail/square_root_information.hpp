@@ -100,9 +100,8 @@ class SquareRootInformation {
   }
 
   template <class Prior, class Kernel, ManyRows Table>
-  Prepared<RowOrWhole<Factor, SquareRootInformation>> prepare(const Prior& /*prior*/,
-                                                              const Kernel& /*kernel*/,
-                                                              const Table& table) const {
+  [[nodiscard]] Prepared<RowOrWhole<Factor, SquareRootInformation>> prepare(
+      const Prior& /*prior*/, const Kernel& /*kernel*/, const Table& table) const {
     const auto rows = table.slice(0, table.count());
     Prepared<RowOrWhole<Factor, SquareRootInformation>> result{
         {typename Factor::Row{factor_.size()}},
