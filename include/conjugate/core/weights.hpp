@@ -24,12 +24,6 @@ template <class Range, class Plain = std::remove_cvref_t<Range>>
 concept IndexedNumbers =
     static_cast<bool>(Plain::IsVectorAtCompileTime) && Number<typename Plain::Scalar>;
 
-template <class Range>
-struct WeightOf : std::type_identity<Element<Range>> {};
-
-template <IndexedNumbers Range>
-struct WeightOf<Range> : std::type_identity<typename std::remove_cvref_t<Range>::Scalar> {};
-
 /// Whether the numbers of a range outlive this call. Those of a temporary do if it has nothing to
 /// free and does not hold them within itself, as with a span or an Eigen block.
 template <class Range, class T>
@@ -105,10 +99,13 @@ class Weights {
   std::span<const Real> viewed_;
 };
 
-template <class Range>
-  requires NumberRange<Range> || detail::IndexedNumbers<Range>
+template <NumberRange Range>
+  requires(!detail::IndexedNumbers<Range>)
+Weights(Range&&) -> Weights<detail::Wide<detail::DeducedReal<detail::Element<Range>>>>;
+
+template <detail::IndexedNumbers Range>
 Weights(Range&&)
-    -> Weights<detail::Wide<detail::DeducedReal<typename detail::WeightOf<Range>::type>>>;
+    -> Weights<detail::Wide<detail::DeducedReal<typename std::remove_cvref_t<Range>::Scalar>>>;
 
 namespace detail {
 
