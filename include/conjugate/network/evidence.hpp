@@ -1,19 +1,15 @@
 /// \file
-/// The evidence that a query conditions on, and the distribution that it returns.
+/// The evidence that a query conditions on.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
-#include <cstddef>
 #include <functional>
 #include <initializer_list>
-#include <iosfwd>
 #include <map>
 #include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <conjugate/network/detail/names.hpp>
 
@@ -62,63 +58,5 @@ class BasicEvidence {
 
 /// The name to use. The class is a template only so that it is not compiled until it is used.
 using Evidence = BasicEvidence<>;
-
-/// The distribution of one variable: a range of (state, probability) pairs, in the order of its
-/// states.
-template <class = void>
-class BasicStateProbabilities {
- public:
-  using value_type = std::pair<std::string, double>;
-  using const_iterator = std::vector<value_type>::const_iterator;
-
-  [[nodiscard]] double at(std::string_view state) const {
-    return entries_[states_.state("query", variable_, state)].second;
-  }
-
-  /// The first of the most probable states.
-  [[nodiscard]] std::string mode() const {
-    const auto probability = [](const value_type& entry) -> double { return entry.second; };
-    return entries_.empty() ? "" : std::ranges::max_element(entries_, {}, probability)->first;
-  }
-
-  [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
-  [[nodiscard]] const_iterator begin() const noexcept { return entries_.begin(); }
-  [[nodiscard]] const_iterator end() const noexcept { return entries_.end(); }
-
-  friend bool operator==(const BasicStateProbabilities& a, const BasicStateProbabilities& b) {
-    return a.variable_ == b.variable_ && a.entries_ == b.entries_;
-  }
-
-  /// Prints as `Cancer(no = 0.9, yes = 0.1)`.
-  template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                                      const BasicStateProbabilities& distribution) {
-    const char* separator = "(";
-    stream << distribution.variable_;
-    for (const auto& [state, probability] : distribution) {
-      stream << std::exchange(separator, ", ") << state << " = " << probability;
-    }
-    return stream << ')';
-  }
-
- private:
-  template <class>
-  friend class BasicNetwork;
-
-  BasicStateProbabilities(std::string_view variable, detail::Names<> states,
-                          const double* probabilities)
-      : variable_{variable}, states_{std::move(states)} {
-    for (std::size_t i = 0; i < states_.size(); ++i) {
-      entries_.emplace_back(states_[i], probabilities[i]);
-    }
-  }
-
-  std::string variable_;
-  detail::Names<> states_;
-  std::vector<value_type> entries_;
-};
-
-/// The name to use. The class is a template only so that it is not compiled until it is used.
-using StateProbabilities = BasicStateProbabilities<>;
 
 }  // namespace conjugate::network

@@ -14,7 +14,7 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
-#include <conjugate/network/detail/elimination.hpp>
+#include <conjugate/network/detail/inference.hpp>
 #include <conjugate/network/evidence.hpp>
 #include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>
@@ -73,39 +73,54 @@ class BasicNetwork {
   [[nodiscard]] StateProbabilities row(std::string_view variable,
                                        const Evidence& parents = {}) const {
     const std::size_t i = index(variable);
-    return {variable, layout_.states[i],
-            &nodes_[i].probabilities[layout_.row_start(name, i, parents)]};
+    const double* const first = &nodes_[i].probabilities[layout_.row_start(name, i, parents)];
+    return {variable, nodes_[i].states, {first, first + nodes_[i].states.size()}};
   }
 
-  /// P(variable | evidence), exactly. It throws if the evidence is impossible.
-  [[nodiscard]] StateProbabilities query(std::string_view variable,
-                                         const Evidence& evidence = {}) const {
-    const std::size_t target = index(variable);
-    const detail::Indices findings = findings_of(evidence);
-    const bool is_unobserved = findings[target] == detail::unobserved;
-    const std::vector<detail::TinyProbability> masses =
-        joint(is_unobserved ? detail::Indices{target} : detail::Indices{}, findings);
-    detail::TinyProbability total;
-    for (const detail::TinyProbability mass : masses) {
-      total += mass;
-    }
-    detail::refuse_if(total.is_zero(), name, "the evidence is impossible: its probability is 0");
-    std::vector<double> probabilities(nodes_[target].states.size());
-    for (std::size_t i = 0; i < masses.size(); ++i) {
-      probabilities[is_unobserved ? i : findings[target]] = masses[i].over(total);
-    }
-    return {variable, layout_.states[target], probabilities.data()};
+  /// P(variable | evidence), exactly. Like the next three, it throws if the evidence is impossible.
+  [[nodiscard]] StateProbabilities query(std::string_view variable, const Evidence& evidence = {},
+                                         MemoryLimit limit = {}) const {
+    return given(evidence, limit).query(variable);
+  }
+
+  /// The same for several variables together.
+  template <detail::TextRange Range = std::initializer_list<detail::NameView>>
+  [[nodiscard]] JointProbabilities joint(Range&& variables, const Evidence& evidence = {},
+                                         MemoryLimit limit = {}) const {
+    return given(evidence, limit).query_all({name, "variable", variables});
+  }
+
+  /// The same for each variable, at about twice the cost of one.
+  [[nodiscard]] Marginals marginals(const Evidence& evidence = {}, MemoryLimit limit = {}) const {
+    return given(evidence, limit).marginals();
+  }
+
+  /// The most probable configuration of all the variables that are not observed.
+  [[nodiscard]] Explanation most_probable(const Evidence& evidence = {},
+                                          MemoryLimit limit = {}) const {
+    return given(evidence, limit).most_probable();
   }
 
   /// P(evidence), which is 0 if it is impossible.
-  [[nodiscard]] double probability(const Evidence& evidence) const {
-    return joint({}, findings_of(evidence)).front().over(detail::TinyProbability{1});
+  [[nodiscard]] double probability(const Evidence& evidence, MemoryLimit limit = {}) const {
+    return given(evidence, limit).probability();
   }
 
   /// log P(evidence), which stays finite where the probability underflows.
-  [[nodiscard]] double log_probability(const Evidence& evidence) const {
-    const detail::TinyProbability mass = joint({}, findings_of(evidence)).front();
-    return mass.is_zero() ? -detail::plus_infinity<double>() : mass.log();
+  [[nodiscard]] double log_probability(const Evidence& evidence, MemoryLimit limit = {}) const {
+    return given(evidence, limit).log_probability();
+  }
+
+  /// Pearl's do-operator: each of these variables loses its parents, and is set to its state.
+  [[nodiscard]] BasicNetwork intervene(const Evidence& settings) const {
+    std::vector<Node> changed = nodes_;
+    for (const auto& [variable, state] : settings) {
+      const std::size_t i = index(variable);
+      changed[i].parents.clear();
+      changed[i].probabilities.assign(changed[i].states.size(), 0);
+      changed[i].probabilities[layout_.states[i].state(name, variable, state)] = 1;
+    }
+    return BasicNetwork{std::move(changed)};
   }
 
   /// Independent rows, in a table that has every state declared.
@@ -114,7 +129,7 @@ class BasicNetwork {
     const std::int64_t count = detail::require_count(name, "the number of rows", rows);
     detail::require_table_size(name, static_cast<double>(count), nodes_.size());
     Table draws{variables()};
-    std::vector<detail::Column<>>& columns = draws.columns_;
+    std::vector<detail::Column<>>& columns = detail::Access::columns(draws);
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       draws.declare_states(nodes_[i].variable, nodes_[i].states);
       columns[i].codes.resize(static_cast<std::size_t>(count));
@@ -146,18 +161,8 @@ class BasicNetwork {
     return layout_.variables.variable(name, variable);
   }
 
-  [[nodiscard]] detail::Indices findings_of(const Evidence& evidence) const {
-    detail::Indices findings(nodes_.size(), detail::unobserved);
-    for (const auto& [variable, state] : evidence) {
-      const std::size_t i = index(variable);
-      findings[i] = layout_.states[i].state(name, variable, state);
-    }
-    return findings;
-  }
-
-  [[nodiscard]] std::vector<detail::TinyProbability> joint(const detail::Indices& kept,
-                                                           const detail::Indices& findings) const {
-    return detail::joint_probabilities(layout_, nodes_, kept, findings);
+  [[nodiscard]] detail::Inference<> given(const Evidence& evidence, MemoryLimit limit) const {
+    return {layout_, nodes_, evidence, limit};
   }
 
   std::vector<Node> nodes_;

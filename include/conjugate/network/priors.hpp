@@ -118,7 +118,7 @@ std::vector<double> pseudo_counts(const BDe& prior, const std::vector<std::strin
     return layout.variables.variable(BDe::name, variable);
   });
   const std::vector<TinyProbability> joint =
-      joint_probabilities(layout, prior.expert().nodes(), indices, {});
+      Inference<>{layout, prior.expert().nodes(), {}, {}}.joint(indices);
   const double even = prior.uniform_share() / static_cast<double>(joint.size());
   return collect(joint, [&](TinyProbability mass) -> double {
     return prior.equivalent_sample_size() *

@@ -23,7 +23,7 @@ std::string read_all(std::istream& stream) {
   while (const std::streamsize got = stream.rdbuf()->sgetn(block.data(), std::ssize(block))) {
     text.append(block.data(), static_cast<std::size_t>(got));
     refuse_if(static_cast<double>(text.size()) > max_file_bytes, "read_bif",
-              "the file is longer than the limit of 256 MiB");
+              "the file is longer than the limit of 1 GiB");
   }
   return text;
 }

@@ -115,8 +115,6 @@ class BasicTable {
 
  private:
   friend detail::Access;
-  template <class>
-  friend class BasicNetwork;
 
   static constexpr std::string_view context = "Table";
 

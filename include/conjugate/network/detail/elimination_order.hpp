@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -11,51 +12,54 @@
 #include <vector>
 
 #include <conjugate/network/detail/layout.hpp>
-#include <conjugate/network/detail/limits.hpp>
+#include <conjugate/network/detail/split_mix.hpp>
 
 namespace conjugate::network::detail {
 
+/// No machine holds so many cells, so planning stops there.
+inline constexpr double hopeless_cells = 0x1p40;
+
 struct EliminationPlan {
   Indices order;
-  double largest = 0;   // cells of the largest factor
-  double products = 0;  // cells visited in all
-
-  [[nodiscard]] bool is_feasible() const noexcept {
-    return largest <= max_cells && products <= max_query_products;
-  }
+  double cells = 0;  // of all its cliques
 };
 
-/// The greedy heuristics (Kjærulff 1990): eliminate the variable that adds the fewest fill-in
-/// edges, or the one that leaves the smallest factor. The third keeps the order that is given.
-enum class EliminationRule : std::uint8_t { min_fill, min_weight, topological };
+/// The greedy heuristics (Koller and Friedman 2009, §9.4.3): eliminate the variable that adds the
+/// fewest fill-in edges, the same with each edge weighted by its pairs of states, or the one that
+/// leaves the smallest factor. The last keeps the order that is given.
+enum class EliminationRule : std::uint8_t { min_fill, weighted_min_fill, min_weight, topological };
 
 /// Simulates elimination on the moral graph. Every variable has at least two states.
 template <class = void>
 class EliminationPlanner {
  public:
-  EliminationPlanner(const Layout<>& layout, const Graph& scopes, EliminationRule rule)
-      : layout_{&layout}, neighbours_(layout.size()), costs_(layout.size()), rule_{rule} {
+  /// With a `seed` other than 0, each variable's costs are perturbed at random.
+  EliminationPlanner(const Layout<>& layout, const Graph& scopes, EliminationRule rule,
+                     std::uint64_t seed)
+      : layout_{&layout},
+        neighbours_(layout.size()),
+        costs_(layout.size()),
+        rule_{rule},
+        seed_{seed} {
     for (const Indices& scope : scopes) {
       connect(scope);
     }
   }
 
-  /// It stops as soon as the plan is infeasible.
-  EliminationPlan plan(const Indices& hidden) && {
+  /// It stops as soon as the cliques have `most` cells.
+  EliminationPlan plan(const Indices& hidden, double most) && {
     for (const std::size_t variable : hidden) {
       queue_.insert(costs_[variable] = rule_ == EliminationRule::topological
                                            ? Cost{static_cast<double>(queue_.size()), 0, variable}
                                            : cost(variable));
     }
     EliminationPlan result;
-    while (!queue_.empty() && result.is_feasible()) {
+    while (!queue_.empty() && result.cells < most) {
       const std::size_t next = queue_.extract(queue_.begin()).value().variable;
       const Indices around{neighbours_[next].begin(), neighbours_[next].end()};
-      const double cells = layout_->configurations(around);
       result.order.push_back(next);
-      result.largest = std::max(result.largest, cells);
-      result.products += cells * static_cast<double>(layout_->states[next].size());
-      if (result.is_feasible()) {
+      result.cells += layout_->configurations(around) * states(next);
+      if (result.cells < most) {
         eliminate(next, around);
       }
     }
@@ -71,19 +75,25 @@ class EliminationPlanner {
     std::partial_ordering operator<=>(const Cost&) const = default;
   };
 
+  [[nodiscard]] double states(std::size_t variable) const {
+    return static_cast<double>(layout_->states[variable].size());
+  }
+
   [[nodiscard]] Cost cost(std::size_t variable) const {
-    constexpr std::size_t too_many = 25;  // 2^25 cells are past the limit
-    if (neighbours_[variable].size() >= too_many) {
-      return {2 * max_cells, 2 * max_cells, variable};
+    if (std::cmp_greater_equal(neighbours_[variable].size(), std::ilogb(hopeless_cells))) {
+      return {1e300, 1e300, variable};
     }
     const Indices around{neighbours_[variable].begin(), neighbours_[variable].end()};
     double fill = 0;
-    for (std::size_t i = 0; rule_ == EliminationRule::min_fill && i < around.size(); ++i) {
+    for (std::size_t i = 0; rule_ != EliminationRule::min_weight && i < around.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        fill += neighbours_[around[i]].contains(around[j]) ? 0 : 1;
+        if (!neighbours_[around[i]].contains(around[j])) {
+          fill += rule_ == EliminationRule::min_fill ? 1 : states(around[i]) * states(around[j]);
+        }
       }
     }
-    return {fill, layout_->configurations(around), variable};
+    const double noise = seed_ == 0 ? 1 : 1 + SplitMix64{(seed_ << 32U) + variable}.uniform();
+    return {noise * fill, noise * layout_->configurations(around), variable};
   }
 
   /// Makes the members a clique, and returns the edges that were added.
@@ -128,21 +138,30 @@ class EliminationPlanner {
   std::vector<Cost> costs_;
   std::set<Cost> queue_;
   EliminationRule rule_;
+  std::uint64_t seed_;
 };
 
-/// The later rules are tried only while the plan is costly. `hidden` has parents before children,
-/// which suits grids and time series.
+/// The best of several attempts, which go on while they cost little beside the query itself.
+/// `hidden` has parents before children, an order that suits grids and time series.
 template <class = void>
 EliminationPlan plan_elimination(const Layout<>& layout, const Graph& scopes,
                                  const Indices& hidden) {
   using enum EliminationRule;
-  EliminationPlan best = EliminationPlanner<>{layout, scopes, min_fill}.plan(hidden);
-  for (const EliminationRule rule : {min_weight, topological}) {
-    if (best.products >= 0x1p20) {
-      EliminationPlan plan = EliminationPlanner<>{layout, scopes, rule}.plan(hidden);
-      if (plan.is_feasible() && (!best.is_feasible() || plan.products < best.products)) {
-        best = std::move(plan);
-      }
+  constexpr std::array rules{weighted_min_fill, min_fill, min_weight, topological};
+  const double cells_for_an_attempt = 0x1p13 * static_cast<double>(hidden.size());
+  EliminationPlan best =
+      EliminationPlanner<>{layout, scopes, rules[0], 0}.plan(hidden, hopeless_cells);
+  for (std::size_t attempt = 1; attempt < (best.cells < hopeless_cells ? 64 : rules.size()) &&
+                                static_cast<double>(attempt) * cells_for_an_attempt < best.cells;
+       ++attempt) {
+    const bool is_plain = attempt < rules.size();
+    const double most = std::min(best.cells, hopeless_cells);
+    EliminationPlan plan =
+        EliminationPlanner<>{layout, scopes, rules[is_plain ? attempt : attempt % 3],
+                             is_plain ? 0 : attempt}
+            .plan(hidden, most);
+    if (plan.cells < most) {
+      best = std::move(plan);
     }
   }
   return best;

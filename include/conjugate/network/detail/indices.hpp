@@ -36,6 +36,16 @@ auto collect(const Range& range, Function f) -> std::vector<decltype(f(*range.be
   return values;
 }
 
+/// 0, 1, …, `count` − 1.
+template <class List = Indices>
+List first_numbers(std::size_t count) {
+  List numbers(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    numbers[i] = i;
+  }
+  return numbers;
+}
+
 template <class Range>
 Range sorted(Range range) {
   std::ranges::sort(range);

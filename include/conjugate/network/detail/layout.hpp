@@ -52,6 +52,15 @@ struct Layout {
     return static_cast<std::size_t>(configurations(family(variable)));
   }
 
+  /// The cell of a variable's table in which every variable i is in the state `codes[i]`.
+  [[nodiscard]] std::size_t cell_at(std::size_t variable, const Indices& codes) const {
+    std::size_t row = 0;
+    for (const std::size_t parent : parents[variable]) {
+      row = row * states[parent].size() + codes[parent];
+    }
+    return row * states[variable].size() + codes[variable];
+  }
+
   void require_cells(std::string_view context, std::size_t variable, std::size_t given) const {
     if (given != cells(variable)) {
       refuse<ErrorKind::size>(context, "the table of ", in_quotes(variables[variable]), " has ",

@@ -11,11 +11,11 @@ namespace conjugate::network::detail {
 
 inline constexpr std::size_t max_states = 65'535;
 inline constexpr double max_table_values = 0x1p31;  // rows × columns
-inline constexpr double max_cells = 0x1p24;         // of a network, or of a step of a query
-inline constexpr double max_query_products = 0x1p30;
-inline constexpr double max_file_bytes = 0x1p28;
+inline constexpr double max_cells = 0x1p25;         // in all the tables of a network
+inline constexpr double max_file_bytes = 0x1p30;
 inline constexpr std::size_t max_searched_variables = 4096;
 inline constexpr std::size_t max_exact_variables = 22;
+inline constexpr std::size_t max_averaged_variables = 20;  // for exact arc probabilities
 inline constexpr double max_expert_cells = 4096;  // of a family that a search scores by `BDe`
 
 /// Sizes are multiplied as doubles, which do not wrap around.

@@ -156,7 +156,35 @@ class Names {
   Places places_;
 };
 
-/// The numbered form of a `Dag`, a `Table` or a `Network`, which only the algorithms may see.
+/// A map by name is saved as two lists.
+template <class Map>
+std::vector<std::string> keys_of(const Map& map) {
+  return collect(map, [](const auto& entry) -> std::string { return entry.first; });
+}
+
+template <class Map>
+std::vector<typename Map::mapped_type> mapped_values_of(const Map& map) {
+  return collect(map, [](const auto& entry) -> typename Map::mapped_type { return entry.second; });
+}
+
+template <class Map>
+Map zipped(std::string_view context, const std::vector<std::string>& variables,
+           const std::vector<typename Map::mapped_type>& values) {
+  if (variables.size() != values.size()) {
+    refuse<ErrorKind::size>(context, "there are ", variables.size(), " variables, but ",
+                            values.size(), " values");
+  }
+  Map map;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!map.emplace(variables[i], values[i]).second) {
+      refuse(context, "the variable ", in_quotes(variables[i]), " is named twice");
+    }
+  }
+  return map;
+}
+
+/// The numbered form of a `Dag`, a `Table`, a `Network` or a `Posterior`, which only the algorithms
+/// may see.
 struct Access {
   template <class Owner>
   static auto variables(const Owner& owner) noexcept -> decltype((owner.variables_)) {
@@ -169,13 +197,17 @@ struct Access {
   }
 
   template <class Owner>
-  static auto columns(const Owner& table) noexcept -> decltype((table.columns_)) {
+  static auto columns(Owner& table) noexcept -> decltype((table.columns_)) {
     return table.columns_;
   }
 
   template <class Owner>
   static auto layout(const Owner& network) noexcept -> decltype((network.layout_)) {
     return network.layout_;
+  }
+  template <class Owner>
+  static std::vector<std::vector<double>> alphas(const Owner& posterior) {
+    return posterior.alphas();
   }
 };
 

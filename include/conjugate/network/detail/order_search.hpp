@@ -16,23 +16,6 @@
 
 namespace conjugate::network::detail {
 
-/// The generator SplitMix64 (Steele, Lea and Flood 2014), so that a restart depends on its number
-/// alone.
-class SplitMix64 {
- public:
-  explicit SplitMix64(std::uint64_t seed) noexcept : state_{seed} {}
-
-  std::size_t below(std::size_t bound) noexcept {
-    std::uint64_t bits = state_ += 0x9E37'79B9'7F4A'7C15;
-    bits = (bits ^ (bits >> 30U)) * 0xBF58'476D'1CE4'E5B9;
-    bits = (bits ^ (bits >> 27U)) * 0x94D0'49BB'1331'11EB;
-    return static_cast<std::size_t>((bits ^ (bits >> 31U)) % bound);
-  }
-
- private:
-  std::uint64_t state_;
-};
-
 template <DirichletRule Prior>
 class Ordering {
   using Family = detail::Family<Prior>;

@@ -21,6 +21,18 @@ class TinyProbability {
     }
   }
 
+  /// x × 2^`exponent`.
+  TinyProbability(double x, std::int64_t exponent) noexcept : TinyProbability{x} {
+    const std::int64_t depth = (-exponent - (exponent > 0 ? 255 : 0)) / 256;
+    *this *= TinyProbability{std::ldexp(1.0, static_cast<int>(exponent + 256 * depth))};
+    depth_ += depth;
+  }
+
+  static TinyProbability from_log(double log) noexcept {
+    const double exponent = std::ceil(log / std::numbers::ln2);
+    return {std::exp(log - exponent * std::numbers::ln2), static_cast<std::int64_t>(exponent)};
+  }
+
   [[nodiscard]] constexpr bool is_zero() const noexcept { return mantissa_ == 0; }
 
   constexpr void operator*=(TinyProbability other) noexcept {
@@ -45,10 +57,37 @@ class TinyProbability {
     }
   }
 
-  /// This over a `total` that is at least as great, and is not 0.
+  /// The divisor must not be 0. The quotient may be over 1.
+  constexpr void operator/=(TinyProbability other) noexcept {
+    mantissa_ /= other.mantissa_;
+    depth_ -= other.depth_;
+    if (mantissa_ > 1) {
+      mantissa_ /= step;
+      --depth_;
+    }
+  }
+
+  /// A difference that would be negative is 0.
+  void operator-=(TinyProbability other) noexcept {
+    if (!is_zero()) {
+      *this *= TinyProbability{1 - other.over(*this)};
+    }
+  }
+
+  friend constexpr TinyProbability operator*(TinyProbability a, TinyProbability b) noexcept {
+    a *= b;
+    return a;
+  }
+
+  friend bool operator<(TinyProbability a, TinyProbability b) noexcept {
+    return !b.is_zero() && a.over(b) < 1;
+  }
+
+  /// This as a share of a `total` that is not 0. The share is at most 1.
   [[nodiscard]] double over(TinyProbability total) const noexcept {
-    const auto gap = static_cast<int>(std::clamp<std::int64_t>(depth_ - total.depth_, -8, 8));
-    return std::min(std::ldexp(mantissa_ / total.mantissa_, -256 * gap), 1.0);
+    const auto gap = static_cast<int>(std::clamp<std::int64_t>(depth_ - total.depth_, -2, 8));
+    const double ratio = mantissa_ / total.mantissa_;
+    return std::min(gap == 0 ? ratio : std::ldexp(ratio, -256 * gap), 1.0);
   }
 
   /// The log of a probability that is not 0.
