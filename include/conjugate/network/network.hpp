@@ -14,6 +14,7 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
+#include <conjugate/network/detail/incomplete_rows.hpp>
 #include <conjugate/network/detail/inference.hpp>
 #include <conjugate/network/evidence.hpp>
 #include <conjugate/network/node.hpp>
@@ -121,6 +122,19 @@ class BasicNetwork {
       changed[i].probabilities[layout_.states[i].state(name, variable, state)] = 1;
     }
     return BasicNetwork{std::move(changed)};
+  }
+
+  /// The table with the missing cells of each row in their most probable configuration, given its
+  /// other cells. It must have a column for each variable, and any others stay as they are.
+  [[nodiscard]] Table impute(const Table& table, MemoryLimit limit = {}) const {
+    return detail::IncompleteRows<>{"impute", layout_, table, limit}.imputed(table, nodes_);
+  }
+
+  /// The log probability of a table's observed cells, which is −∞ if a row is impossible.
+  [[nodiscard]] double log_likelihood(const Table& table, MemoryLimit limit = {}) const {
+    return detail::IncompleteRows<>{"log_likelihood", layout_, table, limit}
+        .expect(nodes_)
+        .log_likelihood;
   }
 
   /// Independent rows, in a table that has every state declared.

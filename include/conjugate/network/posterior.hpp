@@ -120,6 +120,8 @@ class Posterior {
   }
 
  private:
+  friend detail::Access;
+
   static constexpr std::string_view context = detail::NetworkCounts<>::context;
 
   static std::vector<FamilyCounts> no_counts([[maybe_unused]] const Prior& prior, const Dag& dag) {
@@ -162,6 +164,17 @@ class Posterior {
       row[k] = pseudo_count(i, start + k) + static_cast<double>(families()[i].counts[start + k]);
     }
     return row;
+  }
+
+  /// The same for every cell of every table.
+  [[nodiscard]] std::vector<std::vector<double>> alphas() const {
+    std::vector<std::vector<double>> tables(layout().size());
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      for (const std::int64_t count : families()[i].counts) {
+        tables[i].push_back(pseudo_count(i, tables[i].size()) + static_cast<double>(count));
+      }
+    }
+    return tables;
   }
 
   /// A product of Dirichlet-multinomials, one for each row of each table. The counts `before` are

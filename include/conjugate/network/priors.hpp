@@ -114,9 +114,7 @@ double require_pseudo_count(std::string_view context, std::string_view variable,
 template <class = void>
 std::vector<double> pseudo_counts(const BDe& prior, const std::vector<std::string>& variables) {
   const Layout<>& layout = Access::layout(prior.expert());
-  const Indices indices = collect(variables, [&](const std::string& variable) -> std::size_t {
-    return layout.variables.variable(BDe::name, variable);
-  });
+  const Indices indices = layout.variables.variables(BDe::name, variables);
   const std::vector<TinyProbability> joint =
       Inference<>{layout, prior.expert().nodes(), {}, {}}.joint(indices);
   const double even = prior.uniform_share() / static_cast<double>(joint.size());

@@ -13,10 +13,11 @@
 namespace conjugate::network {
 
 enum class Method : std::uint8_t {
-  automatic,     ///< `exact` up to 16 variables, and `order_search` above
-  exact,         ///< The optimum. Time and memory double with each variable, up to 22.
+  automatic,     ///< `exact` up to 16 variables, and above that `order_search` or `mcmc`
+  exact,         ///< The optimum, up to 22 variables, or the sum over all graphs, up to 20
   order_search,  ///< A hill climb, and then a search over the orders of the variables
-  hill_climb     ///< Adds, removes or reverses one arc at a time, while the score rises
+  hill_climb,    ///< Adds, removes or reverses one arc at a time, while the score rises
+  mcmc           ///< Draws graphs from their posterior, for `arc_probabilities`
 };
 
 struct Progress {
@@ -34,6 +35,10 @@ struct Search {
   std::function<bool(const Progress&)> progress = {};
   /// An order search ends after so many restarts in a row that do not raise the score.
   std::int64_t patience = 64;
+  /// The length of each Markov chain. A sweep visits every pair of variables.
+  std::int64_t sweeps = 250;
+  /// For restarts, chains and the completions of missing cells.
+  std::uint64_t seed = 0;
 };
 
 }  // namespace conjugate::network

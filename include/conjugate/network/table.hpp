@@ -2,6 +2,7 @@
 /// Observations of discrete variables, whose states are text.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -153,6 +154,26 @@ const Column<>& column_of(std::string_view context, const Table& table, std::str
     return Access::columns(table)[*place];
   }
   refuse(context, "the table has no column ", in_quotes(variable));
+}
+
+template <class Owner>
+bool has_missing(const Owner& table) {
+  return std::ranges::any_of(Access::columns(table), &Column<>::has_missing);
+}
+
+/// Some rows of some columns, with all the states of the whole table.
+template <class = void>
+Table selection(std::string_view context, const Table& table,
+                const std::vector<std::string>& variables, const Indices& rows) {
+  Table part{variables};
+  for (Column<>& column : Access::columns(part)) {
+    const Column<>& whole = column_of(context, table, column.variable);
+    column.states = whole.states;
+    column.is_declared = whole.is_declared;
+    column.codes = collect(rows, [&](std::size_t row) -> Code { return whole.codes[row]; });
+    column.has_missing = contains(column.codes, missing_cell);
+  }
+  return part;
 }
 
 /// A `Table`, const or not.

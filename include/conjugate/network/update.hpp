@@ -11,7 +11,9 @@
 #include <vector>
 
 #include <conjugate/core/update.hpp>
+#include <conjugate/network/detail/completions.hpp>
 #include <conjugate/network/detail/grouping.hpp>
+#include <conjugate/network/gaussian_posterior.hpp>
 #include <conjugate/network/posterior.hpp>
 
 namespace conjugate {
@@ -93,9 +95,14 @@ template <network::DirichletRule Prior, network::detail::AnyTable Data>
 }
 
 /// The log marginal likelihood of a graph. Under `BDeu` and `K2` its tables are never built, so
-/// they may be huge.
+/// they may be huge. A few missing cells are summed over, exactly.
 template <network::DirichletRule Prior, network::detail::AnyTable Data>
 [[nodiscard]] double log_evidence(const Prior& prior, const network::Dag& dag, Data&& table) {
+  for (const std::string& variable : dag.variables()) {
+    if (network::detail::column_of("log_evidence", table, variable).has_missing) {
+      return network::detail::sum_over_completions(prior, dag, table);
+    }
+  }
   if constexpr (network::detail::SymmetricRule<Prior>) {
     detail::DoubleDouble<double> sum;
     for (const std::string& variable : dag.variables()) {

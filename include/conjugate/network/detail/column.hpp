@@ -81,13 +81,25 @@ struct Column {
   std::vector<Code> codes = {};
   bool has_missing = false;
 
-  /// Refuses a missing cell, and an undeclared state that usually means one unless it is `known`.
-  void require_complete(std::string_view context, const Names<>& known = {}) const {
-    if (has_missing) {
-      refuse(context, "it needs complete rows, but the cell of ", in_quotes(variable), " in row ",
-             index_of(codes, missing_cell),
-             " (from 0) is missing; leave that row out, or fill the cell");
+  /// The code of a state, which is added if it is new and the states are not declared.
+  Code code_for(std::string_view context, std::string_view state) {
+    if (!is_declared) {
+      states.add(state);
     }
+    return static_cast<Code>(states.state(context, variable, state));
+  }
+
+  void require_complete(std::string_view context) const {
+    if (has_missing) {
+      refuse(
+          context, "it needs complete rows, but the cell of ", in_quotes(variable), " in row ",
+          index_of(codes, missing_cell),
+          " (from 0) is missing; fit the tables by expectation_maximization, or impute the cell");
+    }
+  }
+
+  /// Refuses an undeclared state that usually means a missing cell, unless it is `known`.
+  void require_no_marker(std::string_view context, const Names<>& known = {}) const {
     for (const std::string_view marker : {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN",
                                           "nan", "NaT", "\\N", "?", "."}) {
       if (!is_declared && states.find(marker) && !known.find(marker)) {
@@ -99,7 +111,11 @@ struct Column {
   }
 
   void require_scorable(std::string_view context) const {
-    require_complete(context);
+    require_no_marker(context);
+    if (has_missing && states.size() == 0) {
+      refuse(context, "every cell of ", in_quotes(variable),
+             " is missing: leave the column out, or name its states in declare_states");
+    }
     if (!is_declared) {
       require_discrete(context, has_many_numbers(".,eE", false) ||
                                     (is_sparse() && has_many_numbers(".,", true)));
@@ -119,8 +135,8 @@ struct Column {
     if (looks_continuous && !is_declared && states.size() > few_states) {
       refuse(context, "the column ", in_quotes(variable), " looks continuous, with ", states.size(),
              " different values in ", codes.size(),
-             " rows. Each would be a state of its own, which makes arcs appear from nothing. Put "
-             "the values into a few bins, or name the states in declare_states");
+             " rows. Each would be a state of its own, which makes arcs appear from nothing. Bin "
+             "the values by discretize, use a RealTable, or name the states in declare_states");
     }
   }
 

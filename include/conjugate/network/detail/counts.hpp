@@ -17,15 +17,6 @@
 
 namespace conjugate::network::detail {
 
-/// The numbers that `to` has for the states in `from`.
-template <class = void>
-Indices recoding(std::string_view context, std::string_view variable, const Names<>& from,
-                 const Names<>& to) {
-  return collect(from.list(), [&](const std::string& state) -> std::size_t {
-    return to.state(context, variable, state);
-  });
-}
-
 /// A member that throws leaves the counts as they were.
 template <class = void>
 class NetworkCounts {
@@ -118,7 +109,8 @@ class NetworkCounts {
     std::vector<States> offered;
     for (const FamilyCounts& family : families()) {
       const Column<>& column = column_of(context, table, family.variable);
-      column.require_complete(context, layout_.states[offered.size()]);
+      column.require_complete(context);
+      column.require_no_marker(context, layout_.states[offered.size()]);
       offered.push_back({&column.states, column.is_declared});
     }
     return offered;

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/score_cache.hpp>
 #include <conjugate/network/detail/search_options.hpp>
+#include <conjugate/network/detail/set_scores.hpp>
 
 namespace conjugate::network::detail {
 
@@ -85,7 +85,7 @@ class SharedTerms {
 };
 
 /// A variable with one choice of parents.
-template <DirichletRule Prior>
+template <SetScores Scores>
 struct Family {
   std::size_t child;
   Indices parents;
@@ -98,13 +98,20 @@ struct Family {
 };
 
 /// One thread's cache of families. Pointers to them stay valid until `trim`.
-template <DirichletRule Prior>
+template <SetScores Scores>
 class FamilyCache {
  public:
-  using Family = detail::Family<Prior>;
+  using Family = detail::Family<Scores>;
 
-  FamilyCache(const SearchData<Prior>& data, const Constraints<>& constraints, SharedTerms<>& store)
-      : states_{&data.rows.states}, constraints_{&constraints}, store_{&store}, terms_{data} {}
+  FamilyCache(const Scores& scores, const Constraints<>& constraints, SharedTerms<>& store)
+      : constraints_{&constraints}, store_{&store}, terms_{scores} {}
+
+  [[nodiscard]] double scale() const noexcept { return terms_.scale(); }
+
+  /// Every family that is in the cache, by child.
+  [[nodiscard]] const std::map<std::pair<std::size_t, Indices>, Family>& known() const noexcept {
+    return families_;
+  }
 
   Family* get(std::size_t child, const Indices& parents) {
     auto known = families_.find({child, parents});
@@ -134,42 +141,42 @@ class FamilyCache {
   }
 
   void trim() {
-    if (families_.size() * states_->size() > max_stored_scores) {
+    if (families_.size() * terms_.variables().size() > max_stored_scores) {
       families_.clear();
     }
   }
 
  private:
-  Score term(const Indices& set, std::size_t aggregated) {
-    return store_->single({ScoreCache<Prior>::aggregation(aggregated), set},
-                          [&]() -> Score { return terms_.of(set, aggregated); });
+  Score term(const Indices& set, std::size_t aggregation) {
+    return store_->single({aggregation, set},
+                          [&]() -> Score { return terms_.of(set, aggregation); });
   }
 
-  std::vector<Score> extended(const Indices& set, std::size_t aggregated) {
-    return store_->extended(
-        {ScoreCache<Prior>::aggregation(aggregated), set},
-        [&]() -> std::vector<Score> { return terms_.extended(set, aggregated); });
+  std::vector<Score> extended(const Indices& set, std::size_t aggregation) {
+    return store_->extended({aggregation, set}, [&]() -> std::vector<Score> {
+      return terms_.extended(set, aggregation);
+    });
   }
 
   Family make(std::size_t child, const Indices& parents) {
-    const std::size_t count = states_->size();
-    const std::size_t aggregated = (*states_)[child];
+    const std::size_t count = terms_.variables().size();
+    const std::size_t aggregation = terms_.aggregation(child);
     const Indices members = toggled(parents, child);
     Family family{child, parents, 0, std::vector<Score>(count, ruled_out), {}, {}};
     if (parents.size() < constraints_->max_parents()) {
       const std::vector<Score> above = extended(members, 1);
-      const std::vector<Score> below = extended(parents, aggregated);
+      const std::vector<Score> below = extended(parents, aggregation);
       for (std::size_t y = 0; y < count; ++y) {
         if (constraints_->allows(y, child) && !family.has(y)) {
           family.toggles[y] = local_score_from(above[y], below[y]);
         }
       }
     }
-    family.score = local_score_from(term(members, 1), term(parents, aggregated));
+    family.score = local_score_from(term(members, 1), term(parents, aggregation));
     for (const std::size_t y : parents) {
       if (!constraints_->requires_arc(y, child)) {
         family.toggles[y] =
-            local_score_from(term(toggled(members, y), 1), term(toggled(parents, y), aggregated));
+            local_score_from(term(toggled(members, y), 1), term(toggled(parents, y), aggregation));
       }
     }
     for (std::size_t y = 0; y < count; ++y) {
@@ -183,26 +190,25 @@ class FamilyCache {
     return family;
   }
 
-  const Indices* states_;
   const Constraints<>* constraints_;
   SharedTerms<>* store_;
-  ScoreCache<Prior> terms_;
+  Scores terms_;
   std::map<std::pair<std::size_t, Indices>, Family> families_;
 };
 
-/// A graph and its score.
-template <DirichletRule Prior>
 struct ScoredGraph {
   Graph parents;
   Score score = 0;
-
-  ScoredGraph() = default;
-  explicit ScoredGraph(const std::vector<Family<Prior>*>& families) {
-    for (const Family<Prior>* family : families) {
-      parents.push_back(family->parents);
-      score += family->score;
-    }
-  }
 };
+
+template <SetScores Scores>
+ScoredGraph scored_graph(const std::vector<Family<Scores>*>& families) {
+  ScoredGraph graph;
+  for (const Family<Scores>* family : families) {
+    graph.parents.push_back(family->parents);
+    graph.score += family->score;
+  }
+  return graph;
+}
 
 }  // namespace conjugate::network::detail

@@ -18,11 +18,11 @@ struct ArcMove {
 };
 
 /// The best move that leaves no cycle. Of equal moves it takes the first, by the child's name.
-template <DirichletRule Prior>
-ArcMove best_move(const std::vector<Family<Prior>*>& families, const Graph& parents) {
+template <SetScores Scores>
+ArcMove best_move(const std::vector<Family<Scores>*>& families, const Graph& parents) {
   const Graph children = reversed(parents);
   ArcMove best;
-  for (const Family<Prior>* family : families) {
+  for (const Family<Scores>* family : families) {
     const std::size_t child = family->child;
     std::vector<bool> descendants;
     for (const std::size_t parent : family->gains) {
@@ -50,14 +50,14 @@ ArcMove best_move(const std::vector<Family<Prior>*>& families, const Graph& pare
   return best;
 }
 
-template <DirichletRule Prior>
-ScoredGraph<Prior> hill_climb(FamilyCache<Prior>& cache, const Graph& start,
-                              ProgressReporter<>& reporter) {
-  std::vector<Family<Prior>*> families = cache.get(start);
+template <SetScores Scores>
+ScoredGraph hill_climb(FamilyCache<Scores>& cache, const Graph& start,
+                       ProgressReporter<>& reporter) {
+  std::vector<Family<Scores>*> families = cache.get(start);
   while (true) {
-    ScoredGraph<Prior> current{families};
+    ScoredGraph current = scored_graph(families);
     const ArcMove move = best_move(families, current.parents);
-    if (!reporter.report(current.score) || move.gain == 0) {
+    if (!reporter.report(current.score, cache.scale()) || move.gain == 0) {
       return current;
     }
     families[move.child] = cache.toggle(families[move.child], move.parent);

@@ -46,6 +46,28 @@ List first_numbers(std::size_t count) {
   return numbers;
 }
 
+/// The place of a configuration of `scope`, where variable i has `sizes[i]` states and is in
+/// `states[i]`. The last varies fastest.
+inline std::size_t cell_of(const Indices& scope, const Indices& sizes,
+                           const Indices& states) noexcept {
+  std::size_t cell = 0;
+  for (const std::size_t variable : scope) {
+    cell = cell * sizes[variable] + states[variable];
+  }
+  return cell;
+}
+
+/// Counts on to the next configuration. After the last it returns false.
+inline bool next_configuration(Indices& states, const Indices& sizes) noexcept {
+  for (std::size_t i = states.size(); i-- > 0;) {
+    if (++states[i] < sizes[i]) {
+      return true;
+    }
+    states[i] = 0;
+  }
+  return false;
+}
+
 template <class Range>
 Range sorted(Range range) {
   std::ranges::sort(range);

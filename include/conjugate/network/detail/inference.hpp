@@ -15,13 +15,6 @@
 
 namespace conjugate::network::detail {
 
-/// The first of the greatest weights.
-inline std::size_t most_probable_state(std::size_t /*variable*/,
-                                       const std::vector<double>& weights) noexcept {
-  return static_cast<std::size_t>(std::max_element(weights.begin(), weights.end()) -
-                                  weights.begin());
-}
-
 template <class = void>
 class Inference {
  public:
@@ -67,10 +60,7 @@ class Inference {
 
   [[nodiscard]] double probability() const { return joint({}).front().over(TinyProbability{1}); }
 
-  [[nodiscard]] double log_probability() const {
-    const TinyProbability mass = joint({}).front();
-    return mass.is_zero() ? -plus_infinity<double>() : mass.log();
-  }
+  [[nodiscard]] double log_probability() const { return joint({}).front().log(); }
 
   [[nodiscard]] StateProbabilities query(std::string_view variable) const {
     const std::size_t i = layout_->variables.variable(context, variable);
@@ -78,10 +68,7 @@ class Inference {
   }
 
   [[nodiscard]] JointProbabilities query_all(const Names<>& variables) const {
-    const Indices numbers =
-        collect(variables.list(), [&](const std::string& variable) -> std::size_t {
-          return layout_->variables.variable(context, variable);
-        });
+    const Indices numbers = layout_->variables.variables(context, variables.list());
     return {variables.list(),
             collect(numbers,
                     [&](std::size_t i) -> std::vector<std::string> {

@@ -71,10 +71,7 @@ struct Layout {
   /// The numbers of a variable's parents.
   template <class Range>
   [[nodiscard]] Indices find_parents(std::string_view context, const Range& names) const {
-    return collect(Names<>{context, "parent", names}.list(),
-                   [&](const std::string& parent) -> std::size_t {
-                     return variables.variable(context, parent);
-                   });
+    return variables.variables(context, Names<>{context, "parent", names}.list());
   }
 
   /// The first cell of the row for `given`, which has a state for each parent and no other.

@@ -16,6 +16,7 @@ inline constexpr double max_file_bytes = 0x1p30;
 inline constexpr std::size_t max_searched_variables = 4096;
 inline constexpr std::size_t max_exact_variables = 22;
 inline constexpr std::size_t max_averaged_variables = 20;  // for exact arc probabilities
+inline constexpr std::size_t max_sampled_variables = 1024;
 inline constexpr double max_expert_cells = 4096;  // of a family that a search scores by `BDe`
 
 /// Sizes are multiplied as doubles, which do not wrap around.

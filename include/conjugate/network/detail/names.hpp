@@ -128,6 +128,12 @@ class Names {
     refuse(context, "there is no variable ", in_quotes(wanted), " among {", listed(list_), "}");
   }
 
+  [[nodiscard]] Indices variables(std::string_view context,
+                                  const std::vector<std::string>& wanted) const {
+    return collect(wanted,
+                   [&](const std::string& name) -> std::size_t { return variable(context, name); });
+  }
+
   /// The number of a state among these, which are the states of `owner`.
   [[nodiscard]] std::size_t state(std::string_view context, std::string_view owner,
                                   std::string_view name) const {
@@ -155,6 +161,15 @@ class Names {
   std::vector<std::string> list_;
   Places places_;
 };
+
+/// The numbers that `to` has for the states in `from`.
+template <class = void>
+Indices recoding(std::string_view context, std::string_view variable, const Names<>& from,
+                 const Names<>& to) {
+  return collect(from.list(), [&](const std::string& state) -> std::size_t {
+    return to.state(context, variable, state);
+  });
+}
 
 /// A map by name is saved as two lists.
 template <class Map>

@@ -13,16 +13,17 @@
 
 #include <conjugate/core/threads.hpp>
 #include <conjugate/network/detail/family_scores.hpp>
+#include <conjugate/network/detail/split_mix.hpp>
 
 namespace conjugate::network::detail {
 
-template <DirichletRule Prior>
+template <SetScores Scores>
 class Ordering {
-  using Family = detail::Family<Prior>;
+  using Family = detail::Family<Scores>;
 
  public:
   /// Starts from a random topological order of the graph.
-  Ordering(FamilyCache<Prior>& cache, const Constraints<>& constraints, const Graph& start,
+  Ordering(FamilyCache<Scores>& cache, const Constraints<>& constraints, const Graph& start,
            SplitMix64& random)
       : cache_{&cache}, constraints_{&constraints}, families_{cache.get(start)} {
     order_ = topological_order(
@@ -30,7 +31,7 @@ class Ordering {
     renumber();
   }
 
-  [[nodiscard]] ScoredGraph<Prior> result() const { return ScoredGraph<Prior>{families_}; }
+  [[nodiscard]] ScoredGraph result() const { return scored_graph(families_); }
 
   /// Moves a variable to its best position, and returns whether the score rose.
   bool improve(std::size_t variable) {
@@ -139,43 +140,49 @@ class Ordering {
     renumber();
   }
 
-  FamilyCache<Prior>* cache_;
+  FamilyCache<Scores>* cache_;
   const Constraints<>* constraints_;
   std::vector<Family*> families_;
   Indices order_;
   Indices places_;
 };
 
+struct Restarts {
+  std::int64_t patience;
+  std::uint64_t seed;
+};
+
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
 /// `caches` has one for each thread.
-template <DirichletRule Prior>
-ScoredGraph<Prior> order_search(std::vector<FamilyCache<Prior>>& caches,
-                                const Constraints<>& constraints, ScoredGraph<Prior> best,
-                                std::int64_t patience, ProgressReporter<>& reporter) {
+template <SetScores Scores>
+ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constraints<>& constraints,
+                         ScoredGraph best, Restarts restarts, ProgressReporter<>& reporter) {
+  std::uint64_t seed = restarts.seed << 32U;
+  const double scale = caches.front().scale();
   {
-    SplitMix64 random{0};
-    Ordering<Prior> ordering{caches.front(), constraints, best.parents, random};
-    ordering.optimize([&]() -> bool { return reporter.report(ordering.result().score); });
+    SplitMix64 random{seed++};
+    Ordering<Scores> ordering{caches.front(), constraints, best.parents, random};
+    ordering.optimize([&]() -> bool { return reporter.report(ordering.result().score, scale); });
     best = ordering.result();
   }
-  std::uint64_t restarts = 0;
-  for (std::int64_t failures = 0; failures < patience && reporter.report(best.score);) {
-    std::vector<ScoredGraph<Prior>> found(restarts_in_a_round);
+  for (std::int64_t failures = 0;
+       failures < restarts.patience && reporter.report(best.score, scale);) {
+    std::vector<ScoredGraph> found(restarts_in_a_round);
     std::atomic<std::size_t> next{0};
     run_shares(std::min(caches.size(), found.size()), [&](std::size_t thread) -> void {
       for (std::size_t i = next++; i < found.size(); i = next++) {
         caches[thread].trim();
-        SplitMix64 random{restarts + i + 1};
-        Ordering<Prior> ordering{caches[thread], constraints, best.parents, random};
+        SplitMix64 random{seed + i};
+        Ordering<Scores> ordering{caches[thread], constraints, best.parents, random};
         ordering.perturb(random);
         ordering.optimize([]() -> bool { return true; });
         found[i] = ordering.result();
       }
     });
-    restarts += found.size();
-    ScoredGraph<Prior>& winner = *std::ranges::max_element(found, {}, &ScoredGraph<Prior>::score);
+    seed += found.size();
+    ScoredGraph& winner = *std::ranges::max_element(found, {}, &ScoredGraph::score);
     failures = winner.score > best.score ? 0 : failures + std::ssize(found);
     if (winner.score >= best.score) {
       best = std::move(winner);

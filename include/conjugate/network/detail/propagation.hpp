@@ -34,6 +34,13 @@ std::vector<double> normalized(const std::vector<T>& values) {
   });
 }
 
+/// The first of the greatest weights.
+inline std::size_t most_probable_state(std::size_t /*variable*/,
+                                       const std::vector<double>& weights) noexcept {
+  return static_cast<std::size_t>(std::max_element(weights.begin(), weights.end()) -
+                                  weights.begin());
+}
+
 /// `T` is `double`, or `TinyProbability` where that might underflow.
 template <class T>
 class Propagation {
@@ -109,10 +116,7 @@ class Propagation {
     for (std::size_t k = states.size(); k-- > 0;) {
       std::vector<T> weights(tree_->states[k], T{1});
       for (const Factor<T>* factor : factors_of(k)) {  // k is the first of each scope
-        std::size_t cell = 0;
-        for (const std::size_t variable : factor->scope) {
-          cell = cell * tree_->states[variable] + states[variable];
-        }
+        const std::size_t cell = cell_of(factor->scope, tree_->states, states);
         for (std::size_t state = 0; state < weights.size(); ++state) {
           weights[state] *= factor->values[cell + state * (factor->values.size() / weights.size())];
         }

@@ -2,9 +2,12 @@
 /// The options of a structure search, in the form that its algorithms use.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <conjugate/network/search.hpp>
@@ -12,21 +15,26 @@
 namespace conjugate::network::detail {
 
 inline constexpr std::string_view search_context = "learn_structure";
+inline constexpr std::size_t automatically_exact = 16;  // variables
+
+inline std::size_t thread_count(Threads threads) noexcept {
+  return static_cast<std::size_t>(std::min<std::int64_t>(threads.count(), 16));
+}
 
 /// Which parents a variable must and may have.
 template <class = void>
 class Constraints {
  public:
-  Constraints(const Search& search, const Names<>& variables)
+  Constraints(std::string_view context, const Search& search, const Names<>& variables)
       : required_{Access::parents(Dag{variables.list(), search.required})},
         forbidden_(variables.size(), std::vector<bool>(variables.size())),
         max_parents_{static_cast<std::size_t>(require_count(
-            search_context, "max_parents", search.max_parents.value_or(std::ssize(required_))))} {
+            context, "max_parents", search.max_parents.value_or(std::ssize(required_))))} {
     for (const Arc& arc : search.forbidden) {
-      const std::size_t from = variables.variable(search_context, arc.from);
-      const std::size_t to = variables.variable(search_context, arc.to);
+      const std::size_t from = variables.variable(context, arc.from);
+      const std::size_t to = variables.variable(context, arc.to);
       if (contains(required_[to], from)) {
-        refuse(search_context, "the arc from ", in_quotes(arc.from), " to ", in_quotes(arc.to),
+        refuse(context, "the arc from ", in_quotes(arc.from), " to ", in_quotes(arc.to),
                " is both required and forbidden");
       }
       forbidden_[to][from] = true;
@@ -34,7 +42,7 @@ class Constraints {
     for (std::size_t child = 0; child < required_.size(); ++child) {
       forbidden_[child][child] = true;
       if (required_[child].size() > max_parents_) {
-        refuse(search_context, in_quotes(variables[child]), " has ", required_[child].size(),
+        refuse(context, in_quotes(variables[child]), " has ", required_[child].size(),
                " required parents, but max_parents is ", max_parents_);
       }
     }
@@ -59,21 +67,24 @@ class Constraints {
 template <class = void>
 class ProgressReporter {
  public:
-  ProgressReporter(const Search& search, double scale) : search_{&search}, scale_{scale} {}
+  explicit ProgressReporter(std::function<bool(const Progress&)> progress)
+      : progress_{std::move(progress)} {}
 
   [[nodiscard]] bool is_stopped() const noexcept { return is_stopped_; }
 
   /// Returns whether to continue.
-  bool report(std::int64_t score) {
-    if (search_->progress && !is_stopped_) {
-      is_stopped_ = !search_->progress({steps_++, static_cast<double>(score) / scale_});
+  bool report(double log_evidence) {
+    if (progress_ && !is_stopped_) {
+      is_stopped_ = !progress_({steps_++, log_evidence});
     }
     return !is_stopped_;
   }
+  bool report(std::int64_t score, double scale) {
+    return report(static_cast<double>(score) / scale);
+  }
 
  private:
-  const Search* search_;
-  double scale_;
+  std::function<bool(const Progress&)> progress_;
   std::int64_t steps_ = 0;
   bool is_stopped_ = false;
 };

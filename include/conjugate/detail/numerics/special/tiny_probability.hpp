@@ -90,8 +90,10 @@ class TinyProbability {
     return std::min(gap == 0 ? ratio : std::ldexp(ratio, -256 * gap), 1.0);
   }
 
-  /// The log of a probability that is not 0.
   [[nodiscard]] double log() const noexcept {
+    if (is_zero()) {
+      return -plus_infinity<double>();
+    }
     return std::min(std::log(mantissa_) - 256 * std::numbers::ln2 * static_cast<double>(depth_),
                     0.0);
   }

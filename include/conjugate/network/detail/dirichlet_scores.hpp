@@ -2,14 +2,12 @@
 /// The terms of the Bayesian Dirichlet score. For a set S of variables, whose configurations have
 /// counts n and pseudo-counts α, let
 ///     T(S) = Σ log Γ(α + n)/Γ(α).
-/// The local score of a variable is T(its family) − T(its parents).
 #pragma once
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <span>
 #include <vector>
@@ -17,18 +15,16 @@
 #include <conjugate/detail/numerics/special/stirling.hpp>
 #include <conjugate/network/detail/distinct_rows.hpp>
 #include <conjugate/network/detail/packed_counts.hpp>
+#include <conjugate/network/detail/set_scores.hpp>
 #include <conjugate/network/priors.hpp>
 
 namespace conjugate::network::detail {
 
-/// A log marginal likelihood in fixed point. Sums are then exact in any order, so Markov equivalent
-/// graphs tie exactly, and the names break the tie.
-using Score = std::int64_t;
-inline constexpr Score ruled_out = std::numeric_limits<Score>::min() / 2;
-
-inline Score local_score_from(Score family, Score parents) noexcept {
-  return family == ruled_out ? ruled_out : family - parents;
-}
+struct ScoreOptions {
+  std::size_t copies = 1;  // of each row, which share its weight
+  /// A search adds up whole graphs, whose tables must fit in a network. An exact sum needs neither.
+  bool is_for_search = true;
+};
 
 /// The part of a search's data that its threads share and only read.
 template <DirichletRule Prior>
@@ -36,57 +32,59 @@ struct SearchData {
   const Prior* prior;
   DistinctRows<> rows;
   std::vector<PackedCounts<>> blocks;
-  double scale;  // of a `Score`
+  double weight;                         // of a row
+  double scale;                          // of a `Score`
+  double most_cells = max_expert_cells;  // a family with more is ruled out
 
-  SearchData(const Prior& rule, const Table& table) : prior{&rule}, rows{table} {
-    // A row adds less than 2^10 to a term, and a graph has two terms for each variable.
-    const double bound = 0x1p11 * static_cast<double>(table.size() + 1) *
-                         static_cast<double>(rows.states.size() + 1);
-    scale = std::ldexp(1.0, 60 - std::ilogb(bound));
+  SearchData(const Prior& rule, const Table& table, ScoreOptions options)
+      : prior{&rule}, rows{table}, weight{1 / static_cast<double>(options.copies)} {
+    const std::size_t terms = options.is_for_search ? rows.states.size() : 1;
+    scale =
+        score_scale(weight * static_cast<double>(table.size() + 1) * static_cast<double>(terms));
     if constexpr (SymmetricRule<Prior>) {
       blocks = pack_counts(rows);
+      most_cells = options.is_for_search ? max_cells : 1e300;
     }
   }
 };
 
-/// Computes the terms on one thread. `aggregated` is the number of a family's cells that make up
-/// one cell of the set: 1 for the family itself, and for its parents the number of the child's
-/// states.
+/// An aggregation is the number of a family's cells that make up one cell of the set: 1 for the
+/// family itself, and for its parents the number of the child's states.
 template <DirichletRule Prior>
-class ScoreCache {
+class DirichletScores {
  public:
-  explicit ScoreCache(const SearchData<Prior>& data) : data_{&data} {}
+  explicit DirichletScores(const SearchData<Prior>& data)
+      : data_{&data}, groupings_(1, Grouping<>{data.rows.weights.size()}) {}
 
-  /// A term depends on the aggregation only under K2.
-  static constexpr std::size_t aggregation(std::size_t aggregated) noexcept {
-    return std::same_as<Prior, K2> ? aggregated : 1;
+  [[nodiscard]] const Names<>& variables() const noexcept { return rows().variables; }
+  [[nodiscard]] double scale() const noexcept { return data_->scale; }
+  [[nodiscard]] std::size_t aggregation(std::size_t child) const noexcept {
+    return std::same_as<Prior, K2> ? rows().states[child] : 1;
   }
 
-  /// T(set), given the sizes of its groups, which `BDe` does not read.
-  Score of(const Indices& set, std::size_t aggregated, const std::vector<std::uint32_t>& sizes) {
+  Score of(const Indices& set, [[maybe_unused]] std::size_t aggregated) {
+    if (rows().configurations(set) > data_->most_cells) {
+      return ruled_out;
+    }
     if constexpr (SymmetricRule<Prior>) {
       limit_cache();
-      return factorial(rows().configurations(set), aggregated).sum(sizes);
+      if (regroup(set) || sizes_.empty()) {
+        sizes_ = rows().sizes(groupings_[set.size()]);
+      }
+      return factorial(rows().configurations(set), aggregated).sum(sizes_);
     } else {
       return expert_term(set);
     }
   }
 
-  Score of(const Indices& set, std::size_t aggregated) {
-    if constexpr (SymmetricRule<Prior>) {
-      return of(set, aggregated, rows().sizes(rows().grouped_by(set)));
-    } else {
-      return expert_term(set);
-    }
-  }
-
-  /// T(set ∪ {y}) for every variable y outside the set, and last T(set).
   std::vector<Score> extended(const Indices& set, std::size_t aggregated) {
     const std::size_t count = rows().states.size();
     std::vector<Score> terms(count + 1);
     if constexpr (SymmetricRule<Prior>) {
       limit_cache();
-      const Grouping<> grouping = rows().grouped_by(set);
+      regroup(set);
+      sizes_.clear();
+      const Grouping<>& grouping = groupings_[set.size()];
       const double cells = rows().configurations(set);
       for (const PackedCounts<>& block : data_->blocks) {
         add_block(block, grouping, cells, aggregated, terms);
@@ -97,12 +95,13 @@ class ScoreCache {
           rows().refine(finer, y);
           terms[y] = factorial(cells * states(y), aggregated).sum(rows().sizes(finer));
         }
+        terms[y] = cells * states(y) > data_->most_cells ? ruled_out : terms[y];
       }
     } else {
       for (std::size_t y = 0; y < count; ++y) {
-        terms[y] = contains(set, y) ? 0 : expert_term(toggled(set, y));
+        terms[y] = contains(set, y) ? 0 : of(toggled(set, y), aggregated);
       }
-      terms.back() = expert_term(set);
+      terms.back() = of(set, aggregated);
     }
     return terms;
   }
@@ -111,15 +110,15 @@ class ScoreCache {
   /// log Γ(α + n)/Γ(α) for one α, cached for small n.
   class LogRisingFactorial {
    public:
-    LogRisingFactorial(double alpha, double scale)
-        : alpha_{alpha}, scale_{scale}, known_(4096, ruled_out) {}
+    LogRisingFactorial(double alpha, const SearchData<Prior>& data)
+        : alpha_{alpha}, data_{&data}, known_(4096, ruled_out) {}
 
     Score operator()(std::uint32_t n) {
       if (n >= known_.size()) {
-        return compute(alpha_, n, scale_);
+        return compute(alpha_, n, *data_);
       }
       if (known_[n] == ruled_out) [[unlikely]] {
-        known_[n] = compute(alpha_, n, scale_);
+        known_[n] = compute(alpha_, n, *data_);
       }
       return known_[n];
     }
@@ -132,19 +131,36 @@ class ScoreCache {
       return total;
     }
 
-    static Score compute(double alpha, std::uint32_t n, double scale) {
-      const auto value = log_rising_factorial<double>(std::max(alpha, min_pseudo_count), n);
-      return n == 0 ? 0 : std::llround(value * scale);
+    static Score compute(double alpha, std::uint32_t n, const SearchData<Prior>& data) {
+      const auto value =
+          log_rising_factorial<double>(std::max(alpha, min_pseudo_count), n * data.weight);
+      return n == 0 ? 0 : std::llround(value * data.scale);
     }
 
    private:
     double alpha_;
-    double scale_;
+    const SearchData<Prior>* data_;
     std::vector<Score> known_;
   };
 
   [[nodiscard]] const DistinctRows<>& rows() const noexcept { return data_->rows; }
   [[nodiscard]] double states(std::size_t y) const { return static_cast<double>(rows().states[y]); }
+
+  /// Makes grouping k that by the last k members of the set, reusing those of the set before. It
+  /// returns whether the set is another.
+  bool regroup(const Indices& set) {
+    const auto shared = static_cast<std::size_t>(
+        std::mismatch(set.rbegin(), set.rend(), grouped_.rbegin(), grouped_.rend()).first -
+        set.rbegin());
+    groupings_.resize(std::max(groupings_.size(), set.size() + 1));
+    for (std::size_t size = shared + 1; size <= set.size(); ++size) {
+      groupings_[size] = groupings_[size - 1];
+      rows().refine(groupings_[size], set[set.size() - size]);
+    }
+    const bool differs = set != grouped_;
+    grouped_ = set;
+    return differs;
+  }
 
   void limit_cache() {
     if (factorials_.size() > 512) {
@@ -153,9 +169,8 @@ class ScoreCache {
   }
 
   LogRisingFactorial& factorial(double cells, std::size_t aggregated) {
-    const double alpha =
-        pseudo_count(*data_->prior, cells) * static_cast<double>(aggregation(aggregated));
-    return factorials_.try_emplace(alpha, alpha, data_->scale).first->second;
+    const double alpha = pseudo_count(*data_->prior, cells) * static_cast<double>(aggregated);
+    return factorials_.try_emplace(alpha, alpha, *data_).first->second;
   }
 
   void add_block(const PackedCounts<>& block, const Grouping<>& grouping, double cells,
@@ -183,9 +198,6 @@ class ScoreCache {
 
   /// The table's states are declared as the expert's are.
   [[nodiscard]] Score expert_term(const Indices& set) const {
-    if (rows().configurations(set) > max_expert_cells) {
-      return ruled_out;
-    }
     const std::vector<double> alpha = pseudo_counts(*data_->prior, rows().variables.at(set));
     std::vector<std::uint32_t> counts(alpha.size());
     for (std::size_t row = 0; row < rows().weights.size(); ++row) {
@@ -197,14 +209,16 @@ class ScoreCache {
     }
     Score total = 0;
     for (std::size_t cell = 0; cell < counts.size(); ++cell) {
-      total += counts[cell] == 0
-                   ? 0
-                   : LogRisingFactorial::compute(alpha[cell], counts[cell], data_->scale);
+      total +=
+          counts[cell] == 0 ? 0 : LogRisingFactorial::compute(alpha[cell], counts[cell], *data_);
     }
     return total;
   }
 
   const SearchData<Prior>* data_;
+  Indices grouped_;  // the latest set
+  std::vector<Grouping<>> groupings_;
+  std::vector<std::uint32_t> sizes_;  // of its groups, or none
   std::map<double, LogRisingFactorial> factorials_;
   PackedCounts<>::Scratch scratch_;
 };
