@@ -141,7 +141,8 @@ template <DirichletRule Prior>
         for (const Column<>& column : Access::columns(checked)) {
           column.require_complete(averaging_context);
         }
-        const SearchData<Prior> data{prior, checked, {.is_for_search = method == Method::mcmc}};
+        const SearchData<Prior> data{
+            prior, checked, {.most_cells = 1e300, .adds_graphs = method == Method::mcmc}};
         const Constraints<> constraints{averaging_context, search, data.rows.variables};
         require_room(averaging_context, data, constraints.required());
         ArcProbabilities result =

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/network/detail/bif_spelling.hpp>
 #include <conjugate/network/detail/bif_tables.hpp>
 #include <conjugate/network/network.hpp>
 
@@ -44,7 +45,7 @@ template <class = void>
                      layout.variables.at(layout.parents[i]),
                      detail::BifTable<>{layout, i}.read(*blocks[i])});
   }
-  return Network{std::move(nodes)};
+  return detail::with_own_names(Network{std::move(nodes)}, file.variables);
 }
 
 template <class = void>

@@ -167,7 +167,8 @@ class GraphSampler {
     best_ = std::max(best_, *std::max_element(ends.begin(), ends.end()));
   }
 
-  /// An arc that no chain has changed its mind about gets the error of one draw.
+  /// Each chain may have missed what happens about once in its length, so half of that is added to
+  /// the errors.
   [[nodiscard]] ArcShares<> estimates(double sweeps) const {
     constexpr auto chains = static_cast<double>(chain_count);
     ArcShares<> shares;
@@ -183,8 +184,7 @@ class GraphSampler {
       const bool is_fixed = constraints_->requires_arc(pair % size_, pair / size_) ||
                             !constraints_->allows(pair % size_, pair / size_);
       shares.probabilities.push_back(sum / chains / sweeps);
-      shares.errors.push_back(
-          is_fixed ? 0 : std::max(std::sqrt(variance / chains), 1 / chains) / sweeps);
+      shares.errors.push_back(is_fixed ? 0 : std::sqrt(variance / chains + 0.25) / sweeps);
     }
     return shares;
   }

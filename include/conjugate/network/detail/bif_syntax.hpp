@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,7 @@ struct BifVariable {
   BifToken<> name;
   Spellings states;
   std::size_t states_line = 0;
+  Spellings properties = {};
 };
 
 /// A `table`, a `default`, or a row, which starts with "(".
@@ -49,13 +51,9 @@ class BifSyntax {
     for (; token.kind != BifToken<>::Kind::end; token = tokens_.next()) {
       if (token.is("network")) {
         read_network();
-      } else if (token.is("variable")) {
-        read_variable();
-      } else if (token.is("probability")) {
-        read_probability();
       } else if (token.text.starts_with("<")) {
         refuse(at_line(token.line), "the file looks like XML, which is not BIF");
-      } else if (!token.is(";")) {
+      } else if (!token.is(";") && !read_declaration(token)) {
         token.refuse_in_place_of(R"("network", "variable" or "probability")");
       }
     }
@@ -65,16 +63,19 @@ class BifSyntax {
   }
 
  private:
-  /// Calls `read(token)` for each statement but a property, up to the closing brace.
+  /// Calls `read(token)` for each statement but a property, up to the closing brace. It returns the
+  /// properties.
   template <std::invocable<BifToken<>> Read>
-  void read_block(Read read) {
+  Spellings read_block(Read read) {
+    Spellings properties;
     for (BifToken<> token = tokens_.next(); !token.is("}"); token = tokens_.next()) {
       if (token.is("property")) {
-        tokens_.skip_property();
+        properties.push_back(tokens_.read_property());
       } else if (!token.is(";")) {
         read(token);
       }
     }
+    return properties;
   }
 
   void read_network() {
@@ -85,13 +86,37 @@ class BifSyntax {
     if (!token.is("{")) {
       token.refuse_in_place_of(R"("{")");
     }
-    read_block([](BifToken<> other) -> void { other.refuse_in_place_of(R"("property" or "}")"); });
+    read_block([&](BifToken<> other) -> void {  // Some programs put the whole file in this block.
+      if (!read_declaration(other)) {
+        other.refuse_in_place_of(R"("property", "variable", "probability" or "}")");
+      }
+    });
   }
 
+  /// It returns false if the token starts none.
+  bool read_declaration(BifToken<> token) {
+    if (token.is("variable")) {
+      read_variable();
+    } else if (token.is("probability")) {
+      read_probability();
+    }
+    return token.is("variable") || token.is("probability");
+  }
+
+  /// A name is all that stands before the brace on its line, as in `variable M. Work {`.
   void read_variable() {
     BifVariable variable{tokens_.next_name("the name of a variable"), {}};
-    tokens_.expect("{");
-    read_block([&](BifToken<> token) -> void {
+    for (BifToken<> token = tokens_.next(); !token.is("{"); token = tokens_.next()) {
+      if (!token.continues(variable.name) || token.is(";") || token.is("}") || token.is(",") ||
+          token.is("|")) {
+        token.refuse_in_place_of(R"("{")");
+      }
+      variable.name.text = token.since(variable.name.text.data());
+    }
+    if (variable.name.kind == BifToken<>::Kind::word) {
+      unquoted_.insert(variable.name.text);
+    }
+    variable.properties = read_block([&](BifToken<> token) -> void {
       if (!token.is("type") || !variable.states.empty()) {
         token.refuse_in_place_of(variable.states.empty() ? R"("type")" : R"("property" or "}")");
       }
@@ -122,24 +147,24 @@ class BifSyntax {
     bool has_marks = false;
     bool can_join = true;
     BifToken<> before;
-    BifToken<> token = tokens_.next();
-    for (; !token.is(close); before = std::exchange(token, tokens_.next())) {
+    BifToken<> token = tokens_.next_state();
+    for (; !token.is(close); before = std::exchange(token, tokens_.next_state())) {
       if (token.kind == BifToken<>::Kind::end || token.is(";") || token.is("{") || token.is("}")) {
         token.refuse_in_place_of("a state or " + in_quotes(close));
       }
       if (token.is(",")) {
         continue;
       }
-      has_marks = has_marks || !token.is_name();
+      has_marks = has_marks || !token.is_name() ||
+                  (before.kind == BifToken<>::Kind::word &&
+                   token.text.data() == before.text.data() + before.text.size());
       words.push_back(token.text);
       if (phrases.empty() || before.is(",")) {
         phrases.push_back(token.text);
         phrase_start = token.text.data();
       } else {
-        can_join = can_join && token.line == before.line &&
-                   token.kind != BifToken<>::Kind::quoted &&
-                   before.kind != BifToken<>::Kind::quoted;
-        phrases.back() = {phrase_start, token.text.data() + token.text.size()};
+        can_join = can_join && token.continues(before);
+        phrases.back() = token.since(phrase_start);
       }
     }
     if (words.size() == count && !has_marks) {
@@ -152,15 +177,48 @@ class BifSyntax {
     return phrases;
   }
 
-  void read_probability() {
-    tokens_.expect("(");
-    BifProbability block{tokens_.next_name("the name of a variable"), {}, {}};
-    for (BifToken<> token = tokens_.next(); !token.is(")"); token = tokens_.next()) {
-      if (token.is_name()) {
-        block.parents.push_back(token.text);
-      } else if (!token.is(",") && !(token.is("|") && block.parents.empty())) {
-        token.refuse_in_place_of("a parent or \")\"");
+  /// Adds the names between two separators: all of it if a variable is so named, and else each
+  /// word.
+  void add_names(const std::vector<BifToken<>>& words, std::vector<BifToken<>>& names) const {
+    if (words.size() > 1 && unquoted_.contains(words.back().since(words.front().text.data()))) {
+      names.push_back({BifToken<>::Kind::word, words.back().since(words.front().text.data()),
+                       words.front().line});
+      return;
+    }
+    for (const BifToken<>& word : words) {
+      if (!word.is_name()) {
+        word.refuse_in_place_of(R"x(a variable or ")")x");
       }
+      names.push_back(word);
+    }
+  }
+
+  /// The child and then its parents, up to the parenthesis that closes them.
+  std::vector<BifToken<>> read_family() {
+    tokens_.expect("(");
+    std::vector<BifToken<>> names;
+    std::vector<BifToken<>> words{tokens_.next_name("the name of a variable")};
+    for (int depth = 1; depth > 0;) {
+      const BifToken<> token = tokens_.next();
+      depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
+      if (depth == 0 || token.is(",") || token.is("|")) {
+        add_names(std::exchange(words, {}), names);
+      } else {
+        words.push_back(token);
+      }
+      if (token.kind == BifToken<>::Kind::end || token.is("{") || token.is(";") ||
+          (token.is("|") && names.size() > 1)) {
+        token.refuse_in_place_of(R"x(a parent or ")")x");
+      }
+    }
+    return names;
+  }
+
+  void read_probability() {
+    const std::vector<BifToken<>> family = read_family();
+    BifProbability block{family.front(), {}, {}};
+    for (std::size_t i = 1; i < family.size(); ++i) {
+      block.parents.push_back(family[i].text);
     }
     tokens_.expect("{");
     read_block([&](BifToken<> token) -> void {
@@ -190,6 +248,7 @@ class BifSyntax {
 
   BifTokens<> tokens_;
   RealReader reals_;
+  std::set<std::string_view> unquoted_;  // the names of the variables so far
 };
 
 }  // namespace conjugate::network::detail

@@ -44,6 +44,17 @@ struct BifToken {
   }
   [[nodiscard]] bool is_name() const noexcept { return kind == Kind::word || kind == Kind::quoted; }
 
+  /// Whether this goes on from `before` as one unquoted phrase.
+  [[nodiscard]] bool continues(const BifToken& before) const noexcept {
+    return line == before.line && kind != Kind::quoted && before.kind != Kind::quoted &&
+           kind != Kind::end;
+  }
+
+  /// The text from `start` to the end of this.
+  [[nodiscard]] std::string_view since(const char* start) const noexcept {
+    return {start, text.data() + text.size()};
+  }
+
   [[noreturn]] void refuse_in_place_of(std::string_view wanted) const {
     refuse(at_line(line), "expected ", wanted, ", but found ",
            kind == Kind::end ? "the end of the file" : in_quotes(text));
@@ -86,6 +97,18 @@ class BifTokens {
     return {word, take(length), line_};
   }
 
+  /// As `next`, but an interval such as `(0, 10]` or `[0_ 10)` is one word.
+  BifToken<> next_state() {
+    skip_blanks();
+    if (rest_.starts_with('(') || rest_.starts_with('[')) {
+      const std::size_t close = rest_.find_first_of("()[]{};\"\r\n", 1);
+      if (close != std::string_view::npos && (rest_[close] == ')' || rest_[close] == ']')) {
+        return {BifToken<>::Kind::word, take(close + 1), line_};
+      }
+    }
+    return next();
+  }
+
   BifToken<> next_name(std::string_view what) {
     const BifToken<> token = next();
     if (!token.is_name()) {
@@ -101,12 +124,14 @@ class BifTokens {
   }
 
   /// A property is free text, up to a semicolon that is not in quotes.
-  void skip_property() {
+  std::string_view read_property() {
+    take(rest_.find_first_not_of(" \t"));
+    const std::string_view from = rest_;
     const std::size_t first_line = line_;
     for (bool is_quoted = false; !rest_.empty();) {
       const char c = take(1).front();
       if (c == ';' && !is_quoted) {
-        return;
+        return from.substr(0, from.size() - rest_.size() - 1);
       }
       is_quoted = is_quoted != (c == '"');
     }

@@ -21,9 +21,9 @@
 namespace conjugate::network::detail {
 
 struct ScoreOptions {
-  std::size_t copies = 1;  // of each row, which share its weight
-  /// A search adds up whole graphs, whose tables must fit in a network. An exact sum needs neither.
-  bool is_for_search = true;
+  std::size_t copies = 1;         // of each row, which share its weight
+  double most_cells = max_cells;  // a family with more is ruled out
+  bool adds_graphs = true;        // if not, scores can have more digits
 };
 
 /// The part of a search's data that its threads share and only read.
@@ -32,18 +32,18 @@ struct SearchData {
   const Prior* prior;
   DistinctRows<> rows;
   std::vector<PackedCounts<>> blocks;
-  double weight;                         // of a row
-  double scale;                          // of a `Score`
-  double most_cells = max_expert_cells;  // a family with more is ruled out
+  double weight;  // of a row
+  double scale;   // of a `Score`
+  double most_cells = max_expert_cells;
 
   SearchData(const Prior& rule, const Table& table, ScoreOptions options)
       : prior{&rule}, rows{table}, weight{1 / static_cast<double>(options.copies)} {
-    const std::size_t terms = options.is_for_search ? rows.states.size() : 1;
+    const std::size_t terms = options.adds_graphs ? rows.states.size() : 1;
     scale =
         score_scale(weight * static_cast<double>(table.size() + 1) * static_cast<double>(terms));
     if constexpr (SymmetricRule<Prior>) {
       blocks = pack_counts(rows);
-      most_cells = options.is_for_search ? max_cells : 1e300;
+      most_cells = options.most_cells;
     }
   }
 };

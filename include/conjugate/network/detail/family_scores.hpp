@@ -3,17 +3,19 @@
 #pragma once
 
 #include <algorithm>
-#include <compare>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include <conjugate/network/detail/search_options.hpp>
 #include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/split_mix.hpp>
 
 namespace conjugate::network::detail {
 
@@ -28,7 +30,7 @@ class SharedTerms {
     std::size_t aggregation;
     Indices set;
 
-    std::strong_ordering operator<=>(const Key&) const = default;
+    bool operator==(const Key&) const = default;
   };
 
   template <std::invocable Compute>
@@ -61,6 +63,16 @@ class SharedTerms {
   }
 
  private:
+  struct Hash {
+    std::size_t operator()(const Key& key) const noexcept {
+      std::uint64_t hash = key.aggregation;
+      for (const std::size_t member : key.set) {
+        hash = SplitMix64{hash}() + member;
+      }
+      return static_cast<std::size_t>(hash);
+    }
+  };
+
   /// A term is also among the extensions of its own set, and of any with one member less.
   std::optional<Score> find(const Key& key) {
     const std::scoped_lock lock{mutex_};
@@ -80,8 +92,8 @@ class SharedTerms {
   }
 
   std::mutex mutex_;
-  std::map<Key, std::vector<Score>> extended_;
-  std::map<Key, Score> single_;
+  std::unordered_map<Key, std::vector<Score>, Hash> extended_;
+  std::unordered_map<Key, Score, Hash> single_;
 };
 
 /// A variable with one choice of parents.

@@ -128,7 +128,7 @@ class IncompleteRows {
 
  private:
   /// A group with no more configurations than this is enumerated, which is faster.
-  static constexpr double few_configurations = 64;
+  static constexpr double few_configurations = 128;
 
   /// Variables that are missing together.
   struct Group {

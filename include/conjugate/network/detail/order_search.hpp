@@ -25,13 +25,24 @@ class Ordering {
   /// Starts from a random topological order of the graph.
   Ordering(FamilyCache<Scores>& cache, const Constraints<>& constraints, const Graph& start,
            SplitMix64& random)
-      : cache_{&cache}, constraints_{&constraints}, families_{cache.get(start)} {
+      : cache_{&cache},
+        constraints_{&constraints},
+        families_{cache.get(start)},
+        is_unsettled_(start.size()) {
     order_ = topological_order(
         start, [&](std::size_t ready) -> std::size_t { return random.below(ready); });
     renumber();
   }
 
   [[nodiscard]] ScoredGraph result() const { return scored_graph(families_); }
+
+  [[nodiscard]] Score score() const noexcept {
+    Score sum = 0;
+    for (const Family* family : families_) {
+      sum += family->score;
+    }
+    return sum;
+  }
 
   /// Moves a variable to its best position, and returns whether the score rose.
   bool improve(std::size_t variable) {
@@ -54,6 +65,15 @@ class Ordering {
         return;
       }
     }
+  }
+
+  /// Improves only the variables whose arcs have changed, and those that this changes in turn.
+  void settle() {
+    for (std::size_t next = 0; next < unsettled_.size(); ++next) {
+      is_unsettled_[unsettled_[next]] = false;
+      improve(unsettled_[next]);
+    }
+    unsettled_.clear();
   }
 
   /// Moves a few variables of one neighbourhood to random places.
@@ -131,9 +151,19 @@ class Ordering {
     return best;
   }
 
+  void unsettle(const Family& family) {
+    for (const std::size_t member : toggled(family.parents, family.child)) {
+      if (!is_unsettled_[member]) {
+        is_unsettled_[member] = true;
+        unsettled_.push_back(member);
+      }
+    }
+  }
+
   void apply(std::size_t variable, const Insertion& move) {
     for (Family* family : move.changed) {
-      families_[family->child] = family;
+      unsettle(*std::exchange(families_[family->child], family));
+      unsettle(*family);
     }
     std::erase(order_, variable);
     order_.insert(order_.begin() + static_cast<std::ptrdiff_t>(move.place), variable);
@@ -145,6 +175,8 @@ class Ordering {
   std::vector<Family*> families_;
   Indices order_;
   Indices places_;
+  Indices unsettled_;
+  std::vector<bool> is_unsettled_;
 };
 
 struct Restarts {
@@ -155,20 +187,50 @@ struct Restarts {
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
+/// Above so many variables a restart looks only near its own changes, and restarts are limited to
+/// 32 times the patience. Otherwise their cost would grow as the cube of the size.
+inline constexpr std::size_t few_variables = 100;
+
+/// The best graph of a round, with the changes of the others too where they are apart from its own.
+template <class = void>
+ScoredGraph combined(const ScoredGraph& before, std::vector<ScoredGraph> found) {
+  std::stable_sort(found.begin(), found.end(),
+                   [](const auto& a, const auto& b) -> bool { return a.score > b.score; });
+  ScoredGraph best = before;
+  for (const ScoredGraph& other : found) {
+    ScoredGraph both{best.parents, best.score + (other.score - before.score)};
+    bool is_apart = other.score >= before.score;
+    for (std::size_t i = 0; is_apart && i < before.parents.size(); ++i) {
+      if (other.parents[i] != before.parents[i]) {
+        is_apart = std::exchange(both.parents[i], other.parents[i]) == before.parents[i];
+      }
+    }
+    if (is_apart && find_cycle(both.parents).empty()) {
+      best = std::move(both);
+    }
+  }
+  return best;
+}
+
 /// `caches` has one for each thread.
 template <SetScores Scores>
 ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constraints<>& constraints,
                          ScoredGraph best, Restarts restarts, ProgressReporter<>& reporter) {
   std::uint64_t seed = restarts.seed << 32U;
   const double scale = caches.front().scale();
-  {
+  const auto improve_all = [&]() -> void {
     SplitMix64 random{seed++};
     Ordering<Scores> ordering{caches.front(), constraints, best.parents, random};
-    ordering.optimize([&]() -> bool { return reporter.report(ordering.result().score, scale); });
+    ordering.optimize([&]() -> bool { return reporter.report(ordering.score(), scale); });
     best = ordering.result();
-  }
-  for (std::int64_t failures = 0;
-       failures < restarts.patience && reporter.report(best.score, scale);) {
+  };
+  improve_all();
+  const bool is_large = best.parents.size() > few_variables;
+  std::int64_t failures = 0;
+  for (std::int64_t done = 0;
+       failures < restarts.patience && (!is_large || done / 32 < restarts.patience) &&
+       reporter.report(best.score, scale);
+       done += std::int64_t{restarts_in_a_round}) {
     std::vector<ScoredGraph> found(restarts_in_a_round);
     std::atomic<std::size_t> next{0};
     run_shares(std::min(caches.size(), found.size()), [&](std::size_t thread) -> void {
@@ -177,16 +239,17 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
         SplitMix64 random{seed + i};
         Ordering<Scores> ordering{caches[thread], constraints, best.parents, random};
         ordering.perturb(random);
-        ordering.optimize([]() -> bool { return true; });
+        is_large ? ordering.settle() : ordering.optimize([]() -> bool { return true; });
         found[i] = ordering.result();
       }
     });
     seed += found.size();
-    ScoredGraph& winner = *std::ranges::max_element(found, {}, &ScoredGraph::score);
-    failures = winner.score > best.score ? 0 : failures + std::ssize(found);
-    if (winner.score >= best.score) {
-      best = std::move(winner);
-    }
+    const Score before = best.score;
+    best = combined(best, std::move(found));
+    failures = best.score > before ? 0 : failures + std::int64_t{restarts_in_a_round};
+  }
+  if (!reporter.is_stopped()) {
+    improve_all();
   }
   return best;
 }

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <conjugate/network/detail/discrete_search.hpp>
-#include <conjugate/network/expectation_maximization.hpp>
+#include <conjugate/network/detail/em.hpp>
 
 namespace conjugate::network::detail {
 

@@ -24,7 +24,13 @@ std::int64_t factorize(Square& a, const Floors& floors) noexcept {
     }
     for (std::int64_t k = j + 1; k < a.rows(); ++k) {
       const auto multiple = a(j, k) / a(j, j);
-      a.row(k).tail(a.rows() - k) -= multiple * a.row(j).tail(a.rows() - k);
+      if (a.rows() - k > 16) {
+        a.row(k).tail(a.rows() - k) -= multiple * a.row(j).tail(a.rows() - k);
+      } else {  // too short to repay the making of two blocks
+        for (std::int64_t i = k; i < a.rows(); ++i) {
+          a.coeffRef(k, i) -= multiple * a.coeff(j, i);
+        }
+      }
       a(j, k) = multiple;
     }
   }
