@@ -42,7 +42,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   }
   insist(std::abs(net->probability({}) - 1) < 1e-9);
   const Node& last = net->nodes().back();
-  insist(net->query(last.variable).size() == last.states.size());
+  insist(std::abs(net->query(last.variable).at(last.states[0]) -
+                  net->marginals().at(last.variable).at(last.states[0])) < 1e-9);
   std::ostringstream text;
   try {
     write_bif(text, *net);

@@ -186,6 +186,14 @@ inline void networks() {
       "variable A { type discrete [2] { x, y }; } probability (A) { table 0.25, 0.75; }"};
   network::Network net = network::read_bif(stream);
   EXPECT(net.query("A").at("y") == 0.75);
+  EXPECT(network::JunctionTree{net}.marginals().at("A").at("y") == 0.75);
+  EXPECT(net.intervene({{"A", "x"}}).most_probable().states.at("A") == "x");
+  const auto arcs = network::arc_probabilities(network::BDeu{1}, table);
+  EXPECT(about(arcs.at("Smoking", "Cancer"), arcs.at("Cancer", "Smoking")));
+  table.add_row({"yes", ""});
+  EXPECT(network::expectation_maximization(network::BDeu{10}, dag, table).converged);
+  const network::RealTable reals{column_names, Eigen::MatrixXd{{1, 10}, {2, 21}, {4, 39}}};
+  EXPECT(network::learn_structure(network::BGe{}, reals).arcs().size() == 1);
 }
 
 template <class Error, class Call>

@@ -591,6 +591,35 @@ TEST_CASE("A restored network posterior takes more rows") {
   saving::check_laws(dag, network::K2{});
 }
 
+TEST_CASE("The fits and answers of networks are restored") {
+  const auto restored = []<class T>(const T& object) {
+    const T copy = nlohmann::json::parse(nlohmann::json(object).dump()).get<T>();
+    CHECK(copy == object);
+    return copy;
+  };
+  const network::Network net{{"A", {"x", "y"}, {}, {0.25, 0.75}}};
+  const network::JunctionTree tree =
+      restored(network::JunctionTree{net, network::MemoryLimit{1e6}});
+  restored(tree.marginals());
+  restored(tree.joint({"A"}));
+  restored(tree.most_probable());
+  restored(network::EmFit{net, -1.5, true, 3, -2.5});
+  restored(network::ArcProbabilities{{"A", "B"}, {0, 0.5, 0.25, 0}, {0, 0.01, 0.01, 0}, {}});
+  restored(network::Cuts{"A", {1, 2.5}});
+
+  network::RealTable table = restored(network::RealTable{"A", "B"});
+  table.add_row({1, 2.5});
+  table.add_row({0.1, -3});
+  const auto posterior =
+      update(restored(network::BGe{}), network::Dag{{"A", "B"}, {{"A", "B"}}}, restored(table));
+  CHECK(update(restored(posterior), table).log_evidence() ==
+        update(posterior, table).log_evidence());
+  restored(posterior.mean());
+  nlohmann::json damaged = posterior;
+  std::swap(damaged["summaries"][0], damaged["summaries"][1]);
+  CHECK_THROWS_WITH(damaged.get<network::GaussianPosterior>(), says("predictors"));
+}
+
 TEST_CASE("A user's list of fields gives printing, comparison and saving") {
   const saving::Tally tally{"a \"b\"", Gamma{2, Rate{4}}, {1, 2}};
   std::ostringstream text;

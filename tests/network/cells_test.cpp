@@ -48,12 +48,13 @@ TEST_CASE("An empty cell is missing, and is named where complete rows are needed
       answers({"yes", "no", GENERATE("", " ", "\r", "\xC2\xA0", "\xEF\xBB\xBF")});
   CHECK(table.states("Answer").size() == 2);
   CHECK(table.row(2)[0].empty());
-  check_uncountable(table, R"(the cell of "Answer" in row 2 (from 0) is missing)");
+  const auto count = [&] { return update(network::K2{}, network::Dag{"Answer"}, table); };
+  CHECK_THROWS_WITH(count(), says(R"(the cell of "Answer" in row 2 (from 0) is missing)"));
   table.declare_states("Answer", {"no", "yes"});
-  check_uncountable(table, "is missing");
+  CHECK_THROWS_WITH(count(), says("is missing"));
 
   table.declare_states("Answer", {"no", "yes", ""});
-  CHECK(update(network::K2{}, network::Dag{"Answer"}, table).row("Answer") == Dirichlet{2, 2, 2});
+  CHECK(count().row("Answer") == Dirichlet{2, 2, 2});
 }
 
 TEST_CASE("A marker of a missing value, or a second spelling, must be declared") {

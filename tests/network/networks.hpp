@@ -2,11 +2,13 @@
 /// Random networks, and the slow and plain ways to compute with them that the tests compare with.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <map>
 #include <random>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -92,11 +94,98 @@ inline std::vector<std::pair<World, double>> enumerate(const Network& net) {
   return worlds;
 }
 
-inline Table published_table(const std::string& name) {
-  const Strings lines = read_lines(data_path("bn/" + name + ".csv"));
+inline double mass_of(const std::vector<std::pair<World, double>>& worlds, const World& evidence) {
+  double sum = 0;
+  for (const auto& [row, mass] : worlds) {
+    sum += std::ranges::includes(row, evidence) ? mass : 0;
+  }
+  return sum;
+}
+
+inline std::vector<Dag> every_dag(const Strings& names) {
+  std::vector<Dag> dags{Dag{names}};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      for (const Dag& dag : std::vector(dags)) {
+        for (const Arc& arc : {Arc{names[i], names[j]}, Arc{names[j], names[i]}}) {
+          Dag more = dag;
+          if (!refuses([&] { more.add_arc(arc.from, arc.to); })) {
+            dags.push_back(more);
+          }
+        }
+      }
+    }
+  }
+  return dags;
+}
+
+inline std::string text_of(const std::string& file) {
+  std::ostringstream text;
+  text << std::ifstream{file}.rdbuf();
+  return text.str();
+}
+
+inline Network parse(const std::string& text) { return read_bif(std::istringstream{text}); }
+
+inline std::string written(const Network& net) {
+  std::ostringstream text;
+  write_bif(text, net);
+  return text.str();
+}
+
+inline std::string replaced(std::string text, const std::string& old, const std::string& fresh) {
+  for (auto at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size())) {
+    text.replace(at, old.size(), fresh);
+  }
+  return text;
+}
+
+inline std::string own_file(const std::string& name) {
+  return text_of(CONJUGATE_SOURCE_DIR "/tests/network/files/" + name);
+}
+
+/// A copy in which each cell is missing with a probability.
+inline Table with_gaps(const Table& table, double share, std::mt19937_64& rng) {
+  Table result{table.variables()};
+  for (std::int64_t i = 0; i < table.size(); ++i) {
+    Strings row = table.row(i);
+    for (std::string& cell : row) {
+      cell = static_cast<double>(rng() % 1000) < 1000 * share ? "" : cell;
+    }
+    result.add_row(row);
+  }
+  return result;
+}
+
+/// The posterior probability of each arc and the log evidence, by a list of the graphs.
+template <class LogEvidence>
+void check_against_list(const ArcProbabilities& found, const std::vector<Dag>& dags,
+                        LogEvidence score) {
+  std::vector<double> scores(dags.size());
+  std::ranges::transform(dags, scores.begin(), score);
+  const double best = std::ranges::max(scores);
+  std::map<std::pair<std::string, std::string>, double> masses;
+  double total = 0;
+  for (std::size_t i = 0; i < dags.size(); ++i) {
+    total += std::exp(scores[i] - best);
+    for (const Arc& arc : dags[i].arcs()) {
+      masses[{arc.from, arc.to}] += std::exp(scores[i] - best);
+    }
+  }
+  CHECK_THAT(found.log_evidence(),
+             close_to(best + std::log(total / static_cast<double>(dags.size()))));
+  for (const std::string& from : found.variables()) {
+    for (const std::string& to : found.variables()) {
+      CHECK_THAT(found.at(from, to), WithinAbs(masses[{from, to}] / total, 1e-10));
+    }
+  }
+}
+
+inline Table published_table(const std::string& name, const std::string& folder = "bn/") {
+  const Strings lines = read_lines(data_path(folder + name + ".csv"));
   Table table{split(lines[0], ',')};
   for (std::size_t i = 1; i < lines.size(); ++i) {
-    table.add_row(split(lines[i], ','));
+    table.add_row(split(lines[i] + ',', ','));
   }
   return table;
 }

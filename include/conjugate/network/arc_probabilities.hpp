@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -83,8 +84,8 @@ class BasicArcProbabilities {
                          probabilities_[i], errors_[i]});
       }
     }
-    std::stable_sort(found.begin(), found.end(), [](const auto& a, const auto& b) -> bool {
-      return a.probability > b.probability;
+    std::sort(found.begin(), found.end(), [](const auto& a, const auto& b) -> bool {
+      return std::tie(b.probability, a.from, a.to) < std::tie(a.probability, b.from, b.to);
     });
     return found;
   }
@@ -141,8 +142,7 @@ template <DirichletRule Prior>
         for (const Column<>& column : Access::columns(checked)) {
           column.require_complete(averaging_context);
         }
-        const SearchData<Prior> data{
-            prior, checked, {.most_cells = 1e300, .adds_graphs = method == Method::mcmc}};
+        const SearchData<Prior> data{prior, checked, {.adds_graphs = method == Method::mcmc}};
         const Constraints<> constraints{averaging_context, search, data.rows.variables};
         require_room(averaging_context, data, constraints.required());
         ArcProbabilities result =
@@ -152,7 +152,7 @@ template <DirichletRule Prior>
           likely[data.rows.variables.variable(averaging_context, arc.to)].push_back(
               data.rows.variables.variable(averaging_context, arc.from));
         }
-        require_replicated(averaging_context, checked, data.rows, likely);
+        require_replicated(averaging_context, data, likely);
         return result;
       });
 }

@@ -125,7 +125,7 @@ std::vector<NumberColumn<>> number_columns(const Table& table, const Options& bi
     }
     if (words > 0) {
       refuse(discretize_context, "the column ", in_quotes(column.variable), " has ",
-             in_quotes(column.states[index_of(numbers, std::nullopt)]),
+             in_quotes(column.states[index_of(numbers, std::optional<double>{})]),
              " among its numbers. If that is missing, leave the cell empty; to keep the column as "
              "it is, name its states in declare_states");
     }
@@ -244,7 +244,9 @@ template <detail::AnyRealTable Data>
     variables.push_back(variable);
   }
   Table result{variables};
-  std::ranges::copy(detail::Access::columns(table), detail::Access::columns(result).begin());
+  for (std::size_t i = 0; i < detail::Access::columns(table).size(); ++i) {
+    detail::Access::columns(result)[i] = detail::Access::columns(table)[i];
+  }
   detail::set_intervals(result, detail::number_columns(reals, bins), bins);
   return result;
 }

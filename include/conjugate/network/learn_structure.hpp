@@ -24,7 +24,7 @@ template <DirichletRule Prior>
     const Constraints<> constraints{search_context, search, data.rows.variables};
     ProgressReporter<> reporter{search.progress};
     const Graph best = search_table(data, constraints, constraints.required(), search, reporter);
-    require_replicated(search_context, checked, data.rows, best);
+
     return named_graph(table.variables(), data.rows.variables, best);
   });
 }

@@ -102,8 +102,7 @@ class BasicRealTable {
 
   /// From an Eigen matrix or expression, or a range of rows. They are copied.
   template <class Rows, detail::TextRange Range = std::initializer_list<detail::NameView>>
-    requires detail::MatrixLike<Rows> ||
-             (std::ranges::input_range<const Rows> && !detail::TextRange<const Rows>)
+    requires detail::MatrixLike<Rows> || NumberRange<const std::ranges::range_value_t<Rows>>
   BasicRealTable(Range&& variables, const Rows& rows) : BasicRealTable(variables) {
     if constexpr (detail::MatrixLike<Rows>) {
       detail::check_size("the number of columns", rows.cols(), std::ssize(variables_))

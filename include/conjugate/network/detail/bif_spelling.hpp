@@ -31,7 +31,7 @@ void require_quotable(std::string_view name) {
   }
 }
 
-/// A state may also be a whole number.
+/// A state may also be a whole number. bnlearn takes dots and hyphens only in a state.
 template <class = void>
 std::string portable_name(std::string_view name, bool is_state) {
   constexpr std::string_view digits = "0123456789";
@@ -47,7 +47,7 @@ std::string portable_name(std::string_view name, bool is_state) {
   for (const char c : name) {
     constexpr std::array words{"lt", "gt", "eq", "plus"};
     const std::size_t sign = std::string_view{"<>=+"}.find(c);
-    if (is_letter(c) || (c >= '0' && c <= '9') || c == '.' || c == '-') {
+    if (is_letter(c) || (c >= '0' && c <= '9') || (is_state && (c == '.' || c == '-'))) {
       text += c;
     } else {
       text += sign < words.size() ? words[sign] : "_";

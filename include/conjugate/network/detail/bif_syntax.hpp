@@ -138,43 +138,65 @@ class BifSyntax {
     variables.push_back(std::move(variable));
   }
 
-  /// Commas are optional. Where they give the right count and the words do not, a state is all that
-  /// stands between two commas, as some programs write `very low` without quotes.
-  Spellings read_states(std::string_view close, std::size_t count) {
+  /// A list of states, read both as single words and as all that stands between two commas.
+  struct StateList {
     Spellings words;
     Spellings phrases;
-    const char* phrase_start = nullptr;
     bool has_marks = false;
     bool can_join = true;
+    BifToken<> last;  // which closes it, if all is well
+  };
+
+  StateList scan_states(std::string_view close, bool joins_intervals) {
+    StateList list;
+    const auto next = [&]() -> BifToken<> {
+      return joins_intervals ? tokens_.next_state() : tokens_.next();
+    };
     BifToken<> before;
-    BifToken<> token = tokens_.next_state();
-    for (; !token.is(close); before = std::exchange(token, tokens_.next_state())) {
-      if (token.kind == BifToken<>::Kind::end || token.is(";") || token.is("{") || token.is("}")) {
-        token.refuse_in_place_of("a state or " + in_quotes(close));
-      }
+    BifToken<> token = next();
+    for (; !token.is(close) && token.kind != BifToken<>::Kind::end && !token.is(";") &&
+           !token.is("{") && !token.is("}");
+         before = std::exchange(token, next())) {
       if (token.is(",")) {
         continue;
       }
-      has_marks = has_marks || !token.is_name() ||
-                  (before.kind == BifToken<>::Kind::word &&
-                   token.text.data() == before.text.data() + before.text.size());
-      words.push_back(token.text);
-      if (phrases.empty() || before.is(",")) {
-        phrases.push_back(token.text);
-        phrase_start = token.text.data();
+      const bool touches = before.kind == BifToken<>::Kind::word &&
+                           token.text.data() == before.text.data() + before.text.size();
+      list.has_marks = list.has_marks || !token.is_name() || touches;
+      list.words.push_back(token.text);
+      if (list.phrases.empty() || before.is(",")) {
+        list.phrases.push_back(token.text);
       } else {
-        can_join = can_join && token.continues(before);
-        phrases.back() = token.since(phrase_start);
+        list.can_join = list.can_join && token.continues(before);
+        list.phrases.back() = token.since(list.phrases.back().data());
       }
     }
-    if (words.size() == count && !has_marks) {
-      return words;
+    list.last = token;
+    return list;
+  }
+
+  /// Commas are optional. Where they give the right count and the words do not, a state is all that
+  /// stands between two commas, as some programs write `very low` without quotes. A bracket starts
+  /// an interval, unless the count then fails: bnlearn writes `[0,10)` as `[0_10_`.
+  Spellings read_states(std::string_view close, std::size_t count) {
+    const BifTokens<> start = tokens_;
+    StateList list;
+    for (const bool joins_intervals : {true, false}) {
+      tokens_ = start;
+      list = scan_states(close, joins_intervals);
+      if (list.last.is(close) && list.words.size() == count && !list.has_marks) {
+        return std::move(list.words);
+      }
+      if (list.last.is(close) && list.phrases.size() == count && list.can_join &&
+          (count > 1 || close != "}" || list.has_marks)) {
+        return std::move(list.phrases);
+      }
     }
-    if (phrases.size() != count || !can_join || (count == 1 && close == "}" && !has_marks)) {
-      refuse(at_line(token.line), "expected ", count, " states, but found ",
-             has_marks ? phrases.size() : words.size());
+    if (!list.last.is(close)) {
+      list.last.refuse_in_place_of("a state or " + in_quotes(close));
     }
-    return phrases;
+    refuse(at_line(list.last.line), "expected ", count, " states, but found ",
+           list.has_marks ? list.phrases.size() : list.words.size());
   }
 
   /// Adds the names between two separators: all of it if a variable is so named, and else each

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -21,29 +22,28 @@
 namespace conjugate::network::detail {
 
 struct ScoreOptions {
-  std::size_t copies = 1;         // of each row, which share its weight
-  double most_cells = max_cells;  // a family with more is ruled out
-  bool adds_graphs = true;        // if not, scores can have more digits
+  std::size_t copies = 1;  // of each row, which share its weight
+
+  bool adds_graphs = true;  // if not, scores can have more digits
 };
 
 /// The part of a search's data that its threads share and only read.
 template <DirichletRule Prior>
 struct SearchData {
   const Prior* prior;
+  const Table* table;
   DistinctRows<> rows;
   std::vector<PackedCounts<>> blocks;
   double weight;  // of a row
   double scale;   // of a `Score`
-  double most_cells = max_expert_cells;
 
-  SearchData(const Prior& rule, const Table& table, ScoreOptions options)
-      : prior{&rule}, rows{table}, weight{1 / static_cast<double>(options.copies)} {
+  SearchData(const Prior& rule, const Table& whole, ScoreOptions options)
+      : prior{&rule}, table{&whole}, rows{whole}, weight{1 / static_cast<double>(options.copies)} {
     const std::size_t terms = options.adds_graphs ? rows.states.size() : 1;
     scale =
-        score_scale(weight * static_cast<double>(table.size() + 1) * static_cast<double>(terms));
+        score_scale(weight * static_cast<double>(whole.size() + 1) * static_cast<double>(terms));
     if constexpr (SymmetricRule<Prior>) {
       blocks = pack_counts(rows);
-      most_cells = options.most_cells;
     }
   }
 };
@@ -63,9 +63,6 @@ class DirichletScores {
   }
 
   Score of(const Indices& set, [[maybe_unused]] std::size_t aggregated) {
-    if (rows().configurations(set) > data_->most_cells) {
-      return ruled_out;
-    }
     if constexpr (SymmetricRule<Prior>) {
       limit_cache();
       if (regroup(set) || sizes_.empty()) {
@@ -95,7 +92,6 @@ class DirichletScores {
           rows().refine(finer, y);
           terms[y] = factorial(cells * states(y), aggregated).sum(rows().sizes(finer));
         }
-        terms[y] = cells * states(y) > data_->most_cells ? ruled_out : terms[y];
       }
     } else {
       for (std::size_t y = 0; y < count; ++y) {
@@ -176,8 +172,11 @@ class DirichletScores {
   void add_block(const PackedCounts<>& block, const Grouping<>& grouping, double cells,
                  std::size_t aggregated, std::vector<Score>& terms) {
     std::vector<LogRisingFactorial*> finer;
+    std::array<LogRisingFactorial*, PackedCounts<>::max_states + 1> by_states{};
     for (const std::size_t y : block.variables()) {
-      finer.push_back(&factorial(cells * states(y), aggregated));
+      LogRisingFactorial*& known = by_states[rows().states[y]];
+      known = known != nullptr ? known : &factorial(cells * states(y), aggregated);
+      finer.push_back(known);
     }
     LogRisingFactorial& own = factorial(cells, aggregated);
     terms.back() = 0;
@@ -198,6 +197,9 @@ class DirichletScores {
 
   /// The table's states are declared as the expert's are.
   [[nodiscard]] Score expert_term(const Indices& set) const {
+    if (rows().configurations(set) > max_expert_cells) {
+      return ruled_out;
+    }
     const std::vector<double> alpha = pseudo_counts(*data_->prior, rows().variables.at(set));
     std::vector<std::uint32_t> counts(alpha.size());
     for (std::size_t row = 0; row < rows().weights.size(); ++row) {

@@ -36,16 +36,20 @@ auto with_searchable(std::string_view context, [[maybe_unused]] const Prior& pri
 
 /// Parents that nearly single out every row predict each state with the same probability. For a
 /// child with many states and few rows, that outscores having no parents, whatever the data.
-template <class = void>
-void require_replicated(std::string_view context, const Table& table, const DistinctRows<>& rows,
+template <DirichletRule Prior>
+void require_replicated(std::string_view context, const SearchData<Prior>& data,
                         const Graph& parents) {
+  const auto& rows = data.rows;
   for (std::size_t child = 0; child < parents.size(); ++child) {
     for (const std::size_t member : toggled(parents[child], child)) {
       if (rows.states[member] > few_states) {
-        std::vector<std::uint32_t> sizes = rows.sizes(rows.grouped_by(parents[child]));
-        std::erase(sizes, 0U);
-        column_of(context, table, rows.variables[member])
-            .require_discrete(context, 2 * std::ssize(sizes) > table.size());
+        double configurations = 0;  // One that only some copies of a row have counts in part.
+        for (const std::uint32_t size : rows.sizes(rows.grouped_by(parents[child]))) {
+          configurations += std::min(size * data.weight, 1.0);
+        }
+        column_of(context, *data.table, rows.variables[member])
+            .require_discrete(context, 2 * configurations >
+                                           data.weight * static_cast<double>(data.table->size()));
       }
     }
   }
@@ -63,8 +67,13 @@ std::vector<double> table_sizes(const Rows& rows, const Graph& parents) {
 
 template <DirichletRule Prior>
 void require_room(std::string_view context, const SearchData<Prior>& data, const Graph& required) {
+  double total = 0;
   for (const double cells : table_sizes(data.rows, required)) {
-    require_at_most(context, "the number of cells in a required family", cells, data.most_cells);
+    total += cells;
+    require_at_most(context, "with the required arcs, the number of cells in the tables", total,
+                    max_cells);
+    require_at_most(context, "under BDe, the number of cells in a required family",
+                    SymmetricRule<Prior> ? 0 : cells, max_expert_cells);
   }
 }
 
@@ -87,10 +96,7 @@ void shrink_to_fit(FamilyCache<Scores>& cache, const DistinctRows<>& rows, Graph
         }
       }
     }
-    if (best.parent == best.child) {
-      require_at_most(search_context, "with the required arcs, the number of cells in the tables",
-                      compensated_sum<double>(sizes).high, max_cells);
-    }
+
     parents[best.child] = toggled(parents[best.child], best.parent);
     sizes = table_sizes(rows, parents);
   }
@@ -107,6 +113,7 @@ Graph search_table(const SearchData<Prior>& data, const Constraints<>& constrain
       graphs
           .run(start, chosen_method(search, start.size()), {search.patience, search.seed}, reporter)
           .parents;
+  require_replicated(search_context, data, best);
   shrink_to_fit(graphs.caches().front(), data.rows, best);
   reporter.report(scored_graph(graphs.caches().front().get(best)).score, data.scale);
   return best;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -69,6 +70,31 @@ std::vector<bool> ancestral_set(const Graph& parents, Indices from) {
   }
   return reached;
 }
+
+/// The ancestors of every variable of an acyclic graph, as rows of bits.
+template <class = void>
+class Ancestors {
+ public:
+  explicit Ancestors(const Graph& parents)
+      : width_{parents.size() / 64 + 1}, bits_(parents.size() * width_) {
+    for (const std::size_t child : topological_order(parents)) {
+      for (const std::size_t parent : parents[child]) {
+        bits_[child * width_ + parent / 64] |= std::uint64_t{1} << (parent % 64);
+        for (std::size_t word = 0; word < width_; ++word) {
+          bits_[child * width_ + word] |= bits_[parent * width_ + word];
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_path(std::size_t from, std::size_t to) const {
+    return (bits_[to * width_ + from / 64] >> (from % 64) & 1U) != 0;
+  }
+
+ private:
+  std::size_t width_;
+  std::vector<std::uint64_t> bits_;
+};
 
 /// The variables of one cycle, each a parent of the next; none if there is no cycle.
 template <class = void>

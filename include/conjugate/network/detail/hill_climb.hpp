@@ -2,6 +2,7 @@
 /// Greedy search over graphs (Heckerman, Geiger and Chickering 1995).
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -20,20 +21,17 @@ struct ArcMove {
 /// The best move that leaves no cycle. Of equal moves it takes the first, by the child's name.
 template <SetScores Scores>
 ArcMove best_move(const std::vector<Family<Scores>*>& families, const Graph& parents) {
-  const Graph children = reversed(parents);
+  const Ancestors<> ancestors{parents};
   ArcMove best;
   for (const Family<Scores>* family : families) {
     const std::size_t child = family->child;
-    std::vector<bool> descendants;
+
     for (const std::size_t parent : family->gains) {
       const Score gain = family->toggles[parent] - family->score;
       if (gain <= best.gain) {
         break;
       }
-      if (descendants.empty()) {
-        descendants = ancestral_set(children, {child});
-      }
-      best = descendants[parent] ? best : ArcMove{gain, parent, child, false};
+      best = ancestors.has_path(child, parent) ? best : ArcMove{gain, parent, child, false};
     }
     for (const std::size_t parent : family->parents) {
       const Score without = family->toggles[parent];
@@ -42,7 +40,10 @@ ArcMove best_move(const std::vector<Family<Scores>*>& families, const Graph& par
         continue;
       }
       const Score gain = (without - family->score) + (with - families[parent]->score);
-      if (gain > best.gain && !ancestral_set(parents, toggled(family->parents, parent))[parent]) {
+      const auto is_on_a_detour = [&](std::size_t other) -> bool {
+        return ancestors.has_path(parent, other);
+      };
+      if (gain > best.gain && std::ranges::none_of(family->parents, is_on_a_detour)) {
         best = {gain, parent, child, true};
       }
     }

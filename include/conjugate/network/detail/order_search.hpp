@@ -36,6 +36,10 @@ class Ordering {
 
   [[nodiscard]] ScoredGraph result() const { return scored_graph(families_); }
 
+  /// The squares of the numbers of parents, over all the families that it has tried. Unlike time,
+  /// that does not depend on what is cached.
+  [[nodiscard]] std::int64_t work() const noexcept { return work_; }
+
   [[nodiscard]] Score score() const noexcept {
     Score sum = 0;
     for (const Family* family : families_) {
@@ -108,6 +112,7 @@ class Ordering {
   Family* climb(Family* family, std::size_t lost, IsBefore is_before) {
     if (family->has(lost) && !is_before(lost)) {
       family = cache_->toggle(family, lost);
+      count_work(*family);
     }
     while (true) {
       const auto next = std::ranges::find_if(family->gains, is_before);
@@ -115,6 +120,7 @@ class Ordering {
         return family;
       }
       family = cache_->toggle(family, *next);
+      count_work(*family);
     }
   }
 
@@ -151,6 +157,10 @@ class Ordering {
     return best;
   }
 
+  void count_work(const Family& family) noexcept {
+    work_ += std::ssize(family.parents) * std::ssize(family.parents);
+  }
+
   void unsettle(const Family& family) {
     for (const std::size_t member : toggled(family.parents, family.child)) {
       if (!is_unsettled_[member]) {
@@ -177,6 +187,7 @@ class Ordering {
   Indices places_;
   Indices unsettled_;
   std::vector<bool> is_unsettled_;
+  std::int64_t work_ = 0;
 };
 
 struct Restarts {
@@ -187,15 +198,16 @@ struct Restarts {
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
-/// Above so many variables a restart looks only near its own changes, and restarts are limited to
-/// 32 times the patience. Otherwise their cost would grow as the cube of the size.
+/// Above so many variables a restart looks only near its own changes, and the work of the whole
+/// search is limited. Otherwise its cost would grow as the cube of the size.
 inline constexpr std::size_t few_variables = 100;
 
 /// The best graph of a round, with the changes of the others too where they are apart from its own.
 template <class = void>
 ScoredGraph combined(const ScoredGraph& before, std::vector<ScoredGraph> found) {
-  std::stable_sort(found.begin(), found.end(),
-                   [](const auto& a, const auto& b) -> bool { return a.score > b.score; });
+  std::sort(found.begin(), found.end(), [](const auto& a, const auto& b) -> bool {
+    return a.score != b.score ? a.score > b.score : a.parents < b.parents;
+  });
   ScoredGraph best = before;
   for (const ScoredGraph& other : found) {
     ScoredGraph both{best.parents, best.score + (other.score - before.score)};
@@ -218,19 +230,24 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
                          ScoredGraph best, Restarts restarts, ProgressReporter<>& reporter) {
   std::uint64_t seed = restarts.seed << 32U;
   const double scale = caches.front().scale();
-  const auto improve_all = [&]() -> void {
+  const bool is_large = best.parents.size() > few_variables;
+  std::atomic<std::int64_t> work{0};
+  const auto has_time = [&]() -> bool {  // A family costs in proportion to the variables.
+    return !is_large || work * std::ssize(best.parents) / 16'000'000 <
+                            std::max(restarts.patience, Search{}.patience);
+  };
+  {
     SplitMix64 random{seed++};
     Ordering<Scores> ordering{caches.front(), constraints, best.parents, random};
-    ordering.optimize([&]() -> bool { return reporter.report(ordering.score(), scale); });
+    ordering.optimize([&]() -> bool {
+      work = ordering.work();
+      return reporter.report(ordering.score(), scale) && has_time();
+    });
     best = ordering.result();
-  };
-  improve_all();
-  const bool is_large = best.parents.size() > few_variables;
-  std::int64_t failures = 0;
-  for (std::int64_t done = 0;
-       failures < restarts.patience && (!is_large || done / 32 < restarts.patience) &&
-       reporter.report(best.score, scale);
-       done += std::int64_t{restarts_in_a_round}) {
+  }
+
+  for (std::int64_t failures = 0;
+       failures < restarts.patience && has_time() && reporter.report(best.score, scale);) {
     std::vector<ScoredGraph> found(restarts_in_a_round);
     std::atomic<std::size_t> next{0};
     run_shares(std::min(caches.size(), found.size()), [&](std::size_t thread) -> void {
@@ -241,6 +258,7 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
         ordering.perturb(random);
         is_large ? ordering.settle() : ordering.optimize([]() -> bool { return true; });
         found[i] = ordering.result();
+        work += ordering.work();
       }
     });
     seed += found.size();
@@ -248,9 +266,7 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
     best = combined(best, std::move(found));
     failures = best.score > before ? 0 : failures + std::int64_t{restarts_in_a_round};
   }
-  if (!reporter.is_stopped()) {
-    improve_all();
-  }
+
   return best;
 }
 

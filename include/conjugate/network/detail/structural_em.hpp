@@ -68,8 +68,7 @@ class StructuralEm {
         ++round;
       }
     }
-    const Table once = completion(1);
-    require_replicated(search_context, once, DistinctRows<>{once}, current_.parents);
+
     return named_graph(order_, Access::variables(table_), current_.parents);
   }
 
@@ -103,7 +102,8 @@ class StructuralEm {
   }
 
   /// The copies of a cell take one uniform from each stratum, which steadies their counts.
-  Table completion(std::size_t copies) {
+  Table completion() {
+    const std::size_t copies = copies_;
     const auto size = static_cast<std::size_t>(table_.size());
     Indices rows(copies * size);
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -126,7 +126,7 @@ class StructuralEm {
     if (!reporter_.report(current_.log_evidence)) {
       return false;
     }
-    const Table completed = completion(copies_);
+    const Table completed = completion();
     ProgressReporter<> inner{[this](const Progress& /*now*/) -> bool {
       return reporter_.report(current_.log_evidence);
     }};
