@@ -39,6 +39,7 @@ target_precompile_headers(precompiled PRIVATE
 # ctest reports as skipped when that is not set.
 function(add_data_test folder)
   add_test(NAME ${folder}.data COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${folder}_tests>"
+    "-DTAGS=[data]${skipped_tags}"
     -P "${PROJECT_SOURCE_DIR}/cmake/run_data_tests.cmake")
   set_tests_properties(${folder}.data PROPERTIES SKIP_REGULAR_EXPRESSION "^-- Skipped")
 endfunction()

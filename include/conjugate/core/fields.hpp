@@ -137,10 +137,10 @@ template <class T>
 concept EigenDense = requires(const T& x) { x.rowwise(); };
 
 template <class T>
-concept PlainRange = std::ranges::sized_range<const T> && !Listed<T>;
+concept Optional = requires(const T& x) { x.has_value(); };
 
 template <class T>
-concept Optional = requires(const T& x) { x.has_value(); };
+concept PlainRange = std::ranges::sized_range<const T> && !Listed<T> && !Optional<T>;
 
 template <class T>
 inline constexpr bool is_tuple = false;
@@ -235,12 +235,17 @@ constexpr bool same_value(const T& left, const T& right) {
   }
 }
 
+/// From C++26 on, a `std::optional` is a range too.
+template <class T>
+concept PrintedAsList = std::ranges::input_range<const T> &&
+                        !std::convertible_to<T, std::string_view> && !Optional<T> && !HasFields<T>;
+
 template <class Stream, Listed T>
 void print_fields(Stream& stream, const T& object);
 
 template <class Stream, class T>
 void print_value(Stream& stream, const T& value) {
-  if constexpr (std::ranges::input_range<const T> && !std::convertible_to<T, std::string_view>) {
+  if constexpr (PrintedAsList<T>) {
     const char* separator = "";
     stream << '[';
     for (const auto& element : value) {

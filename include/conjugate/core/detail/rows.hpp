@@ -14,7 +14,8 @@ namespace conjugate::detail {
 
 /// A `std::tuple`, a `std::pair` or a `std::array` of so many cells.
 template <class Row, std::size_t Size>
-concept RowOfSize = requires { requires std::tuple_size<Row>::value == Size; };
+concept RowOfSize =
+    requires { typename std::tuple_size<Row>::type; } && std::tuple_size_v<Row> == Size;
 
 /// What a cell holds, if it holds anything.
 template <class Cell>

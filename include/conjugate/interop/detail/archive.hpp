@@ -38,7 +38,8 @@ template <class T>
 concept StdVector = std::same_as<T, std::vector<typename T::value_type>>;
 
 template <class T>
-concept StdArray = std::same_as<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
+concept StdArray = requires { typename std::tuple_size<T>::type; } &&
+                   std::same_as<T, std::array<typename T::value_type, std::tuple_size_v<T>>>;
 
 template <class T>
 concept ColumnVector = EigenDense<T> && T::ColsAtCompileTime == 1;

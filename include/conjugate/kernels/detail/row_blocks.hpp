@@ -35,8 +35,9 @@ class Scratch {
   }
 
   [[nodiscard]] double* data() noexcept {
-    return values_.data() +
-           (0 - reinterpret_cast<std::uintptr_t>(values_.data())) % line / sizeof(double);
+    const std::size_t skipped =
+        (0 - reinterpret_cast<std::uintptr_t>(values_.data())) % line / sizeof(double);
+    return values_.data() + skipped;
   }
 
  private:
@@ -97,7 +98,7 @@ class RowBlocks {
         fill(Strided<double>{&one}, 0, first, 0, size);
       }
       simd::dispatch<void>(set_, [&](auto loops) -> void {
-        for (std::size_t k = 0; k < static_cast<std::size_t>(used); ++k) {
+        for (std::size_t k = 0; std::cmp_less(k, used); ++k) {
           norms[k] = column_norm(loops, block_.data() + k * simd::column_stride, least[k]);
         }
         if constexpr (is_weighted) {
