@@ -22,6 +22,7 @@ void compare(const char* title, const Prior& prior, const L& likelihood, Source 
   double forecast = 0;
   double recent = 0;
   double dropped = 0;
+  std::size_t runs = 0;
   for (int i = 0; i < length; ++i) {
     const double gap = capped.log_evidence() - exact.log_evidence();
     const auto x = source(i).sample(rng);
@@ -31,9 +32,11 @@ void compare(const char* title, const Prior& prior, const L& likelihood, Source 
     recent =
         std::max(recent, std::abs(capped.prob_change_within(20) - exact.prob_change_within(20)));
     dropped = std::max(dropped, capped.dropped_mass());
+    runs = std::max(runs, capped.run_length().values().size());
   }
-  std::printf("| %s | %d | %g | %.0e | %.0e | %.0e | %.0e | %s |\n", title, length, hazard,
+  std::printf("| %s | %d | %g | %.0e | %.0e | %.0e | %.0e | %zu | %s |\n", title, length, hazard,
               forecast, recent, std::abs(capped.log_evidence() - exact.log_evidence()), dropped,
+              runs,
               capped.segmentation().changes == exact.segmentation().changes ? "same" : "differs");
 }
 
@@ -70,15 +73,22 @@ void vectors(const char* title, int size) {
 int main() {
   std::puts(
       "| Stream | Values | Hazard | Log forecast | Change within 20 | Log evidence "
-      "| `dropped_mass` | Segmentation |");
-  std::puts("|---|--:|--:|--:|--:|--:|--:|---|");
+      "| `dropped_mass` | Most runs | Segmentation |");
+  std::puts("|---|--:|--:|--:|--:|--:|--:|--:|---|");
   steady(1e-2);
   steady(1e-4);
   compare("Poisson 120 to 130, under Gamma(1, 1)", Gamma{1, Rate{1}}, likelihood::Poisson{},
           Poisson{120}, Poisson{130}, 4000, 0.01);
-  const auto ramp = [](int i) -> Poisson<> { return Poisson{300 + 0.05 * i}; };
-  compare("Poisson ramp from 300 to 500, under Gamma(1, 1)", Gamma{1, Rate{1}},
-          likelihood::Poisson{}, ramp, 4000, 0.01);
+  const auto ramp = [](const char* title, double from, double to, int length) -> void {
+    const auto source = [=](int i) -> Poisson<> {
+      return Poisson{from + (to - from) * i / length};
+    };
+    compare(title, Gamma{1, Rate{1}}, likelihood::Poisson{}, source, length, 0.01);
+  };
+  ramp("Poisson ramp from 5 to 9, under Gamma(1, 1)", 5, 9, 4000);
+  ramp("The same, from 300 to 500", 300, 500, 4000);
+  ramp("The same, from 300 to 4,300", 300, 4300, 4000);
+  ramp("The same, from 300 to 330", 300, 330, 24'000);
   compare("N(50, 1) to N(52, 1), under N(0, 1)", Normal{0, StdDev{1}},
           likelihood::NormalKnownVariance{StdDev{1}}, Normal{50, StdDev{1}}, Normal{52, StdDev{1}},
           8000, 0.01);

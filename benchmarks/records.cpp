@@ -1,6 +1,7 @@
 // Observations of several fields, and numbers that are mapped before they are summed. Each is
 // beside the loop that a programmer would write by hand, on plain structs.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -9,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <conjugate/scalar.hpp>
+#include <conjugate/conjugate.hpp>
 
 #include "harness.hpp"
 
@@ -165,6 +166,53 @@ void lifetimes() {
                     }));
 }
 
+struct PlainMoments {
+  std::int64_t count;
+  double mean;
+  double variance;
+
+  explicit operator Moments() const { return {count, mean, SampleVariance{variance}}; }
+};
+
+struct PlainCounts {
+  std::vector<std::int64_t> counts;
+
+  explicit operator Counts() const { return Counts{counts}; }
+};
+
+void groups() {
+  compare<Moments>(
+      "moments", NormalInverseGamma{0, 1, InverseGamma{1, Scale{1}}}, likelihood::Normal{},
+      [](std::mt19937_64& rng) -> PlainMoments {
+        return {2 + static_cast<std::int64_t>(rng() % 100), positive(rng), positive(rng)};
+      },
+      loop([](Sums& sums, const PlainMoments& x) -> void {  // Chan's update
+        require(x.count > 0 && std::isfinite(x.mean) && x.variance >= 0 &&
+                std::isfinite(x.variance));
+        const auto count = static_cast<double>(x.count);
+        const double gap = x.mean - sums[1];
+        const double step = gap * count / (sums[0] + count);
+        sums = {sums[0] + count, sums[1] + step,
+                sums[2] + (count - 1) * x.variance + sums[0] * gap * step};
+      }));
+  using Wholes = std::array<std::int64_t, 8>;
+  compare<Counts>(
+      "counts", Dirichlet{std::vector(8, 1.0)}, likelihood::Multinomial{8},
+      [](std::mt19937_64& rng) -> PlainCounts {
+        PlainCounts x{std::vector<std::int64_t>(8)};
+        std::ranges::generate(
+            x.counts, [&]() -> std::int64_t { return 1 + static_cast<std::int64_t>(rng() % 50); });
+        return x;
+      },
+      loop<Wholes>([](Wholes& sums, const PlainCounts& x) -> void {
+        require(x.counts.size() == sums.size());
+        for (std::size_t j = 0; j < sums.size(); ++j) {
+          require(x.counts[j] >= 0);
+          sums[j] += x.counts[j];
+        }
+      }));
+}
+
 void numbers() {
   compare<Measurement>(
       "measurement", Normal{0, Variance{1}}, likelihood::NormalKnownVariance{},
@@ -207,6 +255,7 @@ void numbers() {
 [[maybe_unused]] const bool registered = []() -> bool {
   counts();
   lifetimes();
+  groups();
   numbers();
   return true;
 }();

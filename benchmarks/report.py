@@ -65,6 +65,8 @@ GOALS = [
     Goal("lifetime", "`Lifetime` update, exponential", "loop", 3),
     Goal("lifetime_weibull", "The same, Weibull", "loop", 3),
     Goal("measurement", "`Measurement` update", "loop", 3),
+    Goal("moments", "`Moments` update", "loop", None),
+    Goal("counts", "`Counts` update, K = 8", "loop", None),
     Goal("weibull", "Weibull update", "loop", 3),
     Goal("rayleigh", "Rayleigh update", "loop", 3),
     Goal("laplace", "Laplace update", "loop", 3),

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numbers>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -26,10 +27,9 @@ struct CountSegment {
   double rate;
 
   double add(double k) {
-    using boost::math::lgamma;
-    const boost::math::policies::policy<boost::math::policies::promote_double<false>> plain;
-    const double result = lgamma(shape + k, plain) - lgamma(shape, plain) - lgamma(k + 1, plain) -
-                          shape * std::log1p(1 / rate) - k * std::log(rate + 1);
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
+    const double ways = std::lgamma(shape + k) - std::lgamma(shape) - std::lgamma(k + 1);
+    const double result = ways - shape * std::log1p(1 / rate) - k * std::log(rate + 1);
     shape += k;
     rate += 1;
     return result;
@@ -192,8 +192,9 @@ struct OwnCounts {
 /// Every step's forecast, evidence and run length are within the tolerance, and the errors are no
 /// more than `dropped_mass` has reported.
 template <class Prior, class L, class Segment, class Draw>
-void compare(const Prior& prior, const L& model, const Segment& fresh, std::int64_t max_runs,
-             int length, Draw draw, std::size_t changes, double tolerance) {
+void compare(const Prior& prior, const L& model, const Segment& fresh,
+             std::optional<std::int64_t> max_runs, int length, Draw draw, std::size_t changes,
+             double tolerance) {
   ChangePoints detector{prior, model, Hazard{hazard}, {.max_runs = max_runs}};
   Filter<Segment> exact{fresh};
   std::mt19937_64 rng{1};
@@ -215,7 +216,7 @@ void compare(const Prior& prior, const L& model, const Segment& fresh, std::int6
     if (i % 10 == 9) {
       // A merge moves probability between run lengths that are nearly the same.
       const auto run_length = detector.run_length();
-      REQUIRE(std::ssize(run_length.values()) <= max_runs);
+      REQUIRE(std::ssize(run_length.values()) <= max_runs.value_or(8192));
       for (int k = 1; k <= i; k *= 2) {
         const double truth = exact.prob_within(static_cast<std::size_t>(k));
         lengths = std::max(
@@ -223,7 +224,7 @@ void compare(const Prior& prior, const L& model, const Segment& fresh, std::int6
       }
     }
   }
-  CAPTURE(L::name, max_runs, length);
+  CAPTURE(L::name, max_runs.value_or(0), length);
   CHECK(exact.changes().size() == changes);
   CHECK(detector.segmentation().changes == exact.changes());
   CHECK(forecast < tolerance);
@@ -319,6 +320,15 @@ TEST_CASE("Merging does not bias the evidence, on a ramp or on a steady stream")
   };
   compare(Gamma{1, Rate{1}}, likelihood::Poisson{}, CountSegment{1, 1}, 256, 1500, steady, 0,
           0.005);
+}
+
+TEST_CASE("By default the runs that a steep ramp needs are kept") {
+  using namespace unpruned;
+  const auto ramp = [](int i, std::mt19937_64& rng) {
+    return static_cast<double>(Poisson{300 + 0.5 * i}.sample(rng));
+  };
+  compare(Gamma{1, Rate{1}}, likelihood::Poisson{}, CountSegment{1, 1}, {}, 1000, ramp, 3, 1e-7);
+  compare(Gamma{1, Rate{1}}, OwnCounts{}, CountSegment{1, 1}, {}, 800, ramp, 3, 1e-7);
 }
 
 TEST_CASE("Pruning holds in 1 to 20 dimensions") {

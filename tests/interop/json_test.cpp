@@ -724,6 +724,17 @@ TEST_CASE("An edited save is refused, or agrees with itself") {
   edited["prior"] = update(regression.prior(), row);
   const auto loaded = edited.get<decltype(regression)>();
   CHECK_THAT(loaded.log_predictive(row), close_to(log_evidence(loaded.posterior(), row)));
+
+  // The rows (1, 0, 1), (1, 1, 3) and (1, 2, 2), under a ridge of (0, 4, 1).
+  edited = regression;
+  edited["summary"]["count"] = 3;
+  edited["summary"]["kernel"].update(json::parse(R"({"count": 3, "ridge": [0, 4, 1],
+      "error_bound": [0, 0, 0], "factor": {"pivots": [3, 6, 2.8333333333333335],
+      "upper": [[0, 1, 2], [0, 0, 0.16666666666666666], [0, 0, 0]], "pivots_low": [0, 0, 0],
+      "upper_low": [[0, 0, 0], [0, 0, 0], [0, 0, 0]]}})"));
+  const auto fit = update(Jeffreys{}, edited.get<decltype(regression)>().summary());
+  CHECK_THAT(fit.location()[0], close_to(1.5));
+  CHECK_THAT(fit.location()[1], close_to(0.5));
 }
 
 TEST_CASE("Whole numbers survive a tool that holds doubles") {

@@ -1,8 +1,10 @@
 // Each kind of observation, against values worked out by hand or with mpmath.
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <span>
 #include <vector>
 
 #include <conjugate/conjugate.hpp>
@@ -127,6 +129,42 @@ TEST_CASE("Counts may be dense or sparse") {
   CHECK_THAT(log_evidence(prior, SparseCounts{{2, 1}, {0, 3}}), log_close_to(-std::log(15)));
   CHECK(predictive(prior, likelihood::Multinomial{3, 4}) ==
         DirichletMultinomial{4, std::vector{1, 1, 1}});
+}
+
+TEST_CASE("Batches of Counts and Moments give what single ones do, and lose an outlier") {
+  const auto check = []<class T>(const auto& model, std::vector<T> data, const T& outlier) {
+    Summary singly{model};
+    for (const T& x : data) {
+      singly.add(x);
+    }
+    REQUIRE(model.batch(std::span<const T>(data), Purpose::evidence));
+    data.push_back(outlier);
+    auto batch = summarize(model, data);
+    batch.remove(outlier);
+    CHECK(batch.count() == singly.count());
+    CHECK(batch.kernel() == singly.kernel());
+    CHECK_THAT(batch.log_constant(), close_to(singly.log_constant()));
+  };
+  std::vector<Counts> counts;
+  std::vector<Moments> groups;
+  for (int i = 0; i < 50; ++i) {
+    counts.emplace_back(std::vector{i % 7, 40 * i, 3});
+    groups.emplace_back(i % 9, 1e3 + i / 7.0, SampleVariance{1 + i / 3.0});
+  }
+  const Counts many{std::vector{1, 2'000'000'000, 1'000'000'000}};
+  check(likelihood::Multinomial{3}, counts, many);
+  check(likelihood::NegativeMultinomial{4, 2}, counts, many);
+  const Moments far{1001, 1e7 / 3, SampleVariance{1e8 / 3}};
+  check(likelihood::Normal{}, groups, far);
+  check(likelihood::NormalKnownVariance{Variance{0.3}}, groups, far);
+  check(likelihood::NormalKnownMean{0.1}, groups, Moments{11, 1e5 / 3, SampleVariance{1}});
+
+  const NormalInverseGamma prior{0, 1, InverseGamma{1, Scale{1}}};
+  Model model{prior, likelihood::Normal{}};
+  std::ranges::for_each(groups, [&](const Moments& group) { model.observe(group); });
+  CHECK_THAT(log_evidence(prior, groups), close_to(model.log_evidence()));
+  counts[40] = Counts{std::vector{1, 2}};
+  CHECK_THROWS_WITH(summarize(likelihood::Multinomial{3}, counts), says("observation 40"));
 }
 
 TEST_CASE("A short document has the same evidence by the sparse route") {

@@ -126,8 +126,8 @@ TEST_CASE("A hazard may be 0 or 1, and a large offset costs no digits") {
   CHECK(always.segmentation().changes == std::vector<std::int64_t>{1, 2, 3});
 }
 
-TEST_CASE("On a steady stream the cap holds, and the forecast stays close") {
-  ChangePoints capped{level, likelihood::Normal{}, Hazard{0.01}};
+TEST_CASE("On a steady stream the cap holds, and the forecast stays close", "[long]") {
+  ChangePoints capped{level, likelihood::Normal{}, Hazard{0.01}, {.max_runs = 512}};
   ChangePoints exact{level, likelihood::Normal{}, Hazard{0.01},
                      Pruning{.negligible = 0, .max_runs = 10'000}};
   std::mt19937_64 rng{1};
@@ -144,7 +144,18 @@ TEST_CASE("On a steady stream the cap holds, and the forecast stays close") {
   CHECK(capped.segmentation().changes == exact.segmentation().changes);
 }
 
-TEST_CASE("The segmentation of a long stream keeps every change") {
+TEST_CASE("By default the runs grow past 512 on a ramp, and shrink after it", "[long]") {
+  ChangePoints detector{Gamma{1, Rate{1}}, likelihood::Poisson{}, Hazard{0.01}};
+  for (int i = 0; i < 700; ++i) {
+    detector.observe(300 + i / 10);
+  }
+  CHECK(detector.run_length().values().size() > 600);
+  CHECK((restarted(detector) == detector));
+  detector.observe(std::vector(100, 20));
+  CHECK(detector.run_length().values().size() <= 512);
+}
+
+TEST_CASE("The segmentation of a long stream keeps every change", "[long]") {
   ChangePoints detector{Gamma{1, Rate{0.05}}, likelihood::Poisson{}, Hazard{0.01}};
   std::vector<std::int64_t> changes;
   for (int i = 0; i < 20'000; ++i) {
@@ -156,7 +167,8 @@ TEST_CASE("The segmentation of a long stream keeps every change") {
   CHECK(detector.segmentation().changes == changes);
 }
 
-TEST_CASE("A detector that is often restored makes the same merges, in a save of bounded size") {
+TEST_CASE("A detector that is often restored makes the same merges, in a save of bounded size",
+          "[long]") {
   ChangePoints original{Gamma{1, Rate{1}}, likelihood::Poisson{}, Hazard{0.01}, {.max_runs = 16}};
   auto restored = original;
   std::mt19937_64 rng{1};

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/core/detail/model_scores.hpp>
 #include <conjugate/core/detail/saved_models.hpp>
 #include <conjugate/core/detail/slices.hpp>
 #include <conjugate/core/detail/weighted_draw.hpp>
@@ -194,7 +195,7 @@ class ModelArray {
     const double uniform = detail::Variates{generator}.uniform();
     if (std::array<Wide, 256> buffer; size() <= buffer.size()) [[likely]] {
       const std::span<Wide> densities(buffer.data(), size());
-      store_.template score<false>(x, densities);
+      detail::score_models<false>(store_, x, densities);
       if (const auto key = detail::draw_index(densities, std::ranges::begin(weights), uniform)) {
         return *key;
       }
@@ -301,12 +302,12 @@ class ModelArray {
         .require(name);
     if constexpr (detail::ArrayLike<Out> && std::same_as<detail::Element<Out>, Wide>) {
       if (detail::is_array(out)) {
-        store_.template score<IsLog>(data, detail::as_span(out));
+        detail::score_models<IsLog>(store_, data, detail::as_span(out));
         return;
       }
     }
     std::vector<Wide> own(size());
-    store_.template score<IsLog>(data, own);
+    detail::score_models<IsLog>(store_, data, own);
     std::ranges::transform(own, std::ranges::begin(out), [](Wide x) -> detail::Element<Out> {
       return static_cast<detail::Element<Out>>(x);
     });
@@ -316,25 +317,8 @@ class ModelArray {
   [[nodiscard, gnu::noinline]] std::size_t key_by_logs(const T& x, const Weights& weights,
                                                        double uniform) const {
     std::vector<Wide> logs(size());
-    store_.template score<true>(x, logs);
-    const Wide none = -detail::plus_infinity<Wide>();
-    Wide greatest = none;
-    auto next = std::ranges::begin(weights);
-    for (std::size_t k = 0; k < logs.size(); ++k, ++next) {
-      check_nonnegative(*next).in("weight").at(static_cast<std::int64_t>(k)).require(name);
-      logs[k] = *next > 0 ? logs[k] : none;
-      greatest = std::max(greatest, logs[k]);
-    }
-    for (Wide& log : logs) {
-      log -= greatest;
-    }
-    detail::exponentiate(std::span(logs), detail::simd::best_instruction_set());
-    if (const auto key =
-            detail::draw_index(std::span(logs), std::ranges::begin(weights), uniform)) {
-      return *key;
-    }
-    detail::refuse(
-        name, "no model with a weight from 1e-250 to 1e300 gives the observation a finite density");
+    detail::score_models<true>(store_, x, logs);
+    return detail::draw_index_by_logs(name, std::span(logs), std::ranges::begin(weights), uniform);
   }
 
   Store store_;

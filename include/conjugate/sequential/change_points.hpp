@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -33,8 +34,9 @@ struct Pruning {
   /// all that are possible.
   double negligible = 1e-15;
 
-  /// Beyond this many, two neighbouring run lengths are merged at each step.
-  std::int64_t max_runs = 512;
+  /// Beyond this many, two neighbouring run lengths are merged at each step. If it is left out,
+  /// that starts at 512, but runs that are on their way to win may add up to 8,192.
+  std::optional<std::int64_t> max_runs{};
 };
 
 template <std::floating_point Real = double>
@@ -58,12 +60,12 @@ class ChangePoints {
         likelihood_{std::move(likelihood)},
         posteriors_{prior_, likelihood_},
         filter_{detail::require_probability<Wide>(name, "hazard", hazard.value),
-                static_cast<Wide>(pruning.negligible), static_cast<std::size_t>(pruning.max_runs)} {
+                static_cast<Wide>(pruning.negligible), pruning.max_runs} {
     if (!check_nonnegative(pruning.negligible) || pruning.negligible > 1e-3) {
       Status{pruning.negligible, "it must be from 0 to 0.001"}.in("negligible").require(name);
     }
-    if (pruning.max_runs < 3) {
-      Status{pruning.max_runs, "it must be at least 3"}.in("max_runs").require(name);
+    if (pruning.max_runs && *pruning.max_runs < 3) {
+      Status{*pruning.max_runs, "it must be at least 3"}.in("max_runs").require(name);
     }
   }
 
@@ -164,15 +166,16 @@ class ChangePoints {
             static_cast<real_type>(std::min(filter_.best_log_probability(), Wide{0}))};
   }
 
-  /// The probability of the run lengths that were pruned at the last observation, and any that
-  /// those merged earlier have gained with it.
+  /// The probability of the run lengths that were pruned at the last observation. An improbable one
+  /// that went for lack of room counts with what it might attain once it outgrows the prior.
   [[nodiscard]] real_type dropped_mass() const noexcept {
     return static_cast<real_type>(filter_.dropped());
   }
 
   [[nodiscard]] Fields<Field<"prior", Prior>, Field<"likelihood", L>,
                        ComputedField<"hazard", detail::Wide<real_type>>,
-                       ComputedField<"negligible", double>, ComputedField<"max_runs", std::int64_t>,
+                       ComputedField<"negligible", double>,
+                       ComputedField<"max_runs", std::optional<std::int64_t>>,
                        Field<"filter", detail::RunFilter<detail::Wide<real_type>>>,
                        Field<"runs", detail::RunPosteriors<Prior, L>>>
   fields() const {
@@ -181,7 +184,7 @@ class ChangePoints {
             likelihood_,
             filter_.hazard(),
             static_cast<double>(filter_.negligible()),
-            static_cast<std::int64_t>(filter_.most_runs()),
+            filter_.max_runs(),
             filter_,
             posteriors_};
   }
@@ -193,7 +196,8 @@ class ChangePoints {
 
   template <class SavedFilter, class SavedRuns>
   static ChangePoints from_fields(Prior prior, L likelihood, Wide hazard, double negligible,
-                                  std::int64_t max_runs, SavedFilter filter, SavedRuns runs) {
+                                  std::optional<std::int64_t> max_runs, SavedFilter filter,
+                                  SavedRuns runs) {
     ChangePoints detector{
         std::move(prior), std::move(likelihood), Hazard{hazard}, {negligible, max_runs}};
     detail::Restorer::resume(detector.filter_, std::move(filter));

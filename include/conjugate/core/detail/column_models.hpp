@@ -52,7 +52,9 @@ class ColumnModels<Prior, L> {
 
   [[nodiscard]] SumColumns<Real>& sums() noexcept { return sums_; }
   [[nodiscard]] const SumColumns<Real>& sums() const noexcept { return sums_; }
-  [[nodiscard]] double count(std::size_t k) const noexcept { return sums_[k].high; }
+  [[nodiscard, gnu::always_inline]] double count(std::size_t k) const noexcept {
+    return layout().count(view(k)).high;
+  }
   [[nodiscard]] std::int64_t weightings() const noexcept { return weightings_; }
   void use(simd::InstructionSet set) noexcept { set_ = set; }
 
@@ -171,17 +173,26 @@ class ColumnModels<Prior, L> {
     return sums_.add(other.sums_, models);
   }
 
-  void resume(std::size_t models, std::int64_t weightings, const SavedColumn<Real>& count,
+  void resume(std::size_t models, std::int64_t weightings, const SavedColumn<Real>& counts,
               const SavedColumn<Real>& log_constant, const std::vector<SavedColumn<Real>>& sums) {
     require_saved(sums.empty() || Layout::leading + sums.size() == sums_.width(), "sums",
                   "have a column for each sum of the pair");
-    require_saved(Layout::leading > 1 || log_constant.high.empty(), "log_constant",
+    require_saved(Layout::has_log_constant || log_constant.high.empty(), "log_constant",
                   "be empty for a likelihood that has none");
     weightings_ = weightings;
-    sums_.resume(0, models, count);
-    sums_.resume(1, models, log_constant);
+    if constexpr (Layout::has_count) {
+      sums_.resume(0, models, counts);
+    }
+    if constexpr (Layout::has_log_constant) {
+      sums_.resume(Layout::leading - 1, models, log_constant);
+    }
     for (std::size_t j = 0; j < sums.size(); ++j) {
       sums_.resume(Layout::leading + j, models, sums[j]);
+    }
+    for (std::size_t k = 0; k < models; ++k) {
+      const double saved = counts.high.size() == models ? counts.high[k] : 0;
+      require_saved(is_finite(saved) && magnitude(saved - count(k)) <= 1e-6 * (1 + saved), "count",
+                    "agree with the sums");
     }
   }
 
@@ -197,8 +208,14 @@ class ColumnModels<Prior, L> {
                   "be those of some data");
   }
 
+  [[nodiscard]] SavedColumn<Real> saved_count(std::size_t models) const {
+    return SavedColumn<Real>::of(
+        models, [this](std::size_t k) -> DoubleDouble<Real> { return layout().count(view(k)); });
+  }
+
   [[nodiscard]] SavedColumn<Real> saved_log_constant(std::size_t models) const {
-    return Layout::leading > 1 ? sums_.saved(1, models) : SavedColumn<Real>{};
+    return Layout::has_log_constant ? sums_.saved(Layout::leading - 1, models)
+                                    : SavedColumn<Real>{};
   }
 
   [[nodiscard]] std::vector<SavedColumn<Real>> saved_sums(std::size_t models) const {
@@ -231,7 +248,9 @@ class ColumnModels<Prior, L> {
 
     [[gnu::always_inline]] void operator()(const ColumnTerm& term) {
       const DoubleDouble<double> before = row[term.column];
-      if (const auto after = rule(before, term)) [[likely]] {
+      if (rule.only_counts(before, term)) {
+        row.set(term.column, before, before.high + (Removes ? -1 : 1));
+      } else if (const auto after = rule(before, term)) [[likely]] {
         row.set(term.column, before, *after);
       } else {
         is_good = false;

@@ -7,8 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,11 +21,11 @@ template <class Prior, Likelihood L>
 class ModelStore {
   using Real = Wide<RealOf<Prior>>;
   using Parts = ModelParts<Prior, L, Real>;
-  using State = typename SeparateModels<Prior, L, Real>::State;
   static constexpr bool has_columns = HasColumns<Prior, L>;
 
  public:
   using Statistic = typename Parts::Statistic;
+  using State = typename SeparateModels<Prior, L, Real>::State;
 
   ModelStore(Prior prior, L likelihood, bool forgets)
       : prior_{std::move(prior)},
@@ -40,6 +38,12 @@ class ModelStore {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] const ColumnModels<Prior, L>& columns() const noexcept { return columns_; }
   [[nodiscard]] const State* separate(std::size_t k) const noexcept { return separate_.find(k); }
+  [[nodiscard]] bool has_separate() const noexcept { return separate_.count() > 0; }
+  [[nodiscard]] const State& empty() const noexcept { return empty_; }
+
+  [[nodiscard]] bool is_in_columns(std::size_t k) const noexcept {
+    return columns_.exists() && separate(k) == nullptr;
+  }
 
   /// The number of sums that a model has in the columns, or else 1.
   [[nodiscard]] std::size_t width() const noexcept {
@@ -153,7 +157,7 @@ class ModelStore {
   /// Whether every model is a row of sums, and no more.
   [[nodiscard]] bool is_plain() const noexcept {
     if constexpr (has_columns) {
-      return !columns_.derives_values && columns_.exists() && separate_.count() == 0;
+      return !columns_.derives_values && columns_.exists() && !has_separate();
     }
     return false;
   }
@@ -214,8 +218,7 @@ class ModelStore {
   template <class T, std::predicate<std::size_t> Takes>
   void observe_all(const T& x, bool all_take, Takes takes) {
     if constexpr (has_columns) {
-      if (all_take && columns_.exists() && separate_.count() == 0 &&
-          columns_.add_to_all(x, size_)) {
+      if (all_take && columns_.exists() && !has_separate() && columns_.add_to_all(x, size_)) {
         return;
       }
     }
@@ -262,7 +265,7 @@ class ModelStore {
     bool has_added_columns = false;
     if constexpr (has_columns) {
       has_added_columns =
-          columns_.exists() && separate_.count() == 0 && columns_.merge(other.columns_, size_);
+          columns_.exists() && !has_separate() && columns_.merge(other.columns_, size_);
     }
     for (std::size_t k = 0; k < size_; ++k) {
       if (has_added_columns) {
@@ -290,32 +293,7 @@ class ModelStore {
     replace(k, std::make_unique<State>(state_of(std::move(statistic))), may_join);
   }
 
-  /// Writes the log predictive density of the data under each model, or else the density. It is
-  /// true if the columns gave them all, and then they are all finite.
-  template <bool IsLog, class Data>
-  // NOLINTNEXTLINE(modernize-use-nodiscard): most callers need only `out`
-  [[gnu::always_inline]] bool score(Data& data, std::span<Real> out) const {
-    bool is_done = false;
-    if constexpr (has_columns) {
-      const auto one = [&](const auto& x) -> bool {
-        return likelihood_.check(x) &&
-               ((!IsLog && columns_.predictive_pdf(x, out)) || score_columns<IsLog>(x, out));
-      };
-      is_done = columns_.exists() &&
-                one_or_many(likelihood_, data, one, [](auto& /*many*/) -> bool { return false; });
-    }
-    if (is_done && separate_.count() == 0) [[likely]] {
-      return true;
-    }
-    score_slowly<IsLog>(data, out, is_done);
-    return false;
-  }
-
  private:
-  [[nodiscard]] bool is_in_columns(std::size_t k) const noexcept {
-    return columns_.exists() && separate(k) == nullptr;
-  }
-
   template <class Use>
   void in_columns([[maybe_unused]] Use use) {
     if constexpr (has_columns) {
@@ -344,13 +322,18 @@ class ModelStore {
     return {&prior_, &likelihood_, &state.statistic, &state.cache};
   }
 
+  /// Outside a transaction, what has changed is final.
+  void commit_columns() noexcept {
+    if (!is_in_transaction_) {
+      columns_.sums().clear_log();
+    }
+  }
+
   template <bool Removes, class Part, class W>
   [[gnu::always_inline]] bool changed_columns(std::size_t k, const Part& part, W weight,
                                               std::int64_t weightings) {
     const bool is_changed = columns_.template change<Removes>(k, part, weight, weightings);
-    if (!is_in_transaction_) {
-      columns_.sums().clear_log();
-    }
+    commit_columns();
     return is_changed;
   }
 
@@ -360,7 +343,7 @@ class ModelStore {
     if constexpr (has_columns) {
       if (is_in_columns(k) && other.is_in_columns(j) &&
           columns_.combine(k, kept, other.columns_, j, added)) {
-        is_in_transaction_ ? void() : columns_.sums().clear_log();
+        commit_columns();
         return true;
       }
     }
@@ -389,7 +372,7 @@ class ModelStore {
         state = nullptr;
       }
       restore.is_armed = false;
-      is_in_transaction_ ? void() : columns.sums().clear_log();
+      this->commit_columns();
     });
     separate_.put(k, std::move(state));
   }
@@ -399,65 +382,6 @@ class ModelStore {
       if (columns_.exists() && !columns_.derive(k)) {
         replace(k, std::make_unique<State>(state_of(statistic(k))), false);
       }
-    }
-  }
-
-  template <bool IsLog, class Part>
-  [[nodiscard, gnu::always_inline]] bool score_columns(const Part& part,
-                                                       std::span<Real> out) const {
-    const bool is_done = columns_.log_predictive(part, out);
-    if (!IsLog && is_done) {
-      exponentiate(out, simd::best_instruction_set());
-    }
-    return is_done;
-  }
-
-  /// The models that the columns have not served. The data is checked before anything is written.
-  template <bool IsLog, class Data>
-  [[gnu::noinline]] void score_slowly(Data& data, std::span<Real> out,
-                                      bool are_columns_done) const {
-    const auto score_each = [&](const auto& own) -> void {
-      std::optional<Real> unused;  // of any model that has no data
-      for (std::size_t k = 0; k < size_; ++k) {
-        if (are_columns_done && separate(k) == nullptr) {
-          continue;
-        }
-        const bool is_unused = separate(k) == nullptr && count(k) == 0;
-        const Real log = is_unused && unused ? *unused : log_predictive(k, own);
-        unused = is_unused ? std::optional{log} : unused;
-        out[k] = IsLog ? log : std::exp(log);
-      }
-    };
-    one_or_many(likelihood_, data, score_each, [&](auto& many) -> void {
-      with_statistic(likelihood_, empty_.statistic.kernel(), many, Real{1},
-                     [&](const auto& part) -> Status {
-                       if constexpr (has_columns) {
-                         are_columns_done = columns_.exists() && score_columns<IsLog>(part, out);
-                       }
-                       score_each(part);
-                       return {};
-                     })
-          .require(L::name);
-    });
-  }
-
-  template <class Part>
-  [[nodiscard]] Real log_predictive(std::size_t k, const Part& part) const {
-    if (!is_in_columns(k)) {
-      const State& own = separate(k) == nullptr ? empty_ : *separate(k);
-      const CachedPredictive<Real, typename Parts::Cache, Prior, L, typename Parts::K> cached{
-          &own.cache, &prior_, &likelihood_, &own.statistic.kernel()};
-      if (const std::optional<Real> log = cached(part)) {
-        return *log;
-      }
-    }
-    const auto posterior = update(widened(prior_), Summary<L, Real>{likelihood_, statistic(k)});
-    if constexpr (ObservationOf<Part, L>) {
-      return log_evidence(posterior, likelihood_, part);
-    } else {
-      Summary<L, Real> data{likelihood_};
-      SummaryAccess::statistic(data).merge(part).require(L::name);
-      return log_evidence(posterior, data);
     }
   }
 

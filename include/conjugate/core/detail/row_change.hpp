@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstdint>
 #include <optional>
 
 #include <conjugate/core/predictive_columns.hpp>
@@ -19,6 +20,15 @@ struct RowChange {
   bool forgets = true;       // whether anything may ever be removed
   bool is_weighted = false;  // whether any weight, here or before, is a fraction
   bool is_rounded = false;   // whether this weight stands for a product of several
+
+  /// Whether the term is a single count, and the sum is one that it changes exactly.
+  [[nodiscard, gnu::always_inline]] bool only_counts(DoubleDouble<double> before,
+                                                     const ColumnTerm& term) const noexcept {
+    return std::same_as<W, UnitWeight> && term.value == 1 && term.unit == 1 &&
+           term.error_bound == 0 && before.low == 0 && before.high < 0x1p52 &&
+           before.high >= (Removes ? 1 : 0) &&
+           static_cast<double>(static_cast<std::int64_t>(before.high)) == before.high;
+  }
 
   /// The sum after a term, or nothing if a column could not hold it to nine digits of its unit.
   [[nodiscard, gnu::always_inline]] std::optional<DoubleDouble<double>> operator()(

@@ -36,7 +36,7 @@ class SavedModels {
     if constexpr (HasColumns<Prior, L>) {
       if (const auto& columns = store.columns(); columns.exists()) {
         weightings_ = columns.weightings();
-        count_ = columns.sums().saved(0, store.size());
+        count_ = columns.saved_count(store.size());
         log_constant_ = columns.saved_log_constant(store.size());
         sums_ = columns.saved_sums(store.size());
       }

@@ -1,5 +1,6 @@
 /// \file
-/// The columns of a whole statistic: the count, the log constant if there is one, and the kernel's.
+/// The columns of a whole statistic: the count, unless the kernel's sums give it; the log constant,
+/// if there is one; and the kernel's.
 #pragma once
 
 #include <cstddef>
@@ -39,8 +40,13 @@ class StatisticColumns {
  public:
   using Statistic = SufficientStatistic<L, double>;
 
+  static constexpr bool has_count = !requires(const L& likelihood, const ColumnView& sums) {
+    { likelihood.count_of(sums) } -> std::same_as<DoubleDouble<double>>;
+  };
+  static constexpr bool has_log_constant = !LacksLogConstant<L>;
+
   /// The number of columns before the kernel's.
-  static constexpr std::size_t leading = LacksLogConstant<L> ? 1 : 2;
+  static constexpr std::size_t leading = std::size_t{has_count} + std::size_t{has_log_constant};
   static constexpr bool derives_values = DerivesValues<Own>;
 
   /// Nothing, if the columns cannot serve this prior.
@@ -59,6 +65,16 @@ class StatisticColumns {
     }
   }
 
+  /// Of the first model.
+  [[nodiscard, gnu::always_inline]] DoubleDouble<double> count(
+      const ColumnView& sums) const noexcept {
+    if constexpr (has_count) {
+      return sums[0];
+    } else {
+      return likelihood_.count_of(sums.after(leading));
+    }
+  }
+
   // These give `add` each term, and are false if they decline.
 
   /// Of a checked observation.
@@ -67,9 +83,9 @@ class StatisticColumns {
                                                [[maybe_unused]] Add& add) const {
     if constexpr (HasTerms<Own, decltype(factor_of<double>(likelihood_, x))>) {
       const auto& factor = factor_of<double>(likelihood_, x);
-      if constexpr (ManyRows<decltype(factor)>) {
+      if constexpr (has_count && ManyRows<decltype(factor)>) {
         add({0, as_term(factor.count()), 1});
-      } else {
+      } else if constexpr (has_count) {
         add({0, as_term(count_of(likelihood_, x)), 1});
       }
       return later_terms(factor, log_constant_of<double>(likelihood_, x), add);
@@ -81,8 +97,10 @@ class StatisticColumns {
   [[nodiscard]] bool terms([[maybe_unused]] const SufficientStatistic<Other, double, K>& part,
                            [[maybe_unused]] Add& add) const {
     if constexpr (HasTerms<Own, K>) {
-      const ExactSum<double>& count = SummaryAccess::count(part);
-      add({0, count.exact(), 1, count.rest.error_bound});
+      if constexpr (has_count) {
+        const ExactSum<double>& weight = SummaryAccess::count(part);
+        add({0, weight.exact(), 1, weight.rest.error_bound});
+      }
       return later_terms(part.kernel(), SummaryAccess::log_constant(part), add);
     }
     return false;
@@ -93,10 +111,10 @@ class StatisticColumns {
     Statistic result{likelihood_};
     using Saved = Pending<ExactSum<double>, typename Statistic::kernel_type, DoubleDouble<double>,
                           std::int64_t>;
-    if (sums[0].high > 0) {
+    if (count(sums).high > 0) {
       Restorer::resume(result,
-                       Saved{{ExactSum<double>::of(sums[0]), own_.kernel(sums.after(leading)),
-                              leading > 1 ? sums[1] : 0, sums.weightings}});
+                       Saved{{ExactSum<double>::of(count(sums)), own_.kernel(sums.after(leading)),
+                              has_log_constant ? sums[leading - 1] : 0, sums.weightings}});
     }
     return result;
   }
@@ -104,7 +122,7 @@ class StatisticColumns {
   /// Whether some data could give the kernel of the first model.
   [[nodiscard, gnu::always_inline]] bool is_possible(const ColumnView& sums,
                                                      bool is_weighted) const {
-    return own_.is_possible(sums.after(leading), sums[0].high, is_weighted);
+    return own_.is_possible(sums.after(leading), count(sums).high, is_weighted);
   }
 
   /// Whether this likelihood's data could.
@@ -112,8 +130,8 @@ class StatisticColumns {
     if constexpr (requires { own_.is_allowed(sums); }) {  // the likelihoods of its parts
       return own_.is_allowed(sums.after(leading));
     } else if constexpr (limits_removals<L, typename Statistic::kernel_type, double>()) {
-      return sums[0].high == 0 ||
-             likelihood_.allows(own_.kernel(sums.after(leading)), sums[0].high);
+      return count(sums).high == 0 ||
+             likelihood_.allows(own_.kernel(sums.after(leading)), count(sums).high);
     }
     return true;
   }
@@ -162,8 +180,8 @@ class StatisticColumns {
   [[gnu::always_inline]] bool later_terms(const Factor& factor,
                                           [[maybe_unused]] DoubleDouble<double> log_constant,
                                           Add& add) const {
-    if constexpr (leading > 1) {
-      add({1, log_constant});
+    if constexpr (has_log_constant) {
+      add({leading - 1, log_constant});
     }
     return own_.terms(factor, Shifted<Add>{&add, leading});
   }

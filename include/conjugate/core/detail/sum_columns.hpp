@@ -24,6 +24,22 @@ struct SavedColumn {
   std::vector<Real> high;
   std::vector<Real> low;
 
+  template <std::invocable<std::size_t> Entry>
+  static SavedColumn of(std::size_t rows, Entry entry) {
+    SavedColumn column;
+    for (std::size_t k = 0; k < rows; ++k) {
+      const DoubleDouble<Real> sum = entry(k);
+      column.high.push_back(sum.high);
+      column.low.push_back(sum.low);
+    }
+    for (std::vector<Real>* const part : {&column.high, &column.low}) {
+      if (std::ranges::count(*part, Real{0}) == std::ssize(*part)) {
+        *part = {};
+      }
+    }
+    return column;
+  }
+
   [[nodiscard]] Fields<Field<"high", std::vector<Real>>, Field<"low", std::vector<Real>>> fields()
       const {
     return {high, low};
@@ -82,10 +98,12 @@ class SumColumns {
     }
 
     [[gnu::always_inline]] void set(std::size_t column, Sum before, Sum after) {
-      if ((low_ == nullptr && after.low != 0) || next_ == end_) [[unlikely]] {
-        detach();
-        table_->make_room_for(after.low != 0);
-        attach();
+      if (next_ == end_ || low_ == nullptr) {
+        if (next_ == end_ || after.low != 0) [[unlikely]] {
+          detach();
+          table_->make_room_for(after.low != 0);
+          attach();
+        }
       }
       const std::size_t i = column * stride_ + row_;
       *next_++ = {i, before};
@@ -238,13 +256,8 @@ class SumColumns {
   }
 
   [[nodiscard]] SavedColumn<Real> saved(std::size_t column, std::size_t rows) const {
-    const auto part = [&](const std::vector<Real>& plane) -> std::vector<Real> {
-      const Real* const first = plane.empty() ? nullptr : &plane[index(0, column)];
-      const bool is_zero = first == nullptr ||
-                           std::all_of(first, first + rows, [](Real x) -> bool { return x == 0; });
-      return is_zero ? std::vector<Real>{} : std::vector<Real>(first, first + rows);
-    };
-    return {part(high_), part(low_)};
+    return SavedColumn<Real>::of(rows,
+                                 [&](std::size_t k) -> Sum { return (*this)[index(k, column)]; });
   }
 
   void resume(std::size_t column, std::size_t rows, const SavedColumn<Real>& saved) {

@@ -7,10 +7,13 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 
-#include <conjugate/detail/support/floating_point.hpp>
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/predictive_columns.hpp>
 
 namespace conjugate::detail {
 
@@ -18,8 +21,8 @@ namespace conjugate::detail {
 /// for the last. It overwrites the densities. It is nothing if a weight is negative, or if the
 /// total is not well within the range of its type.
 template <std::floating_point Real, class Weights>
-[[gnu::flatten]] std::optional<std::size_t> draw_index(std::span<Real> densities, Weights weights,
-                                                       double uniform) {
+[[gnu::flatten, gnu::always_inline]] inline std::optional<std::size_t> draw_index(
+    std::span<Real> densities, Weights weights, double uniform) {
   constexpr std::size_t chains = 4;
   std::array<Real, chains> totals{};
   std::array<Real, chains> least{};
@@ -60,6 +63,30 @@ template <std::floating_point Real, class Weights>
     chosen -= chains;
   }
   return chosen;
+}
+
+/// The same from log densities, which may be too small to exponentiate. It throws if it cannot
+/// draw.
+template <std::floating_point Real, class Weights>
+std::size_t draw_index_by_logs(std::string_view context, std::span<Real> logs, Weights weights,
+                               double uniform) {
+  const Real none = -plus_infinity<Real>();
+  Real greatest = none;
+  Weights next = weights;
+  for (std::size_t k = 0; k < logs.size(); ++k, ++next) {
+    check_nonnegative(*next).in("weight").at(static_cast<std::int64_t>(k)).require(context);
+    logs[k] = *next > 0 ? logs[k] : none;
+    greatest = std::max(greatest, logs[k]);
+  }
+  for (Real& log : logs) {
+    log -= greatest;
+  }
+  exponentiate(logs, simd::best_instruction_set());
+  if (const auto index = draw_index(logs, weights, uniform)) {
+    return *index;
+  }
+  refuse(context,
+         "no model with a weight from 1e-250 to 1e300 gives the observation a finite density");
 }
 
 }  // namespace conjugate::detail

@@ -44,6 +44,20 @@ struct Reduced {
   return logarithm(reduce(1 + x, x, 2 + x));
 }
 
+/// eʳ − 1 by its Taylor series, for |r| up to ½ log 2.
+[[gnu::always_inline]] inline Doubles exp_minus_one(Doubles r) noexcept {
+  const Doubles z = r * r;
+  const Doubles even =
+      1.0 / 2 +
+      z * (1.0 / 24 +
+           z * (1.0 / 720 + z * (1.0 / 40320 + z * (1.0 / 3628800 + z * (1.0 / 479001600)))));
+  const Doubles odd =
+      1.0 / 6 +
+      z * (1.0 / 120 +
+           z * (1.0 / 5040 + z * (1.0 / 362880 + z * (1.0 / 39916800 + z * (1.0 / 6227020800)))));
+  return r + z * (even + r * odd);
+}
+
 /// The deviance x log(x/m) − d, and log(x/m), which a density can reuse.
 struct Deviance {
   Doubles value;

@@ -135,13 +135,6 @@ struct alignas(64) GammaTrials {
 /// Arrays with an entry for each model are padded to a multiple of this.
 inline constexpr std::size_t run_multiple = 8;
 
-/// The shift that was subtracted from some logs, and the sum of their exponentials after it.
-template <class Real>
-struct Rescaling {
-  Real log_scale = 0;
-  Real total = 0;
-};
-
 /// What `log_densities` writes for a point that it leaves to scalar code.
 inline constexpr double uncovered = 1e300;
 

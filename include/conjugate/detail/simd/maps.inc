@@ -59,16 +59,7 @@ template <std::same_as<Doubles> D>
 [[gnu::always_inline]] inline PowerOfTwo power_of_two(D a, D b, D c) noexcept {
   const D biased = as_rounded(as_rounded(a * b + c) + (0x1p52 + 1023));
   const D r = (fused(a, b, as_rounded((0x1p52 + 1023) - biased)) + c) * std::numbers::ln2;
-  const D z = r * r;
-  const D even =
-      1.0 / 2 +
-      z * (1.0 / 24 +
-           z * (1.0 / 720 + z * (1.0 / 40320 + z * (1.0 / 3628800 + z * (1.0 / 479001600)))));
-  const D odd =
-      1.0 / 6 +
-      z * (1.0 / 120 +
-           z * (1.0 / 5040 + z * (1.0 / 362880 + z * (1.0 / 39916800 + z * (1.0 / 6227020800)))));
-  return {bits_as<D>(bits_as<Words>(biased) << 52U), r + z * (even + r * odd)};
+  return {bits_as<D>(bits_as<Words>(biased) << 52U), exp_minus_one(r)};
 }
 
 /// With x = 2^e m, xᵏ = 2^(k e + k log₂ m).
@@ -288,6 +279,15 @@ bool fill_columns(Loops /*loops*/, Map map, std::span<const T> block, MappedColu
   Words faults{};
   std::size_t i = 0;
   for (; i + width <= size; i += width) {
+    // For such wide records the CPU does not read far enough ahead by itself.
+    if constexpr (sizeof(T) > 32) {
+#pragma GCC unroll 8
+      for (std::size_t byte = 0; byte < width * sizeof(T); byte += 64) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the block
+        __builtin_prefetch(reinterpret_cast<const void*>(
+            reinterpret_cast<std::uintptr_t>(data + i) + 2048 + byte));
+      }
+    }
     faults |= map_register(map, data + i, 1, out, i);
   }
   for (; i < size; ++i) {

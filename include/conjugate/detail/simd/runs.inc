@@ -8,21 +8,14 @@
   constexpr double rest = 0x1.a39ef35793c76p-33;  // log 2, less its first 32 bits
   constexpr double lead = std::numbers::ln2 - rest;
   const Doubles r = as_rounded(kept - k * lead) - k * rest;
-  const Doubles z = r * r;
-  const Doubles even =
-      1.0 / 2 +
-      z * (1.0 / 24 +
-           z * (1.0 / 720 + z * (1.0 / 40320 + z * (1.0 / 3628800 + z * (1.0 / 479001600)))));
-  const Doubles odd =
-      1.0 / 6 + z * (1.0 / 120 + z * (1.0 / 5040 + z * (1.0 / 362880 + z * (1.0 / 39916800))));
-  const Doubles value =
-      (1 + (r + z * (even + r * odd))) * bits_as<Doubles>(bits_as<Words>(biased) << 52U);
+  const Doubles value = (1 + exp_minus_one(r)) * bits_as<Doubles>(bits_as<Words>(biased) << 52U);
   return x > -700 ? value : Doubles{};
 }
 
-/// Adds the steps to the logs, subtracts the maximum, and writes the exponentials.
+/// Adds the steps to the logs. It subtracts and returns their maximum, or if it `normalizes` the
+/// log of the sum of their exponentials.
 template <std::same_as<double> T>
-Rescaling<T> rescale(Loops /*loops*/, std::span<T> logs, const T* steps, T* out) noexcept {
+T add_and_rescale(Loops /*loops*/, std::span<T> logs, const T* steps, bool normalizes) noexcept {
   Doubles top = broadcast(-1e300);
   for (std::size_t i = 0; i < logs.size(); i += width) {
     const Doubles sum = load(&logs[i]) + load(steps + i);
@@ -33,15 +26,21 @@ Rescaling<T> rescale(Loops /*loops*/, std::span<T> logs, const T* steps, T* out)
   for (std::size_t lane = 1; lane < width; ++lane) {
     greatest = top[lane] > greatest ? top[lane] : greatest;
   }
-  Doubles total{};
-  for (std::size_t i = 0; i < logs.size(); i += width) {
-    const Doubles lowered = load(&logs[i]) - greatest;
-    const Doubles value = exponential(lowered);
-    store(&logs[i], lowered);
-    store(out + i, value);
-    total += value;
+  double log_total = 0;
+  if (normalizes) {
+    Doubles total{};
+    for (std::size_t i = 0; i < logs.size(); i += width) {
+      // Under e^−60, even a million terms cannot change the sum.
+      if (const Doubles lowered = load(&logs[i]) - greatest; is_any_above(lowered, -60)) {
+        total += exponential(lowered);
+      }
+    }
+    log_total = __builtin_log(sum_of_lanes(total));
   }
-  return {greatest, sum_of_lanes(total)};
+  for (std::size_t i = 0; i < logs.size(); i += width) {
+    store(&logs[i], as_rounded(load(&logs[i]) - greatest) - log_total);
+  }
+  return greatest + log_total;
 }
 
 /// Replaces the leading values by their exponentials, up to a register that has one which is

@@ -59,7 +59,7 @@ class PartFromVersion1 {
     }
   }
 
-  /// A change-point filter had scaled weights and scores, and no record of merges. Its changes were
+  /// A change-point filter had scaled weights and scores. Its changes were
   /// a list of links, which pointed to each other by their places.
   void migrate_filter() {
     const auto evidence = read<DoubleDouble<Real>>("log_evidence");
@@ -94,8 +94,7 @@ class PartFromVersion1 {
               {"log_probabilities", written(logs)},
               {"changes", changes},
               {"segmentation_log_probabilities", written(segmentation_logs)},
-              {"dropped_mass", written(read<Real>("dropped"))},
-              {"merged", Json(starts.size(), Json{{"share", 0.0}, {"counted", 0.0}})}};
+              {"dropped_mass", written(read<Real>("dropped"))}};
   }
 
  private:
@@ -166,7 +165,7 @@ class PartFromVersion1 {
       bounds[j] = error * bounds[j] + epsilon<Real> * epsilon<Real> * squares[j];
     }
     Json& kernel = *part_;
-    kernel["jitter"] = kernel["cushion"];
+    kernel["ridge"] = kernel["cushion"];
     kernel["error_bound"] = written(bounds);
     for (const char* gone : {"cushion", "squares", "error"}) {
       kernel.erase(gone);

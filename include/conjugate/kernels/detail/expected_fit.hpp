@@ -74,7 +74,7 @@ struct ExpectedFit {
     for (std::int64_t j = 0; j < size; ++j) {
       DoubleDoubleVector<Real, size_sum(Inputs, Outputs)> row{size};
       row.set(j, 1);
-      sum -= data.jitter()[j] > 0 ? data.jitter()[j] * misfit(row) : 0;
+      sum -= data.ridge()[j] > 0 ? data.ridge()[j] * misfit(row) : 0;
       for (std::int64_t k = j + 1; k < size; ++k) {
         row.set(k, data.factor().entry(j, k));
       }

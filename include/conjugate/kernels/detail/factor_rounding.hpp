@@ -22,12 +22,12 @@ struct FactorRounding {
   static constexpr Real batch_error = 256 * epsilon<Real>;
 
   Column squares;  // of every row that has come or gone, by column: the scale of the rounding
-  Column jitter;   // what has been added to the diagonal
+  Column ridge;    // what has been added to the diagonal
   Real error = 0;  // a bound on the rounding, relative to the squares
   RemovalError<Real, Size> removal;
 
   explicit FactorRounding(std::int64_t size)
-      : squares{Column::Zero(size)}, jitter{squares}, removal{size} {}
+      : squares{Column::Zero(size)}, ridge{squares}, removal{size} {}
 
   void note_row(const Column& row, Real weight) noexcept {
     squares += weight * row.cwiseAbs2();
@@ -38,19 +38,19 @@ struct FactorRounding {
   template <int Other>
   void merge(const FactorRounding<Real, Other>& other) noexcept {
     gather(other);
-    jitter += other.jitter.head(jitter.size());
+    ridge += other.ridge.head(ridge.size());
   }
 
   void scale(Real weight) noexcept {
     squares *= weight;
-    jitter *= weight;
+    ridge *= weight;
     removal.estimate *= weight;
   }
 
   /// Takes `part` from `left`, which starts as a copy of `whole`, and keeps `count` rows.
   ///
   /// Rows that span fewer directions than there are columns have a singular factor, which rounding
-  /// can push below 0. Only then is jitter added to the diagonal: the least that lets the
+  /// can push below 0. Only then is a ridge added to the diagonal: the least that lets the
   /// removal through. If that exceeds all that rounding could have lost, the rows were never here.
   bool remove(Factor& left, const Factor& whole, const Factor& part, const FactorRounding& of_part,
               const ExactSum<Real>& count, bool first_pivot_is_count, Real weight_error) {
@@ -65,12 +65,12 @@ struct FactorRounding {
       }
       left = whole;
       const Column wanted = level * squares + (level > row_error ? Real{16} : 0) * removal.estimate;
-      more = (wanted.array() > jitter.array()).select(wanted, 0);
+      more = (wanted.array() > ridge.array()).select(wanted, 0);
       more[0] = has_count ? 0 : more[0];
       left.add_diagonal(more, 1);
     }
-    jitter += more;
-    const Column noise = Real{1e6} * (removal.estimate + jitter + row_error * squares);
+    ridge += more;
+    const Column noise = Real{1e6} * (removal.estimate + ridge + row_error * squares);
     removal.note_removal(left, count.value(), noise, part, weight_error);
     return true;
   }
@@ -78,15 +78,15 @@ struct FactorRounding {
   /// Whether rounding could account for all of the factor.
   [[nodiscard]] bool explains(const Factor& factor, const ExactSum<Real>& count) const {
     return (factor.column_squares().array() <=
-            (2 * jitter + 16 * removal.estimate + allowance(count) * squares).array())
+            (2 * ridge + 16 * removal.estimate + allowance(count) * squares).array())
         .all();
   }
 
   /// Whether every pivot is far above rounding error. Unlike `first_dependent`, it costs O(d).
   [[nodiscard]] bool is_plainly_regular(const Factor& factor) const noexcept {
     for (std::int64_t j = 0; j < factor.size(); ++j) {
-      if (!(factor.pivot(j).high > epsilon<Real> * squares[j] + Real{1e12} * jitter[j] +
-                                       Real{1e6} * removal.estimate[j])) {
+      if (!(factor.pivot(j).high >
+            epsilon<Real> * squares[j] + Real{1e12} * ridge[j] + Real{1e6} * removal.estimate[j])) {
         return false;
       }
     }
@@ -95,7 +95,7 @@ struct FactorRounding {
 
   /// The first of the leading `columns` that those before it predict but for rounding, or else −1.
   [[nodiscard]] std::int64_t first_dependent(const Factor& factor, std::int64_t columns) const {
-    const Column noise = squares * (batch_error * batch_error) + 2 * jitter;
+    const Column noise = squares * (batch_error * batch_error) + 2 * ridge;
     for (std::int64_t j = 0; j < columns; ++j) {
       if (!(factor.pivot(j).high > Real{1e6} * removal.estimate[j] + noise[j] +
                                        factor.coefficients(j, j).high.cwiseAbs2().dot(noise))) {

@@ -38,6 +38,21 @@ struct PowerSums {
   }
 };
 
+/// The `PowerSums` of groups that a database has summarised. It has rounded their means and their
+/// centred squares, which matters if a group is removed value by value.
+template <std::floating_point Real>
+struct Aggregates {
+  PowerSums<Real> sums;
+  Real squares = 0;   // within the groups
+  Real rounding = 0;  // Σ `rounding_of` each group
+  Real each = 1;      // the weight of each value
+
+  /// What the rounding of one group is relative to.
+  static constexpr Real rounding_of(Real mean, Real squares) noexcept {
+    return squares > 0 ? squares + std::sqrt(squares) * magnitude(mean) : 0;
+  }
+};
+
 /// Some numbers that each have a weight of their own.
 template <std::floating_point Real>
 struct WeightedSample {
@@ -72,6 +87,13 @@ class NormalStatistic {
     group.squares_ = batch.sums.squares;
     group.values_ = std::min(batch.sums.count, most_values);
     return multiply(group);
+  }
+
+  constexpr Status multiply(const Aggregates<Real>& groups) noexcept {
+    Derived group = group_of(groups.sums, groups.each);
+    group.aggregate_error_ = epsilon<Real> * groups.squares * groups.each;
+    group.tolerance_ = rounding_allowance<Real> * groups.rounding * groups.each;
+    return groups.sums.count == 0 ? Status{} : multiply(group);
   }
 
   constexpr Status divide(const Derived& other, Real weight_error = 0) noexcept {
@@ -187,17 +209,10 @@ class NormalStatistic {
     return multiply(group_of(sums, each));
   }
 
-  /// A database has rounded the mean and the squares, which matters if the group is removed value
-  /// by value.
   constexpr Status add_aggregate(std::int64_t count, Real centre, Real squares,
                                  Real each = 1) noexcept {
-    Derived group = group_of(PowerSums<Real>::about(centre, count, 0, squares), each);
-    if (squares > 0) {
-      group.aggregate_error_ = epsilon<Real> * squares * each;
-      group.tolerance_ =
-          rounding_allowance<Real> * (squares + std::sqrt(squares) * magnitude(centre)) * each;
-    }
-    return count == 0 ? Status{} : multiply(group);
+    return multiply(Aggregates<Real>{PowerSums<Real>::about(centre, count, 0, squares), squares,
+                                     Aggregates<Real>::rounding_of(centre, squares), each});
   }
 
   static constexpr Derived group_of(const PowerSums<Real>& sums, Real each) noexcept {

@@ -178,18 +178,18 @@ class RegressionStatistic : public AnyRegressionStatistic {
     return same;
   }
 
-  /// U′DU = Σ w z z′ + diag(jitter), and the error bound is that of each pivot of D.
+  /// Σ w z z′ = U′DU − diag(ridge), and the error bound is that of each pivot of D.
   [[nodiscard]] Fields<Field<"inputs", std::int64_t>, Field<"outputs", std::int64_t>,
                        Field<"count", ExactSum<Real>>, Field<"factor", Factor>,
-                       HiddenField<"jitter", Column>, HiddenField<"error_bound", Column>>
+                       HiddenField<"ridge", Column>, HiddenField<"error_bound", Column>>
   fields() const {
-    return {inputs_, outputs_, count_, factor_, rounding_.jitter, rounding_.removal.estimate};
+    return {inputs_, outputs_, count_, factor_, rounding_.ridge, rounding_.removal.estimate};
   }
 
   // The rest serves the library's own kernels.
 
   [[nodiscard]] const Factor& factor() const noexcept { return factor_; }
-  [[nodiscard]] const Column& jitter() const noexcept { return rounding_.jitter; }
+  [[nodiscard]] const Column& ridge() const noexcept { return rounding_.ridge; }
   [[nodiscard]] const Column& removal_error() const noexcept { return rounding_.removal.estimate; }
 
   [[nodiscard]] bool is_plainly_regular() const noexcept {
@@ -215,28 +215,33 @@ class RegressionStatistic : public AnyRegressionStatistic {
       "the squares of a column would add up to more than the limit of 1e200"};
 
   void resume(std::int64_t inputs, std::int64_t outputs, const ExactSum<Real>& count, Factor factor,
-              const Column& jitter, const Column& error_bound) {
+              const Column& ridge, const Column& error_bound) {
     const auto fits = [](std::int64_t saved, std::int64_t known) -> bool {
       return saved == known || (known < 0 && saved > 0 && saved <= most_columns);
     };
     require_saved(fits(inputs, inputs_), "inputs", "fit the likelihood");
     require_saved(fits(outputs, outputs_), "outputs", "fit the likelihood");
     const std::int64_t size = inputs < 0 || outputs < 0 ? 0 : inputs + outputs;
-    require_saved(factor.size() == size && jitter.size() == size && error_bound.size() == size &&
+    require_saved(factor.size() == size && ridge.size() == size && error_bound.size() == size &&
                       (size > 0 || count.value() == 0),
                   "factor", "have a column for each input and output, as must the other fields");
-    require_saved((jitter.array() >= 0).all(), "jitter", "not be negative");
+    require_saved((ridge.array() >= 0).all(), "ridge", "not be negative");
     require_saved((error_bound.array() >= 0).all(), "error_bound", "not be negative");
     // The first column of vectors is the constant 1.
     require_saved(Kind != RowKind::vectors || Inputs == 0 || size == 0 ||
                       magnitude(factor.pivot(0).high - count.value()) <=
-                          Real{1e-8} * (1 + count.value()) + jitter[0],
+                          Real{1e-8} * (1 + count.value()) + ridge[0],
                   "count", "be the first pivot");
     *this = RegressionStatistic{inputs, outputs};
     count_ = count;
     factor_ = std::move(factor);
-    rounding_.jitter = saved_finite("jitter", jitter);
+    rounding_.ridge = saved_finite("ridge", ridge);
     rounding_.removal.estimate = saved_finite("error_bound", error_bound);
+    // An exact statistic keeps its ridge only if it is singular.
+    if (Factor bare = factor_; (error_bound.array() == 0).all() && bare.add_diagonal(ridge, -1)) {
+      factor_ = std::move(bare);
+      rounding_.ridge.setZero();
+    }
 
     // The scales of rounding are judged afresh, from the data that is here.
     rounding_.squares = factor_.column_squares();

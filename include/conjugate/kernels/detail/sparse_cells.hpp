@@ -111,14 +111,19 @@ struct CellPredictive {
     if (!are_distinct_cells(cells, kernel.size())) {
       return std::nullopt;
     }
-    if (cells.size() == 1 && cells[0].count == 1 && weight == 1) {
-      // Near 1, the log of a rounded probability would lose its digits.
-      if (const Real p = kernel.probability(prior, cells[0].category);
-          p < Real{0.9} && p > Real{1e-300}) {
-        return std::log(p);
-      }
+    const bool is_single = cells.size() == 1 && cells[0].count == 1 && weight == 1;
+    const Real p = is_single ? kernel.probability(prior, cells[0].category) : 1;
+    // The parts stay apart, or g++ would pass the pair through memory, which doubles the time.
+    Real high = 0;
+    Real low = 0;
+    if (p < Real{0.9} && p > Real{1e-300}) {  // near 1, its log would lose digits
+      high = std::log(p);
+    } else {
+      const DoubleDouble<Real> log = kernel.log_predictive(prior, cells, weight);
+      high = log.high;
+      low = log.low;
     }
-    return kernel.log_predictive(prior, cells, weight);
+    return DoubleDouble<Real>{high, low};
   }
 
   template <class Prior, class K, AnyCounts T>

@@ -36,7 +36,7 @@ class SquareRootInformation {
   SquareRootInformation(const Sums& sums, Real dof)
       : factor_{sums.factor().size()}, inputs_{sums.inputs()}, dof_{dof} {
     factor_.add(sums.factor(), 1);
-    take_off(sums.jitter(), 1);
+    take_off(sums.ridge(), 1);
   }
 
   /// For noise of a known variance.
@@ -78,7 +78,7 @@ class SquareRootInformation {
     if (sums.count() == 0 || !factor_.add(sums.factor(), weight)) {
       return sums.count() == 0;
     }
-    take_off(sums.jitter(), weight);
+    take_off(sums.ridge(), weight);
     return true;
   }
 
@@ -255,12 +255,12 @@ class SquareRootInformation {
     factor_.add(row, precision());
   }
 
-  /// Once a prior or further rows keep the factor regular, any jitter that removals needed can
+  /// Once a prior or further rows keep the factor regular, any ridge that removals needed can
   /// come off.
   template <class Column>
-  void take_off(const Column& jitter, DoubleDouble<Real> weight) {
-    if (jitter.maxCoeff() > 0) {
-      if (Factor bare = factor_; bare.add_diagonal(jitter, -weight)) {
+  void take_off(const Column& ridge, DoubleDouble<Real> weight) {
+    if (ridge.maxCoeff() > 0) {
+      if (Factor bare = factor_; bare.add_diagonal(ridge, -weight)) {
         factor_ = std::move(bare);
       }
     }

@@ -26,7 +26,9 @@ namespace conjugate::detail {
 template <class K, std::same_as<double> Real = double>
 class VectorColumns {
   using Sum = DoubleDouble<Real>;
-  static constexpr std::size_t most = simd::VectorPredictive::most_size;
+  static constexpr int fixed_columns = K::Factor::Square::RowsAtCompileTime;  // d + 1, or −1
+  static constexpr std::size_t most =
+      std::min(static_cast<std::size_t>(fixed_columns - 1), simd::VectorPredictive::most_size);
   using Triangle = std::array<Real, most*(most + 1) / 2>;  // by rows
 
  public:
@@ -37,7 +39,7 @@ class VectorColumns {
       return std::nullopt;
     }
     VectorColumns columns{prior};
-    for (std::size_t j = 0; j < columns.d_; ++j) {
+    for (std::size_t j = 0; j < columns.d(); ++j) {
       if (!fit_columns(1 + magnitude(columns.location_[j]), columns.scale_[at(j, j)])) {
         return std::nullopt;
       }
@@ -45,8 +47,8 @@ class VectorColumns {
     return columns;
   }
 
-  [[nodiscard]] std::size_t size() const noexcept { return 1 + d_ + scale_.size(); }
-  [[nodiscard]] std::size_t derived_size() const noexcept { return 2 + 2 * d_ + scale_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return 1 + d() + scale_.size(); }
+  [[nodiscard]] std::size_t derived_size() const noexcept { return 2 + 2 * d() + scale_.size(); }
 
   template <ManyRows Table, class Add>
   [[nodiscard, gnu::always_inline]] bool terms(const Table& table, Add add) const {
@@ -55,7 +57,7 @@ class VectorColumns {
       return false;
     }
     add({0, 1, 1});
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       add({1 + j, gaps[j]});
       for (std::size_t k = 0; k < j; ++k) {
         add({product_column(j, k), gaps[j] * gaps[k]});
@@ -69,7 +71,7 @@ class VectorColumns {
   template <class Add>
   [[nodiscard]] bool terms(const K& kernel, Add add) const {
     const auto& factor = kernel.factor();
-    if (kernel.count() == 0 || std::cmp_not_equal(factor.size(), d_ + 1)) {
+    if (kernel.count() == 0 || std::cmp_not_equal(factor.size(), d() + 1)) {
       return kernel.count() == 0;
     }
     const auto entry = [&](std::int64_t row, std::size_t j) -> Sum {
@@ -79,8 +81,8 @@ class VectorColumns {
       }
       return row == column ? 1 : factor.entry(row, column);
     };
-    add({0, factor.pivot(0), 1, kernel.removal_error()[0] + kernel.jitter()[0]});
-    for (std::size_t j = 0; j < d_; ++j) {
+    add({0, factor.pivot(0), 1, kernel.removal_error()[0] + kernel.ridge()[0]});
+    for (std::size_t j = 0; j < d(); ++j) {
       add({1 + j, factor.pivot(0) * entry(0, j)});
       for (std::size_t k = 0; k <= j; ++k) {
         Sum sum;
@@ -89,33 +91,32 @@ class VectorColumns {
         }
         const auto column = static_cast<std::int64_t>(j + 1);
         add({product_column(j, k), sum, k == j ? scale_[at(j, j)] : 0,
-             kernel.removal_error()[column] + kernel.jitter()[column]});
+             kernel.removal_error()[column] + kernel.ridge()[column]});
       }
     }
     return true;
   }
 
-  /// Rounding can push a singular scatter below 0, so it gets the least jitter that mends that.
+  /// Rounding can push a singular scatter below 0, so it gets the least ridge that mends that.
   [[nodiscard]] K kernel(const ColumnView& sums) const {
     K result;
     if (sums[0].high > 0) {
-      const auto size = static_cast<std::int64_t>(d_ + 1);
+      const auto size = static_cast<std::int64_t>(d() + 1);
       typename K::Factor factor{size};
-      auto jitter = std::remove_cvref_t<decltype(result.jitter())>::Zero(size).eval();
-      auto error = jitter;
-      for (Real level = 0; !factorize(sums, level, factor, jitter);
-           level = 256 * level + 0x1p-104) {
+      auto ridge = std::remove_cvref_t<decltype(result.ridge())>::Zero(size).eval();
+      auto error = ridge;
+      for (Real level = 0; !factorize(sums, level, factor, ridge); level = 256 * level + 0x1p-104) {
         require_saved(level < 1e-6, "sums", "be those of some data");
       }
       for (std::int64_t j = 1; j < size; ++j) {
         error[j] = column_step_error *
                    scale_[at(static_cast<std::size_t>(j - 1), static_cast<std::size_t>(j - 1))];
       }
-      using Column = std::remove_cvref_t<decltype(result.jitter())>;
+      using Column = std::remove_cvref_t<decltype(result.ridge())>;
       Restorer::resume(
           result,
           Pending<std::int64_t, std::int64_t, ExactSum<Real>, typename K::Factor, Column, Column>{
-              {1, size - 1, ExactSum<Real>::of(sums[0]), std::move(factor), jitter, error}});
+              {1, size - 1, ExactSum<Real>::of(sums[0]), std::move(factor), ridge, error}});
     }
     return result;
   }
@@ -126,7 +127,7 @@ class VectorColumns {
     Triangle scatter;
     if (count == 0 || sums[0].high == 0) {
       bool is_empty = sums[0].high <= column_tolerance;
-      for (std::size_t j = 0; j < d_; ++j) {
+      for (std::size_t j = 0; j < d(); ++j) {
         is_empty = is_empty &&
                    sums[product_column(j, j)].high + sums[1 + j].high * sums[1 + j].high / kappa_ <=
                        column_tolerance * scale_[at(j, j)];
@@ -134,7 +135,7 @@ class VectorColumns {
       return is_empty;
     }
     centre(sums, 0, scatter);
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       scatter[at(j, j)] += column_tolerance * (scale_[at(j, j)] + scatter[at(j, j)]);
     }
     return decompose(scatter, 0);
@@ -159,18 +160,18 @@ class VectorColumns {
     };
     Real log_determinant = 0;
     Real product = 1;
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       const Real weight = share * scale[at(j, j)];
       write(means[j].high);
       write(means[j].low);
       write(weight);
       std::for_each(&scale[at(j, 0)], &scale[at(j, j)], write);
       product *= weight * std::numbers::inv_pi;
-      if (j + 1 == d_ || product < 1e-200 || product > 1e200) {
+      if (j + 1 == d() || product < 1e-200 || product > 1e200) {
         log_determinant += std::log(std::exchange(product, 1));
       }
     }
-    const auto half_size = static_cast<Real>(d_) / 2;
+    const auto half_size = static_cast<Real>(d()) / 2;
     out[sums.stride] = (dof_ + sums[0].high + 1) / 2;
     out[0] = log_rising_factorial((dof_ + 1 - 2 * half_size + sums[0].high) / 2, half_size) +
              log_determinant / 2;
@@ -181,7 +182,7 @@ class VectorColumns {
   [[nodiscard]] bool add_log_predictive(const Table& table, Sum log_constant,
                                         const ColumnView& sums, std::span<Real> out) const {
     std::array<Sum, most> gaps;
-    return read(table, gaps) && add_in_simd(simd::VectorPredictive{std::span(gaps).first(d_)},
+    return read(table, gaps) && add_in_simd(simd::VectorPredictive{std::span(gaps).first(d())},
                                             log_constant.value(), sums, out);
   }
 
@@ -205,20 +206,23 @@ class VectorColumns {
     return Family<Real, N>{prior}.scale();
   }
 
+  /// A dimension that is known at compile time lets the loops unroll.
+  [[nodiscard]] std::size_t d() const noexcept { return fixed_columns > 0 ? most : d_; }
+
   static constexpr std::size_t at(std::size_t j, std::size_t k) noexcept {
     return j * (j + 1) / 2 + k;
   }
 
   [[nodiscard]] std::size_t product_column(std::size_t j, std::size_t k) const noexcept {
-    return 1 + d_ + at(j, k);
+    return 1 + d() + at(j, k);
   }
 
   /// x − m, for a table of one good row.
   template <ManyRows Table>
   bool read(const Table& table, std::array<Sum, most>& gaps) const noexcept {
     const auto rows = table.slice(0, table.count());
-    bool is_good = rows.count() == 1 && std::cmp_equal(rows.outputs.columns, d_);
-    for (std::size_t j = 0; is_good && j < d_; ++j) {
+    bool is_good = rows.count() == 1 && std::cmp_equal(rows.outputs.columns, d());
+    for (std::size_t j = 0; is_good && j < d(); ++j) {
       gaps[j] = Sum::sum(static_cast<Real>(rows.outputs(rows.first, static_cast<std::int64_t>(j))),
                          -location_[j]);
       is_good = is_finite(gaps[j].high) && magnitude(gaps[j].high) < simd::greatest_moderate;
@@ -231,7 +235,7 @@ class VectorColumns {
     const Real inverse = 1 / (weight + sums[0].high);
     std::array<Sum, most> shifts;
     std::array<Sum, most> means;
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       shifts[j] = sums[1 + j];
       const Real mean = as_rounded(shifts[j].high * inverse);
       const Real residual = fused(-mean, sums[0].high, shifts[j].high) +
@@ -251,15 +255,15 @@ class VectorColumns {
   bool decompose(Triangle& a, Real least) const noexcept {
     std::array<Real, most> floors;
     std::array<Real, most> column;
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       floors[j] = std::max(least * a[at(j, j)], 1e-200);
     }
-    for (std::size_t k = 0; k < d_; ++k) {
+    for (std::size_t k = 0; k < d(); ++k) {
       if (!is_finite(a[at(k, k)]) || a[at(k, k)] <= floors[k]) {
         return false;
       }
       const Real inverse = a[at(k, k)] = 1 / a[at(k, k)];
-      for (std::size_t j = k + 1; j < d_; ++j) {
+      for (std::size_t j = k + 1; j < d(); ++j) {
         Real* const row = &a[at(j, 0)];
         column[j] = row[k];
         const Real multiplier = row[k] *= inverse;
@@ -271,30 +275,30 @@ class VectorColumns {
     return true;
   }
 
-  /// The factor of Σ z z′ for z = (1, x), with `level` times the squares as jitter.
+  /// The factor of Σ z z′ for z = (1, x), with `level` times the squares as ridge.
   template <class Factor, class Column>
-  bool factorize(const ColumnView& sums, Real level, Factor& factor, Column& jitter) const {
+  bool factorize(const ColumnView& sums, Real level, Factor& factor, Column& ridge) const {
     const auto place = [](std::size_t j) -> std::int64_t {
       return static_cast<std::int64_t>(j + 1);
     };
     std::vector<Sum> scatter(scale_.size());
     factor.set_pivot(0, sums[0]);
-    for (std::size_t j = 0; j < d_; ++j) {
+    for (std::size_t j = 0; j < d(); ++j) {
       const Sum mean = sums[1 + j] / sums[0];
       factor.set_entry(0, place(j), mean + location_[j]);
       for (std::size_t k = 0; k <= j; ++k) {
         scatter[at(j, k)] = sums[product_column(j, k)] - mean * sums[1 + k];
       }
-      jitter[place(j)] = level * (sums[product_column(j, j)].high + scale_[at(j, j)]);
-      scatter[at(j, j)] = scatter[at(j, j)] + jitter[place(j)];
+      ridge[place(j)] = level * (sums[product_column(j, j)].high + scale_[at(j, j)]);
+      scatter[at(j, j)] = scatter[at(j, j)] + ridge[place(j)];
     }
-    for (std::size_t k = 0; k < d_; ++k) {
+    for (std::size_t k = 0; k < d(); ++k) {
       const Sum pivot = scatter[at(k, k)];
       if (pivot.high < Factor::least_pivot) {
         return false;
       }
       factor.set_pivot(place(k), pivot);
-      for (std::size_t j = k + 1; j < d_; ++j) {
+      for (std::size_t j = k + 1; j < d(); ++j) {
         const Sum multiplier = scatter[at(j, k)] / pivot;
         factor.set_entry(place(k), place(j), multiplier);
         for (std::size_t i = k + 1; i <= j; ++i) {

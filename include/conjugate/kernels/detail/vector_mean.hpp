@@ -115,8 +115,8 @@ class VectorMeanKernel : public RegressionStatistic<Real, 1, Size, RowKind::vect
       }
       squares +=
           covariance_.whiten(row * std::sqrt(this->factor().pivot(j + 1).high)).squaredNorm();
-      if (const Real jitter = this->jitter()[j + 1]; jitter > 0) {
-        squares -= jitter * covariance_.whiten(Column::Unit(size, j)).squaredNorm();
+      if (const Real ridge = this->ridge()[j + 1]; ridge > 0) {
+        squares -= ridge * covariance_.whiten(Column::Unit(size, j)).squaredNorm();
       }
     }
     const SquareRootInformation<Real, N, 1> before{prior, 1};

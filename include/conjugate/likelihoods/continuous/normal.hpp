@@ -66,6 +66,13 @@ struct Normal {
     return sample ? std::optional{Batch<detail::WeightedSample<Real>>{*sample}} : std::nullopt;
   }
 
+  template <std::same_as<Moments> T, std::same_as<double> Real = double>
+  [[nodiscard]] static std::optional<Batch<detail::Aggregates<Real>>> batch(
+      std::span<const T> groups, detail::BatchPlan plan) {
+    const auto pooled = detail::pooled_moments(groups, Real{1}, plan);
+    return pooled ? std::optional{Batch<detail::Aggregates<Real>>{*pooled}} : std::nullopt;
+  }
+
   [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {
     return group.count();
   }
@@ -73,6 +80,9 @@ struct Normal {
   template <std::floating_point Real>
   [[nodiscard]] static constexpr Real count_of(const NormalKernel<Real>& kernel) noexcept {
     return kernel.count();
+  }
+  [[nodiscard]] static detail::DoubleDouble<double> count_of(const ColumnView& sums) noexcept {
+    return sums[0];
   }
 
   template <std::floating_point Real>

@@ -6,7 +6,9 @@
 ///                                 →  StudentT(2a, μ, scale √(b/a))
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -37,17 +39,10 @@ class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShap
     return check_finite(x);
   }
 
-  /// A database has rounded the moments, which matters if the group is removed value by value.
   template <std::floating_point Real>
   [[nodiscard]] constexpr detail::ExactExponents<Real> factor_in(
       const Moments& group) const noexcept {
-    const auto count = static_cast<Real>(group.count());
-    const Real exposure =
-        static_cast<Real>(group.squares()) / 2 + count * factor_in<Real>(group.mean()).exposure;
-    return {{0, {count / 2}},
-            {0,
-             {exposure, 0, 0, 2 * detail::epsilon<Real> * exposure},
-             detail::rounding_allowance<Real> * exposure}};
+    return {{0, {static_cast<Real>(group.count()) / 2}}, rounded<Real>({exposure_of<Real>(group)})};
   }
   template <std::floating_point Real, Number T>
   [[nodiscard]] constexpr GammaFactor<Real> factor_in(T x) const noexcept {
@@ -57,7 +52,10 @@ class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShap
 
   template <std::floating_point Real, class T>
   [[nodiscard]] constexpr detail::DoubleDouble<Real> log_constant(const T& x) const noexcept {
-    return -detail::log_two_pi<Real> / 2 * static_cast<Real>(detail::count_of(*this, x));
+    constexpr Real each = -detail::log_two_pi<Real> / 2;
+    return Number<T> ? each
+                     : detail::DoubleDouble<Real>::product(
+                           each, static_cast<Real>(detail::count_of(*this, x)));
   }
 
   template <detail::simd::Vectorizable T>
@@ -68,6 +66,28 @@ class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShap
           return detail::square_sums(block, static_cast<double>(mean_),
                                      -detail::log_two_pi<double> / 2, plan.set);
         });
+  }
+
+  template <std::same_as<Moments> T, std::same_as<double> Real = double>
+  [[nodiscard]] std::optional<Batch<detail::ExactExponents<Real>>> batch(
+      std::span<const T> groups, detail::BatchPlan plan) const {
+    std::array<Real, detail::batch_block> exposures;
+    detail::ExactSum<Real> count;
+    detail::ExactSum<Real> exposure;
+    detail::all_blocks(groups, exposures.size(), [&](std::span<const T> block) -> bool {
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        count += block[i].count();
+        exposures[i] = exposure_of<Real>(block[i]);
+      }
+      detail::add_exactly<Real>(std::span(exposures).first(block.size()), exposure, plan.set);
+      return true;
+    });
+    if (count.overflowed() || !detail::is_finite(exposure.value())) {
+      return std::nullopt;
+    }
+    return Batch<detail::ExactExponents<Real>>{
+        {{0, count.expanded() * Real{0.5}}, rounded(exposure.expanded())},
+        log_constant<Real>(0) * count.exact()};
   }
 
   using FixedShape::count_of;
@@ -87,6 +107,19 @@ class NormalKnownMean : public detail::ScaleLikelihood, public detail::FixedShap
   }
 
  private:
+  template <std::floating_point Real>
+  [[nodiscard]] constexpr Real exposure_of(const Moments& group) const noexcept {
+    return static_cast<Real>(group.squares()) / 2 +
+           static_cast<Real>(group.count()) * factor_in<Real>(group.mean()).exposure;
+  }
+
+  /// A database has rounded the moments, which matters if a group is removed value by value.
+  template <std::floating_point Real>
+  static constexpr detail::ExactSum<Real> rounded(detail::TripleDouble<Real> exposure) noexcept {
+    exposure.error_bound += 2 * detail::epsilon<Real> * exposure.high;
+    return {0, exposure, detail::rounding_allowance<Real> * exposure.high};
+  }
+
   long double mean_;
 };
 

@@ -94,7 +94,10 @@ class NormalKnownVariance {
     if constexpr (std::same_as<T, Measurement>) {
       return log_peak(static_cast<Real>(x.variance()));
     } else {
-      return static_cast<Real>(log_peak_) * static_cast<Real>(detail::count_of(*this, x));
+      const auto each = static_cast<Real>(log_peak_);
+      return Number<T> ? each
+                       : detail::DoubleDouble<Real>::product(
+                             each, static_cast<Real>(detail::count_of(*this, x)));
     }
   }
 
@@ -147,6 +150,18 @@ class NormalKnownVariance {
     return detail::all_mapped_blocks(detail::simd::MeasurementMap{}, values, plan.set, add_block)
                ? std::optional{all}
                : std::nullopt;
+  }
+
+  template <std::same_as<Moments> T, std::same_as<double> Real = double>
+  [[nodiscard]] std::optional<Batch<detail::Aggregates<Real>>> batch(std::span<const T> groups,
+                                                                     detail::BatchPlan plan) const {
+    const auto pooled = detail::pooled_moments(groups, static_cast<Real>(precision_), plan);
+    if (!pooled || !check_positive(pooled->each)) {
+      return std::nullopt;
+    }
+    return Batch<detail::Aggregates<Real>>{
+        *pooled,
+        log_constant<Real>(0) * detail::DoubleDouble<Real>::from_count(pooled->sums.count)};
   }
 
   [[nodiscard]] static constexpr std::int64_t count_of(const Moments& group) noexcept {

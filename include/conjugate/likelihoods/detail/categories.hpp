@@ -2,16 +2,21 @@
 /// What the likelihoods of categories share.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <ranges>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
 #include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/distributions/derived/linear_combination.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
+#include <conjugate/likelihoods/detail/batch.hpp>
 
 namespace conjugate::detail {
 
@@ -99,6 +104,46 @@ DoubleDouble<Real> log_multinomial_ways(const T& x) {
     ways += -log_factorial<Real>(cell.count);
   }
   return ways;
+}
+
+/// The batch of some counts, whose categories start at `first` of so many. The factorials of small
+/// counts come from how often each occurs.
+template <Likelihood L, AnyCounts T>
+std::optional<Batch<Histogram>> counts_batch(const L& likelihood, std::span<const T> values,
+                                             std::int64_t first, Purpose purpose) {
+  using Real = Dependent<double, T>;
+  Batch<Histogram> all{
+      {std::vector<std::int64_t>(static_cast<std::size_t>(likelihood.categories())), 0}};
+  std::int64_t* const counts = all.factor.counts.data() + first;
+  std::array<std::int64_t, small_counts> powers{};  // of each factorial in the coefficients
+  const auto multiply = [&](std::int64_t count, std::int64_t power) -> void {
+    if (count < small_counts) [[likely]] {
+      powers[static_cast<std::size_t>(count)] += power;
+    } else {
+      all.log_constant += log_factorial<Real>(count) * static_cast<Real>(power);
+    }
+  };
+  for (const T& x : values) {
+    if (!likelihood.check(x) || x.total() > INT64_MAX / 8 - all.factor.trials) [[unlikely]] {
+      return std::nullopt;
+    }
+    all.factor.trials += x.total();
+    for (const auto [category, count] : x.cells()) {
+      counts[category] += count;
+    }
+    if (purpose != Purpose::posterior) {
+      multiply(x.total(), 1);
+      for (const CategoryCount cell : x.cells()) {
+        multiply(cell.count, -1);
+      }
+    }
+  }
+  for (std::int64_t k = 2; k < small_counts && purpose != Purpose::posterior; ++k) {
+    if (const std::int64_t power = powers[static_cast<std::size_t>(k)]; power != 0) {
+      all.log_constant += log_factorial<Real>(k) * static_cast<Real>(power);
+    }
+  }
+  return all;
 }
 
 }  // namespace conjugate::detail

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include <conjugate/core/observations.hpp>
 #include <conjugate/core/sufficient_statistic.hpp>
 #include <conjugate/detail/simd/loops.hpp>
 #include <conjugate/detail/support/double_double.hpp>
@@ -97,6 +98,43 @@ std::optional<WeightedSample<Real>> weighted_sample(std::span<const T> values,
   const ExactSum<Real> total = weighted_amount(sums->weight * precision);
   return WeightedSample<Real>{
       {total.rest, sums->sum * precision, sums->squares * precision, sums->count}, total.tolerance};
+}
+
+/// The groups' means, weighted by their counts, and the squares within them. No register holds the
+/// `long double`s of `Moments`, so they are rounded into columns one at a time.
+template <std::same_as<Moments> T, std::same_as<double> Real>
+std::optional<Aggregates<Real>> pooled_moments(std::span<const T> groups, Real each,
+                                               BatchPlan plan) {
+  Aggregates<Real> all{.sums = {}, .each = each};
+  simd::MappedColumns columns;
+  const auto add_block = [&](std::span<const T> block) -> bool {
+    std::int64_t count = 0;
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      if (block[i].count() >> 40U != 0) [[unlikely]] {
+        return false;
+      }
+      count += block[i].count();
+      columns.first[i] = static_cast<Real>(block[i].mean());
+      columns.second[i] = static_cast<Real>(block[i].count());
+      columns.third[i] = static_cast<Real>(block[i].squares());
+    }
+    const auto column = [&](const auto& values) -> std::span<const Real> {
+      return std::span<const Real>(values.data(), block.size());
+    };
+    const auto between = weighted_sums(column(columns.first), column(columns.second), plan);
+    const auto within = exact_power_sums<false, Real>(column(columns.third), plan.set);
+    if (!between || !within || all.sums.count > INT64_MAX / 8) {
+      return false;
+    }
+    all.sums = {all.sums.count + count, all.sums.sum + between->sum,
+                all.sums.squares + between->squares + within->sum};
+    all.squares += within->sum.value();
+    for (std::size_t i = 0; plan.purpose == Purpose::removal && i < block.size(); ++i) {
+      all.rounding += Aggregates<Real>::rounding_of(columns.first[i], columns.third[i]);
+    }
+    return true;
+  };
+  return all_blocks(groups, simd::map_block, add_block) ? std::optional{all} : std::nullopt;
 }
 
 }  // namespace conjugate::detail

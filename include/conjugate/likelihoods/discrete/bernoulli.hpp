@@ -93,6 +93,9 @@ struct Bernoulli {
   [[nodiscard]] static constexpr Real count_of(const BetaKernel<Real>& kernel) noexcept {
     return kernel.successes() + kernel.failures();
   }
+  [[nodiscard]] static detail::DoubleDouble<double> count_of(const ColumnView& sums) noexcept {
+    return sums[0] + sums[1];
+  }
 
   template <std::floating_point Real>
   [[nodiscard]] static constexpr conjugate::Bernoulli<Real> distribution(Real probability) {

@@ -87,6 +87,9 @@ class Categorical : public detail::CategoryLikelihood {
   [[nodiscard]] static Real count_of(const DirichletKernel<Real>& kernel) noexcept {
     return kernel.trials();
   }
+  [[nodiscard]] detail::DoubleDouble<double> count_of(const ColumnView& sums) const noexcept {
+    return sums[static_cast<std::size_t>(categories_)];
+  }
 
   template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Categorical<Real> distribution(

@@ -62,6 +62,12 @@ class Multinomial : public detail::CategoryLikelihood {
     return detail::log_multinomial_ways<Real>(x);
   }
 
+  template <detail::AnyCounts T>
+  [[nodiscard]] std::optional<Batch<detail::Histogram>> batch(std::span<const T> values,
+                                                              detail::BatchPlan plan) const {
+    return detail::counts_batch(*this, values, 0, plan.purpose);
+  }
+
   template <std::floating_point Real, int Options>
   [[nodiscard]] conjugate::Multinomial<Real> distribution(
       const Eigen::Matrix<Real, Eigen::Dynamic, 1, Options>& probabilities) const {

@@ -8,6 +8,8 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -62,6 +64,21 @@ class NegativeMultinomial : public detail::CategoryLikelihood {
   [[nodiscard]] detail::DoubleDouble<Real> log_constant(const T& x) const {
     return detail::log_negative_binomial_coefficient(static_cast<Real>(successes_), x.total()) +
            detail::log_multinomial_ways<Real>(x);
+  }
+
+  template <detail::AnyCounts T>
+  [[nodiscard]] std::optional<Batch<detail::Histogram>> batch(std::span<const T> values,
+                                                              detail::BatchPlan plan) const {
+    auto all = detail::counts_batch(*this, values, 1, plan.purpose);
+    if (!all || successes_ > INT64_MAX / 8 / std::ssize(values)) {
+      return std::nullopt;
+    }
+    all->factor.trials += all->factor.counts[0] = successes_ * std::ssize(values);
+    for (const T& x : values.first(plan.purpose == Purpose::posterior ? 0 : values.size())) {
+      all->log_constant += detail::log_negative_binomial_coefficient(
+          static_cast<detail::Dependent<double, T>>(successes_), x.total());
+    }
+    return all;
   }
 
   template <std::floating_point Real>

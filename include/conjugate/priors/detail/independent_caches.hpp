@@ -135,7 +135,7 @@ class IndependentColumns<Independent<P...>, IndependentKernel<double, L...>> {
     bool all = true;
     for_each_index<parts>([&](auto i) -> void {
       const ColumnView own = part(sums, i);
-      all = all && (count > 0 || own[0].high <= column_tolerance) &&
+      all = all && (count > 0 || std::get<i>(parts_).count(own).high <= column_tolerance) &&
             std::get<i>(parts_).is_possible(own, is_weighted);
     });
     return all;

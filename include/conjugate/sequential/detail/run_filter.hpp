@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,12 +26,12 @@ class RunFilter {
   using Change = typename Segmentations<Time>::Change;
 
  public:
-  RunFilter(Real hazard, Real negligible, std::size_t most_runs)
-      : hazard_{hazard}, pruner_{negligible, most_runs} {}
+  RunFilter(Real hazard, Real negligible, std::optional<std::int64_t> max_runs)
+      : hazard_{hazard}, pruner_{negligible, max_runs} {}
 
   [[nodiscard]] Real hazard() const noexcept { return hazard_; }
   [[nodiscard]] Real negligible() const noexcept { return pruner_.negligible(); }
-  [[nodiscard]] std::size_t most_runs() const noexcept { return pruner_.most_runs(); }
+  [[nodiscard]] std::optional<std::int64_t> max_runs() const noexcept { return pruner_.max_runs(); }
   [[nodiscard]] Time count() const noexcept { return runs_.now; }
   [[nodiscard]] std::size_t size() const noexcept { return runs_.starts.size(); }
   [[nodiscard]] Time length(std::size_t i) const noexcept { return count() - runs_.starts[i]; }
@@ -53,8 +54,8 @@ class RunFilter {
     const Real change = change_next();
     reserve_step();
     pruner_.plan(runs_, posteriors, hazard_);
-    posteriors.step(x, change > 0, steps_, set);
-    const Real pruned = pruner_.prune(runs_);
+    const bool are_all_finite = posteriors.step(x, change > 0, steps_, set);
+    dropped_ = pruner_.prune(runs_);
     // The old runs all pay log(1 − H), which is added once, and taken from the new one.
     const Real log_stay = change < 1 ? std::log1p(-change) : 0;
     if (change == 1) {
@@ -65,16 +66,13 @@ class RunFilter {
     }
     ++runs_.now;
     std::fill(steps_.begin() + std::ssize(runs_.starts), steps_.end(), 0);
-    const Real best_step = advance(runs_.log_scores, set).log_scale;
-    const auto [top, total] = advance(runs_.log_probabilities, set);
-    const Real log_total = std::log(total);
-    for (Real& log_probability : runs_.log_probabilities) {
-      log_probability -= log_total;
+    const Real best_step = advance(runs_.log_scores, false, set);
+    const Real log_total = advance(runs_.log_probabilities, true, set);
+    log_evidence_ += log_stay + log_total;
+    best_log_probability_ += best_step - log_total;
+    if (!are_all_finite || change == 1 || pruner_.removes_any()) {
+      erase_impossible(posteriors);
     }
-    log_evidence_ += log_stay + top + log_total;
-    best_log_probability_ += (best_step - top) - log_total;
-    dropped_ = std::min(pruned + pruner_.merged_gains(runs_, weights_, total), Real{1});
-    erase_impossible(posteriors);
   }
 
   /// A segmentation's log probability is a double-double, which keeps every digit of its score.
@@ -83,7 +81,7 @@ class RunFilter {
       Field<"starts", std::vector<Time>>, Field<"log_probabilities", std::vector<Real>>,
       ComputedField<"changes", std::vector<Change>>,
       ComputedField<"segmentation_log_probabilities", std::vector<DoubleDouble<Real>>>,
-      Field<"dropped_mass", Real>, HiddenField<"merged", std::vector<Merged<Real>>>>
+      Field<"dropped_mass", Real>>
   fields() const {
     std::vector<DoubleDouble<Real>> logs;
     for (const Real score : runs_.log_scores) {
@@ -95,25 +93,21 @@ class RunFilter {
             runs_.log_probabilities,
             segmentations_.leading_to(runs_.starts),
             std::move(logs),
-            dropped_,
-            runs_.merged};
+            dropped_};
   }
 
   void resume(Time now, DoubleDouble<Real> log_evidence, std::vector<Time> starts,
               std::vector<Real> log_probabilities, std::vector<Change> changes,
-              const std::vector<DoubleDouble<Real>>& segmentation_logs, Real dropped,
-              std::vector<Merged<Real>> merged) {
+              const std::vector<DoubleDouble<Real>>& segmentation_logs, Real dropped) {
     require_saved(now >= 0 && now >> 53U == 0, "count", "be a count below 2^53");
-    require_saved(starts.empty() == (now == 0) && starts.size() <= most_runs() &&
+    require_saved(starts.empty() == (now == 0) && std::ssize(starts) <= pruner_.most_runs() &&
                       log_probabilities.size() == starts.size() &&
-                      segmentation_logs.size() == starts.size() && merged.size() == starts.size(),
+                      segmentation_logs.size() == starts.size(),
                   "starts", "be from 1 to max_runs, and as many as the runs' other values");
     best_log_probability_ = now == 0 ? 0 : impossible;
     for (std::size_t i = 0; i < starts.size(); ++i) {
       require_saved(starts[i] > (i == 0 ? -1 : starts[i - 1]) && starts[i] < now, "starts",
                     "be rising indices of observations");
-      require_saved(check_probability(merged[i].share) && check_probability(merged[i].counted),
-                    "merged", "hold probabilities");
       require_saved(is_all_finite(segmentation_logs[i]) && segmentation_logs[i].value() < 1,
                     "segmentation_log_probabilities", "be the logs of probabilities");
       best_log_probability_ = std::max(best_log_probability_, segmentation_logs[i].value());
@@ -125,8 +119,7 @@ class RunFilter {
     runs_ = {now,
              std::move(starts),
              saved_finite("log_probabilities", std::move(log_probabilities)),
-             {},
-             std::move(merged)};
+             {}};
     for (const DoubleDouble<Real> log : segmentation_logs) {
       runs_.log_scores.push_back((log + -best_log_probability_).value());
     }
@@ -137,16 +130,12 @@ class RunFilter {
  private:
   static constexpr Real impossible = Runs<Real>::impossible;
 
-  [[nodiscard]] Time best_start() const noexcept {
-    const auto best = std::ranges::find(runs_.log_scores, Real{0}) - runs_.log_scores.begin();
-    return runs_.starts[static_cast<std::size_t>(best)];
-  }
+  [[nodiscard]] Time best_start() const noexcept { return runs_.starts[runs_.best()]; }
 
   void reserve_step() {
     const std::size_t room =
         (size() + simd::run_multiple) / simd::run_multiple * simd::run_multiple;
     steps_.resize(room);
-    weights_.resize(room);
     make_room(to_erase_, room);
     runs_.each_list([room]<class List>(List& list) -> void { make_room(list, room); });
     segmentations_.reserve_step(runs_.starts);
@@ -159,29 +148,28 @@ class RunFilter {
     runs_.starts.push_back(count());
     runs_.log_probabilities.push_back(log_odds);
     runs_.log_scores.push_back(log_odds);
-    runs_.merged.emplace_back();
   }
 
-  /// Adds the steps to the logs, takes off the greatest, and puts the exponentials in `weights_`.
-  simd::Rescaling<Real> advance(std::vector<Real>& logs,
-                                [[maybe_unused]] simd::InstructionSet set) {
-    using Result = simd::Rescaling<Real>;
+  /// Adds the steps to the logs. It then takes off the greatest, or if it `normalizes`
+  /// the log of the sum of their exponentials, and returns that.
+  Real advance(std::vector<Real>& logs, bool normalizes,
+               [[maybe_unused]] simd::InstructionSet set) {
     if constexpr (std::same_as<Real, double>) {
       if (set != simd::InstructionSet::scalar) {
         logs.resize(steps_.size(), impossible);
-        const auto result = simd::dispatch<Result>(set, [&](auto loops) -> Result {
-          return rescale(loops, std::span(logs), steps_.data(), weights_.data());
+        const Real shift = simd::dispatch<Real>(set, [&](auto loops) -> Real {
+          return add_and_rescale(loops, std::span(logs), steps_.data(), normalizes);
         });
         logs.resize(size());
-        return result;
+        return shift;
       }
     }
     std::ranges::transform(logs, steps_, logs.begin(), std::plus{});
-    Result result{std::ranges::max(logs), 0};
-    for (std::size_t i = 0; i < logs.size(); ++i) {
-      result.total += weights_[i] = std::exp(logs[i] -= result.log_scale);
-    }
-    return result;
+    const Real greatest = std::ranges::max(logs);
+    std::ranges::for_each(logs, [greatest](Real& log) -> void { log -= greatest; });
+    const Real log_total = normalizes ? log_sum(logs).value() : 0;
+    std::ranges::for_each(logs, [log_total](Real& log) -> void { log -= log_total; });
+    return greatest + log_total;
   }
 
   template <class Posteriors>
@@ -206,7 +194,6 @@ class RunFilter {
   Real best_log_probability_ = 0;
   Real dropped_ = 0;
   std::vector<Real> steps_;  // each run's log predictive density, in whole SIMD registers
-  std::vector<Real> weights_;
   std::vector<std::size_t> to_erase_;
 };
 

@@ -3,10 +3,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
+#include <numbers>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -27,6 +30,14 @@ void require_possible(std::span<const Real> log_densities) {
     }
   }
 }
+
+/// How a run's data fits the parameter that suits it best.
+template <std::floating_point Real>
+struct BestFit {
+  Real log_maximum;  // of the likelihood, perhaps less its constant
+  Real log_ratio;    // log R, for R = maximum likelihood/marginal likelihood
+  Real parameters;
+};
 
 template <class Prior, class L>
 class RunPosteriors {
@@ -55,35 +66,39 @@ class RunPosteriors {
     ModelArrayAccess::store(runs_).erase(places);
   }
 
-  /// log(maximum likelihood/marginal likelihood) for the data of run i, if it is known. It is an
-  /// estimate unless `has_exact_peak`.
-  [[nodiscard]] std::optional<Real> log_peak_ratio(std::size_t i) const {
-    const Summary summary = runs_.summary(i);
-    if constexpr (has_exact_peak) {
-      const auto peak = summary.kernel().log_peak();
-      if (!peak) {
-        return std::nullopt;
-      }
-      return (DoubleDouble<Real>{*peak} - Rule::relative_evidence(runs_.prior(), summary)).high;
-    } else {
-      return estimated_peak_ratio(summary);
-    }
+  /// Of run i, if it is known. It is an estimate unless `has_exact_peak`.
+  [[nodiscard]] std::optional<BestFit<Real>> best_fit(std::size_t i) const {
+    return fit_of(runs_.summary(i));
+  }
+
+  /// Whether Akaike's criterion prefers a parameter for each of two runs to one for both, or cannot
+  /// tell. It owes nothing to the prior.
+  [[nodiscard]] bool differ(std::size_t i, std::size_t j) const {
+    Summary both = runs_.summary(i);
+    const Summary other = runs_.summary(j);
+    const auto first = fit_of(both);
+    const auto second = fit_of(other);
+    const auto pooled =
+        SummaryAccess::statistic(both).merge(other.statistic()) ? fit_of(both) : std::nullopt;
+    return !first || !second || !pooled ||
+           first->log_maximum + second->log_maximum - pooled->log_maximum > pooled->parameters;
   }
 
   /// It may add a run, writes the log predictive density of x under each, and updates them. If it
-  /// throws, nothing has changed.
+  /// throws, nothing has changed. It is true if the densities are all known to be finite.
   template <class T>
-  void step(const T& x, bool starts_run, std::span<Real> out, simd::InstructionSet set) {
+  bool step(const T& x, bool starts_run, std::span<Real> out, simd::InstructionSet set) {
     auto& store = ModelArrayAccess::store(runs_);
     store.use(set);
     const std::size_t youngest = starts_run ? runs_.add() : 0;
     ScopeExit undo{[&]() -> void { starts_run ? store.remove(youngest) : void(); }};
-    const bool are_all_finite = store.template score<true>(x, out.first(size()));
+    const bool are_all_finite = score_models<true>(store, x, out.first(size()));
     if (!are_all_finite) {
       require_possible<Real>(out.first(size()));
     }
     store.observe_all(x, are_all_finite, [&](std::size_t i) -> bool { return is_finite(out[i]); });
     undo.is_armed = false;
+    return are_all_finite;
   }
 
   [[nodiscard]] Fields<ComputedField<"models", Saved>> fields() const {
@@ -93,24 +108,48 @@ class RunPosteriors {
   void resume(const Saved& models) { models.restore(ModelArrayAccess::store(runs_)); }
 
  private:
-  /// With Z(k) for the marginal likelihood of k copies of the data, (Z(2k)/Z(k))^(1/k) tends to the
-  /// maximum likelihood. Draws from a finite lot cannot be copied.
-  [[nodiscard]] std::optional<Real> estimated_peak_ratio(const Summary& summary) const {
-    constexpr int doublings = 8;
-    Summary half = summary;
-    Summary whole = half;
-    for (int k = 0; k <= doublings; ++k) {
-      half = whole;
-      if (!SummaryAccess::statistic(whole).merge(half.statistic())) {
+  static constexpr Real dimension() noexcept {
+    if constexpr (requires { std::tuple_size<typename Prior::value_type>::value; }) {
+      return std::tuple_size_v<typename Prior::value_type>;
+    } else {
+      return 1;
+    }
+  }
+
+  [[nodiscard]] std::optional<BestFit<Real>> fit_of(const Summary& summary) const {
+    std::optional<BestFit<Real>> fit;
+    if constexpr (!has_exact_peak) {
+      fit = estimated_fit(summary);
+    } else if (const auto peak = summary.kernel().log_peak()) {
+      const DoubleDouble<Real> maximum{*peak};
+      fit = {maximum.high, (maximum - Rule::relative_evidence(runs_.prior(), summary)).high,
+             dimension()};
+    }
+    return fit && is_finite(fit->log_ratio + fit->parameters) ? fit : std::nullopt;
+  }
+
+  /// The log marginal likelihood of k copies of the data tends to k ℓ − (d/2) log k + c, for the
+  /// maximum ℓ of the log likelihood and d parameters (Schwarz 1978). Three values of k give ℓ and
+  /// d. Draws from a finite lot cannot be copied.
+  [[nodiscard]] std::optional<BestFit<Real>> estimated_fit(const Summary& summary) const {
+    constexpr std::size_t first = 7;  // k = 2⁷, 2⁸ and 2⁹
+    const WidePrior& prior = runs_.prior();
+    std::array<Real, 3> logs{};
+    Summary copies = summary;
+    for (std::size_t power = 1; power < first + logs.size(); ++power) {
+      if (const Summary half = copies; !SummaryAccess::statistic(copies).merge(half.statistic()) ||
+                                       !check_fits(copies.kernel(), prior)) {
         return std::nullopt;
       }
+      if (power >= first) {
+        logs[power - first] = log_evidence(prior, copies);
+      }
     }
-    const WidePrior& prior = runs_.prior();
-    if (!check_fits(whole.kernel(), prior)) {
-      return std::nullopt;
-    }
-    const Real gain = log_evidence(prior, whole) - log_evidence(prior, half);
-    return std::ldexp(gain, -doublings) - log_evidence(prior, summary);
+    const Real k_maximum = logs[2] - 2 * logs[1] + logs[0];
+    const Real maximum = k_maximum / Real{1U << first};
+    return BestFit<Real>{
+        maximum, maximum - log_evidence(prior, summary),
+        std::max(2 * (k_maximum - (logs[1] - logs[0])) / std::numbers::ln2_v<Real>, Real{1})};
   }
 
   Runs runs_;

@@ -12,24 +12,14 @@
 #include <cstdint>
 #include <numbers>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/fields.hpp>
 #include <conjugate/detail/numerics/special/log_sum.hpp>
+#include <conjugate/sequential/detail/run_posteriors.hpp>
 
 namespace conjugate::detail {
-
-/// The part of a run's probability that stands for the runs merged into it.
-template <std::floating_point Real>
-struct Merged {
-  Real share = 0;
-  Real counted = 0;  // as dropped: the greatest probability that this part has had
-
-  [[nodiscard]] Fields<Field<"share", Real>, Field<"counted", Real>> fields() const {
-    return {share, counted};
-  }
-};
 
 /// What a filter keeps of its runs, the oldest first.
 template <std::floating_point Real, std::integral Time = std::int64_t>
@@ -40,14 +30,17 @@ struct Runs {
   std::vector<Time> starts;
   std::vector<Real> log_probabilities;
   std::vector<Real> log_scores;  // of the likeliest segmentation that ends in each, over the best
-  std::vector<Merged<Real>> merged;
 
   template <class Visit>
   void each_list(Visit visit) {
     visit(starts);
     visit(log_probabilities);
     visit(log_scores);
-    visit(merged);
+  }
+
+  /// The run that ends the likeliest segmentation.
+  [[nodiscard]] std::size_t best() const noexcept {
+    return static_cast<std::size_t>(std::ranges::find(log_scores, Real{0}) - log_scores.begin());
   }
 
   /// A run counts as much as it is probable, or nearly ends the likeliest segmentation.
@@ -80,7 +73,8 @@ Real coarse_log(Real x) noexcept {
 }
 
 /// The run, of three or more, that its neighbours can best stand for. It is not the best one, nor
-/// among the youngest quarter, whose scores are still mostly the prior's doing.
+/// among the youngest quarter, whose scores are still mostly the prior's doing, nor close to one
+/// that is already `going`.
 ///
 /// The loss is its importance, times its distance from them over its length, times its bulge: a run
 /// on their line is predicted by them, whereas always merging the dips would bias the evidence
@@ -88,7 +82,7 @@ Real coarse_log(Real x) noexcept {
 /// lengths. The loss is also at least `spacing` times the relative width of the hole that is left,
 /// and more for a peak, since a small change in the parameter may make any peak the winner.
 template <std::floating_point Real>
-std::size_t cheapest_merge(const Runs<Real>& runs) noexcept {
+std::size_t cheapest_merge(const Runs<Real>& runs, std::span<const std::size_t> going) noexcept {
   // Chosen beside the exact filter, on steady streams, ramps and jumps far from their prior.
   constexpr Real log_local = -9;
   constexpr Real log_spacing = -15;
@@ -115,7 +109,8 @@ std::size_t cheapest_merge(const Runs<Real>& runs) noexcept {
           runs.log_importance(i) + boost + coarse_log(before * after * misfit * misfit) / 2;
       const Real hole = log_spacing + coarse_log(before + after) + std::clamp<Real>(bulge, -1, 1);
       const Real loss = std::max(error, hole) - coarse_log(std::max(length - after, Real{1}));
-      if (loss < least_loss && runs.log_scores[i] < 0) [[unlikely]] {
+      if (loss < least_loss && runs.log_scores[i] < 0 &&
+          (going.empty() || i > going[0] + 3 || i + 3 < going[0])) [[unlikely]] {
         cheapest = i;
         least_loss = loss;
       }
@@ -128,84 +123,68 @@ std::size_t cheapest_merge(const Runs<Real>& runs) noexcept {
 template <std::floating_point Real>
 class RunPruner {
  public:
-  RunPruner(Real negligible, std::size_t most_runs)
-      : negligible_{negligible}, most_runs_{most_runs} {}
+  RunPruner(Real negligible, std::optional<std::int64_t> max_runs)
+      : negligible_{negligible}, max_runs_{max_runs} {}
 
   [[nodiscard]] Real negligible() const noexcept { return negligible_; }
-  [[nodiscard]] std::size_t most_runs() const noexcept { return most_runs_; }
+  [[nodiscard]] std::optional<std::int64_t> max_runs() const noexcept { return max_runs_; }
+  [[nodiscard]] std::int64_t most_runs() const noexcept { return max_runs_.value_or(8192); }
 
-  /// If there is no run to drop, a full filter must merge one.
+  /// If there is no run to drop, a full filter merges one, and one that is over its usual size two.
   template <class Posteriors>
   void plan(const Runs<Real>& runs, const Posteriors& posteriors, Real hazard) {
+    constexpr std::int64_t period = 8;  // the search usually ends at a run that must stay
+    const std::int64_t excess = std::ssize(runs.starts) - max_runs_.value_or(512);
     removed_.clear();
     transfers_.clear();
-    if constexpr (Posteriors::has_exact_peak) {
-      constexpr std::int64_t period = 8;  // the search usually ends at a run that must stay
-      if (runs.now % period == 0 && negligible_ > 0 && hazard > 0 && hazard < 1) {
-        plan_drops(runs, posteriors, hazard);
-      }
+    attainable_ = 0;
+    if ((Posteriors::has_exact_peak || excess > 0) && runs.now % period == 0 && negligible_ > 0 &&
+        hazard > 0 && hazard < 1) {
+      plan_drops(runs, posteriors, hazard);
     }
-    if (runs.starts.size() >= most_runs_ && removed_.empty()) {
-      plan_merge(runs, posteriors);
+    if (excess >= 0 && removed_.empty()) {
+      plan_merge(runs, posteriors, hazard);
+      if (excess > 0 && !removed_.empty()) {
+        plan_merge(runs, posteriors, hazard);
+      }
     }
   }
 
-  /// Makes the runs that go impossible, and returns the probability that they had.
+  /// Makes the runs that go impossible, and returns the probability that they had or might attain.
   Real prune(Runs<Real>& runs) const noexcept {
-    for (const auto [run, log_weight, log_bound] : transfers_) {
-      Real& own = runs.log_probabilities[run];
-      Merged<Real>& merged = runs.merged[run];
-      merged.share += (1 - merged.share) * std::exp(sum_of(own, log_bound).log_share(log_bound));
-      merged.counted = std::min(merged.counted + std::exp(log_weight), Real{1});
-      own = sum_of(own, log_weight).value();
+    for (const auto [run, log_weight] : transfers_) {
+      LogSum<Real> sum;
+      sum.add(runs.log_probabilities[run]);
+      sum.add(log_weight);
+      runs.log_probabilities[run] = sum.value();
     }
     Real pruned = 0;
     for (const std::size_t i : removed_) {
       pruned += std::exp(runs.log_probabilities[i]);
       runs.log_probabilities[i] = runs.log_scores[i] = Runs<Real>::impossible;
     }
-    return pruned;
+    return std::min(std::max(pruned, attainable_), Real{1});
   }
 
-  /// A run that was improbable when it was merged counts as dropped when it gains probability.
-  static Real merged_gains(Runs<Real>& runs, const std::vector<Real>& weights,
-                           Real total) noexcept {
-    const Real inverse = 1 / total;
-    Real gains = 0;
-    for (std::size_t i = 0; i < runs.merged.size(); ++i) {
-      Merged<Real>& merged = runs.merged[i];
-      const Real peak = std::clamp(weights[i] * inverse * merged.share, merged.counted, Real{1});
-      gains += peak - merged.counted;
-      merged.counted = peak;
-    }
-    return gains;
-  }
+  [[nodiscard]] bool removes_any() const noexcept { return !removed_.empty(); }
 
  private:
   /// Probability that a run takes over from a neighbour.
   struct Transfer {
     std::size_t run;
     Real log_weight;
-    Real log_bound = log_weight;  // the most that the neighbour could have been worth
   };
 
-  static LogSum<Real> sum_of(Real first, Real second) noexcept {
-    LogSum<Real> sum;
-    sum.add(first);
-    sum.add(second);
-    return sum;
-  }
-
   /// Under a run, the marginal likelihood of any future is at most that under the prior times the
-  /// peak ratio R. So a run of probability p never has more than p R (1 − H)/H times the
-  /// probability of a change right now. The oldest runs are the first to fall below that bound.
+  /// ratio R of its `BestFit`. So a run of probability p never has more than p R (1 − H)/H times
+  /// the probability of a change right now. The oldest runs are the first to fall below that bound.
   template <class Posteriors>
   void plan_drops(const Runs<Real>& runs, const Posteriors& posteriors, Real hazard) {
     const Real limit = std::log(negligible_ * std::min(hazard / (1 - hazard), Real{1}));
     for (std::size_t i = 0; i < runs.starts.size(); ++i) {
       if (const Real importance = runs.log_importance(i); importance < limit) {
-        const std::optional<Real> ratio = posteriors.log_peak_ratio(i);
-        if (!ratio || !is_finite(*ratio) || importance + *ratio > limit) {
+        const std::optional<BestFit<Real>> fit = posteriors.best_fit(i);
+        if (!fit || importance + fit->log_ratio > limit) {
           return;
         }
         removed_.push_back(i);
@@ -213,37 +192,48 @@ class RunPruner {
     }
   }
 
+  /// A run is on its way to win if Akaike's criterion prefers a change at its start: both to the
+  /// forecasts so far, by the likelihood ratio p R/H, and to the best run's parameter. Which start
+  /// will win then depends on data yet to come, so no neighbour can stand for it. It stays for as
+  /// long as there is room.
   template <class Posteriors>
-  void plan_merge(const Runs<Real>& runs, const Posteriors& posteriors) {
+  void plan_merge(const Runs<Real>& runs, const Posteriors& posteriors, Real hazard) {
     constexpr Real log_improbable = -14;
-    const std::size_t i = cheapest_merge(runs);
+    const std::size_t i = cheapest_merge(runs, removed_);
+    const std::optional<BestFit<Real>> fit = posteriors.best_fit(i);
+    if (fit) {
+      const Real log_fitted = runs.log_probabilities[i] + fit->log_ratio;
+      if (std::ssize(runs.starts) < most_runs()) {
+        if (log_fitted - fit->parameters > std::log(hazard) && posteriors.differ(i, runs.best())) {
+          return;
+        }
+      } else if (runs.log_probabilities[i] < log_improbable) {
+        // By chance alone, a fit gains ½ for each parameter.
+        attainable_ += std::exp(std::min(log_fitted - fit->parameters / 2, Real{0}));
+      }
+    }
     const auto [before, after, bulge] = runs.around(i);
     const std::size_t nearer = before < after || i + 1 == runs.starts.size() ? i - 1 : i + 1;
     if (std::max(runs.log_importance(i), runs.log_importance(nearer)) < log_improbable) {
-      merge_improbable(runs, posteriors, i, nearer);
+      const std::optional<BestFit<Real>> other = posteriors.best_fit(nearer);
+      merge_improbable(runs, i, nearer, fit && other ? fit->log_ratio - other->log_ratio : 0);
     } else {
       merge_probable(runs.log_probabilities, i, before / (before + after));
     }
   }
 
-  /// Two improbable runs matter only once they have outgrown the prior, and by then the odds
-  /// between them have been multiplied by those of their peak ratios. The one that will be the
+  /// Two improbable runs matter only once they have outgrown the prior, and by then the log odds
+  /// between them have had the `gain`, the difference of their log R. The one that will be the
   /// better stays. A run that wins late is one that moves away from the old segment, which deepens
   /// the dips between the scores: by about half, on ramps.
-  template <class Posteriors>
-  void merge_improbable(const Runs<Real>& runs, const Posteriors& posteriors, std::size_t removed,
-                        std::size_t kept) {
-    const std::optional<Real> first = posteriors.log_peak_ratio(removed);
-    const std::optional<Real> second = posteriors.log_peak_ratio(kept);
-    Real gain = first && second && is_finite(*first - *second) ? *first - *second : 0;
+  void merge_improbable(const Runs<Real>& runs, std::size_t removed, std::size_t kept, Real gain) {
     if (runs.log_scores[removed] + gain > runs.log_scores[kept]) {
       std::swap(removed, kept);
       gain = -gain;
     }
-    const Real log_weight = runs.log_probabilities[removed];
     const Real dip = std::min(runs.around(removed).bulge, Real{0});
     removed_.push_back(removed);
-    transfers_.push_back({kept, log_weight + gain + dip / 2, log_weight + std::max(gain, Real{0})});
+    transfers_.push_back({kept, runs.log_probabilities[removed] + gain + dip / 2});
   }
 
   /// Both neighbours share the weight, so that the mean run length stays as it is. If one would
@@ -254,7 +244,7 @@ class RunPruner {
     removed_.push_back(i);
     const bool is_last = i + 1 == logs.size();
     if (i > 0 && !is_last && older <= logs[i - 1] + 1 && younger <= logs[i + 1] + 1) {
-      transfers_ = {{i - 1, older}, {i + 1, younger}};
+      transfers_.insert(transfers_.end(), {{i - 1, older}, {i + 1, younger}});
     } else {
       transfers_.push_back(
           {is_last || (i > 0 && logs[i - 1] > logs[i + 1]) ? i - 1 : i + 1, logs[i]});
@@ -262,7 +252,8 @@ class RunPruner {
   }
 
   Real negligible_;
-  std::size_t most_runs_;
+  std::optional<std::int64_t> max_runs_;
+  Real attainable_ = 0;  // by an improbable run that has no room, once it outgrows the prior
   std::vector<std::size_t> removed_;
   std::vector<Transfer> transfers_;
 };
