@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <conjugate/comparisons/detail/prob_best_integral.hpp>
+#include <conjugate/comparisons/detail/range_of_greatest.hpp>
 
 namespace conjugate::detail {
 
