@@ -170,3 +170,12 @@ TEST_CASE("A split is checked against the plan") {
   CHECK_THROWS_AS(sample_ratio_mismatch({5, 5}, {1, 1, 1}), std::invalid_argument);
   CHECK_THROWS_WITH(sample_ratio_mismatch({5, 5}, {1, 0}), says("planned share"));
 }
+
+TEST_CASE("A pole that holds too much within one rounding error is not compared") {
+  const auto check = [](double shape) {
+    const LinearCombination stars = linear_combination(Dirichlet{shape, shape, shape}, {1, 2, 3});
+    detail::AnyDistribution<double>{stars, detail::Survey::coarse}.require_resolved("comparison");
+  };
+  CHECK_NOTHROW(check(0.25));
+  CHECK_THROWS_WITH(check(0.1), says("so sharp a pole"));
+}

@@ -173,6 +173,17 @@ class LinearCombination : public detail::Continuous<LinearCombination<Real>, Rea
 
   [[nodiscard]] Wide rough_median() const { return wide_mean().high; }
 
+  /// Near weight i, the cdf has a term in the distance to the power Σα − αᵢ.
+  [[nodiscard]] std::vector<std::pair<Real, Wide>> cusps() const {
+    std::vector<std::pair<Real, Wide>> points;
+    for (std::size_t i = 1; i + 1 < alpha_.size(); ++i) {
+      if (const Wide rest = total_ - alpha_[i]; rest < 3 && rest != std::floor(rest)) {
+        points.emplace_back(weights_[i], rest);
+      }
+    }
+    return points;
+  }
+
   /// The density is smooth between the weights, and has one peak unless they hold poles.
   [[nodiscard]] std::vector<Real> breakpoints() const {
     const bool has_poles = total_ - std::ranges::max(alpha_) < 2 && std::ranges::min(alpha_) < 1;

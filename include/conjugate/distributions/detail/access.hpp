@@ -116,6 +116,13 @@ struct DistributionAccess {
     return d.breakpoints();
   }
 
+  /// Optional: the points within the support at which the density has a cusp or a pole, each with
+  /// the power of the distance as which the mass around it grows.
+  template <class D>
+  static auto cusps(const D& d) -> decltype(d.cusps()) {
+    return d.cusps();
+  }
+
   /// Optional: true if a quantile takes a root search, so that a quadrature should interpolate it.
   template <class D>
   static constexpr bool has_costly_quantiles() noexcept {

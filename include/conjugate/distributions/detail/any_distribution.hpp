@@ -241,9 +241,12 @@ class AnyDistribution {
     refuse_if(!is_resolved_, context,
               "a distribution is too narrow beside its distance from 0: the limit is a width of "
               "1e-12 of that distance, so shift the data");
+    refuse_if(has_sharp_pole_, context,
+              "a density has so sharp a pole within its support that rounding leaves under six "
+              "digits; in a Dirichlet, the shapes of the other categories must add up to 0.44");
   }
 
-  /// One for each component.
+  /// One for each component, and one of no width at each cusp.
   [[nodiscard]] const std::vector<CentreAndWidth<Real>>& cores() const noexcept { return cores_; }
 
   /// An interval that leaves at most this much in each tail.
@@ -307,6 +310,12 @@ class AnyDistribution {
     lists.push_back(std::move(marks));
     const CentreAndWidth<Real> core =
         cores_.emplace_back(CentreAndWidth<Real>::of(d, centre, bulk));
+    if constexpr (requires { DistributionAccess::cusps(d); }) {
+      for (const auto& [x, power] : DistributionAccess::cusps(d)) {
+        cores_.push_back({static_cast<Real>(x), 0});
+        has_sharp_pole_ = has_sharp_pole_ || power < 0.44;  // 1e-7 lies within one rounding
+      }
+    }
     Part& part = parts_.emplace_back(Part{log_weight, {d, own, core}});
     bool is_resolved = part.component.is_resolved();
     if constexpr (requires { DistributionAccess::mirrored(d); }) {
@@ -333,6 +342,7 @@ class AnyDistribution {
   Real greatest_log_weight_ = 0;
   Survey survey_;
   bool is_resolved_ = true;
+  bool has_sharp_pole_ = false;
   bool is_negated_ = false;
 };
 
