@@ -155,7 +155,7 @@ TEST_CASE("Empirical Bayes says when the optimum is a limit") {
   CHECK_THROWS_WITH(empirical_bayes(Beta{1, 1}, trials_of({1, 7}, {5, 6})), says("group 1"));
 }
 
-TEST_CASE("No prior on a grid has more evidence than a fit that has converged") {
+TEST_CASE("No prior on a grid has more evidence than a fit that has converged", "[long]") {
   std::mt19937_64 rng{13};
   std::uniform_real_distribution<double> unit;
   int maxima = 0;

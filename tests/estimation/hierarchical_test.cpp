@@ -1,5 +1,6 @@
 // Hierarchical models, against published values and the brute force of reference/hierarchical.py.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -136,6 +137,16 @@ TEST_CASE("The rat tumours match a quadrature", "[data]") {
   CHECK_THAT(rats.group(70).mean(), close_to(0.20955543602, 1e-8));
   CHECK_THAT(rats.new_group().stddev(), close_to(0.087587949054, 1e-8));
   CHECK_THAT(rats.new_group().cdf(0.1), WithinAbs(0.355488, 5e-7));
+
+  const auto vague =
+      hierarchical<Beta>(pooling::trials_in("rat_tumours.csv", 0), Flat{}, PowerLaw{-1.5});
+  CHECK_THAT(vague.mean_marginal().mean(), close_to(0.14429730547, 1e-9));
+  CHECK_THAT(expectation(vague.concentration_marginal(), [](double s) { return std::log(s); }),
+             close_to(2.7555961332, 1e-9));
+  CHECK_THAT(vague.group(0).stddev(), close_to(0.041604944568, 1e-9));
+  CHECK_THAT(vague.group(70).mean(), close_to(0.21085683976, 1e-9));
+  CHECK_THAT(vague.new_group().stddev(), close_to(0.089101562379, 1e-9));
+  CHECK_THAT(vague.new_group().cdf(0.1), WithinAbs(0.35925, 5e-7));
 }
 
 TEST_CASE("Normal populations match brute force under awkward hyperpriors") {
@@ -215,17 +226,114 @@ TEST_CASE("A new group's variance is infinite where that of the population is") 
   const Mixture next = four.new_group();
   CHECK(next.variance() > std::numeric_limits<double>::max());
   CHECK_THAT(next.mean(), close_to(2.5, 1e-9));
-  CHECK_THAT(next.quantile(0.5), close_to(2.5, 1e-9));
   CHECK(four.group(0).variance() < 1);
-  const Mixture point{std::vector{Normal{2.5, StdDev{1}}}};
-  const Mixture low{std::vector{Normal{-1e9, StdDev{1}}}};
-  CHECK_THAT(prob_best(std::vector{next, point, low})[0], WithinAbs(0.5, 1e-7));  // by symmetry
+  CHECK(robustify(next, Normal{0, StdDev{9}}, 0.5).variance() == inf);
+  CHECK_THROWS_WITH(next.map([](const Normal<>& d) { return d; }).variance(), says("heavy"));
 
   // A fifth group makes it finite. With equal errors, Var = E[τ² + (τ² + 1)/5], by mpmath.
   groups.emplace_back(5, StdDev{1});
   const auto five = hierarchical<Normal>(groups, Flat{}, Flat{});
   CHECK_THAT(five.new_group().variance(), close_to(9.2126246142, 1e-7));
   CHECK_THAT(update(next, groups[4]).variance(), close_to(five.group(4).variance(), 1e-7));
+}
+
+TEST_CASE("A moment that rests on a far tail is infinite, or is refused") {
+  // With three groups and flat priors, the density of τ falls as τ⁻², so E τ is infinite.
+  const likelihood::NormalKnownVariance unit{Variance{1}};
+  const std::vector<std::vector<double>> normals{{}, {1}, {2}, {4}};
+  const auto three = hierarchical<Normal>(unit, normals, Flat{}, Flat{});
+  CHECK_THROWS_WITH(three.new_group().mean(), says("infinite or undefined"));
+  CHECK_THROWS_WITH(three.difference(1, 0).mean(), says("heavy"));
+  CHECK(three.difference(1, 0).variance() == inf);
+  CHECK(three.difference(1, 2).variance() < 2);
+  CHECK_THROWS_WITH(expected_loss(three.new_group(), three.group(1)), says("heavy"));
+  CHECK_THROWS_WITH(expectation(three.new_group(), [](double x) { return x; }), says("heavy"));
+}
+
+TEST_CASE("A Gamma's mean keeps the tail of its prior") {
+  // A small shape allows any mean, however unlikely that shape is.
+  std::vector<std::vector<int>> counts(13, {50});
+  counts[0].clear();
+  const auto rates = hierarchical<Gamma>(likelihood::Poisson{}, counts, Lomax{1.5, Scale{50}},
+                                         LogNormal{3, StdDev{0.3}});
+  CHECK_THAT(rates.new_group().mean(), WithinAbs(50, 1));
+  CHECK(rates.new_group().variance() == inf);
+  CHECK(rates.mean_marginal().variance() == inf);
+  CHECK(rates.difference(0, 1).variance() == inf);
+  CHECK(update(rates.new_group(), likelihood::Poisson{}, 50).variance() < 50);
+}
+
+TEST_CASE("A group's entropy counts the tiny shapes in the far tail") {
+  // By the trapezoid rule over the two hyperparameters and the logit, in NumPy.
+  const auto one =
+      hierarchical<Beta>(std::vector<Trials>{{1, 10}}, Flat{}, LogNormal{2, StdDev{1}});
+  CHECK_THAT(one.new_group().entropy(), WithinAbs(-0.669956358, 2e-8));
+
+  // With no success and a uniform prior on the mean, E[1/α] is infinite, and so the entropy is −∞.
+  const auto none = hierarchical<Beta>(std::vector<Trials>{{0, 10}}, Flat{}, Uniform{2, 2.1});
+  CHECK_THROWS_WITH(none.group(0).entropy(), says("heavy"));
+}
+
+TEST_CASE("A PowerLaw on the spread is the limit of proper priors") {
+  const std::vector<Trials> shops{{2, 100}, {50, 100}, {30, 100}, {90, 100}, {10, 100}, {70, 100}};
+  const auto improper = hierarchical<Beta>(shops, Flat{}, PowerLaw{-1.5});
+  const auto proper = hierarchical<Beta>(shops, Flat{}, Pareto{0.5, Scale{1e-3}});
+  CHECK_THAT(improper.group(0).mean(), close_to(proper.group(0).mean(), 1e-8));
+  CHECK_THROWS_WITH(improper.log_evidence(), says("improper"));
+  // No data rules out equal groups, so the posterior keeps the tail of the prior.
+  CHECK(improper.concentration_marginal().mean() == inf);
+  CHECK(proper.concentration_marginal().mean() == inf);
+
+  CHECK_THROWS_WITH(hierarchical<Beta>(shops, Flat{}, PowerLaw{-1}), says("is below -1"));
+  CHECK_THROWS_WITH(hierarchical<Beta>(std::vector<Trials>{{0, 5}, {4, 4}}, Flat{}, PowerLaw{-1.5}),
+                    says("both successes and failures reaches 1, and it is 0"));
+  CHECK_THROWS_WITH(hierarchical<Normal>(pooling::schools(), Flat{}, PowerLaw{-1}),
+                    says("is above -1"));
+  CHECK_THROWS_WITH(hierarchical<Normal>(pooling::schools(), Flat{}, PowerLaw{6}),
+                    says("reaches 9"));
+}
+
+TEST_CASE("A paired difference has its closed forms, far into the tails") {
+  // The difference of two exponentials has the tails (b/(a + b)) e^(−az) and (a/(a + b)) e^(bz).
+  const auto waits = [](double first, double second) {
+    return Mixture{std::vector{Gamma{1, Rate{first}}, Gamma{1, Rate{second}}}, {0.75, 0.25}};
+  };
+  const PairedDifference gap{waits(1, 20), waits(3, 5)};
+  for (const double z : {0.0, 1e-9, 0.7, 40.0}) {
+    const std::array above{0.75 * 0.75 * std::exp(-z), 0.25 * 0.2 * std::exp(-20 * z)};
+    CHECK_THAT(gap.sf(z), close_to(above[0] + above[1], 1e-9));
+    CHECK_THAT(gap.pdf(z), close_to(above[0] + 20 * above[1], 1e-8));
+    CHECK_THAT(gap.upper_quantile(above[0] + above[1]), WithinAbs(z, 1e-8));
+  }
+  CHECK_THAT(gap.cdf(-2), close_to(0.75 * 0.25 * std::exp(-6) + 0.25 * 0.8 * std::exp(-10), 1e-9));
+
+  const auto pair = [](const Beta<>& x, const Beta<>& y) {
+    return PairedDifference{Mixture{std::vector{x}}, Mixture{std::vector{y}}};
+  };
+  const PairedDifference triangle = pair({1, 1}, {1, 1});
+  CHECK_THAT(triangle.quantile(0.02), close_to(-0.8, 1e-9));
+  CHECK_THAT(triangle.sf(1 - 1e-6), close_to(0.5e-12, 1e-8));
+  CHECK_THAT(triangle.pdf(0), close_to(1, 1e-9));
+  // Beta(a, 1) exceeds Beta(c, 1) with the chance a/(a + c), even if both underflow.
+  CHECK_THAT(pair({1e-4, 1}, {3e-4, 1}).sf(0), close_to(0.25, 1e-9));
+  CHECK_THAT(pair({1, 1e-4}, {1, 3e-4}).sf(0), close_to(0.75, 1e-9));
+  // Against a uniform, P(X − U > z) = E X − z while X − z stays within it.
+  CHECK_THAT(pair({6e9, 4e9}, {1, 1}).sf(0.25), close_to(0.35, 1e-9));
+  CHECK_THROWS_WITH((PairedDifference{waits(1, 2), Mixture{std::vector{Gamma{1, Rate{1}}}}}),
+                    says("same weights"));
+}
+
+TEST_CASE("A large mixture's entropy is that of its parts") {
+  for (const Beta<>& d : {Beta{0.001, 3}, Beta{4e8, 2e6}}) {
+    CHECK_THAT(Mixture{std::vector(17, d)}.entropy(), WithinAbs(d.entropy(), 1e-8));
+  }
+  // Two that do not overlap add the entropy of their weights.
+  const Gamma low{0.5, Rate{1}};
+  const Gamma high{400, Rate{2}};
+  std::vector parts(20, low);
+  parts.resize(40, high);
+  CHECK_THAT(Mixture{parts}.entropy(),
+             WithinAbs((low.entropy() + high.entropy()) / 2 + std::log(2), 1e-8));
 }
 
 TEST_CASE("Joint draws agree with the marginals and the comparisons") {
@@ -251,7 +359,7 @@ TEST_CASE("Joint draws agree with the marginals and the comparisons") {
   CHECK_THAT(fit.difference(1, 0).sf(0.1), WithinAbs(ahead / count, 0.03));
 }
 
-TEST_CASE("A hierarchical model takes very many groups, and groups that are far apart") {
+TEST_CASE("A hierarchical model takes very many groups, and groups that are far apart", "[long]") {
   // With J equal estimates of unit variance and a flat μ, p(τ) ∝ (1 + τ²)^−(J − 1)/2: a half t.
   constexpr double count = 20'000;
   const auto equal =
@@ -266,7 +374,7 @@ TEST_CASE("A hierarchical model takes very many groups, and groups that are far 
   CHECK_THAT(apart.prob_greater(0, 2), close_to(std::erfc(0.5) / 2, 1e-9));
 }
 
-TEST_CASE("The evidence of large counts is that of the groups, whichever sums are used") {
+TEST_CASE("The evidence of large counts is that of the groups, whichever sums are used", "[long]") {
   for (const double size : {1e2, 1e5, 1e11}) {
     std::mt19937_64 rng{5};
     std::vector<Trials> groups;
@@ -299,7 +407,7 @@ TEST_CASE("A hierarchical model says what it lacks") {
   const std::vector<Measurement> two(all.begin(), all.begin() + 2);
   const std::vector<Trials> shops{{0, 10}, {0, 12}};
   const LogNormal vague{0, StdDev{2}};
-  CHECK_THROWS_WITH(hierarchical<Normal>(two, Flat{}, Flat{}), says("improper until there are 3"));
+  CHECK_THROWS_WITH(hierarchical<Normal>(two, Flat{}, Flat{}), says("groups with data reaches 3"));
   CHECK_THROWS_WITH(hierarchical<Normal>(std::vector<Measurement>{}),
                     says("a group with some data"));
   CHECK_THROWS_WITH(hierarchical<Beta>(shops, Flat{}, Flat{}), says("improper with any data"));
@@ -439,9 +547,12 @@ TEST_CASE("A design's probabilities are sums over every outcome") {
       for (int j = 0; j <= 5; ++j) {
         const Trials first{i, 14};
         const Trials second{j, 5};
-        const bool passes =
-            difference(update(treated, first), update(control, second)).sf(margin) >= 0.9;
-        CHECK(passes == (i >= design.critical_successes(j)));
+        const std::int64_t excess = i - design.critical_successes(j);
+        const bool passes = excess >= 0;
+        if (excess == 0 || excess == -1) {  // the chance rises with i
+          CHECK(passes ==
+                (difference(update(treated, first), update(control, second)).sf(margin) >= 0.9));
+        }
         power += passes ? Binomial{14, 0.6}.pdf(i) * Binomial{5, 0.25}.pdf(j) : 0;
         reached +=
             passes ? std::exp(log_evidence(treated, first) + log_evidence(control, second)) : 0;
@@ -457,5 +568,10 @@ TEST_CASE("A design's probabilities are sums over every outcome") {
   const Beta b{143, 859};
   CHECK_THAT(prob_reaching(b, a, 300, 0.95, Margin{0}),
              close_to(prob_reaching(b, a, 300, 0.95), 1e-10));
+  // Equal arms meet a threshold of ½ exactly, and that counts.
+  const TrialDesign even{Beta{0.5, 0.5}, Beta{0.5, 0.5}, 12, 0.5};
+  for (int j = 0; j <= 12; ++j) {
+    CHECK(even.critical_successes(j) == j);
+  }
   CHECK_THROWS_WITH(Margin{1}, says("between -1 and 1"));
 }

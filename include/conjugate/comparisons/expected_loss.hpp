@@ -58,6 +58,9 @@ concept AnyAffine =
 template <Comparable D, std::floating_point Real>
 Real excess(const D& d, Real z, Side side) {
   if constexpr (Mixed<D>) {
+    if (left_out_tail_diverges(d, side)) {
+      return plus_infinity<Real>();
+    }
     return component_average<Real>(
         d, [&](const typename D::component_type& part) -> Real { return excess(part, z, side); });
   } else if constexpr (AnyAffine<D>) {
@@ -127,6 +130,10 @@ template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> expected_loss(const A& chosen, const B& other) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;
   if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
+    if (detail::left_out_tail_diverges(other, detail::Side::upper) ||
+        detail::left_out_tail_diverges(chosen, detail::Side::lower)) {
+      return detail::plus_infinity<detail::CommonReal<A, B>>();
+    }
     return detail::average_over_pairs(
         chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
   } else {

@@ -5,16 +5,21 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <optional>
 #include <ranges>
 #include <string_view>
+#include <tuple>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <conjugate/comparisons/paired_difference.hpp>
 #include <conjugate/comparisons/prob_best.hpp>
 #include <conjugate/estimation/detail/group_posteriors.hpp>
+#include <conjugate/estimation/detail/group_tails.hpp>
 #include <conjugate/estimation/empirical_bayes.hpp>
 #include <conjugate/estimation/hyperparameter_marginal.hpp>
 
@@ -43,11 +48,14 @@ class Hierarchical {
   /// The posterior of a group's parameter, which is built on each call.
   template <std::integral Index>
   [[nodiscard]] Mixture<Member> group(Index index) const {
-    return state_->posteriors.of(group_at(index));
+    const Group own = group_at(index);
+    return with_tails(own, state_->posteriors.of(own));
   }
 
   /// That of a further group, of which nothing has been seen.
-  [[nodiscard]] Mixture<Member> new_group() const { return state_->posteriors.of({}); }
+  [[nodiscard]] Mixture<Member> new_group() const {
+    return with_tails({}, state_->posteriors.of({}));
+  }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
     return HyperparameterMarginal<Real>::of_mean(state_->hyperposterior);
@@ -74,15 +82,9 @@ class Hierarchical {
 
   /// The log marginal likelihood of all the data. It throws under an improper hyperprior.
   [[nodiscard]] Real log_evidence() const {
-    const detail::Hyperposterior<Real>& hyperposterior = state_->hyperposterior;
-    detail::refuse_if(
-        hyperposterior.spread_prior().is_flat() ||
-            (hyperposterior.mean_prior().is_flat() && Family::link != detail::Link::logit),
-        name, "there is no evidence under a Flat hyperprior, which is improper");
+    const Real rest = state_->hyperposterior.log_evidence(name);
     const detail::DoubleDouble<Real> constant = state_->data.log_constant;
-    return detail::is_finite(constant.high)
-               ? (constant + hyperposterior.spread_density().log_mass()).high
-               : constant.high;
+    return detail::is_finite(constant.high) ? (constant + rest).high : constant.high;
   }
 
   /// P(θ of the first group > θ of the second).
@@ -98,17 +100,27 @@ class Hierarchical {
   }
 
   /// The distribution of θ of the first group − θ of the second.
-  template <std::integral First, std::integral Second, std::same_as<Member> Same = Member,
-            class Part = decltype(conjugate::difference(std::declval<Same>(),
-                                                        std::declval<Same>()))>
-  [[nodiscard]] Mixture<Part> difference(First first, Second second) const {
-    std::vector<Part> parts;
+  template <std::integral First, std::integral Second>
+  [[nodiscard]] std::conditional_t<is_normal, Mixture<Member>, PairedDifference<Member>> difference(
+      First first, Second second) const {
+    const std::vector<Group> groups = pair_at(first, second);
+    std::array<Members, 2> parts;
     std::vector<Real> weights;
-    for_each_population(pair_at(first, second), [&](const Members& two, Real weight) -> void {
-      parts.push_back(conjugate::difference(two[0], two[1]));
+    for_each_population(groups, [&](const Members& two, Real weight) -> void {
+      if constexpr (is_normal) {
+        parts[0].push_back(conjugate::difference(two[0], two[1]));
+      } else {
+        parts[0].push_back(two[0]);
+        parts[1].push_back(two[1]);
+      }
       weights.push_back(weight);
     });
-    return {std::move(parts), weights};
+    if constexpr (is_normal) {
+      return with_tails(std::ranges::min(groups, {}, Family::size), {std::move(parts[0]), weights});
+    } else {
+      return {with_tails(groups[0], {std::move(parts[0]), weights}),
+              with_tails(groups[1], {std::move(parts[1]), weights})};
+    }
   }
 
   /// For each group, the probability that its parameter is the greatest.
@@ -171,6 +183,10 @@ class Hierarchical {
 
   [[nodiscard]] Real origin() const { return state_->hyperposterior.mean_prior().scale().origin; }
 
+  [[nodiscard]] Mixture<Member> with_tails(Group own, Mixture<Member> mixture) const {
+    return detail::with_tails(state_->hyperposterior, own, std::move(mixture));
+  }
+
   template <std::integral Index>
   [[nodiscard]] Group group_at(Index index) const {
     const auto place = static_cast<std::size_t>(index);
@@ -197,7 +213,7 @@ class Hierarchical {
     const Real largest = Family::size(std::ranges::max(groups, {}, Family::size));
     const auto resolution = [largest](Real u, Real v) -> Real {
       return detail::population_width(Family::link, u, v) *
-             (1 + 1 / std::max(Family::data_ratio(largest, u, v), Real{1e-30}));
+             (1 + 1 / std::max(Family::precision_ratio(largest, u, v), Real{1e-30}));
     };
     const Real tolerance = hyperposterior.coarse_tolerance();
     std::vector<detail::HyperNode<Real>> nodes;
@@ -206,8 +222,10 @@ class Hierarchical {
                                 detail::atoms_of(Family::link, slice, resolution), tolerance,
                                 nodes);
     }
+    // The variance of a group that has no data may come from the lightest nodes.
+    const bool keeps_all = Family::size(std::ranges::min(groups, {}, Family::size)) == 0;
     for (const detail::HyperNode<Real>& node : nodes) {
-      if (node.weight * hyperposterior.leverage(node.v) > tolerance / 10'000) {
+      if (keeps_all || node.weight > tolerance / 10'000) {
         visit(posteriors_given(Family::prior(node, origin()), groups), node.weight);
       }
     }
@@ -242,7 +260,7 @@ namespace detail {
 /// None, for the defaults, or one on the mean and one on the spread.
 template <class... Priors>
 concept HyperpriorList =
-    (sizeof...(Priors) == 0 || sizeof...(Priors) == 2) && (AnyHyperprior<Priors> && ...);
+    (sizeof...(Priors) == 0 || sizeof...(Priors) == 2) && (PriorOnSpread<Priors> && ...);
 
 template <class Member, class... Priors>
 Hierarchical<Member> fit_hierarchy(GroupData<Member> data, const Priors&... priors) {
@@ -250,6 +268,8 @@ Hierarchical<Member> fit_hierarchy(GroupData<Member> data, const Priors&... prio
   if constexpr (sizeof...(Priors) == 0) {
     return {std::move(data), std::nullopt};
   } else {
+    static_assert(PriorOnMean<std::tuple_element_t<0, std::tuple<Priors...>>>,
+                  "a PowerLaw is a prior on the spread, which comes second");
     return {std::move(data), Hyperpriors<Real>{Hyperprior<Real>{priors}...}};
   }
 }
@@ -258,7 +278,8 @@ Hierarchical<Member> fit_hierarchy(GroupData<Member> data, const Priors&... prio
 
 /// Each group is an observation or a range of them. `priors` are none, for the defaults, or two: on
 /// the population's mean, and on its standard deviation (`Normal`), its α + β (`Beta`) or its shape
-/// (`Gamma`). Each is a continuous distribution, or `Flat`. The result is in `double`.
+/// (`Gamma`). Each is a continuous distribution or `Flat`, and the second may be a `PowerLaw`. The
+/// result is in `double`.
 template <template <class> class Family, Likelihood L, std::ranges::input_range Range,
           class... Priors>
   requires detail::HyperpriorList<Priors...>

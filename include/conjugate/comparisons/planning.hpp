@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/comparisons/detail/difference_integral.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
 #include <conjugate/likelihoods/discrete/binomial.hpp>
@@ -162,8 +163,32 @@ struct SuccessRule {
     if (threshold == 0 || threshold == 1) {
       return threshold == 0;
     }
-    const bool by_pairs = margin == 0 && std::min(x.weights().size(), y.weights().size()) <= 32;
-    return (by_pairs ? prob_greater(x, y) : difference(x, y).sf(margin)) >= threshold;
+    if (std::min(x.weights().size(), y.weights().size()) > 32) {
+      return difference(x, y).sf(margin) >= threshold;
+    }
+    // The smaller of the two chances has the more digits.
+    return threshold > Real{0.5} ? chance_ahead(y, x, -margin, 1 - threshold) <= 1 - threshold
+                                 : chance_ahead(x, y, margin, threshold) >= threshold;
+  }
+
+  /// P(x − y > lead), for a comparison with `level`. One that agrees with that to eleven digits is
+  /// a tie, as when equal arms meet a threshold of ½.
+  static Real chance_ahead(const Mixture<Beta<Real>>& x, const Mixture<Beta<Real>>& y, Real lead,
+                           Real level) {
+    const Real tolerance = Real{1e-14} * level;
+    Real sum = 0;
+    for_each_component(x, [&](const Beta<Real>& first, Real share, Real /*log*/) -> void {
+      const OnLinkScale<Beta<Real>> own{first};
+      for_each_component(y, [&](const Beta<Real>& second, Real other, Real /*log*/) -> void {
+        if (const Real weight = share * other; weight > tolerance) {
+          sum += weight * DifferenceIntegral<Beta<Real>>{own, OnLinkScale<Beta<Real>>{second}, lead,
+                                                         tolerance / weight}
+                              .result()
+                              .mass;
+        }
+      });
+    });
+    return magnitude(sum - level) < Real{1e-11} * level ? level : sum;
   }
 };
 

@@ -14,8 +14,10 @@
 #include <vector>
 
 #include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/estimation/detail/beta_population.hpp>
+#include <conjugate/estimation/detail/gamma_population.hpp>
 #include <conjugate/estimation/detail/mixture_fit.hpp>
-#include <conjugate/estimation/detail/populations.hpp>
+#include <conjugate/estimation/detail/normal_population.hpp>
 
 namespace conjugate {
 namespace detail {

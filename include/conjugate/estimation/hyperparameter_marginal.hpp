@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,7 +12,7 @@
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
-#include <conjugate/estimation/detail/hyperposterior.hpp>
+#include <conjugate/estimation/detail/hyperparameter_moments.hpp>
 
 namespace conjugate {
 
@@ -25,33 +24,38 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
 
   /// \cond
   static HyperparameterMarginal of_spread(const detail::Hyperposterior<Real>& posterior) {
-    HyperparameterMarginal marginal{posterior.spread_density(), posterior.spread_prior()};
-    marginal.find_moments({{&posterior.spread_density(), 1}}, posterior.spread_tail_index());
-    return marginal;
+    return {posterior.spread_density(), posterior.spread_prior(),
+            detail::moments_of_spread(posterior)};
   }
 
-  /// Under a flat prior, the mean of a normal population has the tails of its standard deviation.
   static HyperparameterMarginal of_mean(const detail::Hyperposterior<Real>& posterior) {
     std::vector<const detail::Slice<Real>*> slices;
-    Parts parts;
     for (const detail::Slice<Real>& slice : posterior.slices()) {
       slices.push_back(&slice);
-      parts.emplace_back(&slice.density, slice.weight);
     }
-    HyperparameterMarginal marginal{posterior.pooled(slices, 48), posterior.mean_prior()};
-    detail::refuse_if(!(marginal.table_->error() < 2e-6) ||
-                          !(detail::magnitude(marginal.table_->log_mass()) < 1e-6),
+    Table table = posterior.mean_density(slices, 48);
+    detail::refuse_if(!(table.error() < 2e-6) || !(detail::magnitude(table.log_mass()) < 1e-6),
                       name, "the density of the mean cannot be had to six digits");
-    const bool follows_spread =
-        posterior.mean_prior().is_flat() && posterior.link() == detail::Link::identity;
-    marginal.find_moments(parts, follows_spread ? posterior.spread_tail_index() : std::nullopt);
-    return marginal;
+    return {std::move(table), posterior.mean_prior(), detail::moments_of_mean(posterior)};
   }
   /// \endcond
 
   [[nodiscard]] Interval<Real> support() const noexcept { return support_; }
-  [[nodiscard]] Real mean() const { return known(mean_); }
-  [[nodiscard]] Real variance() const { return known(variance_); }
+  [[nodiscard]] Real mean() const {
+    return scale_.origin +
+           detail::checked_moment(name, "mean", moments_.mean.convergence, moments_.mean.value);
+  }
+
+  [[nodiscard]] Real variance() const {
+    return detail::checked_moment(name, "variance", moments_.variance.convergence,
+                                  moments_.variance.value);
+  }
+
+  /// \cond
+  [[nodiscard]] detail::LeftOutTails left_out_tails() const noexcept {
+    return {moments_.mean.convergence, moments_.variance.convergence};
+  }
+  /// \endcond
 
   /// The highest mode.
   [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }
@@ -60,57 +64,13 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
  private:
   friend detail::DistributionAccess;
   using Table = detail::TabulatedDensity<Real>;
-  using Parts = std::vector<std::pair<const Table*, Real>>;
 
-  HyperparameterMarginal(Table table, const detail::Hyperprior<Real>& prior)
-      : table_{std::move(table)}, scale_{prior.scale()}, support_{prior.support()} {}
-
-  static Real known(const std::optional<Real>& moment) {
-    detail::refuse_if(!moment, name,
-                      "the tail is so heavy that this moment is undefined, or cannot be had to six "
-                      "digits; use quantiles");
-    return moment.value_or(0);
-  }
-
-  /// E[(X − origin − centre)^order], for an order of 1 or 2, under a weighted sum of tables. It is
-  /// unknown if a millionth of it comes from their faint edges.
-  [[nodiscard]] std::optional<Real> moment(const Parts& parts, Real centre, int order) const {
-    const Real edge = parts.size() == 1 ? Real{1e-29} : Real{1e-22};
-    Real sum = 0;
-    Real size = 0;
-    Real faint = 0;
-    for (const auto& [table, weight] : parts) {
-      for (const auto& piece : table->pieces()) {
-        const Real length = scale_.link == detail::Link::identity ? 0 : piece.to - piece.from;
-        Real own = 0;
-        table->for_each_node(piece, 1 + static_cast<int>(length / 4),
-                             [&](Real u, Real mass) -> void {
-                               const Real gap = scale_.offset(u) - centre;
-                               own += mass * gap * (order == 2 ? gap : 1);
-                             });
-        sum += weight * own;
-        size += weight * detail::magnitude(own);
-        if (weight < 1e-27 || std::min(piece.below, piece.above) + piece.mass < edge) {
-          faint += weight * detail::magnitude(own);
-        }
-      }
-    }
-    return detail::is_finite(sum) && faint <= 1e-6 * size ? std::optional{sum} : std::nullopt;
-  }
-
-  void find_moments(const Parts& parts, std::optional<Real> index) {
-    const auto diverges = [&](Real order) -> bool { return index && *index < order + Real{1e-3}; };
-    if (const std::optional<Real> offset = moment(parts, 0, 1); offset && !diverges(1)) {
-      mean_ = scale_.origin + *offset;
-      variance_ = moment(parts, *offset, 2);
-    }
-    if (diverges(1) && scale_.link == detail::Link::log) {
-      mean_ = detail::plus_infinity<Real>();
-    }
-    if (diverges(2)) {
-      variance_ = detail::plus_infinity<Real>();
-    }
-  }
+  HyperparameterMarginal(Table table, const detail::Hyperprior<Real>& prior,
+                         detail::MeanAndVariance<Real> moments)
+      : table_{std::move(table)},
+        scale_{prior.scale()},
+        support_{prior.support()},
+        moments_{moments} {}
 
   /// Between the table and a near end of the support, the density goes on as it ends.
   [[nodiscard]] Real log_density(Real x) const {
@@ -160,8 +120,7 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
   detail::Stored<Table, HyperparameterMarginal> table_;
   detail::LinkScale<Real> scale_;
   Interval<Real> support_;
-  std::optional<Real> mean_;
-  std::optional<Real> variance_;
+  detail::MeanAndVariance<Real> moments_;
 };
 
 }  // namespace conjugate

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <conjugate/estimation/detail/group_posteriors.hpp>
+#include <conjugate/estimation/detail/group_tails.hpp>
 #include <conjugate/estimation/detail/logit_normal.hpp>
 #include <conjugate/estimation/fit_mixture.hpp>
 #include <conjugate/estimation/hyperparameter_marginal.hpp>
@@ -40,15 +41,12 @@ class MetaAnalysis {
     return HyperparameterMarginal<Real>::of_spread(*hyper_);
   }
 
-  [[nodiscard]] Real log_evidence() const {
-    detail::refuse_if(hyper_->mean_prior().is_flat() || hyper_->spread_prior().is_flat(), name,
-                      "there is no evidence under a Flat hyperprior, which is improper");
-    return log_constant_ + hyper_->spread_density().log_mass();
-  }
+  [[nodiscard]] Real log_evidence() const { return log_constant_ + hyper_->log_evidence(name); }
 
   /// The distribution of the logit of a new arm.
   [[nodiscard]] Mixture<Normal<Real>> new_logit() const {
-    return detail::GroupPosteriors<Normal<Real>>{name, *hyper_}.of({});
+    return detail::with_tails(*hyper_, {},
+                              detail::GroupPosteriors<Normal<Real>>{name, *hyper_}.of({}));
   }
 
   /// That of its probability, as the fewest Betas that have the mean, the standard deviation and
@@ -91,8 +89,8 @@ class MetaAnalysis {
       }
     }
     detail::refuse(name,
-                   "no mixture of 12 Betas is within 1e-3 of the prior; give the standard "
-                   "deviation a prior with a lighter tail");
+                   "no mixture of 12 Betas is within 1e-3 of the prior; give the "
+                   "hyperparameters priors with lighter tails");
   }
 
  private:
@@ -117,26 +115,17 @@ class MetaAnalysis {
                                                detail::Hyperpriors<Real> priors) {
     detail::HierarchicalModel<Real> model{data.context, std::move(priors.first),
                                           std::move(priors.second)};
-    const std::vector<BetaFactor<Real>> arms = data.informative();
-    detail::ExponentCounts<Real> counts;
-    Real trials = 0;
-    int mixed = 0;
-    for (const auto [k, f] : arms) {
-      ++counts[{k, f}];
-      trials += k + f;
-      mixed += k > 0 && f > 0 ? 1 : 0;
-    }
-    const int flat = (model.mean.is_flat() ? 1 : 0) + (model.spread.is_flat() ? 2 : 0);
-    detail::refuse_if(mixed < flat, model.context,
-                      "the number of arms with both successes and failures", mixed,
-                      "the posterior may be improper: a Flat prior on the mean needs 1, and one on "
-                      "the standard deviation needs 2 more");
+    const detail::BetaCounts<Real> arms{data.informative()};
+    detail::refuse_if(model.mean.is_power() && arms.mixed == 0, model.context,
+                      "under a Flat prior on the mean the posterior may be improper until there is "
+                      "an arm with both successes and failures");
     model.mean.assign(model.context, "mean", {detail::Link::identity}, Real{1e60});
-    model.spread.assign(model.context, "standard deviation", {detail::Link::log}, 100);
-    model.start = detail::Population<Beta<Real>>::pooled_logit(arms);
-    model.structure = {-std::log1p(trials) / 2, 2};
+    model.assign_spread("standard deviation", 100, arms.mixed,
+                        "arms with both successes and failures");
+    model.start = arms.logit;
+    model.spread_modes = {-std::log1p(arms.trials) / 2, 2};
     model.tolerance = Real{1e-7};
-    model.likelihood = [counts](Real v) -> detail::SliceLikelihood<Real> {
+    model.likelihood = [counts = arms.counts](Real v) -> detail::SliceLikelihood<Real> {
       return {[&counts, stddev = std::exp(v)](Real u) -> Real {
                 Real sum = 0;
                 for (const auto& [arm, count] : counts) {
@@ -155,7 +144,7 @@ class MetaAnalysis {
 };
 
 /// Each arm is `Trials`. The priors are on the mean μ and the standard deviation τ of the logits.
-template <std::ranges::input_range Range, detail::AnyHyperprior Mean, detail::AnyHyperprior Spread,
+template <std::ranges::input_range Range, detail::PriorOnMean Mean, detail::PriorOnSpread Spread,
           std::floating_point Real = double>
   requires DataOf<detail::Element<Range>, likelihood::Binomial>
 [[nodiscard]] MetaAnalysis<Real> meta_analysis(Range&& arms, const Mean& mean,
@@ -166,7 +155,7 @@ template <std::ranges::input_range Range, detail::AnyHyperprior Mean, detail::An
 }
 
 /// `meta_analysis(arms, mean, stddev).prior()`.
-template <std::ranges::input_range Range, detail::AnyHyperprior Mean, detail::AnyHyperprior Spread,
+template <std::ranges::input_range Range, detail::PriorOnMean Mean, detail::PriorOnSpread Spread,
           std::floating_point Real = double>
   requires DataOf<detail::Element<Range>, likelihood::Binomial>
 [[nodiscard]] Mixture<Beta<Real>> meta_analytic_prior(Range&& arms, const Mean& mean,

@@ -38,7 +38,10 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
       }
       parts.push_back(update(component, summary));
     }
-    return Mixture<Part>::from_log_weights(std::move(parts), log_weights);
+    // Data draws in the tails that a quadrature has left out.
+    return Mixture<Part>::from_log_weights(std::move(parts), log_weights)
+        .with_left_out_tails(summary.count() == 0 ? prior.left_out_tails()
+                                                  : detail::LeftOutTails{});
   }
 
   template <std::floating_point Real>
@@ -141,7 +144,9 @@ template <std::copyable D, Number T>
     weights.push_back(own * (1 - share));
   }
   weights.push_back(share);
-  return {std::move(components), weights};
+  return Mixture<D>{std::move(components), weights}.with_left_out_tails(
+      share < 1 ? prior.left_out_tails().weighted(static_cast<double>(1 - share))
+                : detail::LeftOutTails{});
 }
 
 template <std::copyable D, Number T>

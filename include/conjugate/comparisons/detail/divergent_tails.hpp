@@ -12,6 +12,15 @@ bool reaches_sign(const D& d, Side side) {
   return side == Side::lower ? end < 0 : end > 0;
 }
 
+/// Whether a tail that a quadrature has left out has an infinite mean. It throws if that is
+/// unknown.
+template <Comparable D>
+bool left_out_tail_diverges(const D& d, Side side) {
+  const Convergence mean = left_out_tails(d).mean;
+  return mean != Convergence::finite && reaches_sign(d, side) &&
+         !is_finite(checked_moment("expected_loss", "loss", mean, 0.0));
+}
+
 /// The rules for a distribution with no parts.
 template <Comparable D>
 struct DivergentTails {
@@ -45,6 +54,9 @@ struct DivergentTails {
 
 template <Comparable D>
 bool diverges(const D& d, Side side) {
+  if (left_out_tail_diverges(d, side)) {
+    return true;
+  }
   if constexpr (Mixed<D>) {
     bool any = false;
     for_each_component(

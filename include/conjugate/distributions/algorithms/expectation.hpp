@@ -25,6 +25,9 @@ typename D::real_type expectation(const D& d, Function f, Points&& breakpoints =
         .require("expectation");
     options.breakpoints.push_back(static_cast<detail::Wide<typename D::real_type>>(x));
   }
+  if constexpr (requires { d.left_out_tails(); }) {
+    detail::require_slow_growth("expectation", d, f);
+  }
   const typename D::real_type result = detail::defined_expectation(d, std::ref(f), options);
   return detail::is_finite(result) ? result + detail::far_tail_terms("expectation", d, f) : result;
 }

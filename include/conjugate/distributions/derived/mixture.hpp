@@ -7,6 +7,7 @@
 #include <functional>
 #include <initializer_list>
 #include <numbers>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -21,6 +22,8 @@
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture_entropy.hpp>
 #include <conjugate/distributions/detail/mixture_quantile.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
@@ -87,8 +90,18 @@ class Mixture {
     for (const D& component : components()) {
       images.push_back(std::invoke(f, component));
     }
-    return Mixture<Image>{shares_->template as<detail::RealOf<Image>>(), std::move(images)};
+    return Mixture<Image>{shares_->template as<detail::RealOf<Image>>(), std::move(images)}
+        .with_left_out_tails(tails_.transformed());
   }
+
+  /// \cond
+  [[nodiscard]] detail::LeftOutTails left_out_tails() const noexcept { return tails_; }
+
+  [[nodiscard]] Mixture with_left_out_tails(detail::LeftOutTails tails) && {
+    tails_ = tails;
+    return std::move(*this);
+  }
+  /// \endcond
 
   template <std::integral Index, std::same_as<D> Same = D>
   [[nodiscard]] auto marginal(Index i) const
@@ -157,20 +170,21 @@ class Mixture {
   [[nodiscard]] real_type mean() const
     requires detail::HasScalarMoments<D>
   {
-    return average([](const D& d) -> Wide { return d.mean(); });
+    return detail::checked_moment(name, "mean", tails_.mean, mean_of_components());
   }
 
   /// The mean of the variances, plus the variance of the means.
   [[nodiscard]] real_type variance() const
     requires detail::HasScalarMoments<D>
   {
-    const Wide centre = mean();
+    const Wide centre = mean_of_components();
     if (!detail::is_finite(centre)) {
       return detail::plus_infinity<real_type>();
     }
-    return average([centre](const D& d) -> Wide {
+    const real_type sum = average([centre](const D& d) -> Wide {
       return d.variance() + (d.mean() - centre) * (d.mean() - centre);
     });
+    return detail::checked_moment(name, "variance", tails_.variance, sum);
   }
 
   [[nodiscard]] real_type stddev() const
@@ -204,7 +218,14 @@ class Mixture {
   [[nodiscard]] real_type entropy() const
     requires ScalarDistribution<D>
   {
-    return detail::numerical_entropy(*this);
+    const real_type added = detail::checked_moment(name, "entropy", tails_.entropy,
+                                                   static_cast<real_type>(tails_.added_entropy));
+    if constexpr (detail::HasLinkScale<D>) {
+      if (const std::optional<real_type> value = detail::entropy_of_many(*this)) {
+        return *value + added;
+      }
+    }
+    return detail::numerical_entropy(*this) + added;
   }
 
   template <RandomGenerator Generator>
@@ -249,6 +270,10 @@ class Mixture {
     return static_cast<real_type>(mean);
   }
 
+  [[nodiscard]] real_type mean_of_components() const {
+    return average([](const D& d) -> Wide { return d.mean(); });
+  }
+
   template <class Function>
   [[nodiscard]] real_type log_average(Function log_f) const {
     detail::LogSum<Wide> sum;
@@ -281,6 +306,7 @@ class Mixture {
 
   detail::Stored<std::vector<D>, Mixture> components_;
   detail::Stored<Shares, Mixture> shares_;
+  detail::LeftOutTails tails_;
 };
 
 template <class D, class Weights>

@@ -17,6 +17,7 @@
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -112,17 +113,32 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
   }
 
   [[nodiscard]] Real mean() const {
+    if (const detail::Convergence tails = left_out_tails().mean;
+        tails != detail::Convergence::finite) {
+      return detail::checked_moment(name, "mean", tails, Real{0});
+    }
     return !detail::is_finite(upper()) && detail::has_infinite_mean(base_)
                ? detail::plus_infinity<Real>()
                : detail::defined_expectation(*this, [](Real x) -> Real { return x; });
   }
 
   [[nodiscard]] Real variance() const {
+    if (const detail::Convergence tails = left_out_tails().variance;
+        tails != detail::Convergence::finite) {
+      return detail::checked_moment(name, "variance", tails, Real{0});
+    }
     const Real centre = mean();
     const auto square = [centre](Real x) -> Real { return (x - centre) * (x - centre); };
     return detail::is_finite(centre) ? detail::defined_expectation(*this, square)
                                      : detail::plus_infinity<Real>();
   }
+
+  /// \cond
+  [[nodiscard]] detail::LeftOutTails left_out_tails() const {
+    const bool is_bounded = detail::is_finite(static_cast<Real>(support().upper - support().lower));
+    return is_bounded ? detail::LeftOutTails{} : detail::left_out_tails(base_);
+  }
+  /// \endcond
 
   /// The global mode; the lowest, if there are several.
   [[nodiscard]] Real mode() const { return detail::highest_mode(*this); }

@@ -10,7 +10,9 @@
 
 #include <conjugate/core/summary.hpp>
 #include <conjugate/distributions/derived/mixture.hpp>
-#include <conjugate/estimation/detail/populations.hpp>
+#include <conjugate/estimation/detail/beta_population.hpp>
+#include <conjugate/estimation/detail/gamma_population.hpp>
+#include <conjugate/estimation/detail/normal_population.hpp>
 
 namespace conjugate::detail {
 
@@ -58,9 +60,7 @@ class GroupPosteriors {
   using Real = typename Member::real_type;
   using Family = Population<Member>;
 
-  GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior)
-      : is_variance_infinite_{Family::link == Link::identity &&
-                              posterior.spread_tail_index().value_or(3) < Real{2.001}} {
+  GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior) {
     PopulationRule<Real> rule{context, posterior};
     const auto members = [&](const std::vector<HyperNode<Real>>& nodes) -> Priors {
       Priors priors;
@@ -100,31 +100,12 @@ class GroupPosteriors {
       components.push_back(Family::with_moments(all));
       weights.push_back(all.weight);
     }
-    Mixture<Member> mixture{std::move(components), weights};
-    if constexpr (Family::link == Link::identity) {
-      if (is_variance_infinite_ && !Family::has_data(group)) {
-        return with_far_tail(mixture);
-      }
-    }
-    return mixture;
+    return {std::move(components), weights};
   }
 
  private:
   using Priors = std::vector<std::pair<typename Family::Prior, Real>>;
 
-  /// The quadrature stops short of a tail that makes the variance infinite. One more component
-  /// stands for it, which is too light to move a probability or the mean, and so far out that its
-  /// square overflows. It goes wherever the mixture goes, and data draws it in as it would the
-  /// tail.
-  static Mixture<Member> with_far_tail(const Mixture<Member>& mixture) {
-    std::vector<Member> components = mixture.components();
-    std::vector<Real> log_weights = mixture.log_weights();
-    components.insert(components.begin(), Member{2e154, StdDev{1e153}});
-    log_weights.insert(log_weights.begin(), -1000);
-    return Mixture<Member>::from_log_weights(std::move(components), log_weights);
-  }
-
-  bool is_variance_infinite_;  // of a new Normal group, which is at least E τ²
   Priors nodes_;
   std::vector<Priors> sites_;
   std::vector<typename PopulationRule<Real>::Window> windows_;

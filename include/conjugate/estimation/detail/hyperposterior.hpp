@@ -1,78 +1,20 @@
 /// \file
-/// The posterior of the two hyperparameters of a population. Its mean has the coordinate u, and v
-/// is the log of its standard deviation, concentration or shape. The density of v is an integral
-/// over u, and a Gaussian rule for that density picks the slices p(u | v) that are kept.
+/// The posterior of the two hyperparameters of a population. The density of v is an integral over
+/// u, and a Gaussian rule for that density picks the slices p(u | v) that are kept.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <functional>
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <conjugate/detail/numerics/solvers/maximum.hpp>
-#include <conjugate/estimation/detail/hyperprior.hpp>
+#include <conjugate/estimation/detail/far_tail.hpp>
+#include <conjugate/estimation/detail/slice.hpp>
 
 namespace conjugate::detail {
-
-/// exp(height − (u − centre)²/(2 variance)).
-template <std::floating_point Real>
-struct GaussianCurve {
-  Real height;
-  Real centre;
-  Real variance;
-
-  Real operator()(Real u) const noexcept {
-    return height - (u - centre) / variance * (u - centre) / 2;
-  }
-
-  [[nodiscard]] Real log_mass() const noexcept {
-    return height + (log_two_pi<Real> + std::log(variance)) / 2;
-  }
-};
-
-/// The log marginal likelihood of all the groups at one v, as a unimodal function of u.
-template <std::floating_point Real>
-struct SliceLikelihood {
-  std::function<Real(Real)> at;
-  std::optional<GaussianCurve<Real>> gaussian{};
-  Real width = 0;  // of its peak, where that is known and large
-};
-
-template <std::floating_point Real>
-struct HierarchicalModel {
-  std::string_view context;
-  Hyperprior<Real> mean;
-  Hyperprior<Real> spread;
-  std::function<SliceLikelihood<Real>(Real)> likelihood{};
-  Real start = 0;               // a u near the data
-  Interval<Real> structure{};   // the v between which the likelihood may have modes
-  Real tolerance = Real{1e-9};  // of a probability, by a bound that is rarely approached
-};
-
-/// The posterior of u at one node v.
-template <std::floating_point Real>
-struct Slice {
-  Real v;
-  Real weight;
-  TabulatedDensity<Real> density;
-  Real mean;
-  Real stddev;
-  bool is_gaussian;
-};
-
-/// The width in u of a population, where that is small.
-template <std::floating_point Real>
-Real population_width(Link link, Real u, Real v) noexcept {
-  if (link == Link::identity) {
-    return std::exp(v);
-  }
-  return std::exp(-v / 2) * (link == Link::log ? 1 : 2 * std::cosh(u / 2));
-}
 
 template <std::floating_point Real>
 class Hyperposterior {
@@ -84,19 +26,21 @@ class Hyperposterior {
       : mean_{model.mean},
         spread_{model.spread},
         tolerance_{model.tolerance},
-        density_{[&](Real v) -> Real { return log_density(model, v); }, spread_request(model)} {
+        density_{[&](Real v) -> Real { return log_spread_density(model, v); },
+                 spread_request(model)} {
     require_accurate(model.context, density_.error(), density_.lost());
     typical_ = density_.quantile({Side::lower, Real{0.5}});
     Real refinement = 1;
-    for (slices_ = cut(model, 1, tolerance_); !slices_overlap();
-         slices_ = cut(model, refinement, tolerance_)) {
+    for (slices_ = slices_of(model, 1, tolerance_); !slices_overlap();
+         slices_ = slices_of(model, refinement, tolerance_)) {
       refinement *= 2;
       refuse_if(refinement > 16, model.context,
                 "the mean and the spread are too strongly dependent for the quadrature");
     }
     if (link() != Link::identity) {
-      coarse_slices_ = cut(model, refinement, coarse_tolerance());
+      coarse_slices_ = slices_of(model, refinement, coarse_tolerance());
     }
+    examine_far_tails(model);
   }
 
   [[nodiscard]] const Hyperprior<Real>& mean_prior() const noexcept { return mean_; }
@@ -115,7 +59,7 @@ class Hyperposterior {
   }
 
   /// How much more than a typical one a population at v adds to a variance.
-  [[nodiscard]] Real leverage(Real v) const noexcept {
+  [[nodiscard]] Real variance_inflation(Real v) const noexcept {
     if (link() == Link::logit) {
       return 1;
     }
@@ -123,20 +67,20 @@ class Hyperposterior {
     return 1 + std::exp(std::min(power, Real{46}));
   }
 
-  /// The κ of P(X > x) ∝ x^−κ, if the spread has such a tail.
-  [[nodiscard]] std::optional<Real> spread_tail_index() const {
-    const auto beyond = [&](Real mass) -> Real { return density_.quantile({Side::upper, mass}); };
-    const Real nearer = beyond(1e-23) - beyond(1e-19);
-    const Real farther = beyond(1e-27) - beyond(1e-23);
-    if (is_finite(spread_.support().upper) || !(magnitude(farther - nearer) < farther / 1000)) {
-      return std::nullopt;
-    }
-    return std::log(Real{1e4}) / farther;
+  /// What the tails beyond the tables do to E[spreadʳ] and E[meanʳ], for an order r of 1 or 2.
+  [[nodiscard]] Convergence spread_tail(std::size_t order) const { return spread_tail_[order - 1]; }
+  [[nodiscard]] Convergence mean_tail(std::size_t order) const { return mean_tail_[order - 1]; }
+
+  /// The log of the integral of prior × likelihood. It throws under an improper hyperprior.
+  [[nodiscard]] Real log_evidence(std::string_view context) const {
+    refuse_if(spread_.is_power() || (mean_.is_power() && link() != Link::logit), context,
+              "there is no evidence under a Flat or PowerLaw hyperprior, which is improper");
+    return density_.log_mass();
   }
 
   /// The density of u in a sum of some slices, down to e^−`reach` of it.
-  [[nodiscard]] TabulatedDensity<Real> pooled(const std::vector<const Slice<Real>*>& slices,
-                                              Real reach) const {
+  [[nodiscard]] TabulatedDensity<Real> mean_density(const std::vector<const Slice<Real>*>& slices,
+                                                    Real reach) const {
     TableRequest<Real> request = mean_.request(reach, 4 * tolerance_);
     std::vector<std::vector<Real>> lists;
     Interval<Real> range{slices[0]->mean, slices[0]->mean};
@@ -220,7 +164,7 @@ class Hyperposterior {
 
   static TableRequest<Real> spread_request(const Model& model) {
     TableRequest<Real> request = model.spread.request(depth, 2 * model.tolerance);
-    for (const Real v : {model.structure.lower - 1, model.structure.upper + 1}) {
+    for (const Real v : {model.spread_modes.lower - 1, model.spread_modes.upper + 1}) {
       if (std::ranges::none_of(request.seeds,
                                [v](Real seed) -> bool { return magnitude(seed - v) < 1; })) {
         request.seeds.push_back(v);
@@ -229,134 +173,9 @@ class Hyperposterior {
     return request;
   }
 
-  /// The likelihood times the prior of u, where that is a Gaussian too.
-  static std::optional<GaussianCurve<Real>> closed_form(const Hyperprior<Real>& prior,
-                                                        const SliceLikelihood<Real>& likelihood) {
-    if (!likelihood.gaussian || prior.is_flat()) {
-      return likelihood.gaussian;
-    }
-    const std::optional<Normal<Real>>& normal = prior.normal();
-    if (!normal) {
-      return std::nullopt;
-    }
-    const auto [height, centre, variance] = *likelihood.gaussian;
-    const Real own_centre = normal->mean() - prior.scale().origin;
-    const Real own = normal->variance();
-    const Real sum = variance + own;
-    const Real misfit = (centre - own_centre) / sum * (centre - own_centre);
-    // -ffast-math would multiply first, which may leave the range of `Real`.
-    return GaussianCurve<Real>{height - (log_two_pi<Real> + std::log(own) + misfit) / 2,
-                               centre * opaque(own / sum) + own_centre * opaque(variance / sum),
-                               std::min(own, variance) * opaque(std::max(own, variance) / sum)};
-  }
-
-  /// Seeds at the peak of the likelihood, and on each side where it has fallen by about `fall`.
-  static std::vector<Real> likelihood_seeds(const Model& model,
-                                            const SliceLikelihood<Real>& likelihood, Real fall) {
-    if (const std::optional<GaussianCurve<Real>>& curve = likelihood.gaussian) {
-      const Real reach = std::sqrt(2 * fall * curve->variance);
-      return {curve->centre - reach, curve->centre, curve->centre + reach};
-    }
-    if (likelihood.width > 4) {
-      const Real reach = std::sqrt(2 * fall) * likelihood.width;
-      return {model.start - reach, model.start, model.start + reach};
-    }
-    const auto shifted = [&](Real step) -> Real { return likelihood.at(model.start + step); };
-    const Peak<Real> peak = find_peak(shifted, Real{64}, Real{4});
-    if (!peak.is_found) {
-      return {model.start - 4, model.start + 4};
-    }
-    const Real step = std::min(peak.width / 2, Real{1});
-    const Real bend = 2 * peak.height - shifted(peak.place - step) - shifted(peak.place + step);
-    const Real reach = step * std::sqrt(2 * fall / std::max(bend, step * step * fall / 16));
-    const Real centre = model.start + peak.place;
-    return {centre - reach, centre, centre + reach};
-  }
-
-  /// Between two seeds the likelihood and the prior are each nearly monotone. That bounds their
-  /// product, and the outer seeds are dropped as far as it is negligible.
-  static TabulatedDensity<Real> tabulate(const Model& model,
-                                         const SliceLikelihood<Real>& likelihood, Real reach,
-                                         Real tolerance) {
-    TableRequest<Real> request = model.mean.request(reach, tolerance);
-    std::vector<Real>& seeds = request.seeds;
-    const std::vector<Real> own = likelihood_seeds(model, likelihood, reach + 25);
-    // The likelihood's seeds go beyond the prior's only if it can pull the posterior there.
-    const Interval<Real> span = seeds.size() < 2 ? Interval<Real>{own.front(), own.back()}
-                                                 : Interval<Real>{seeds.front(), seeds.back()};
-    const Real middle = own[own.size() / 2];
-    const Real nearest = std::clamp(middle, span.lower, span.upper);
-    const bool pulls = nearest != middle && likelihood.at(middle) > likelihood.at(nearest) + 5;
-    for (const Real seed : own) {
-      seeds.push_back(pulls ? seed : std::clamp(seed, span.lower, span.upper));
-    }
-    for (Real& seed : seeds) {
-      seed = std::clamp(seed, request.lower.place, request.upper.place);
-    }
-    sort_distinct(seeds);
-    std::vector<Real> fits;
-    std::vector<Real> priors;
-    Real best = -plus_infinity<Real>();
-    for (std::size_t i = 0; i < seeds.size(); ++i) {
-      fits.push_back(likelihood.at(seeds[i]));
-      priors.push_back(model.mean.log_density(seeds[i]));
-      const bool is_inner = seeds[i] > request.lower.place && seeds[i] < request.upper.place;
-      best = is_inner ? std::max(best, fits[i] + priors[i]) : best;
-    }
-    const auto is_negligible = [&](std::size_t i) -> bool {
-      return std::max(fits[i], fits[i + 1]) + std::max(priors[i], priors[i + 1]) < best - reach - 8;
-    };
-    std::size_t first = 0;
-    std::size_t last = seeds.size() - 1;
-    for (; first + 1 < last && is_negligible(first); ++first) {
-    }
-    for (; first + 1 < last && is_negligible(last - 1); --last) {
-    }
-    seeds = std::vector<Real>(&seeds[first], &seeds[last] + 1);
-    return {[&](Real u) -> Real { return likelihood.at(u) + model.mean.log_density(u); }, request};
-  }
-
-  static Real log_density(const Model& model, Real v) {
-    const Real prior = model.spread.log_density(v);
-    if (!is_finite(prior)) {
-      return prior;
-    }
-    const SliceLikelihood<Real> likelihood = model.likelihood(v);
-    const std::optional<GaussianCurve<Real>> curve = closed_form(model.mean, likelihood);
-    return prior +
-           (curve ? curve->log_mass()
-                  : tabulate(model, likelihood, 7 - std::log(model.tolerance), 20 * model.tolerance)
-                        .log_mass());
-  }
-
-  static Slice<Real> slice_at(const Model& model, WeightedPoint<Real> node) {
-    constexpr Real reach = 60;
-    const SliceLikelihood<Real> likelihood = model.likelihood(node.place);
-    if (const std::optional<GaussianCurve<Real>> curve = closed_form(model.mean, likelihood)) {
-      const Real stddev = std::sqrt(curve->variance);
-      TableRequest<Real> request = model.mean.request(reach, model.tolerance);
-      request.seeds = {curve->centre - 12 * stddev, curve->centre + 12 * stddev};
-      const GaussianCurve<Real> level{0, curve->centre, curve->variance};
-      return {node.place, node.weight, {level, request}, curve->centre, stddev, true};
-    }
-    TabulatedDensity<Real> density = tabulate(model, likelihood, reach, 2 * model.tolerance);
-    Real mean = 0;
-    Real variance = 0;
-    Real total = 0;
-    for (const auto& piece : density.pieces()) {
-      density.for_each_node(piece, 1, [&](Real u, Real mass) -> void {
-        total += mass;
-        const Real gap = u - mean;
-        mean += total > 0 ? gap * (mass / total) : 0;
-        variance += mass * gap * (u - mean);
-      });
-    }
-    return {node.place, node.weight, std::move(density), mean, std::sqrt(variance), false};
-  }
-
   /// What depends on v changes on the scale of the population's width, or of the posterior itself.
-  [[nodiscard]] std::vector<Slice<Real>> cut(const Model& model, Real refinement,
-                                             Real tolerance) const {
+  [[nodiscard]] std::vector<Slice<Real>> slices_of(const Model& model, Real refinement,
+                                                   Real tolerance) const {
     const Real coarsest = link() == Link::identity ? Real{0.4} : Real{0.7};
     std::vector<Atom<Real>> atoms;
     for (const auto& piece : density_.pieces()) {
@@ -369,7 +188,7 @@ class Hyperposterior {
       const Real finest = std::min(resolution(piece.from), resolution(piece.to));
       const Real parts = std::min((piece.to - piece.from) / finest / 2, Real{200});
       density_.for_each_node(piece, 1 + static_cast<int>(parts), [&](Real v, Real mass) -> void {
-        atoms.push_back({v, mass, mass * leverage(v), resolution(v)});
+        atoms.push_back({v, mass, mass * variance_inflation(v), resolution(v)});
       });
     }
     std::vector<Slice<Real>> slices;
@@ -401,13 +220,41 @@ class Hyperposterior {
     return true;
   }
 
+  /// Under a flat prior, the mean of a normal population has the tails of its standard deviation.
+  /// That of a Gamma has its heaviest tail at the small shapes.
+  void examine_far_tails(const Model& model) {
+    const Real log_mass = density_.log_mass();
+    const auto of_spread = [&](Real v) -> Real { return log_spread_density(model, v) - log_mass; };
+    const auto of_mean = [&](Real u) -> Real {
+      const Real least = std::max(spread_.limits().lower, std::min(typical_, Real{0}) - 16);
+      LogSum<Real> sum;
+      for (int step = 0; least + static_cast<Real>(step) <= typical_; ++step) {
+        const Real v = least + static_cast<Real>(step);
+        sum.add(spread_.log_density(v) + model.likelihood(v).at(u));
+      }
+      return sum.value() + mean_.log_density(u) - log_mass;
+    };
+    const Real centre = std::ranges::max_element(slices_, {}, &Slice<Real>::weight)->mean;
+    for (std::size_t i = 0; i < 2; ++i) {
+      const auto order = static_cast<Real>(i + 1);
+      spread_tail_[i] = far_tail(spread_, typical_, model.spread_decay, order, of_spread);
+      if (link() == Link::log) {
+        mean_tail_[i] = far_tail(mean_, centre, model.mean_decay, order, of_mean);
+      } else if (link() == Link::identity && mean_.is_power()) {
+        mean_tail_[i] = spread_tail_[i];
+      }
+    }
+  }
+
   Hyperprior<Real> mean_;
   Hyperprior<Real> spread_;
   Real tolerance_;
   TabulatedDensity<Real> density_;
-  Real typical_ = 0;
+  Real typical_ = 0;  // the median of v
   std::vector<Slice<Real>> slices_;
   std::vector<Slice<Real>> coarse_slices_;
+  std::array<Convergence, 2> spread_tail_{};
+  std::array<Convergence, 2> mean_tail_{};
 };
 
 }  // namespace conjugate::detail

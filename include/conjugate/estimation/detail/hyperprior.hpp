@@ -1,10 +1,10 @@
 /// \file
-/// The coordinates of a hierarchical model, and a type-erased prior on one of them.
+/// A type-erased prior on a hyperparameter, as a density of its coordinate under a link.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,70 +14,23 @@
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/continuous/uniform.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
+#include <conjugate/distributions/detail/link.hpp>
+#include <conjugate/estimation/power_law.hpp>
 #include <conjugate/priors/bounded_flat.hpp>
 
 namespace conjugate::detail {
 
-enum class Link : std::uint8_t { identity, log, logit };
-
-/// log(1 + eˣ).
-template <std::floating_point Real>
-Real softplus(Real x) noexcept {
-  return std::max(x, Real{0}) + std::log1p(std::exp(-magnitude(x)));
-}
-
-/// How far the log of pˢ (1 − p)¹⁻ˢ is below its maximum, when logit p is `gap` above logit s. The
-/// share s is at most ½.
-template <std::floating_point Real>
-Real logit_drop(Real share, Real gap) noexcept {
-  const Real nearer = std::min(gap, Real{700});
-  return std::log1p(share * std::expm1(nearer)) + (gap - nearer) - share * gap;
-}
-
-/// The coordinate u of a parameter x: x − origin, log x or logit x.
-template <std::floating_point Real>
-struct LinkScale {
-  Link link;
-  Real origin = 0;
-
-  [[nodiscard]] Interval<Real> support() const noexcept {
-    return {link == Link::identity ? -plus_infinity<Real>() : 0,
-            link == Link::logit ? 1 : plus_infinity<Real>()};
-  }
-
-  [[nodiscard]] Real coordinate(Real x) const noexcept {
-    if (link == Link::identity) {
-      return x - origin;
-    }
-    return link == Link::log ? std::log(x) : std::log(x) - std::log1p(-x);
-  }
-
-  /// x − origin.
-  [[nodiscard]] Real offset(Real u) const noexcept {
-    if (link == Link::identity) {
-      return u;
-    }
-    return link == Link::log ? std::exp(u) : 1 / (1 + std::exp(-u));
-  }
-
-  [[nodiscard]] Real value(Real u) const noexcept { return origin + offset(u); }
-
-  /// log dx/du.
-  [[nodiscard]] Real log_slope(Real u) const noexcept {
-    if (link == Link::identity) {
-      return 0;
-    }
-    return link == Link::log ? u : u - 2 * softplus(u);
-  }
-};
+template <class D>
+concept PriorOnMean = Comparable<D> || std::same_as<D, Flat> || std::same_as<D, Truncated<Flat>>;
 
 template <class D>
-concept AnyHyperprior = Comparable<D> || std::same_as<D, Flat> || std::same_as<D, Truncated<Flat>>;
+concept PriorOnSpread = PriorOnMean<D> || std::same_as<D, PowerLaw>;
 
 template <std::floating_point Real>
 class Hyperprior {
  public:
   explicit Hyperprior(Flat /*prior*/) {}
+  explicit Hyperprior(PowerLaw prior) : exponent_{static_cast<Real>(prior.exponent())} {}
 
   template <std::same_as<Truncated<Flat>> D>
   explicit Hyperprior(const D& d) : Hyperprior{Uniform<Real>{d.lower(), d.upper()}} {}
@@ -90,7 +43,9 @@ class Hyperprior {
     }
   }
 
-  [[nodiscard]] bool is_flat() const noexcept { return !distribution_; }
+  /// Whether it is `Flat` or a `PowerLaw`, and not a distribution.
+  [[nodiscard]] bool is_power() const noexcept { return !distribution_; }
+  [[nodiscard]] Real exponent() const noexcept { return exponent_; }
   [[nodiscard]] const std::optional<Normal<Real>>& normal() const noexcept { return normal_; }
 
   /// Where all but `tail` of the mass on each side lies.
@@ -124,6 +79,9 @@ class Hyperprior {
     }
   }
 
+  /// The least and the greatest coordinate that a table may reach.
+  [[nodiscard]] Interval<Real> limits() const noexcept { return {lower_.place, upper_.place}; }
+
   /// A request for a table over the support, whose seeds bracket the prior's modes.
   [[nodiscard]] TableRequest<Real> request(Real depth, Real tolerance) const {
     return {lower_, upper_, marks_, depth, tolerance};
@@ -132,7 +90,7 @@ class Hyperprior {
   /// Of the coordinate.
   [[nodiscard]] Real log_density(Real u) const {
     return scale_.log_slope(u) +
-           (distribution_ ? distribution_->at(place(u), Quantity::density) : 0);
+           (distribution_ ? distribution_->at(place(u), Quantity::density) : exponent_ * u);
   }
 
  private:
@@ -161,6 +119,7 @@ class Hyperprior {
 
   std::optional<AnyDistribution<Real>> distribution_;
   std::optional<Normal<Real>> normal_;
+  Real exponent_ = 0;
   LinkScale<Real> scale_{Link::identity};
   TableEnd<Real> lower_{};
   TableEnd<Real> upper_{};

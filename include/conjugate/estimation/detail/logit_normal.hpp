@@ -9,7 +9,8 @@
 #include <utility>
 
 #include <conjugate/detail/numerics/solvers/maximum.hpp>
-#include <conjugate/estimation/detail/hyperprior.hpp>
+#include <conjugate/distributions/continuous/normal.hpp>
+#include <conjugate/distributions/detail/link.hpp>
 
 namespace conjugate::detail {
 
@@ -51,6 +52,9 @@ Real log_logit_normal_marginal(Real k, Real f, Real mean, Real stddev) {
   if (k > f) {
     std::swap(k, f);
     mean = -mean;
+  }
+  if (k == 0 && std::log(f) + mean + stddev * stddev / 2 < -40) {
+    return 0;  // that is the log of a bound on the chance of any success
   }
   if (k == 0 && stddev > 2) {
     return log_marginal_by_parts(f, mean, stddev);

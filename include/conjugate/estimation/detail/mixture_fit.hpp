@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/logit_beta_distribution.hpp>
-#include <conjugate/estimation/detail/hyperposterior.hpp>
+#include <conjugate/estimation/detail/hierarchical_model.hpp>
 
 namespace conjugate::detail {
 
@@ -70,8 +70,7 @@ std::vector<WeightedPoint<Real>> condensed(std::vector<WeightedPoint<Real>> poin
 template <std::floating_point Real>
 class MixtureFit {
  public:
-  /// The log of its weight, the coordinate of its mean, and the log of its precision, shape or α +
-  /// β.
+  /// Its log weight, the coordinate of its mean, and its log precision, shape or concentration.
   using Component = std::array<Real, 3>;
 
   /// There are two points or more, in order. It starts with one component.

@@ -119,15 +119,15 @@ template <std::floating_point Real>
 void append_slice_rule(const Hyperposterior<Real>& posterior, const Slice<Real>& slice,
                        std::vector<Atom<Real>> atoms, Real tolerance,
                        std::vector<HyperNode<Real>>& nodes) {
-  const Real leverage = posterior.leverage(slice.v);
+  const Real inflation = posterior.variance_inflation(slice.v);
   for (Atom<Real>& atom : atoms) {
-    atom.stake = atom.weight * leverage;
+    atom.stake = atom.weight * inflation;
     // The shapes of a Beta or a Gamma are exponential in u, and so are a Gamma's moments.
     if (posterior.link() != Link::identity) {
       atom.resolution = 1 / std::hypot(1 / atom.resolution, Real{1.5});
     }
     if (posterior.link() == Link::log) {
-      atom.stake *= 1 + std::exp(std::min(2 * (atom.place - slice.mean), Real{23}));
+      atom.stake *= 1 + std::exp(std::min(2 * (atom.place - slice.mean), Real{46}));
     }
   }
   for (const auto [u, weight] : gauss_rule(std::move(atoms), tolerance)) {
@@ -188,7 +188,7 @@ struct PopulationRule {
  private:
   void add_windows(std::string_view context, const Hyperposterior<Real>& posterior,
                    const std::vector<const Slice<Real>*>& narrow) {
-    const TabulatedDensity<Real> density = posterior.pooled(narrow, 30);
+    const TabulatedDensity<Real> density = posterior.mean_density(narrow, 30);
     refuse_if(!(density.error() < 1e-3), context, "the posterior of the mean is too irregular");
     const WindowSpacing<Real> spacing{density, posterior.link(), posterior.tolerance()};
     std::vector<Real> centres{density.lower()};

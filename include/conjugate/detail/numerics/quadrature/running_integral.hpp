@@ -2,6 +2,7 @@
 /// A Gauss–Legendre rule on [0, 1] that also gives the integral from 0 to each node, and to ½.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -10,6 +11,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 
 #include <conjugate/detail/numerics/boost_policy.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
 
 namespace conjugate::detail {
 
@@ -21,6 +23,7 @@ struct RunningIntegral {
   Values nodes{};
   Values weights{};
   std::array<Values, size + 1> weights_up_to{};  // the last is for ½
+  std::array<Values, 2> last_terms{};            // the weights of the last two terms of the series
 
   /// The values fix a series of Legendre polynomials, and (2n + 1) ∫ Pₙ = Pₙ₊₁ − Pₙ₋₁.
   RunningIntegral() {
@@ -47,10 +50,24 @@ struct RunningIntegral {
         weights_up_to[k][j] = weights[j] * sum / 2;
       }
     }
+    for (std::size_t j = 0; j < size; ++j) {
+      last_terms[0][j] = weights[j] * legendre[j][size - 2];
+      last_terms[1][j] = weights[j] * legendre[j][size - 1];
+    }
   }
 
   [[nodiscard]] Real whole(const Values& values) const noexcept {
     return std::transform_reduce(values.begin(), values.end(), weights.begin(), Real{0});
+  }
+
+  /// An estimate of the error of `whole`, for a positive function. The rule is exact to twice the
+  /// degree of the series, so its relative error is about the square of that of the series.
+  [[nodiscard]] Real error(const Values& values) const noexcept {
+    Real last = 0;
+    for (const Values& term : last_terms) {
+      last += magnitude(std::transform_reduce(values.begin(), values.end(), term.begin(), Real{0}));
+    }
+    return last > 0 ? last * std::min(2000 * last / whole(values), Real{10}) : 0;
   }
 
   [[nodiscard]] Real first_half(const Values& values) const noexcept { return up_to(size, values); }

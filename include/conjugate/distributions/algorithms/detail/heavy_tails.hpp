@@ -12,6 +12,7 @@
 
 #include <conjugate/detail/support/failure.hpp>
 #include <conjugate/distributions/concepts.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate::detail {
 
@@ -73,7 +74,25 @@ Real far_tail_term(std::string_view context, const D& d, Function& f, Exactly<Re
   return order > 0 ? std::copysign(plus_infinity<Real>(), outwards(std::exp((from + to) / 2))) : 0;
 }
 
-/// The same for every unbounded tail of a distribution, or of its components.
+/// Throws if f grows too fast for the tails that a quadrature has left out.
+template <ScalarDistribution D, class Function, class Value = typename D::value_type>
+void require_slow_growth(std::string_view context, const D& d, Function& f) {
+  const LeftOutTails tails = d.left_out_tails();
+  if (tails.variance == Convergence::finite) {
+    return;
+  }
+  const double to = 0.9 * std::log(static_cast<double>(std::numeric_limits<Value>::max()));
+  for (const double sign : {d.support().lower < 0 ? -1.0 : 1.0, 1.0}) {
+    const auto outwards = [&](double x) -> double {
+      return static_cast<double>(std::invoke(f, static_cast<Value>(sign * x)));
+    };
+    if (growth_order(outwards, 0.0, to) > (tails.mean == Convergence::finite ? 1.001 : 0)) {
+      checked_moment(context, "result", Convergence::unknown, 0.0);
+    }
+  }
+}
+
+/// `far_tail_term` for every unbounded tail of a distribution, or of its components.
 template <ScalarDistribution D, class Function, class Real = typename D::real_type>
 Real far_tail_terms(std::string_view context, const D& d, Function& f) {
   Real sum = 0;

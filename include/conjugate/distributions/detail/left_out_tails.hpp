@@ -1,0 +1,59 @@
+/// \file
+/// A finite mixture may be the quadrature of a continuous one, and so stop short of its far tails.
+/// They hold no probability that matters, but a moment may depend on them.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <conjugate/detail/support/failure.hpp>
+#include <conjugate/detail/support/floating_point.hpp>
+
+namespace conjugate::detail {
+
+/// Of the integral of a moment. That of a sum of moments is the greater.
+enum class Convergence : std::uint8_t { finite, unknown, infinite };
+
+/// A moment, given its quadrature. It throws if that cannot be trusted.
+template <std::floating_point Real>
+Real checked_moment(std::string_view context, std::string_view moment, Convergence convergence,
+                    Real quadrature) {
+  if (convergence == Convergence::unknown && is_finite(quadrature)) [[unlikely]] {
+    refuse(context, "a hyperparameter's posterior has so heavy a tail that the " +
+                        std::string{moment} +
+                        " is infinite or undefined, or cannot be had to six digits; use quantiles, "
+                        "or a hyperprior with lighter tails");
+  }
+  return convergence == Convergence::infinite ? plus_infinity<Real>() : quadrature;
+}
+
+struct LeftOutTails {
+  Convergence mean = Convergence::finite;
+  Convergence variance = Convergence::finite;
+  Convergence entropy = Convergence::finite;
+  double added_entropy = 0;
+
+  /// As a part of a greater mixture, in which it has this share.
+  [[nodiscard]] constexpr LeftOutTails weighted(double share) const noexcept {
+    return {mean, variance, entropy, share * added_entropy};
+  }
+
+  /// What still holds once each component has been transformed.
+  [[nodiscard]] constexpr LeftOutTails transformed() const noexcept {
+    return {mean == Convergence::finite ? mean : Convergence::unknown,
+            variance == Convergence::finite ? variance : Convergence::unknown};
+  }
+};
+
+template <class D>
+constexpr LeftOutTails left_out_tails([[maybe_unused]] const D& d) {
+  if constexpr (requires { d.left_out_tails(); }) {
+    return d.left_out_tails();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace conjugate::detail

@@ -1,0 +1,109 @@
+/// \file
+/// What the tails beyond the quadrature do to the moments and the entropy of a group's posterior.
+/// They matter only where the group has no data of its own to draw them in.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <utility>
+
+#include <conjugate/distributions/derived/mixture.hpp>
+#include <conjugate/estimation/detail/beta_population.hpp>
+#include <conjugate/estimation/detail/gamma_population.hpp>
+#include <conjugate/estimation/detail/hyperparameter_moments.hpp>
+#include <conjugate/estimation/detail/normal_population.hpp>
+
+namespace conjugate::detail {
+
+/// That of the `exact` integral, unless a mixture's value is not within a millionth of it.
+template <std::floating_point Real>
+Convergence confirmed(Moment<Real> exact, Real of_mixture) noexcept {
+  const bool is_close = magnitude(of_mixture - exact.value) <= Real{1e-6} * exact.value;
+  return std::max(exact.convergence, is_close ? Convergence::finite : Convergence::unknown);
+}
+
+/// A small shape a takes about 1/a from the entropy, unless the group adds a count to it. The
+/// factor leaves out the great shapes, which the quadrature may merge.
+template <std::floating_point Real>
+Real entropy_deficit(Real shape, Real count) noexcept {
+  return count == 0 ? std::exp(-2 * shape) / shape : 0;
+}
+
+/// `deficit` sums that over the shapes of a member. Where much of it comes from light components,
+/// the tables give it more precisely.
+template <class Member, std::floating_point Real, std::invocable<const Member&> Function>
+LeftOutTails entropy_of_tails(const Hyperposterior<Real>& posterior, const Mixture<Member>& mixture,
+                              Function deficit) {
+  Real all = 0;
+  Real light = 0;
+  for_each_component(mixture, [&](const Member& d, Real weight, Real /*log_weight*/) -> void {
+    const Real term = weight * deficit(d);
+    all += term;
+    light += weight < Real{1e-9} ? term : 0;
+  });
+  if (light < Real{1e-7}) {
+    return {};
+  }
+  const Moment<Real> exact = joint_moment(
+      posterior, Convergence::finite,
+      [&](Real u, Real v) -> Real { return deficit(Population<Member>::prior({u, v, 1}, 0)); });
+  return {.entropy = exact.convergence, .added_entropy = static_cast<double>(all - exact.value)};
+}
+
+/// With no data, it is μ + τ Z.
+template <std::floating_point Real>
+LeftOutTails group_tails(const Hyperposterior<Real>& posterior,
+                         typename Population<Normal<Real>>::Group group,
+                         const Mixture<Normal<Real>>& /*mixture*/) {
+  if (group.precision > 0) {
+    return {};
+  }
+  const MeanAndVariance<Real> mean = moments_of_mean(posterior);
+  const MeanAndVariance<Real> stddev = moments_of_spread(posterior);
+  return {std::min(std::max(mean.mean.convergence, stddev.mean.convergence), Convergence::unknown),
+          std::max(mean.variance.convergence, stddev.variance.convergence)};
+}
+
+template <std::floating_point Real>
+LeftOutTails group_tails(const Hyperposterior<Real>& posterior, Exactly<BetaFactor<Real>> group,
+                         const Mixture<Beta<Real>>& mixture) {
+  return entropy_of_tails(posterior, mixture, [group](const Beta<Real>& d) -> Real {
+    return entropy_deficit(d.alpha(), group.successes) + entropy_deficit(d.beta(), group.failures);
+  });
+}
+
+/// With k events and no exposure, given the mean m and the shape a, it has the mean (a + k) m/a and
+/// the variance (a + k) (m/a)².
+template <std::floating_point Real>
+LeftOutTails group_tails(const Hyperposterior<Real>& posterior, Exactly<GammaFactor<Real>> group,
+                         const Mixture<Gamma<Real>>& mixture) {
+  LeftOutTails tails = entropy_of_tails(posterior, mixture, [group](const Gamma<Real>& d) -> Real {
+    return entropy_deficit(d.shape(), group.count);
+  });
+  if (group.exposure > 0) {
+    return tails;
+  }
+  const auto mean_given = [k = group.count](Real u, Real v) -> Real {
+    return (std::exp(v) + k) * std::exp(u - v);
+  };
+  const Moment<Real> mean = joint_moment(posterior, posterior.mean_tail(1), mean_given);
+  const Moment<Real> variance = joint_moment(
+      posterior, std::max(mean.convergence, posterior.mean_tail(2)), [&](Real u, Real v) -> Real {
+        const Real own = mean_given(u, v);
+        return own * std::exp(u - v) + (own - mean.value) * (own - mean.value);
+      });
+  tails.mean = confirmed(mean, mixture.mean());
+  tails.variance = confirmed(variance, mixture.variance());
+  return tails;
+}
+
+/// The mixture that is a group's posterior, which now knows of those tails.
+template <class Member, std::floating_point Real>
+Mixture<Member> with_tails(const Hyperposterior<Real>& posterior,
+                           typename Population<Member>::Group group, Mixture<Member> mixture) {
+  const LeftOutTails tails = group_tails(posterior, group, mixture);
+  return std::move(mixture).with_left_out_tails(tails);
+}
+
+}  // namespace conjugate::detail
