@@ -323,6 +323,12 @@ TEST_CASE("A paired difference has its closed forms, far into the tails") {
                     says("same weights"));
 }
 
+TEST_CASE("The quantiles of a difference invert its cdf when all counts are 0", "[long]") {
+  const auto gap =
+      hierarchical<Gamma>(std::vector<Events>{{0, 1}, {0, 5}, {0, 2}}).difference(0, 1);
+  CHECK_THAT(gap.cdf(gap.quantile(0.025)), close_to(0.025, 1e-8));
+}
+
 TEST_CASE("A large mixture's entropy is that of its parts") {
   for (const Beta<>& d : {Beta{0.001, 3}, Beta{4e8, 2e6}}) {
     CHECK_THAT(Mixture{std::vector(17, d)}.entropy(), WithinAbs(d.entropy(), 1e-8));

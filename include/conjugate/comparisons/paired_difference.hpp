@@ -164,8 +164,11 @@ class PairedDifference
     const Sum sum = beyond(z, level.side, tolerance * level.mass);
     const Real gap = std::log(sum.mass / level.mass + 1e-30) * (level.side == Side::lower ? 1 : -1);
     const Real step = -gap * sum.mass / sum.density;
-    const bool is_root = detail::magnitude(gap) < 30 * tolerance ||
-                         detail::magnitude(step) < detail::epsilon<Real> * detail::magnitude(z) / 2;
+    // A tail far below the level has no digits, and nor has its step.
+    const bool is_rounded =
+        sum.mass > level.mass / 2 &&
+        detail::magnitude(step) < detail::epsilon<Real> * detail::magnitude(z) / 2;
+    const bool is_root = is_rounded || detail::magnitude(gap) < 30 * tolerance;
     return is_root ? std::pair<Real, Real>{0, 0} : std::pair{gap, step};
   }
 
