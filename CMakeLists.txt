@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22...4.1)
-project(conjugate VERSION 0.1.0 DESCRIPTION "Conjugate Bayesian updating" LANGUAGES CXX)
+file(STRINGS include/conjugate/version.hpp _conjugate_version REGEX "VERSION_(MAJOR|MINOR|PATCH) [0-9]+$")
+list(TRANSFORM _conjugate_version REPLACE "[^0-9]" "")
+list(JOIN _conjugate_version . _conjugate_version)
+project(conjugate VERSION ${_conjugate_version} DESCRIPTION "Conjugate Bayesian updating" LANGUAGES CXX)
 
 option(CONJUGATE_INSTALL "Generate conjugate's install rules" ${PROJECT_IS_TOP_LEVEL})
 

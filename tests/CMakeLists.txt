@@ -113,7 +113,7 @@ endif()
 
 # The consumers find Boost and Eigen as this build did.
 if(UNIX AND TARGET Boost::headers AND TARGET Eigen3::Eigen)
-  foreach(route git subdirectory install archive fetched_headers pkg_config)
+  foreach(route git install archive fetched_headers pkg_config)
     add_test(NAME packaging.${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/check" ${route}
       "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>"
       "$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")

@@ -2,6 +2,8 @@
 /// The whole library, which needs Boost.Math and Eigen.
 #pragma once
 
+#include <conjugate/detail/support/hide_macros.inc>
+// The rest must come after it.
 #include <conjugate/distributions/derived/linear_combination.hpp>
 #include <conjugate/estimation/least_squares.hpp>
 #include <conjugate/estimation/ridge.hpp>
@@ -21,3 +23,5 @@
 #include <conjugate/scalar.hpp>
 #include <conjugate/sequential/dynamic_smoothing.hpp>
 #include <conjugate/sequential/vector_drift.hpp>
+// This must come last.
+#include <conjugate/detail/support/restore_macros.inc>

@@ -2,6 +2,8 @@
 /// All that needs only Boost.Math. A likelihood's header brings its prior and its predictive.
 #pragma once
 
+#include <conjugate/detail/support/hide_macros.inc>
+// The rest must come after it.
 #include <conjugate/comparisons/combinations.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
 #include <conjugate/comparisons/expected_losses.hpp>
@@ -13,6 +15,7 @@
 #include <conjugate/comparisons/prob_greater.hpp>
 #include <conjugate/comparisons/sample_ratio.hpp>
 #include <conjugate/core/expected_log_likelihood.hpp>
+#include <conjugate/core/format.hpp>
 #include <conjugate/core/model.hpp>
 #include <conjugate/core/model_array.hpp>
 #include <conjugate/core/threads.hpp>
@@ -67,3 +70,6 @@
 #include <conjugate/sequential/change_points.hpp>
 #include <conjugate/sequential/drift.hpp>
 #include <conjugate/sequential/dynamic_poisson.hpp>
+#include <conjugate/version.hpp>
+// This must come last.
+#include <conjugate/detail/support/restore_macros.inc>

@@ -2,6 +2,8 @@
 /// `check_laws`, which tests a pair of your own. conjugate.hpp does not include it.
 #pragma once
 
+#include <conjugate/detail/support/hide_macros.inc>
+// The rest must come after it.
 #include <algorithm>
 #include <array>
 #include <concepts>
@@ -305,3 +307,5 @@ void check_array_laws(const Prior& prior, const L& likelihood, const std::vector
 }
 
 }  // namespace conjugate
+// This must come last.
+#include <conjugate/detail/support/restore_macros.inc>

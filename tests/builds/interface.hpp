@@ -206,6 +206,21 @@ std::string message_of(Call call) {
   return {};
 }
 
+inline void printing() {
+  EXPECT(CONJUGATE_VERSION_STRING == std::to_string(CONJUGATE_VERSION_MAJOR) + '.' +
+                                         std::to_string(CONJUGATE_VERSION / 100 % 100) + '.' +
+                                         std::to_string(CONJUGATE_VERSION_PATCH));
+  std::ostringstream text;
+  text << network::BGe{.dof = 9};
+  EXPECT(text.str().starts_with("BGe(kappa = 1, dof = 9, scale = none"));
+#if defined(__cpp_lib_format)
+  EXPECT(std::format("{}", Beta{4, 2.5}) == "Beta(alpha = 4, beta = 2.5)");
+  EXPECT(std::format("{:.>38.2f}", Interval{0.5, 1.0}) == "..Interval(lower = 0.50, upper = 1.00)");
+  EXPECT(std::format("{:.1e}", network::StateProbabilities{"A", {"x"}, {1}}) == "A(x = 1.0e+00)");
+  EXPECT(std::format("{}", Model{Beta{1, 1}, likelihood::Bernoulli{}}).starts_with("Model("));
+#endif
+}
+
 inline void errors() {
   EXPECT(message_of<std::domain_error>([] {
            summarize(likelihood::Poisson{}, std::vector{1, -2});
@@ -223,6 +238,7 @@ inline void check_all() {
   vectors_and_regression();
   decisions();
   networks();
+  printing();
   errors();
 }
 

@@ -575,6 +575,16 @@ TEST_CASE("A restored array or classifier continues bit for bit") {
   });
 }
 
+TEST_CASE("A restored mixture knows which of its moments diverge") {
+  nlohmann::json saved = Mixture{std::vector{Normal{0, Variance{1}}}, std::vector{1.0}};
+  saved["left_out_tails"]["variance"] = "infinite";
+  const auto restored = saved.get<Mixture<Normal<>>>();
+  CHECK(restored.variance() == inf);
+  CHECK(nlohmann::json(restored) == saved);
+  saved["left_out_tails"]["mean"] = "large";
+  CHECK_THROWS_WITH(saved.get<Mixture<Normal<>>>(), says("finite, unknown or infinite"));
+}
+
 TEST_CASE("A restored network posterior takes more rows") {
   network::Table table{"Smoking", "Cancer"};
   table.add_row({"yes", "yes"});

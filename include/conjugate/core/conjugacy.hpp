@@ -210,8 +210,12 @@ concept HasEvidence =
 template <class Data>
 struct ObservationInData : std::type_identity<Observed<Data>> {};
 
-template <std::ranges::input_range Data>
+template <InputRange Data>
 struct ObservationInData<Data> : std::type_identity<Element<Data>> {};
+
+template <SliceWithoutData Data>
+  requires(std::remove_cvref_t<Data>::IsVectorAtCompileTime != 0)
+struct ObservationInData<Data> : std::type_identity<typename std::remove_cvref_t<Data>::Scalar> {};
 
 template <class Prior, class Data>
 using DefaultFor = default_likelihood<Prior, typename ObservationInData<Data>::type>;

@@ -73,7 +73,9 @@ concept ObservationOf = Likelihood<L> && requires(const L& likelihood, const det
 template <class T, class L>
 concept DataOf =
     (ObservationOf<T, L> && !(Number<std::remove_cvref_t<T>> && detail::Text<T>)) ||
-    (std::ranges::input_range<T> && ObservationOf<detail::Element<T>, L> && !detail::Text<T>);
+    (detail::InputRange<T> && ObservationOf<detail::Element<T>, L> && !detail::Text<T>) ||
+    (detail::SliceWithoutData<T> && std::remove_cvref_t<T>::IsVectorAtCompileTime != 0 &&
+     ObservationOf<typename std::remove_cvref_t<T>::Scalar, L>);
 
 /// Its kernel can be raised to a power, which gives weights and decay.
 template <class L>

@@ -30,19 +30,31 @@ inline constexpr bool holds_bytes<std::array<char, Size>> = true;
 template <class T, std::size_t Size>
 inline constexpr bool holds_bytes<std::span<T, Size>> = std::same_as<const T, const char>;
 
+/// Eigen 3.4 marks some slices as having storage (bit 0x40), but gives them no `data()`. Their
+/// iterators then do not compile, so they must be evaluated, and never asked if they are ranges.
+template <class T, class Plain = std::remove_cvref_t<T>>
+concept SliceWithoutData = requires(const Plain& x) {
+  x.rowIndices();
+  requires(Plain::Flags & 0x40U) != 0;
+} && !requires(const Plain& x) { x.data(); };
+
+template <class T>
+concept InputRange = !SliceWithoutData<T> && std::ranges::input_range<T>;
+
 /// A character or a range of them, whose codes must not pass for numbers: "4" is not 52. A vector,
 /// `std::array` or span of `char` is the usual way to hold small numbers, so it is no text.
 template <class T, class Plain = std::remove_cvref_t<T>>
 concept Text = Character<Plain> ||
-               (Character<std::remove_cv_t<std::ranges::range_value_t<T>>> && !holds_bytes<Plain>);
+               (InputRange<T> && Character<std::remove_cv_t<std::ranges::range_value_t<T>>> &&
+                !holds_bytes<Plain>);
 
 }  // namespace detail
 
 /// Any input range of numbers: a container, a span, a view, an Eigen vector or vector block.
 template <class Range>
 concept NumberRange =
-    std::ranges::input_range<Range> &&
-    Number<std::remove_cv_t<std::ranges::range_value_t<Range>>> && !detail::Text<Range>;
+    detail::InputRange<Range> && Number<std::remove_cv_t<std::ranges::range_value_t<Range>>> &&
+    !detail::Text<Range>;
 
 namespace detail {
 
@@ -50,12 +62,13 @@ template <class Range>
 using Element = std::remove_cv_t<std::ranges::range_value_t<Range>>;
 
 template <class Range>
-concept ContiguousRange = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>;
+concept ContiguousRange =
+    InputRange<Range> && std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range>;
 
 /// An Eigen vector that has storage. It is no `contiguous_range`, and its stride may be known only
 /// at run time.
 template <class Range>
-concept StridedVector = std::ranges::input_range<Range> && requires(Range& range) {
+concept StridedVector = InputRange<Range> && requires(Range& range) {
   { range.data() } -> std::convertible_to<const Element<Range>*>;
   { range.innerStride() } -> std::integral;
 };

@@ -7,6 +7,8 @@
 /// docs/saving.md has the format.
 #pragma once
 
+#include <conjugate/detail/support/hide_macros.inc>
+// The rest must come after it.
 #include <algorithm>
 #include <charconv>
 #include <concepts>
@@ -318,3 +320,5 @@ struct nlohmann::adl_serializer<T, void> {
     object = from_json(json);
   }
 };
+// This must come last.
+#include <conjugate/detail/support/restore_macros.inc>

@@ -4,6 +4,8 @@
 /// Every rank must make the call. All get the same bits, or else all throw the same error.
 #pragma once
 
+#include <conjugate/detail/support/hide_macros.inc>
+// The rest must come after it.
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
@@ -217,3 +219,5 @@ template <std::floating_point Real = double, Likelihood L, DataOf<L> Data>
 }
 
 }  // namespace conjugate::mpi
+// This must come last.
+#include <conjugate/detail/support/restore_macros.inc>

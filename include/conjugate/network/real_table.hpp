@@ -194,7 +194,8 @@ class BasicRealTable {
   using ByRows = detail::SquareByRows<Real, Eigen::Dynamic>;
 
   [[nodiscard]] Eigen::Map<const ByRows> all() const {
-    return {values_.data(), size(), std::ssize(variables_)};
+    return {values_.data(), static_cast<Eigen::Index>(size()),
+            static_cast<Eigen::Index>(variables_.size())};
   }
 
   [[nodiscard]] std::ptrdiff_t index(std::string_view variable) const {

@@ -175,6 +175,9 @@ constexpr Reduced<L, Real> reduce(const L& likelihood, Data& data, Purpose purpo
     result.status =
         result.statistic.template add<Observed<Data>>(likelihood, data, purpose).for_observation(0);
     return result;
+  } else if constexpr (SliceWithoutData<Data>) {
+    const auto values = data.eval();
+    return reduce<Real>(likelihood, values, purpose, run);
   } else if constexpr (ContiguousRange<Data>) {
     return reduce_view<Real>(likelihood, std::span<const Element<Data>>(as_span(data)), purpose,
                              run);
@@ -253,6 +256,9 @@ Reduced<L, Real> reduce(const L& likelihood, Data& data, Purpose purpose,
     if (has_size(1)) {
       result.template add_weighted<Observed<Data>>(likelihood, data, weights, 0, purpose);
     }
+  } else if constexpr (SliceWithoutData<Data>) {
+    const auto values = data.eval();
+    has_size(add_weighted_range(result, likelihood, values, weights, purpose));
   } else {
     has_size(add_weighted_range(result, likelihood, data, weights, purpose));
   }

@@ -30,6 +30,7 @@ template <class T>
 concept HasStorage = MatrixLike<T> && requires(const T& x) {
   requires(T::Flags & Eigen::DirectAccessBit) != 0;
   x.rowStride();
+  x.data();  // Some of Eigen 3.4's slices have the bit, but no data.
 };
 
 inline constexpr std::int64_t most_columns = 4096;

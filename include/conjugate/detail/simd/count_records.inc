@@ -29,7 +29,7 @@ TrialTotals total_trials(Loops /*loops*/, std::span<const Record> records) noexc
                      static_cast<std::uint64_t>(std::int64_t{data[i].trials})};
     sums += pair;
     all_bits |= pair;
-    failures |= Words{pair[1] - pair[0]};
+    failures |= Words{pair[1] - pair[0], 0};
   }
   std::uint64_t successes = 0;
   std::uint64_t trials = 0;

@@ -9,7 +9,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define CONJUGATE_DETAIL_SIMD
-#if defined(__x86_64__) && !defined(_MSC_VER)
+#if defined(__x86_64__) && !defined(_MSC_VER) && !defined(CONJUGATE_BASELINE_SIMD)
 #define CONJUGATE_DETAIL_X86_SIMD
 #endif
 #endif

@@ -167,7 +167,9 @@ constexpr std::size_t most_bins(InstructionSet set) noexcept {
 // An extension's macro is 1 if it is enabled, and otherwise stands for itself.
 #define CONJUGATE_DETAIL_JOIN(a, b, c, d, e, f, g, h, i, j, k, l) \
   a##_##b##c##d##e##f##g##h##i##j##k##l
-#define CONJUGATE_DETAIL_EXPAND(...) CONJUGATE_DETAIL_JOIN(__VA_ARGS__)
+// MSVC's default preprocessor would pass `__VA_ARGS__` on as one argument.
+#define CONJUGATE_DETAIL_EXPAND(a, b, c, d, e, f, g, h, i, j, k, l) \
+  CONJUGATE_DETAIL_JOIN(a, b, c, d, e, f, g, h, i, j, k, l)
 #define CONJUGATE_DETAIL_FLAGS                                                               \
   CONJUGATE_DETAIL_EXPAND(CONJUGATE_DETAIL_LEVEL, __SSSE3__, __SSE4_2__, __FMA__, __BMI__,   \
                           __BMI2__, __AVX512VL__, __AVX512VBMI__, __AVX512VBMI2__, __GFNI__, \
@@ -227,7 +229,7 @@ template <class Result, class Call>
   }
 #endif
 #if defined(CONJUGATE_DETAIL_SIMD)
-  if (set == InstructionSet::baseline) {
+  if (set != InstructionSet::scalar) {
     return call(baseline::Loops{});
   }
 #endif

@@ -19,14 +19,15 @@ namespace conjugate::detail {
 
 // clang has flags that assume or reorder as much as -ffast-math does, but define no macro. So with
 // clang the guards are always on.
-#if defined(__clang__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#if defined(__clang__) || defined(_M_FP_FAST) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 inline constexpr bool compiler_assumes_finite = true;
 #else
 inline constexpr bool compiler_assumes_finite = false;
 #endif
 
 #if defined(__clang__) || defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
-    defined(__RECIPROCAL_MATH__)
+    defined(__RECIPROCAL_MATH__) || defined(_M_FP_FAST)
 inline constexpr bool compiler_reorders_sums = true;
 #else
 inline constexpr bool compiler_reorders_sums = false;
@@ -41,7 +42,7 @@ inline constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
 template <Number T>
 [[gnu::always_inline]] inline T opaque(T x) noexcept {
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
-  if constexpr (std::same_as<T, std::uint64_t>) {
+  if constexpr (std::same_as<T, std::uint64_t>) {  // NOLINT(bugprone-branch-clone): other registers
     asm("" : "+r"(x));
     return x;
   } else if constexpr (std::same_as<T, double> || std::same_as<T, float>) {

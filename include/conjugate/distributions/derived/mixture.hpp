@@ -76,9 +76,10 @@ class Mixture {
 
   [[nodiscard]] Fields<Field<"components", std::vector<D>>,
                        Field<"weights", std::vector<real_type>>,
-                       Field<"log_weights", std::vector<real_type>>>
+                       Field<"log_weights", std::vector<real_type>>,
+                       HiddenField<"left_out_tails", detail::LeftOutTails>>
   fields() const {
-    return {*components_, weights(), log_weights()};
+    return {*components_, weights(), log_weights(), tails_};
   }
 
   /// The mixture of f(component), with the same weights.
@@ -244,9 +245,10 @@ class Mixture {
   using Shares = detail::Shares<real_type>;
 
   static Mixture from_fields(std::vector<D> components, std::vector<real_type> weights,
-                             std::vector<real_type> log_weights) {
+                             std::vector<real_type> log_weights, detail::LeftOutTails tails) {
     return Mixture{Shares::from_both(name, std::move(weights), std::move(log_weights)),
-                   std::move(components)};
+                   std::move(components)}
+        .with_left_out_tails(tails);
   }
 
   Mixture(Shares shares, std::vector<D> components)

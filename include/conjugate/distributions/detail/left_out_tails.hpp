@@ -3,11 +3,15 @@
 /// They hold no probability that matters, but a moment may depend on them.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include <conjugate/core/checks.hpp>
+#include <conjugate/core/fields.hpp>
 #include <conjugate/detail/support/failure.hpp>
 #include <conjugate/detail/support/floating_point.hpp>
 
@@ -15,6 +19,21 @@ namespace conjugate::detail {
 
 /// Of the integral of a moment. That of a sum of moments is the greater.
 enum class Convergence : std::uint8_t { finite, unknown, infinite };
+
+inline constexpr std::array<std::string_view, 3> convergence_words{"finite", "unknown", "infinite"};
+
+inline std::string word_for(Convergence convergence) {
+  return std::string{convergence_words[static_cast<std::size_t>(convergence)]};
+}
+
+inline Convergence convergence_named(std::string_view word) {
+  for (std::size_t i = 0; i < convergence_words.size(); ++i) {
+    if (convergence_words[i] == word) {
+      return static_cast<Convergence>(i);
+    }
+  }
+  refuse("Mixture", "a moment must be finite, unknown or infinite");
+}
 
 /// A moment, given its quadrature. It throws if that cannot be trusted.
 template <std::floating_point Real>
@@ -44,6 +63,19 @@ struct LeftOutTails {
   [[nodiscard]] constexpr LeftOutTails transformed() const noexcept {
     return {mean == Convergence::finite ? mean : Convergence::unknown,
             variance == Convergence::finite ? variance : Convergence::unknown};
+  }
+
+  [[nodiscard]] Fields<ComputedField<"mean", std::string>, ComputedField<"variance", std::string>,
+                       ComputedField<"entropy", std::string>, Field<"added_entropy", double>>
+  fields() const {
+    return {word_for(mean), word_for(variance), word_for(entropy), added_entropy};
+  }
+
+  static LeftOutTails from_fields(std::string_view of_mean, std::string_view of_variance,
+                                  std::string_view of_entropy, double added) {
+    return {convergence_named(of_mean), convergence_named(of_variance),
+            convergence_named(of_entropy),
+            require_finite<double>("Mixture", "added_entropy", added)};
   }
 };
 

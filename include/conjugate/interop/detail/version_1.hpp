@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <conjugate/core/detail/exact_sum.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 #include <conjugate/interop/detail/archive.hpp>
 
 namespace conjugate::detail {
@@ -435,6 +436,12 @@ std::optional<Json> migrated_from_version_1(std::string_view type, const Json& s
   }
   if (type == "ChangePoints") {
     return std::make_optional(change_points_from_version_1<Reader, Writer>(saved, path));
+  }
+  if (type == "Mixture") {
+    Json mixture = saved;
+    Writer writer{mixture["left_out_tails"]};
+    save(writer, LeftOutTails{});
+    return std::make_optional(std::move(mixture));
   }
   if (type == "Model" && saved.contains("tracker")) {  // its predictive cache, which is now rebuilt
     Json model = saved;

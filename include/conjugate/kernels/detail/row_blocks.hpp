@@ -200,7 +200,7 @@ class RowBlocks {
         add_products(loops, block_.data(), width, storage.data(), block_after(first));
       });
     }
-    Square all{storage.data(), static_cast<std::int64_t>(width), static_cast<std::int64_t>(width)};
+    Square all{storage.data(), static_cast<Eigen::Index>(width), static_cast<Eigen::Index>(width)};
     auto products = all.topLeftCorner(size, size);
     // A pivot under a thousandth of its column's squares has lost three digits.
     Column floors = Column::Constant(centre.size(), Factor::least_pivot);

@@ -74,10 +74,10 @@ class BifTokens {
   }
 
   BifToken<> next() {
-    using enum BifToken<>::Kind;
+    using Kind = BifToken<>::Kind;
     skip_blanks();
     if (rest_.empty()) {
-      return {end, {}, last_line_};
+      return {Kind::end, {}, last_line_};
     }
     last_line_ = line_;
     if (rest_.front() == '"') {
@@ -85,16 +85,16 @@ class BifTokens {
       if (close == std::string_view::npos || rest_[close] != '"') {
         refuse(at_line(line_), "a quotation mark is not closed");
       }
-      return {quoted, take(close + 1).substr(1, close - 1), line_};
+      return {Kind::quoted, take(close + 1).substr(1, close - 1), line_};
     }
     if (bif_marks.find(rest_.front()) != std::string_view::npos) {
-      return {mark, take(1), line_};
+      return {Kind::mark, take(1), line_};
     }
     const std::size_t length = word_length(rest_);
     if (length == 0) {
       refuse(at_line(line_), "the file is not text: it holds the byte ", in_quotes(take(1)));
     }
-    return {word, take(length), line_};
+    return {Kind::word, take(length), line_};
   }
 
   /// As `next`, but an interval such as `(0, 10]` or `[0_ 10)` is one word.
