@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints each ratio beside its goal.
+"""Runs the benchmarks, and prints each ratio, and then those that miss their goals.
 
 Usage: report.py BUILD_FOLDER [REGEX]    The expression picks workloads by name.
 """
@@ -221,17 +221,19 @@ def print_row(*cells: str) -> None:
 
 
 def print_tables(times: dict[str, float]) -> None:
-    print_row("Workload", "conjugate", "Baseline", "Its time", "Ratio", "Goal", "NumPy, SciPy")
-    print("|---|--:|---|--:|--:|--:|--:|")
+    print_row("Workload", "conjugate", "Baseline", "Its time", "Ratio", "NumPy, SciPy")
+    print("|---|--:|---|--:|--:|--:|")
+    missed = []
     for workload, title, baseline, goal, contender in GOALS:
         ours, theirs = times.get(f"{workload}/{contender}"), times.get(f"{workload}/{baseline}")
         if goal and WIDE.match(workload) and not HAS_AVX512:
             goal /= 2
         if ours and theirs:
-            verdict = f"{figure(goal)}×{' (missed)' * (theirs / ours < goal)}" if goal else ""
+            if goal and theirs / ours < goal:
+                missed.append(f"{workload}/{contender}: {figure(theirs / ours)}× for {goal}×")
             measured = (duration(ours), BASELINES[baseline], duration(theirs))
             peer = duration(times.get(f"{workload}/numpy"))
-            print_row(title, *measured, f"{figure(theirs / ours)}×", verdict, peer)
+            print_row(title, *measured, f"{figure(theirs / ours)}×", peer)
     print("\n| One call | Time |\n|---|--:|")
     for title, workload in CALLS:
         if cost := times.get(f"{workload}/conjugate"):
@@ -241,6 +243,7 @@ def print_tables(times: dict[str, float]) -> None:
         costs = [times.get(f"{workload}_{size}/conjugate") for size in sizes]
         if any(costs):
             print_row(title, *map(duration, costs))
+    print("\nBelow their goals:", *missed or ["none"], sep="\n  ")
 
 
 def main(build: str, pattern: str = ".") -> None:

@@ -1,36 +1,26 @@
 // An A/B test, from counts to a decision.
+//
+//     each arm's rate ~ Beta(1, 1),   its successes ~ Binomial(trials, rate)
+//
 // Usage: ab_test [SUCCESSES_A TRIALS_A SUCCESSES_B TRIALS_B]
 
-#include <charconv>
 #include <cstdint>
 #include <cstdio>
-#include <exception>
-#include <iostream>
-#include <memory>
-#include <stdexcept>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include <conjugate/scalar.hpp>
 
+#include "arguments.hpp"
 #include "plot.hpp"
 
 using namespace conjugate;
 
-namespace {
+int main(int argc, char** argv) try {
+  const auto counts =
+      read_counts(argc, argv, {120, 1000, 142, 1000}, "SUCCESSES_A TRIALS_A SUCCESSES_B TRIALS_B");
+  const Trials control{.successes = counts[0], .trials = counts[1]};
+  const Trials treatment{.successes = counts[2], .trials = counts[3]};
 
-std::int64_t read_count(std::string_view text) {
-  std::int64_t count = 0;
-  const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, count);
-  if (error != std::errc{} || end != last) {
-    throw std::invalid_argument('"' + std::string{text} + "\" is not a whole number below 2^63");
-  }
-  return count;
-}
-
-void report(const Trials& control, const Trials& treatment) {
   const Beta a = update(Beta{1, 1}, control);
   const Beta b = update(Beta{1, 1}, treatment);
   const auto gain = lift(b, a);
@@ -61,23 +51,9 @@ void report(const Trials& control, const Trials& treatment) {
   const auto [from, to] = credible_interval(gain, 0.999);
   plot({.file = "ab_test.svg",
         .title = "How much better B is than A",
-        .x_label = "the lift, B/A - 1"},
-       {density("posterior density", gain, from, to)});
-}
-
-}  // namespace
-
-int main(int argc, char** argv) try {
-  std::vector<std::string_view> counts(argv + 1, argv + argc);
-  if (counts.empty()) {
-    counts = {"120", "1000", "142", "1000"};
-  }
-  if (counts.size() != 4) {
-    throw std::invalid_argument("give four counts: SUCCESSES_A TRIALS_A SUCCESSES_B TRIALS_B");
-  }
-  report({.successes = read_count(counts[0]), .trials = read_count(counts[1])},
-         {.successes = read_count(counts[2]), .trials = read_count(counts[3])});
+        .x_label = "the lift, B/A - 1",
+        .y_label = "density"},
+       {shaded(gain, "95% interval"), density("posterior", gain, from, to)});
 } catch (const std::exception& error) {
-  std::cerr << "ab_test: " << error.what() << '\n';
-  return 1;
+  return failure("ab_test", error);
 }

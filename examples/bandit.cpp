@@ -1,5 +1,7 @@
 // Thompson sampling among five offers. Regret is the reward lost by not always showing the best.
 // Each tenfold of visitors adds about the same regret, where an even split adds ten times as much.
+//
+//     each offer's rate ~ Beta(1, 1). Draw a rate from each posterior, and show the greatest.
 
 #include <cmath>
 #include <cstdio>
@@ -33,7 +35,7 @@ int main() {
     split_loss += (rates[0] - rate) / static_cast<double>(rates.size());
   }
   Curve thompson{"Thompson sampling"};
-  Curve split{"an even split"};
+  Curve split{"an even split", Mark::dashes};
   double regret = 0;
   std::size_t seen = 0;
   std::puts("visitors   regret   of an even split");
@@ -42,13 +44,17 @@ int main() {
     while (static_cast<double>(seen) < count) {
       regret += loss[seen++];
     }
-    thompson.points.emplace_back(count, regret);
-    split.points.emplace_back(count, count * split_loss);
+    thompson.add(count, regret);
+    split.add(count, count * split_loss);
     if (tenth % 10 == 0) {
       std::printf("%8.0f %8.1f %18.1f\n", count, regret, count * split_loss);
     }
   }
 
-  plot({.file = "bandit.svg", .title = "Regret", .x_label = "visitors", .logarithmic = true},
+  plot({.file = "bandit.svg",
+        .title = "The regret of two ways to choose an offer",
+        .x_label = "visitors",
+        .y_label = "rewards lost",
+        .logarithmic = true},
        {thompson, split});
 }

@@ -1,6 +1,8 @@
 // Three forecasts of the next value, under a normal model of variance 1 and unknown mean: the
 // predictive, and the plug-ins at the posterior's mode (MAP) and the likelihood's peak (MLE). Each
 // is scored by its KL divergence from the truth, averaged over many simulated data sets.
+//
+//     μ ~ Normal(0, 1),   x ~ Normal(μ, 1),   p(next | data) = ∫ p(next | μ) p(μ | data) dμ
 
 #include <array>
 #include <cstddef>
@@ -35,20 +37,22 @@ std::array<double, 3> average_divergences(double true_variance, std::size_t size
   return averages;
 }
 
-void compare(const std::string& name, double true_variance, const char* moral) {
+void compare(const std::string& name, const std::string& where, double true_variance,
+             const char* moral) {
   std::printf("\nThe truth has variance %g: %s\n   n  predictive       MAP       MLE\n",
               true_variance, moral);
-  std::vector<Curve> curves{{"predictive"}, {"MAP plug-in"}, {"MLE plug-in"}};
+  std::vector<Curve> curves{{"predictive"}, {"MAP plug-in"}, {"MLE plug-in", Mark::dashes}};
   for (std::size_t size = 1; size <= 64; size *= 2) {
     const std::array<double, 3> divergences = average_divergences(true_variance, size);
     std::printf("%4zu %11.4f %9.4f %9.4f\n", size, divergences[0], divergences[1], divergences[2]);
     for (std::size_t i = 0; i < curves.size(); ++i) {
-      curves[i].points.emplace_back(static_cast<double>(size), divergences[i]);
+      curves[i].add(static_cast<double>(size), divergences[i]);
     }
   }
   plot({.file = "bayes_against_mle_" + name + ".svg",
-        .title = "Average KL divergence from the truth (" + name + ")",
+        .title = "How far each forecast is from the truth, " + where,
         .x_label = "observations",
+        .y_label = "KL divergence, in nats",
         .logarithmic = true},
        curves);
 }
@@ -58,7 +62,9 @@ void compare(const std::string& name, double true_variance, const char* moral) {
 int main() {
   std::printf(
       "The predictive is wider than a plug-in, because it allows for what is still unknown.\n");
-  compare("inside", 1, "the model is right, and Bayes wins.");
-  compare("wider", 4, "wider than the model, so the extra width helps and Bayes wins.");
-  compare("narrower", 0.25, "narrower than the model, so the extra width hurts and Bayes loses.");
+  compare("inside", "under the right model", 1, "the model is right, and Bayes wins.");
+  compare("wider", "which is wider", 4,
+          "wider than the model, so the extra width helps and Bayes wins.");
+  compare("narrower", "which is narrower", 0.25,
+          "narrower than the model, so the extra width hurts and Bayes loses.");
 }

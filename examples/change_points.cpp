@@ -1,5 +1,8 @@
 // A sensor whose level shifts twice, and whose noise then grows. The detector sees one value at a
 // time, raises an alarm when a recent change is likely, and starts its estimate afresh.
+//
+//     a new segment starts with probability 0.01, and draws its (μ, σ²) from the prior
+//     x ~ Normal(μ, σ²)
 
 #include <cstdint>
 #include <cstdio>
@@ -19,10 +22,9 @@ int main() {
   ChangePoints detector{prior, likelihood::Normal{}, Hazard{0.01}};
 
   std::mt19937_64 rng{2};
-  Curve values{.title = "values", .dots = true};
+  Curve values{.title = "values", .mark = Mark::dots};
   Curve level{"level"};
-  Curve low{"5% of the forecast"};
-  Curve high{"95%"};
+  Curve forecast{"90% forecast", Mark::band};
   bool ringing = false;
   std::puts("The regime changes at 100, 200 and 300.\n");
   for (std::size_t time = 0; time < 400; ++time) {
@@ -37,11 +39,10 @@ int main() {
     ringing = recent > (ringing ? 0.05 : 0.95);
 
     const auto now = static_cast<double>(time);
-    const auto [lower, upper] = credible_interval(detector.predictive(), 0.9);
-    values.points.emplace_back(now, x);
-    level.points.emplace_back(now, mean_outcome(detector.posterior(), likelihood::Normal{}).mean());
-    low.points.emplace_back(now, lower);
-    high.points.emplace_back(now, upper);
+
+    values.add(now, x);
+    level.add(now, mean_outcome(detector.posterior(), likelihood::Normal{}).mean());
+    forecast.add(now, 0, credible_interval(detector.predictive(), 0.9));
   }
 
   std::printf("\nIn hindsight, the likeliest changes are at");
@@ -50,6 +51,9 @@ int main() {
   }
   std::puts(".");
 
-  plot({.file = "change_points.svg", .title = "A level, followed online", .x_label = "time"},
-       {values, low, high, level});
+  plot({.file = "change_points.svg",
+        .title = "A level, followed online",
+        .x_label = "time",
+        .y_label = "reading"},
+       {forecast, level, values});
 }

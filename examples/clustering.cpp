@@ -1,5 +1,8 @@
 // Clustering with no number of clusters given: a Dirichlet process mixture of normals. Each
 // cluster's mean and covariance are integrated out, so the sampler draws only the labels.
+//
+//     labels ~ Chinese restaurant process,   each cluster's (μ, Σ) ~ NormalInverseWishart
+//     point ~ MultivariateNormal(μ, Σ) of its cluster
 
 #include <cstddef>
 #include <cstdint>
@@ -55,9 +58,13 @@ int main() {
   std::vector<Curve> clusters;
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (labels[i] == clusters.size()) {
-      clusters.push_back({.title = "cluster " + std::to_string(labels[i]), .dots = true});
+      clusters.push_back({.title = "cluster " + std::to_string(labels[i]), .mark = Mark::dots});
     }
-    clusters[labels[i]].points.emplace_back(points[i].x(), points[i].y());
+    clusters[labels[i]].add(points[i].x(), points[i].y());
   }
-  plot({.file = "clustering.svg", .title = "The point partition", .x_label = "x"}, clusters);
+  plot({.file = "clustering.svg",
+        .title = "The clusters that the sampler finds",
+        .x_label = "x",
+        .y_label = "y"},
+       clusters);
 }

@@ -1,10 +1,11 @@
 // Eight schools each tried coaching for a test (Rubin 1981). Taken one by one, the first school's
 // effect looks large. Taken as one, the schools cannot differ at all. A hierarchical model lets the
 // data say how far they differ, and pools them by that much.
+//
+//     μ, τ ~ Flat,   each effect θ ~ Normal(μ, τ²),   its estimate ~ Normal(θ, its standard error²)
 
 #include <cstddef>
 #include <cstdio>
-#include <limits>
 #include <vector>
 
 #include <conjugate/scalar.hpp>
@@ -15,20 +16,12 @@ using namespace conjugate;
 
 namespace {
 
-/// Prints a median and its 95% interval, and draws them as a bar with a tick.
+/// Prints a median and its 95% interval, and adds them to a curve.
 template <class Posterior>
 void add_row(Curve& curve, double height, const Posterior& posterior) {
-  const auto [lower, upper] = credible_interval(posterior, 0.95);
-  const double median = posterior.quantile(0.5);
-  std::printf("   %5.1f [%5.1f, %5.1f]", median, lower, upper);
-  const double lift_the_pen = std::numeric_limits<double>::quiet_NaN();
-  curve.points.insert(curve.points.end(), {{lower, height},
-                                           {median, height},
-                                           {median, height - 0.07},
-                                           {median, height + 0.07},
-                                           {median, height},
-                                           {upper, height},
-                                           {lift_the_pen, lift_the_pen}});
+  const Interval range = credible_interval(posterior, 0.95);
+  std::printf("   %5.1f [%5.1f, %5.1f]", posterior.quantile(0.5), range.lower, range.upper);
+  curve.add(posterior.quantile(0.5), height, range);
 }
 
 }  // namespace
@@ -42,17 +35,17 @@ int main() {
   const Normal as_one = update(vague, effects);
   const std::vector<double> best = schools.prob_best();
 
-  Curve none{.title = "no pooling"};
-  Curve partial{.title = "partial pooling"};
-  Curve complete{.title = "complete pooling"};
+  Curve none{"no pooling", Mark::bars};
+  Curve partial{"partial pooling", Mark::bars};
+  Curve complete{"complete pooling", Mark::bars};
   std::printf(
       "School   No pooling             Partial pooling        Complete pooling       Best\n");
   for (std::size_t j = 0; j < effects.size(); ++j) {
     const auto height = static_cast<double>(j + 1);
     std::printf("%6zu", j + 1);
-    add_row(none, height + 0.22, update(vague, effects[j]));
+    add_row(none, height - 0.22, update(vague, effects[j]));
     add_row(partial, height, schools.group(j));
-    add_row(complete, height - 0.22, as_one);
+    add_row(complete, height + 0.22, as_one);
     std::printf("   %3.0f%%\n", 100 * best[j]);
   }
 
@@ -67,7 +60,8 @@ int main() {
               schools.new_group().sf(0));
 
   plot({.file = "eight_schools.svg",
-        .title = "Medians and 95% intervals of schools 1 to 8",
-        .x_label = "effect of coaching, in points"},
+        .title = "Medians and 95% intervals of the eight schools",
+        .x_label = "effect of coaching, in points",
+        .y_label = "school"},
        {none, partial, complete});
 }

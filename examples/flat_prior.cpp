@@ -1,5 +1,7 @@
 // Why the flat prior: on a finite set or a bounded range it has the most entropy, so it assumes the
 // least. And as data comes in, the choice matters less and less.
+//
+//     entropy = −E[log p(θ)] = (that of the flat prior) − KL(p ‖ flat)
 
 #include <cmath>
 #include <cstdio>
@@ -30,7 +32,7 @@ int main() {
 
   std::printf("\nThree tosses in ten land heads. A flat prior and Beta(10, 2) come to agree.\n");
   std::printf("  tosses  mean, flat  mean, Beta(10, 2)  divergence\n");
-  Curve gap{"KL divergence between the two posteriors"};
+  Curve gap{"between the posteriors of a flat prior and of Beta(10, 2)"};
   for (int tosses = 10; tosses <= 100'000; tosses *= 10) {
     const Trials data{.successes = 3 * tosses / 10, .trials = tosses};
     const Beta open_minded = update(Flat{}, likelihood::Binomial{}, data);
@@ -38,11 +40,12 @@ int main() {
     const double divergence = kl_divergence(open_minded, opinionated);
     std::printf("%8d %11.4f %18.4f %11.5f\n", tosses, open_minded.mean(), opinionated.mean(),
                 divergence);
-    gap.points.emplace_back(tosses, divergence);
+    gap.add(tosses, divergence);
   }
   plot({.file = "flat_prior.svg",
         .title = "The prior matters less as data comes in",
         .x_label = "tosses",
+        .y_label = "KL divergence, in nats",
         .logarithmic = true},
        {gap});
 }

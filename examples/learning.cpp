@@ -1,5 +1,7 @@
 // How learning works: a normal mean, from batches of different known variance. The posterior mean
 // is an average weighted by precision, so the prior's weight falls and the variance shrinks.
+//
+//     μ ~ Normal(m, 1/p),   xᵢ ~ Normal(μ, 1/pᵢ),   so   E[μ | x] = (pm + Σ pᵢxᵢ)/(p + Σ pᵢ)
 
 #include <cstdio>
 #include <random>
@@ -25,7 +27,7 @@ int main() {
   std::vector<Measurement> seen;
   double precision = prior.precision();
   double weighted_sum = prior.precision() * prior.mean();
-  std::vector curves{density("prior", prior, -2, 5)};
+  std::vector curves{density("prior", prior, -2, 5, Mark::dashes)};
 
   for (const auto& [size, variance] : {std::pair{2, 4.0}, {4, 1.0}, {20, 9.0}, {5, 0.25}}) {
     double sum = 0;
@@ -47,6 +49,9 @@ int main() {
   }
 
   std::printf("\nFive precise values teach more than twenty noisy ones.\n");
-  plot({.file = "learning.svg", .title = "The posterior after each batch", .x_label = "mean"},
+  plot({.file = "learning.svg",
+        .title = "The posterior after each batch",
+        .x_label = "mean",
+        .y_label = "density"},
        curves);
 }

@@ -1,5 +1,7 @@
 // Draws patients from a known network, learns the network back from them, and asks it questions.
 // With few patients the best graph is only one of many, so it also asks how sure each arc is.
+//
+//     each row of each table ~ Dirichlet,   P(graph | data) ∝ the graph's marginal likelihood
 
 #include <iomanip>
 #include <iostream>

@@ -1,4 +1,7 @@
 // Two classic data sets, each with its posterior, an interval, a forecast and the evidence.
+//
+//     disasters in a year ~ Poisson(λ),   λ ~ Gamma(1, rate 1)
+//     a measurement ~ Normal(μ, σ²),   p(μ, σ²) by Jeffreys' rule
 
 #include <iostream>
 #include <span>
@@ -38,12 +41,14 @@ void coal_mining() {
             << log_evidence(prior, poisson, early) + log_evidence(prior, poisson, late)
             << " for a new rate from 1892, which is far better\n";
 
+  const Gamma before = update(prior, poisson, early);
+  const Gamma after = update(prior, poisson, late);
   plot({.file = "coal_mining.svg",
-        .title = "The rate of coal-mining disasters",
-        .x_label = "disasters a year"},
-       {density("1851 to 1962", rate, 0, 4.5),
-        density("before 1892", update(prior, poisson, early), 0, 4.5),
-        density("from 1892", update(prior, poisson, late), 0, 4.5)});
+        .title = "The rate of coal-mining disasters, with 95% intervals",
+        .x_label = "disasters a year",
+        .y_label = "posterior density"},
+       {shaded(before), density("before 1892", before, 0, 4.5), shaded(after),
+        density("from 1892", after, 0, 4.5), density("all the years", rate, 0, 4.5, Mark::dashes)});
 }
 
 void speed_of_light() {
@@ -67,9 +72,11 @@ void speed_of_light() {
             << "  model check    a value as low as -44 has probability " << next.cdf(-44) << '\n';
 
   plot({.file = "speed_of_light.svg",
-        .title = "Newcomb's measurements",
-        .x_label = "nanoseconds over 24,800"},
-       {density("the mean", mean, 0, 55), density("the next measurement", next, 0, 55)});
+        .title = "Newcomb's measurements, with 95% intervals",
+        .x_label = "nanoseconds over 24,800",
+        .y_label = "density"},
+       {shaded(mean), density("the mean", mean, 0, 55), shaded(next),
+        density("the next measurement", next, 0, 55)});
 }
 
 }  // namespace

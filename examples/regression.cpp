@@ -1,5 +1,7 @@
 // Polynomials of several degrees follow one stream, a point at a time. The evidence picks among
 // them: it prefers a simple curve until the data has earned a more supple one.
+//
+//     y ~ Normal(β′(1, x, x², …), σ²),   β | σ² ~ Normal(0, 25σ² I),   σ² ~ InverseGamma(1, 0.25)
 
 #include <algorithm>
 #include <cstdio>
@@ -44,13 +46,13 @@ int main() {
   std::vector models{polynomial(0), polynomial(1), polynomial(2),
                      polynomial(3), polynomial(4), polynomial(5)};
   std::mt19937_64 rng{1};
-  Curve seen{.title = "data", .dots = true};
+  Curve seen{.title = "data", .mark = Mark::dots};
 
   std::printf("The truth is a cubic. The log evidence of each degree, from 0 to 5:\n\n");
   for (int count = 1; count <= 80; ++count) {
     const double x = Uniform{-2, 2}.sample(rng);
     const double y = Normal{truth(x), StdDev{0.5}}.sample(rng);
-    seen.points.emplace_back(x, y);
+    seen.add(x, y);
     for (Regression& model : models) {
       model.observe(RegressionData{powers(x, model.prior().size()), y});
     }
@@ -64,11 +66,14 @@ int main() {
   }
 
   const auto fit = most_probable(models).posterior();
-  const auto band = [&](const char* title, double p) -> Curve {
-    return trace(title, -2.5, 2.5, [&](double x) -> double {
-      return predictive(fit, likelihood::Linear{powers(x, fit.size())}).quantile(p);
-    });
+  const auto at = [&](double x) -> StudentT<> {
+    return predictive(fit, likelihood::Linear{powers(x, fit.size())});
   };
-  plot({.file = "regression.svg", .title = "Where the next point will fall", .x_label = "x"},
-       {seen, band("2.5%", 0.025), band("median", 0.5), band("97.5%", 0.975)});
+  plot({.file = "regression.svg",
+        .title = "Where the next point will fall",
+        .x_label = "x",
+        .y_label = "y"},
+       {trace("95% interval", -2.5, 2.5,
+              [&](double x) -> Interval<double> { return credible_interval(at(x), 0.95); }),
+        trace("median", -2.5, 2.5, [&](double x) -> double { return at(x).location(); }), seen});
 }

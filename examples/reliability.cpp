@@ -1,6 +1,9 @@
 // A reliability study of bearings that wear out. Most are still running when the study ends, and
 // some came under watch late. Earlier studies have fixed the Weibull shape; the scale is to be
 // learnt.
+//
+//     P(life > t) = exp(−λ t^2.5),   λ ~ Gamma. A unit that still runs adds exposure, but no
+//     failure.
 
 #include <algorithm>
 #include <cmath>
@@ -60,12 +63,12 @@ int main() {
   std::printf("One new bearing in ten fails by       %5.2f\n", next.quantile(0.1));
   std::printf("The chance that one outlasts 8        %5.2f\n", next.sf(8));
 
-  const auto survival = [](const char* title, const auto& life) -> Curve {
-    return trace(title, 0, 20, [&](double age) -> double { return life.sf(age); });
-  };
   plot({.file = "reliability.svg",
         .title = "The share of bearings that survive",
-        .x_label = "thousand hours"},
-       {survival("predictive", next), survival("5%", worst), survival("95%", best),
-        survival("truth", truth)});
+        .x_label = "age, in thousands of hours",
+        .y_label = "share"},
+       {trace("90% interval", 0, 20,
+              [&](double age) -> Interval<double> { return {worst.sf(age), best.sf(age)}; }),
+        trace("predictive", 0, 20, [&](double age) -> double { return next.sf(age); }),
+        trace("truth", 0, 20, [&](double age) -> double { return truth.sf(age); }, Mark::dashes)});
 }

@@ -1,6 +1,8 @@
 // Yesterday's posterior, made a little less sure, is today's prior. That is all that a dynamic
 // linear model does. Here it splits monthly sales into a trend and a season, and forecasts two
 // years.
+//
+//     sales ~ Normal(F′θ, v),   θ = G × (the θ of the month before) + noise
 
 #include <cmath>
 #include <cstddef>
@@ -26,11 +28,9 @@ double true_season(double month) {
 
 /// The central interval of each forecast, from a month on.
 Curve fan(const char* title, const std::vector<StudentT<>>& forecasts, double month, double level) {
-  Curve band{title};
+  Curve band{title, Mark::band};
   for (const StudentT<>& forecast : forecasts) {
-    const Interval range = credible_interval(forecast, level);
-    band.points.emplace_back(month++, range.lower);
-    band.tops.push_back(range.upper);
+    band.add(month++, 0, credible_interval(forecast, level));
   }
   return band;
 }
@@ -41,10 +41,10 @@ int main() {
   constexpr int months = 96;
   std::mt19937_64 rng{1};
   std::vector<double> sales;
-  Curve seen{.title = "sales", .dots = true};
+  Curve seen{.title = "sales", .mark = Mark::dots};
   for (int month = 0; month < months; ++month) {
     sales.push_back(Normal{true_trend(month) + true_season(month), StdDev{3}}.sample(rng));
-    seen.points.emplace_back(month, sales.back());
+    seen.add(month, sales.back());
   }
 
   const DynamicLinearModel start{
@@ -56,7 +56,7 @@ int main() {
   for (int month = 0; month < months; ++month) {
     const MultivariateStudentT<>& state = states[static_cast<std::size_t>(month)];
     const double level = start.contribution(0, state).location();
-    trend.points.emplace_back(month, level);
+    trend.add(month, level);
     if (month % 11 == 0) {
       std::printf("%5d %8.1f %8.1f %8.1f %8.1f\n", month, level, true_trend(month),
                   start.contribution(1, state).location(), true_season(month));
@@ -68,9 +68,10 @@ int main() {
   const auto future = model.forecasts(24);
   std::printf("\nThe noise has a standard deviation of about %.1f (truth: 3).\n",
               std::sqrt(model.posterior().variance_marginal().mean()));
-  plot({.file = "seasons.svg",
-        .title = "Sales, their trend, and the next two years",
-        .x_label = "month"},
-       {fan("95% forecast", future, months, 0.95), fan("50% forecast", future, months, 0.5), seen,
-        trend});
+  plot(
+      {.file = "seasons.svg",
+       .title = "Sales, their trend, and the next two years",
+       .x_label = "month",
+       .y_label = "sales"},
+      {fan("forecast: 95%, 50%", future, months, 0.95), fan("", future, months, 0.5), trend, seen});
 }

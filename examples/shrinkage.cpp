@@ -1,6 +1,9 @@
 // Many small-sample rates. Each of 200 shops has had a few orders, of which some came back. The raw
 // rates are mostly noise. Empirical Bayes learns how much shops really differ, and pulls each rate
 // towards the rest by as much as its sample deserves.
+//
+//     a shop's rate ~ Beta(α, β), with α and β fitted to all shops,   returns ~ Binomial(orders,
+//     rate)
 
 #include <algorithm>
 #include <cmath>
@@ -32,8 +35,8 @@ int main() {
   std::printf("The other shops are worth %.0f orders to each.\n\n",
               effective_sample_size(fit.prior));
 
-  Curve raw{.title = "raw", .dots = true};
-  Curve shrunk{.title = "shrunk", .dots = true};
+  Curve raw{.title = "raw", .mark = Mark::dots};
+  Curve shrunk{.title = "shrunk", .mark = Mark::dots};
   double raw_error = 0;
   double shrunk_error = 0;
   int covered = 0;
@@ -45,13 +48,16 @@ int main() {
     covered += lower < true_rates[i] && true_rates[i] < upper ? 1 : 0;
     raw_error += std::pow(rate - true_rates[i], 2) / 200;
     shrunk_error += std::pow(posterior.mean() - true_rates[i], 2) / 200;
-    raw.points.emplace_back(orders, rate);
-    shrunk.points.emplace_back(orders, posterior.mean());
+    raw.add(orders, rate);
+    shrunk.add(orders, posterior.mean());
   }
   std::printf("The root mean square error of the raw rates     %.3f\n", std::sqrt(raw_error));
   std::printf("The same, of the posterior means                %.3f\n", std::sqrt(shrunk_error));
   std::printf("The 90%% intervals that hold the shop's own rate %d of 200\n", covered);
 
-  plot({.file = "shrinkage.svg", .title = "The return rates of 200 shops", .x_label = "orders"},
+  plot({.file = "shrinkage.svg",
+        .title = "The return rates of 200 shops",
+        .x_label = "orders",
+        .y_label = "share of orders returned"},
        {raw, shrunk});
 }

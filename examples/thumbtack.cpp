@@ -1,39 +1,23 @@
 // From tosses of a thumbtack to the probability that the next lands heads.
 //
-//     examples/run thumbtack [HEADS TAILS]
+//     θ ~ Beta(2, 2),   heads ~ Binomial(tosses, θ),   so   θ | heads ~ Beta(2 + heads, 2 + tails)
+//
+// Usage: thumbtack [HEADS TAILS]
 
-#include <charconv>
 #include <cstdint>
 #include <iostream>
-#include <stdexcept>
-#include <string>
 
 #include <conjugate/scalar.hpp>
 
+#include "arguments.hpp"
 #include "plot.hpp"
 
 using namespace conjugate;
 
-namespace {
-
-std::uint64_t read_count(const std::string& text) {
-  std::uint64_t count = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, count);
-  if (error != std::errc{} || end != last || count > 1'000'000'000'000) {
-    throw std::invalid_argument('"' + text + "\" is not a whole number from 0 to 1e12");
-  }
-  return count;
-}
-
-}  // namespace
-
 int main(int argc, char** argv) try {
-  if (argc != 1 && argc != 3) {
-    throw std::invalid_argument("give two counts, HEADS and TAILS, or none");
-  }
-  const std::uint64_t heads = argc == 3 ? read_count(argv[1]) : 7;
-  const std::uint64_t tails = argc == 3 ? read_count(argv[2]) : 3;
+  const auto counts = read_counts(argc, argv, {7, 3}, "HEADS TAILS");
+  const std::int64_t heads = counts[0];
+  const std::int64_t tails = counts[1];
 
   std::cout << "1. Variable.  A toss lands heads with an unknown probability, theta.\n";
 
@@ -53,9 +37,14 @@ int main(int argc, char** argv) try {
   // A sharp posterior would slip between the points of a curve over the whole range.
   const bool sharp = posterior.stddev() < 0.02;
   const auto [from, to] = credible_interval(posterior, sharp ? 0.9999 : 1);
-  plot({.file = "thumbtack.svg", .title = "What we believe of the thumbtack", .x_label = "theta"},
-       {density("prior", prior, from, to), density("posterior", posterior, from, to)});
+  const Beta likelihood = update(Beta{1, 1}, Trials{.successes = heads, .trials = heads + tails});
+  plot({.file = "thumbtack.svg",
+        .title = "What we believe of the thumbtack",
+        .x_label = "θ",
+        .y_label = "density"},
+       {shaded(posterior, "95% interval"), density("posterior", posterior, from, to),
+        density("prior", prior, from, to),
+        density("likelihood", likelihood, from, to, Mark::dashes)});
 } catch (const std::exception& error) {
-  std::cerr << "thumbtack: " << error.what() << '\n';
-  return 2;
+  return failure("thumbtack", error);
 }

@@ -1,15 +1,17 @@
 // Two kinds of eruption of a geyser, told apart by the variational mixture of
 // variational_mixture.hpp.
+//
+//     shares ~ Dirichlet,   each kind's (μ, Σ) ~ NormalInverseWishart,   a point ~ Normal(μ, Σ)
+//
 // Usage: variational_mixture [CSV_FILE]    After a header, each line is "duration,waiting time".
 
 #include <cstdio>
-#include <fstream>
 #include <random>
-#include <string>
 #include <vector>
 
 #include <conjugate/conjugate.hpp>
 
+#include "arguments.hpp"
 #include "plot.hpp"
 #include "variational_mixture.hpp"
 
@@ -31,30 +33,15 @@ Points generated() {
   return points;
 }
 
-/// No points, unless every line is two numbers.
-Points read_points(const char* path) {
-  std::ifstream file{path};
-  std::string header;
-  std::getline(file, header);
-  std::vector<double> values;
-  Vector2d point;
-  for (char comma = 0; !(file >> std::ws).eof();) {
-    if (!(file >> point.x() >> comma >> point.y()) || comma != ',') {
-      return {};
-    }
-    values.insert(values.end(), point.begin(), point.end());
-  }
+Points from_file(const char* path) {
+  const std::vector<double> values = read_pairs(path);
   return Eigen::Matrix2Xd::Map(values.data(), 2, std::ssize(values) / 2).transpose();
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  const Points points = argc > 1 ? read_points(argv[1]) : generated();
-  if (points.rows() == 0) {
-    std::puts("The file needs a header, and then lines such as 3.6,79");
-    return 1;
-  }
+int main(int argc, char** argv) try {
+  const Points points = argc > 1 ? from_file(argv[1]) : generated();
   const NormalInverseWishart prior{Vector2d{3.5, 70}, 0.1,
                                    InverseWishart{4, Scale{Matrix2d{{1, 0}, {0, 100}}}}};
 
@@ -79,12 +66,16 @@ int main(int argc, char** argv) {
     std::printf("%5.3f  %8.3f  %12.3f\n", q.shares.mean()[k++], component.location()[0],
                 component.location()[1]);
   }
-  std::vector<Curve> kinds{{.title = "brief", .dots = true}, {.title = "lasting", .dots = true}};
+  std::vector<Curve> kinds{{.title = "brief", .mark = Mark::dots},
+                           {.title = "lasting", .mark = Mark::dots}};
   for (Eigen::Index i = 0; i < points.rows(); ++i) {
-    kinds[r(i, 1) > 0.5 ? 1 : 0].points.emplace_back(points(i, 0), points(i, 1));
+    kinds[r(i, 1) > 0.5 ? 1 : 0].add(points(i, 0), points(i, 1));
   }
   plot({.file = "variational_mixture.svg",
-        .title = "Waiting time, by the likelier kind",
-        .x_label = "duration"},
+        .title = "Eruptions, by their likelier kind",
+        .x_label = "duration, in minutes",
+        .y_label = "waiting time, in minutes"},
        kinds);
+} catch (const std::exception& error) {
+  return failure("variational_mixture", error);
 }
