@@ -30,9 +30,10 @@ struct Loader {
   std::function<Outcome(const json&)> resume;
 };
 
-/// Each line of version_1.jsonl is [key, state, figure]. Lines are added, and never changed.
-json version_1(const std::string& key) {
-  static const auto lines = read_lines(CONJUGATE_SOURCE_DIR "/tests/interop/version_1.jsonl");
+/// Each line of a version's file is [key, state, figure]. Lines are added, and never changed.
+json fixture(int version, const std::string& key) {
+  const auto lines = read_lines(CONJUGATE_SOURCE_DIR "/tests/interop/version_" +
+                                std::to_string(version) + ".jsonl");
   const auto line = std::ranges::find_if(
       lines, [&](const std::string& text) { return text.starts_with("[\"" + key + '"'); });
   return line == lines.end() ? json{} : json::parse(*line);
@@ -179,7 +180,14 @@ void check_outcomes(const std::string& key, const Outcome& original, const Loade
   CHECK(restored.figure == original.figure);
   damage(original.saved, loader);
 
-  const json old = version_1(key);
+  if (const json stored = fixture(2, key); stored.is_null()) {
+    FAIL_CHECK("version_2.jsonl lacks the line "
+               << json::array({key, original.saved, original.figure}));
+  } else {
+    CHECK_THAT(loader.resume(stored[1]).figure, close_to(stored[2].get<double>(), 1e-9));
+  }
+
+  const json old = fixture(1, key);
   if (old.is_null()) {
     CHECK(key.ends_with("since version 2"));
   } else if (old[1]["type"] == "ChangePoints") {
@@ -251,7 +259,7 @@ using NamedBandit = Bandit<Beta<>, likelihood::Bernoulli, std::string>;
 /// The bandit in version_1.jsonl is east's. It has seen one success of "blue", has heard of 2 in 3
 /// for "red" from west, and has removed "grey". This is west, as version 1 would have saved it.
 json west_of_version_1() {
-  json west = version_1("Bandit")[1];
+  json west = fixture(1, "Bandit")[1];
   west["server"] = "west";
   west["arms"][1] = "grey";
   west["retired"] = json::array();
@@ -440,7 +448,7 @@ TEST_CASE("Each restart of a server counts its rewards once") {
 
 TEST_CASE("A saved bandit that disagrees with itself is refused") {
   using Named = saving::NamedBandit;
-  auto east = saving::version_1("Bandit")[1].get<Named>();
+  auto east = saving::fixture(1, "Bandit")[1].get<Named>();
   east.observe("blue", false);
   const json saved = east;
   CHECK_THAT(saving::refusal<Named>(saved, "/rewards/arms/0", 2), says("the saved arms"));
@@ -454,7 +462,7 @@ TEST_CASE("A saved bandit that disagrees with itself is refused") {
 
 TEST_CASE("Servers of version 1 go on merging") {
   using Named = saving::NamedBandit;
-  const json old_east = saving::version_1("Bandit")[1];
+  const json old_east = saving::fixture(1, "Bandit")[1];
   const json old_west = saving::west_of_version_1();
   auto east = old_east.get<Named>();
   auto west = old_west.get<Named>();
@@ -523,7 +531,7 @@ TEST_CASE("The runs of a version 1 detector keep their posteriors") {
   // Its columns are the hyperparameters, with a location as its distance below the centre.
   const auto check = [](const auto& prior, const auto& likelihood, auto hyperparameters,
                         bool has_location) {
-    json old = saving::version_1("ChangePoints in columns")[1];
+    json old = saving::fixture(1, "ChangePoints in columns")[1];
     old["prior"] = prior;
     old["likelihood"] = likelihood;
     json& columns = old["runs"]["columns"];
@@ -603,9 +611,8 @@ TEST_CASE("A restored network posterior takes more rows") {
 
 TEST_CASE("The fits and answers of networks are restored") {
   const auto restored = []<class T>(const T& object) {
-    const T copy = nlohmann::json::parse(nlohmann::json(object).dump()).get<T>();
-    CHECK(copy == object);
-    return copy;
+    saving::check(std::string{T::name} + " since version 2", object, [](const T&) { return 0; });
+    return nlohmann::json(object).get<T>();
   };
   const network::Network net{{"A", {"x", "y"}, {}, {0.25, 0.75}}};
   const network::JunctionTree tree =
@@ -617,7 +624,7 @@ TEST_CASE("The fits and answers of networks are restored") {
   restored(network::ArcProbabilities{{"A", "B"}, {0, 0.5, 0.25, 0}, {0, 0.01, 0.01, 0}, {}});
   restored(network::Cuts{"A", {1, 2.5}});
 
-  network::RealTable table = restored(network::RealTable{"A", "B"});
+  network::RealTable table = nlohmann::json(network::RealTable{"A", "B"}).get<network::RealTable>();
   table.add_row({1, 2.5});
   table.add_row({0.1, -3});
   const auto posterior =
@@ -669,7 +676,7 @@ TEST_CASE("The format is as documented, and a bad file is refused by name") {
 TEST_CASE("Models of version 1 can forget all that they have seen") {
   const auto check = []<class M>(const char* key, const M& fresh, const std::vector<double>& data) {
     CAPTURE(key);
-    const json old = saving::version_1(key);
+    const json old = saving::fixture(1, key);
     auto model = old[1].get<M>();
     CHECK_THAT(model.log_evidence(), log_close_to(old[2].get<double>()));
     for (const double x : data) {

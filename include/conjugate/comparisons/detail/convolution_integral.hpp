@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -138,12 +139,12 @@ class ConvolutionIntegral {
         anchors.push_back(anchor);
       }
     };
-    for (const Real a : {a_->support().lower, a_->support().upper}) {
+    for (const Real a : std::array{a_->support().lower, a_->support().upper}) {
       if (operation_ == Operation::difference || z_ != 0) {
         add({a, b_at(a)});
       }
     }
-    for (const Real b : {b_->support().lower, b_->support().upper}) {
+    for (const Real b : std::array{b_->support().lower, b_->support().upper}) {
       add({a_at(b), b});
     }
     if (operation_ != Operation::difference) {

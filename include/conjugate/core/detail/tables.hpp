@@ -75,7 +75,8 @@ Strided<typename T::Scalar> strided(const T& x, Lay lay) noexcept {
 
 template <TableLike T>
   requires(!MatrixLike<T>)
-Strided<Element<T>> strided(const T& x, Lay lay) noexcept {
+auto strided(const T& x, Lay lay) noexcept
+    -> Strided<std::remove_cvref_t<decltype(*std::data(x))>> {
   const Strided<Element<T>> column{std::ranges::data(x), std::ranges::ssize(x), 1, 1, 0};
   return lay == Lay::as_row ? column.transposed() : column;
 }

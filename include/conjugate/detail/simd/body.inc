@@ -1,5 +1,6 @@
 // The SIMD loops, which loops.hpp includes once for each instruction set, inside a namespace. These
 // files include no header and hold no lambda, since neither would get the instruction set.
+// For nvcc, the type of each branch of a vector `?:` must not depend on a template parameter.
 
 struct Loops {
   template <class Dependent>

@@ -68,8 +68,8 @@ T sum_factorial_remainders(Loops /*loops*/, std::span<const T> counts, const T* 
   for (std::size_t i = 0; i < counts.size(); i += width) {
     const Doubles k = load_padded(counts, i, 0);
     const Doubles first_large = broadcast(stirling_from);
-    sum += k < first_large ? look_up(small, lesser(k, first_large), LaneIndices{})
-                           : stirling_remainder(greater(k, first_large));
+    const Doubles listed = look_up(small, lesser(k, first_large), LaneIndices{});
+    sum += k < first_large ? listed : stirling_remainder(greater(k, first_large));
     product = renormalized(exponents,
                            product * (k < first_large ? broadcast(1) : 2 * std::numbers::pi * k));
   }

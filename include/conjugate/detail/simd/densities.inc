@@ -132,7 +132,8 @@ bool log_densities(Loops /*loops*/, F form, std::span<const T> points, double* o
         full ? load(points.data() + i)
              : load_part(points.data() + i, 0, size - i, static_cast<double>(points[i]));
     const Doubles own_cover = covers(form, x);
-    const Doubles result = own_cover > 0 ? log_density(form, x) : broadcast(uncovered);
+    const Doubles density = log_density(form, x);
+    const Doubles result = own_cover > 0 ? density : broadcast(uncovered);
     cover = lesser(cover, own_cover);
     if (full) [[likely]] {
       store(out + i, result);

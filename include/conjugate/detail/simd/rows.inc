@@ -147,13 +147,14 @@ void add_products(Loops /*loops*/, const T* block, std::size_t size, T* products
 template <std::same_as<double> T>
 T column_norm(Loops /*loops*/, const T* column, T& least) noexcept {
   Doubles sums[2] = {};
-  Doubles lows[2] = {broadcast(least), broadcast(least)};
+  const Doubles before = broadcast(least);
+  Doubles lows[2] = {before, before};
   for (std::size_t i = 0; i < block_rows; i += 2 * width) {
 #pragma GCC unroll 2
     for (std::size_t j = 0; j < 2; ++j) {
       const Doubles x = load(column + i + j * width);
       sums[j] += x * x;
-      lows[j] = lesser(lows[j], x * x > 0 ? x * x : broadcast(least));
+      lows[j] = lesser(lows[j], x * x > 0 ? x * x : before);
     }
   }
   const Doubles low = lesser(lows[0], lows[1]);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <limits>
 #include <string_view>
@@ -197,7 +198,7 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
                  : log_density;
     };
     std::vector<detail::DoubleDouble<Wide>> anchors;
-    for (const Wide end : {range.lower, range.upper}) {
+    for (const Wide end : std::array{range.lower, range.upper}) {
       if (detail::is_finite(end)) {
         anchors.emplace_back(end);
       }

@@ -77,7 +77,7 @@ struct Population<Beta<Real>> {
     const Group group{static_cast<Real>(kernel.successes()), static_cast<Real>(kernel.failures())};
     if (group.successes > 0 && group.failures > 0) {
       const auto trials = DoubleDouble<Real>::sum(group.successes, group.failures);
-      for (const DoubleDouble<Real> count : {group.successes, group.failures}) {
+      for (const DoubleDouble<Real> count : std::array{group.successes, group.failures}) {
         log_peaks += x_log_y(count, count / trials);
       }
     }

@@ -94,7 +94,8 @@ class RowBlocks {
         static_cast<void>(k < inputs ? fill(rows_.inputs, k, first, 0, k)
                                      : fill(rows_.outputs, k - inputs, first, 0, k));
       }
-      if (constexpr double one = 1; used > size) {
+      if (used > size) {
+        static constexpr double one = 1;
         fill(Strided<double>{&one}, 0, first, 0, size);
       }
       simd::dispatch<void>(set_, [&](auto loops) -> void {

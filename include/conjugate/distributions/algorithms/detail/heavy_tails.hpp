@@ -82,7 +82,7 @@ void require_slow_growth(std::string_view context, const D& d, Function& f) {
     return;
   }
   const double to = 0.9 * std::log(static_cast<double>(std::numeric_limits<Value>::max()));
-  for (const double sign : {d.support().lower < 0 ? -1.0 : 1.0, 1.0}) {
+  for (const double sign : std::array{d.support().lower < 0 ? -1.0 : 1.0, 1.0}) {
     const auto outwards = [&](double x) -> double {
       return static_cast<double>(std::invoke(f, static_cast<Value>(sign * x)));
     };
@@ -101,7 +101,7 @@ Real far_tail_terms(std::string_view context, const D& d, Function& f) {
       sum += far_tail_terms(context, part, f);
     });
   } else if constexpr (ContinuousDistribution<D>) {
-    for (const Real end : {d.support().lower, d.support().upper}) {
+    for (const Real end : std::array{d.support().lower, d.support().upper}) {
       sum += is_finite(end) ? 0 : far_tail_term(context, d, f, end > 0 ? 1 : -1);
     }
   }
