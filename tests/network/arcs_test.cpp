@@ -61,6 +61,24 @@ TEST_CASE("Sampled arc probabilities are within their errors of the exact ones",
   CHECK(inside / uncertain > 0.88);  // 95% are expected, by Student's t with 15 degrees of freedom.
 }
 
+TEST_CASE("Sampling finds parents that matter only together", "[long]") {
+  std::mt19937_64 rng{3};
+  Table table{"a", "b", "c", "d", "e", "f", "g", "h", "i"};
+  for (int i = 0; i < 500; ++i) {
+    Strings row(9);
+    std::ranges::generate(row, [&] { return std::to_string(rng() % 2); });
+    if (rng() % 5 != 0) {
+      row[3] = std::to_string(std::count(row.begin(), row.begin() + 3, "1") % 2);
+    }
+    table.add_row(row);
+  }
+  const ArcProbabilities sampled =
+      arc_probabilities(BDeu{1}, table, {.method = Method::mcmc, .patience = 4});
+  for (const ProbableArc& arc : arc_probabilities(BDeu{1}, table).arcs()) {
+    CHECK_THAT(sampled.at(arc.from, arc.to), WithinAbs(arc.probability, 0.06));
+  }
+}
+
 TEST_CASE("Sampling says so, is alike on any threads, and can be stopped") {
   std::mt19937_64 rng{1};
   const Table table = random_network(rng, 17).sample(rng, 50);

@@ -146,11 +146,23 @@ TEST_CASE("Bad measurements are refused, as are units that the default prior wou
   CHECK_THROWS_WITH(learn_structure(BGe{.dof = 5}, table), says("dof is 5"));
   CHECK_THROWS_WITH(update(BGe{}, net.dag(), RealTable{net.variables()}), says("needs a location"));
 
-  RealTable few{"x", "y"};
-  few.add_row({1, 2.5});
+  RealTable few{{"x", "y"}, {{1, 2.5}}};
   CHECK_THROWS_WITH(few.add_row({1, not_a_number}), says("\"y\" in row 1 (from 0) is not finite"));
   CHECK_THROWS_AS(few.add_row({1}), std::invalid_argument);
   CHECK(few.size() == 1);
+}
+
+TEST_CASE("With fewer rows than columns, a local search keeps to few parents", "[long]") {
+  std::vector<GaussianNode> nodes(40);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    nodes[i].variable = std::to_string(i);
+  }
+  std::mt19937_64 rng{6};
+  const RealTable noise = GaussianNetwork{nodes}.sample(rng, 12);
+  const Dag dag = learn_structure(BGe{}, noise, {.patience = 4});
+  CHECK(std::ranges::all_of(dag.variables(),
+                            [&](auto& name) { return dag.parents(name).size() <= 3; }));
+  CHECK_THROWS_WITH(arc_probabilities(BGe{}, noise), says("give max_parents"));
 }
 
 TEST_CASE("Columns of many numbers are cut into intervals") {
@@ -176,7 +188,14 @@ TEST_CASE("Columns of many numbers are cut into intervals") {
   CHECK_THROWS_WITH(discretize(table, {.cuts = {{"Height", {1}}}}), says("no variable"));
   CHECK_THROWS_WITH((Cuts{"Age", {2, 1}}), says("rising"));
   table.add_row({"NA", "flat", "1"});
-  CHECK_THROWS_WITH(discretize(table), says("\"NA\" among its numbers"));
+  CHECK_THROWS_WITH(discretize(table), says("\"NA\", which is not a plain number"));
+
+  Table odd{"Weight", "Spend"};
+  for (int i = 0; i < 90; ++i) {
+    odd.add_row({std::to_string(i) + " kg", std::to_string(std::max(i - 69, 0))});
+  }
+  CHECK_THROWS_WITH(discretize(odd), says("any unit"));
+  CHECK(cut_points(part_of(odd, {"Spend"}, 0, 90)) == std::vector{Cuts{"Spend", {0, 10}}});
 }
 
 TEST_CASE("Published scores and arcs of the examination marks", "[data]") {

@@ -112,6 +112,11 @@ TEST_CASE("EM separates the states of a hidden variable, and can be stopped") {
   table.declare_states("class", {"a", "b"});
   CHECK(expectation_maximization(K2{}, truth.dag(), table).log_likelihood >
         truth.log_likelihood(table));
+  const BDe even{
+      expectation_maximization(K2{}, Dag{truth.variables()}, table, {.max_steps = 0}).network, 1};
+  CHECK(expectation_maximization(even, truth.dag(), table).log_likelihood >
+        truth.log_likelihood(table));
+  CHECK(learn_structure(BDeu{1}, table, {.required = truth.dag().arcs()}) == truth.dag());
   const EmFit early = expectation_maximization(
       K2{}, truth.dag(), table, {.progress = [](const Progress& now) { return now.steps < 2; }});
   CHECK(early.steps == 2);
@@ -137,6 +142,17 @@ TEST_CASE("Structural EM finds the graph of the whole table, in any order", "[lo
   std::ranges::reverse(columns);
   CHECK(learn_structure(BDeu{1}, part_of(reversed, columns, 0, table.size()),
                         {.threads = Threads{2}}) == found);
+}
+
+TEST_CASE("Structural EM finds an arc to a column that is mostly blank") {
+  Table table{"a", "b"};
+  for (int i = 0; i < 1000; ++i) {
+    const std::string a = std::to_string(i % 2);
+    const std::string b = std::to_string((i % 10 < 8 ? i : i + 1) % 2);
+    table.add_row({i < 900 ? a : "", i < 100 ? b : ""});
+  }
+  CHECK(learn_structure(BDeu{1}, table).arcs().size() == 1);
+  CHECK(learn_structure(K2{}, table).arcs().size() == 1);
 }
 
 TEST_CASE("Structural EM keeps to its constraints, and can be stopped") {

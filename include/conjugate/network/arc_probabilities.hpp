@@ -162,6 +162,11 @@ template <std::same_as<BGe> Prior>
                                                  const Search& search = {}) {
   using namespace detail;
   const Method method = averaging_method(search, Access::variables(table).size());
+  refuse_if(method == Method::mcmc && !search.max_parents &&
+                table.size() < std::ssize(Access::variables(table)),
+            averaging_context,
+            "with fewer rows than columns, dense graphs fit by chance and would take the "
+            "posterior: give max_parents");
   const GaussianScores<Prior> scores{averaging_context, prior, table};
   return average_graphs(scores, Constraints<>{averaging_context, search, scores.variables()},
                         method, search);

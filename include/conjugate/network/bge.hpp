@@ -6,6 +6,7 @@
 /// equivalent graphs get the same marginal likelihood.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -86,17 +87,18 @@ struct Hyperparameters {
 };
 
 /// The default scale suits columns whose spread is about 1 or more. Beside a far smaller one it
-/// would hide the data: every correlation would shrink to nothing.
+/// would hide the data, and shrink every coefficient.
 template <std::floating_point Real>
 void require_default_scale_suits(std::string_view context, const BasicBGe<Real>& prior, Real scale,
                                  const BasicRealTable<Real>& table, const Names<>& variables) {
   for (std::size_t i = 0; !prior.scale && table.size() >= 10 && i < variables.size(); ++i) {
     const auto column = table.column(variables[i]);
     const Real squares = (column.array() - column.mean()).square().sum();
-    if (squares < scale && column.minCoeff() < column.maxCoeff()) {
+    if (squares < scale * std::min<Real>(static_cast<Real>(table.size()) / 10, 20) &&
+        column.minCoeff() < column.maxCoeff()) {
       refuse(context, "the squared deviations of ", in_quotes(variables[i]), " add up to ",
              to_text(static_cast<float>(squares)),
-             ", which the default scale of BGe would outweigh: use table.standardized(), or give a "
+             ", too little beside the default scale of BGe: use table.standardized(), or give a "
              "scale");
     }
   }

@@ -72,7 +72,7 @@ class BasicCuts {
 using Cuts = BasicCuts<>;
 
 enum class Spacing : std::uint8_t {
-  equal_counts,  ///< At quantiles. Ties may leave fewer intervals.
+  equal_counts,  ///< At quantiles. Few different values leave fewer intervals.
   equal_widths   ///< From the least value to the greatest
 };
 
@@ -120,13 +120,15 @@ std::vector<NumberColumn<>> number_columns(const Table& table, const Options& bi
     const auto words =
         static_cast<std::size_t>(std::count(numbers.begin(), numbers.end(), std::nullopt));
     if (cuts_for(bins, column.variable) == nullptr &&
-        (column.is_declared || numbers.size() - words <= few_states)) {
+        (column.is_declared ||
+         (numbers.size() - words <= few_states && !column.looks_measured()))) {
       continue;
     }
     if (words > 0) {
       refuse(discretize_context, "the column ", in_quotes(column.variable), " has ",
              in_quotes(column.states[index_of(numbers, std::optional<double>{})]),
-             " among its numbers. If that is missing, leave the cell empty; to keep the column as "
+             ", which is not a plain number. Take off any unit, and use a decimal point. If it is "
+             "missing, leave the cell empty; to keep the column as "
              "it is, name its states in declare_states");
     }
     found.push_back(
@@ -160,18 +162,22 @@ Cuts chosen_cuts(const NumberColumn<>& column, const Options& bins) {
   std::sort(values.begin(), values.end());
   std::vector<double> points;
   const auto count = static_cast<std::size_t>(bins.count);
-  for (std::size_t i = 1; i < count && !values.empty() && values.front() < values.back(); ++i) {
-    // The greatest value must stay above every cut, even if it fills most of the column.
-    const double point =
-        bins.spacing == Spacing::equal_counts
-            ? std::min(values[(i * values.size() - 1) / count],
-                       *(std::lower_bound(values.begin(), values.end(), values.back()) - 1))
-            : std::lerp(values.front(), values.back(),
-                        static_cast<double>(i) / static_cast<double>(count));
-    if (points.empty() || point > points.back()) {
-      points.push_back(point);
+  // Each cut shares out the values that are left, so that ties waste no interval.
+  for (auto first = values.begin();
+       points.size() + 1 < count && first != values.end() && *first < values.back();) {
+    const auto intervals = static_cast<std::ptrdiff_t>(count - points.size());
+    if (bins.spacing == Spacing::equal_counts) {
+      // The greatest value must stay above every cut, even if it fills most of the column.
+      const auto greatest = std::lower_bound(first, values.end(), values.back());
+      points.push_back(*std::min(first + (values.end() - first - 1) / intervals, greatest - 1));
+      first = std::upper_bound(first, values.end(), points.back());
+    } else {
+      points.push_back(
+          std::lerp(*first, values.back(),
+                    static_cast<double>(points.size() + 1) / static_cast<double>(count)));
     }
   }
+  points.erase(std::unique(points.begin(), points.end()), points.end());
   return {column.variable, points};
 }
 

@@ -2,7 +2,6 @@
 /// The tables of a network from rows with missing cells, by EM (Lauritzen 1995).
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -25,13 +24,7 @@ template <DirichletRule Prior>
   }
   Em<> em{prior_for(prior, dag, table), table, options.memory};
   SplitMix64 random{options.seed};
-  for (std::size_t i = 0; i < variables.size(); ++i) {
-    const std::vector<Code>& codes = column_of(em_context, table, variables[i]).codes;
-    if (SymmetricRule<Prior> && !codes.empty() &&
-        std::count(codes.begin(), codes.end(), missing_cell) == std::ssize(codes)) {
-      em.perturb_children(i, random);
-    }
-  }
+  em.perturb_hidden(table, random);
   return em.run(options);
 }
 

@@ -2,6 +2,10 @@
 /// Score-based structure learning: the graph with the greatest marginal likelihood.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+
 #include <conjugate/network/detail/discrete_search.hpp>
 #include <conjugate/network/detail/gaussian_scores.hpp>
 #include <conjugate/network/detail/structural_em.hpp>
@@ -35,7 +39,17 @@ template <std::same_as<BGe> Prior>
   using namespace detail;
   const Method method = chosen_method(search, Access::variables(table).size());
   const GaussianScores<Prior> scores{search_context, prior, table};
-  const Constraints<> constraints{search_context, search, scores.variables()};
+  // With few rows, ever more parents fit ever better by chance, and a local search would not end.
+  Search bounded = search;
+  if (method != Method::exact && !search.max_parents) {
+    const Constraints<> given{search_context, search, scores.variables()};
+    std::int64_t most = std::max<std::int64_t>(table.size() / 10, 3);
+    for (const Indices& required : given.required()) {
+      most = std::max<std::int64_t>(most, std::ssize(required));
+    }
+    bounded.max_parents = most;
+  }
+  const Constraints<> constraints{search_context, bounded, scores.variables()};
   ProgressReporter<> reporter{search.progress};
   const ScoredGraph best = GraphSearch{scores, constraints, search.threads}.run(
       constraints.required(), method, {search.patience, search.seed}, reporter);

@@ -127,7 +127,8 @@ class BasicNetwork {
   /// The table with the missing cells of each row in their most probable configuration, given its
   /// other cells. It must have a column for each variable, and any others stay as they are.
   [[nodiscard]] Table impute(const Table& table, MemoryLimit limit = {}) const {
-    return detail::IncompleteRows<>{"impute", layout_, table, limit}.imputed(table, nodes_);
+    return detail::IncompleteRows<>{"impute", layout_, table, limit, detail::BlankRows::kept}
+        .imputed(table, nodes_);
   }
 
   /// The log probability of a table's observed cells, which is −∞ if a row is impossible.

@@ -101,7 +101,8 @@ class BasicRealTable {
       : BasicRealTable(std::vector<std::string_view>(variables.begin(), variables.end())) {}
 
   /// From an Eigen matrix or expression, or a range of rows. They are copied.
-  template <class Rows, detail::TextRange Range = std::initializer_list<detail::NameView>>
+  template <class Rows = std::initializer_list<std::initializer_list<Real>>,
+            detail::TextRange Range = std::initializer_list<detail::NameView>>
     requires detail::MatrixLike<Rows> || NumberRange<const std::ranges::range_value_t<Rows>>
   BasicRealTable(Range&& variables, const Rows& rows) : BasicRealTable(variables) {
     if constexpr (detail::MatrixLike<Rows>) {

@@ -14,6 +14,7 @@
 #include <conjugate/network/detail/graph_chain.hpp>
 #include <conjugate/network/detail/graph_search.hpp>
 #include <conjugate/network/detail/graph_sum.hpp>
+#include <conjugate/network/detail/small_families.hpp>
 
 namespace conjugate::network::detail {
 
@@ -146,6 +147,16 @@ class GraphSampler {
       best_ = i == 0 ? start.score : std::max(best_, start.score);
       starts.push_back(start.parents);
       chains_.emplace_back(start.parents, seeds());
+    }
+    const SmallFamilies<Scores> families{*scores_, *constraints_, [this]() -> bool {
+                                           return reporter_.report(best_, scores_->scale());
+                                         }};
+    Graph& best_parents = starts.emplace_back(size_);  // They count as neighbours too.
+    for (std::size_t child = 0; child < size_; ++child) {
+      for (const auto& [score, parents] : families.of_child(child)) {
+        graphs.caches().front().get(child, parents);
+        best_parents[child] = parents;
+      }
     }
     return {graphs.caches().front(), starts};
   }

@@ -126,8 +126,12 @@ struct Column {
   /// A search also refuses sparse whole numbers, and any column with under two rows for each state.
   void require_searchable(std::string_view context) const {
     require_scorable(context);
-    require_discrete(context, 2 * states.size() > codes.size() ||
-                                  (is_sparse() && has_many_numbers(digits, true)));
+    require_discrete(context, 2 * states.size() > codes.size() || looks_measured());
+  }
+
+  /// Whether a search would refuse it for its many numbers, with or without a unit.
+  [[nodiscard]] bool looks_measured() const {
+    return has_many_numbers(".,eE", false) || (is_sparse() && has_many_numbers(digits, true));
   }
 
   /// Throws if the column looks continuous, unless its states are declared or few.

@@ -34,13 +34,18 @@ class Em {
   [[nodiscard]] std::vector<Node>& nodes() noexcept { return nodes_; }
   [[nodiscard]] const IncompleteRows<>& rows() const noexcept { return rows_; }
 
-  /// With equal tables, the states of a hidden variable would stay alike for ever.
-  void perturb_children(std::size_t hidden, SplitMix64& random) {
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      if (contains(layout_.parents[i], hidden)) {
-        set_table(i, [&](std::size_t cell) -> double {
-          return nodes_[i].probabilities[cell] * (0.5 + random.uniform());
-        });
+  /// With equal tables, the states of a variable that is never observed would stay alike for ever.
+  void perturb_hidden(const Table& table, SplitMix64& random) {
+    for (std::size_t hidden = 0; hidden < nodes_.size() && table.size() > 0; ++hidden) {
+      const std::vector<Code>& codes = column_of(em_context, table, nodes_[hidden].variable).codes;
+      const bool is_hidden = std::all_of(codes.begin(), codes.end(),
+                                         [](Code code) -> bool { return code == missing_cell; });
+      for (std::size_t i = 0; is_hidden && i < nodes_.size(); ++i) {
+        if (contains(layout_.parents[i], hidden)) {
+          set_table(i, [&](std::size_t cell) -> double {
+            return nodes_[i].probabilities[cell] * (0.5 + random.uniform());
+          });
+        }
       }
     }
   }

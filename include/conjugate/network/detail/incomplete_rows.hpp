@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,11 +28,14 @@ struct Expectation {
   double log_likelihood = 0;  // of the observed cells
 };
 
+enum class BlankRows : bool { skipped, kept };
+
 template <class = void>
 class IncompleteRows {
  public:
+  /// A row with no observed cell says nothing, so it is left out unless it is to be filled in.
   IncompleteRows(std::string_view context, const Layout<>& layout, const Table& table,
-                 MemoryLimit limit)
+                 MemoryLimit limit, BlankRows blank = BlankRows::skipped)
       : context_{context}, layout_{&layout}, limit_{limit}, children_{reversed(layout.parents)} {
     std::vector<const Column<>*> columns;
     std::vector<Indices> codes;
@@ -48,7 +52,9 @@ class IncompleteRows {
         is_missing[i] = code == missing_cell;
         states[i] = is_missing[i] ? 0 : codes[i][code];
       }
-      add_row(row, states, is_missing);
+      if (blank == BlankRows::kept || contains(is_missing, false)) {
+        add_row(row, states, is_missing);
+      }
     }
   }
 
@@ -151,7 +157,7 @@ class IncompleteRows {
     std::vector<bool> is_taken(states.size());  // whether a variable's table has a missing cell
     for (std::size_t first = 0; first < states.size(); ++first) {
       if (is_missing[first]) {
-        Group& group = group_of(take_component(first, is_missing, is_taken));
+        Group& group = group_of(take_component(first, is_missing, is_taken), row);
         group
             .cases[collect(group.tree.tables,
                            [&](const auto& slice) -> std::size_t {
@@ -185,7 +191,7 @@ class IncompleteRows {
     return sorted(std::move(found));
   }
 
-  Group& group_of(const Indices& hidden) {
+  Group& group_of(const Indices& hidden, std::uint32_t row) {
     if (const auto known = groups_.find(hidden); known != groups_.end()) {
       return known->second;
     }
@@ -195,14 +201,15 @@ class IncompleteRows {
     }
     owners = sorted(std::move(owners));
     owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
+    const std::string context = std::string{context_} + ": row " + std::to_string(row);
     const bool is_small = layout_->configurations(hidden) <= few_configurations;
     Group group{{*layout_,
                  owners,
-                 is_small ? hidden : elimination_order(context_, *layout_, owners, hidden, {}),
+                 is_small ? hidden : elimination_order(context, *layout_, owners, hidden, {}),
                  {}},
                 {},
                 {}};
-    require_memory(context_, group.tree.bytes(messages_in_a_pass * sizeof(double)), limit_);
+    require_memory(context, group.tree.bytes(messages_in_a_pass * sizeof(double)), limit_);
     if (is_small) {
       group.cells = cells_of(group.tree);
     }

@@ -198,8 +198,8 @@ struct Restarts {
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
-/// Above so many variables a restart looks only near its own changes, and the work of the whole
-/// search is limited. Otherwise its cost would grow as the cube of the size.
+/// Above so many variables a restart looks only near its own changes. Otherwise the cost of the
+/// search would grow as the cube of the size.
 inline constexpr std::size_t few_variables = 100;
 
 /// The best graph of a round, with the changes of the others too where they are apart from its own.
@@ -233,8 +233,8 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
   const bool is_large = best.parents.size() > few_variables;
   std::atomic<std::int64_t> work{0};
   const auto has_time = [&]() -> bool {  // A family costs in proportion to the variables.
-    return !is_large || work * std::ssize(best.parents) / 16'000'000 <
-                            std::max(restarts.patience, Search{}.patience);
+    const auto size = static_cast<std::int64_t>(std::max(best.parents.size(), few_variables));
+    return work * size / 16'000'000 < std::max(restarts.patience, Search{}.patience);
   };
   {
     SplitMix64 random{seed++};

@@ -3,6 +3,9 @@
 /// table under them, and searches on the expected counts. Those are averages over several
 /// completions, so that the search can count whole rows. A new graph is kept only if its
 /// approximate evidence, which comes from an exact E step, is higher.
+///
+/// Completions follow the current graph, so where most cells are missing they hide the arcs that it
+/// lacks. Those are proposed from the available cases instead.
 #pragma once
 
 #include <algorithm>
@@ -13,13 +16,14 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/network/detail/available_cases.hpp>
 #include <conjugate/network/detail/discrete_search.hpp>
 #include <conjugate/network/detail/em.hpp>
 
 namespace conjugate::network::detail {
 
 /// The same table with its columns, undeclared states and rows sorted, so that draws do not depend
-/// on their order.
+/// on their order. Blank rows are left out.
 template <class = void>
 Table in_sorted_order(const Table& table) {
   const Indices all = first_numbers(static_cast<std::size_t>(table.size()));
@@ -31,6 +35,11 @@ Table in_sorted_order(const Table& table) {
     }
   }
   Indices rows = all;
+  std::erase_if(rows, [&](std::size_t row) -> bool {
+    return std::ranges::all_of(Access::columns(result), [row](const Column<>& column) -> bool {
+      return column.codes[row] == missing_cell;
+    });
+  });
   std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) -> bool {
     for (const Column<>& column : Access::columns(result)) {
       if (column.codes[a] != column.codes[b]) {
@@ -53,7 +62,7 @@ class StructuralEm {
         constraints_{search_context, search, Access::variables(table_)},
         reporter_{search.progress},
         random_{search.seed} {
-    const std::size_t cells = static_cast<std::size_t>(table.size()) * order_.size();
+    const std::size_t cells = static_cast<std::size_t>(table_.size() + 1) * order_.size();
     copies_ = std::clamp<std::size_t>((std::size_t{1} << 23U) / cells, 1, 16);
   }
 
@@ -64,7 +73,8 @@ class StructuralEm {
     brief.method = brief.method == Method::hill_climb ? brief.method : Method::order_search;
     brief.patience = 0;
     for (const Search* search : {&std::as_const(brief), search_}) {
-      for (int round = 0; round < max_rounds && improve(*search);) {
+      for (int round = 0;
+           round < max_rounds && (improve(*search) || improve_by_available_cases());) {
         ++round;
       }
     }
@@ -89,15 +99,17 @@ class StructuralEm {
     if (start != nullptr) {
       posterior.observe(*start);
       em->nodes() = posterior.predictive().nodes();
+    } else {
+      em->perturb_hidden(table_, random_);
     }
     double before = 0;
     const auto still_rises = [&](const Progress& now) -> bool {
       const double rise = now.log_evidence - std::exchange(before, now.log_evidence);
-      return magnitude(rise) > 0.02 &&
+      return (now.steps < 12 || magnitude(rise) > 0.02) &&
              (start == nullptr || reporter_.report(current_.log_evidence));
     };
     const double log_evidence =
-        em->run({.max_steps = 50, .progress = still_rises}).approximate_log_evidence;
+        em->run({.max_steps = 200, .progress = still_rises}).approximate_log_evidence;
     return {parents, std::move(em), log_evidence};
   }
 
@@ -132,10 +144,24 @@ class StructuralEm {
     }};
     const Graph found = search_table(SearchData<Prior>{*prior_, completed, {.copies = copies_}},
                                      constraints_, current_.parents, search, inner);
-    if (found == current_.parents) {
-      return false;
+    return found != current_.parents && adopt(found, completed);
+  }
+
+  /// Tries all the proposals together, and then ever fewer of the best.
+  bool improve_by_available_cases() {
+    const auto proceed = [this]() -> bool { return reporter_.report(current_.log_evidence); };
+    std::vector<ArcChange> changes =
+        available_case_changes(*prior_, table_, constraints_, current_.parents, proceed);
+    for (; !changes.empty() && proceed(); changes.resize(changes.size() / 2)) {
+      if (adopt(with_changes(current_.parents, changes), completion())) {
+        return true;
+      }
     }
-    Fitted next = fitted(found, &completed);
+    return false;
+  }
+
+  bool adopt(const Graph& parents, const Table& completed) {
+    Fitted next = fitted(parents, &completed);
     const bool is_better = next.log_evidence > current_.log_evidence + 0.1;
     if (is_better) {
       current_ = std::move(next);
