@@ -89,6 +89,19 @@ double moment_error(const std::vector<double>& draws, double mean, double varian
          std::max(std::abs(z.mean()), std::abs(z.square().mean() - 1) / std::numbers::sqrt2);
 }
 
+TEST_CASE("Evidences of different observations are not compared") {
+  const std::vector values{1.0, 2.5, 2.0, 4.0, 4.5, 7.0};
+  std::vector models{DynamicLinearModel{Jeffreys{}, dynamic::Level{Discount{0.9}}},
+                     DynamicLinearModel{Jeffreys{}, dynamic::Trend{Discount{0.9}}}};
+  models[0].observe(values);
+  models[1].observe(values);
+  CHECK(models[0].evidence_count() ==
+        4);  // One observation goes to each state, and one to the variance.
+  CHECK(models[1].evidence_count() == 3);
+  CHECK_THROWS_WITH(model_probabilities(models), says("different numbers of observations"));
+  CHECK_THROWS_WITH(bayes_factor(models[0], models[1]), says("different numbers of observations"));
+}
+
 TEST_CASE("a dynamic linear model follows the textbook's recursions") {
   EveryBlock all{GENERATE(1.0, 0.9)};
   const DynamicLinearModel start = all.model;

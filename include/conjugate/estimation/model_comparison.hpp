@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <ranges>
 #include <string_view>
@@ -34,10 +35,25 @@ auto log_evidence_of(const M& model) -> decltype(model.log_evidence()) {
 template <Evidence... Ts>
 using EvidenceReal = DeducedReal<decltype(log_evidence_of(std::declval<const Ts&>()))...>;
 
+/// A dynamic model's evidence may leave out some observations. `common` is the number that the
+/// models so far have kept, or −1.
+template <class M>
+void require_same_data([[maybe_unused]] std::string_view context, [[maybe_unused]] const M& model,
+                       [[maybe_unused]] std::int64_t& common) {
+  if constexpr (requires { model.evidence_count(); }) {
+    refuse_if(common >= 0 && model.evidence_count() != common, context,
+              "the evidences are of different numbers of observations, so they cannot be compared; "
+              "compare how much each has grown over the same steps");
+    common = model.evidence_count();
+  }
+}
+
 template <std::floating_point Real, class Range>
 std::vector<Real> read_log_evidences(std::string_view context, Range& models) {
   std::vector<Real> logs;
+  std::int64_t common = -1;
   for (const Element<Range>& model : models) {
+    require_same_data(context, model, common);
     const auto value = static_cast<Real>(log_evidence_of(model));
     check_log_weight(value).in("log evidence").at(std::ssize(logs)).require(context);
     logs.push_back(value);
@@ -52,6 +68,9 @@ template <detail::Evidence A, detail::Evidence B,
           std::floating_point Real = detail::EvidenceReal<A, B>>
 [[nodiscard]] Real log_bayes_factor(const A& first, const B& second) {
   constexpr std::string_view context = "bayes_factor";
+  std::int64_t common = -1;
+  detail::require_same_data(context, first, common);
+  detail::require_same_data(context, second, common);
   const Real a = detail::log_evidence_of(first);
   const Real b = detail::log_evidence_of(second);
   detail::check_log_weight(a).in("the first log evidence").require(context);

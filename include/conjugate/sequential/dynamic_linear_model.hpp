@@ -107,6 +107,9 @@ class DynamicLinearModel {
   /// forecast could be made.
   [[nodiscard]] Real log_evidence() const { return static_cast<Real>(now().log_evidence.value()); }
 
+  /// The number of observations that the evidence is of.
+  [[nodiscard]] std::int64_t evidence_count() const { return now().evidence_count; }
+
   /// Whether forecasts can be made, which under `Jeffreys` takes some data.
   [[nodiscard]] bool can_forecast() const { return !now().information && now().variance > 0; }
 

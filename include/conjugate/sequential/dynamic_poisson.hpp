@@ -71,6 +71,9 @@ class DynamicPoisson {
     return static_cast<Real>(log_evidence_.value());
   }
 
+  /// The number of observations that the evidence is of.
+  [[nodiscard]] std::int64_t evidence_count() const noexcept { return evidence_count_; }
+
   /// The count so many steps on, if each step has this exposure. One step on it is exact; further
   /// on it has the exact mean and variance.
   template <Number N = int, Number T = int>
@@ -138,9 +141,10 @@ class DynamicPoisson {
 
   [[nodiscard]] Fields<
       Field<"posterior", Gamma<Wide>>, Field<"discount", Wide>, Field<"count", std::int64_t>,
-      Field<"log_evidence", detail::DoubleDouble<Wide>>, Field<"set_aside", detail::OutlierScreen>>
+      Field<"log_evidence", detail::DoubleDouble<Wide>>, Field<"set_aside", detail::OutlierScreen>,
+      Field<"evidence_count", std::int64_t>>
   fields() const {
-    return {rate_, discount_, count_, log_evidence_, screen_};
+    return {rate_, discount_, count_, log_evidence_, screen_, evidence_count_};
   }
 
  private:
@@ -148,12 +152,13 @@ class DynamicPoisson {
 
   static DynamicPoisson from_fields(const Gamma<Wide>& rate, Wide discount, std::int64_t count,
                                     detail::DoubleDouble<Wide> log_evidence,
-                                    detail::OutlierScreen screen) {
+                                    detail::OutlierScreen screen, std::int64_t evidence_count) {
     DynamicPoisson model{Gamma<Real>{1, Rate{1}}, Discount{discount}};
     model.rate_ = rate;
     model.count_ = detail::saved_steps("count", count);
     model.log_evidence_ = detail::saved_finite("log_evidence", log_evidence);
     model.screen_ = screen;
+    model.evidence_count_ = detail::saved_steps("evidence_count", evidence_count);
     return model;
   }
 
@@ -189,6 +194,7 @@ class DynamicPoisson {
       return false;
     }
     log_evidence_ += expected.log_pdf(count);
+    ++evidence_count_;
     rate_ = update(rate_, likelihood::Poisson{}, x);
     return true;
   }
@@ -213,6 +219,7 @@ class DynamicPoisson {
   std::int64_t count_ = 0;
   detail::DoubleDouble<Wide> log_evidence_;
   detail::OutlierScreen screen_;
+  std::int64_t evidence_count_ = 0;
 };
 
 }  // namespace conjugate

@@ -236,6 +236,7 @@ class DynamicFilter {
         return false;
       }
       state.log_evidence += log_density(state, misfit, q);
+      ++state.evidence_count;
       learn_variance(state, misfit);
     } else {
       const Real terms = work.design.head(size).cwiseAbs().dot(state.mean.cwiseAbs());

@@ -41,6 +41,7 @@ struct FilteredState {
   std::int64_t count = 0;
   DoubleDouble<Real> log_evidence{};
   OutlierScreen screen{};
+  std::int64_t evidence_count = 0;
 
   /// Throws unless it has a mean, a covariance and a variance.
   void require_determined() const {
@@ -65,10 +66,10 @@ struct FilteredState {
       Field<"dof", std::optional<Real>>, Field<"variance", Real>, Field<"guard", WindUpGuard<Real>>,
       Field<"information", std::optional<Information>>, Field<"flat_coefficients", std::int64_t>,
       Field<"count", std::int64_t>, Field<"log_evidence", DoubleDouble<Real>>,
-      Field<"set_aside", OutlierScreen>>
+      Field<"set_aside", OutlierScreen>, Field<"evidence_count", std::int64_t>>
   fields() const {
-    return {mean,        covariance,        dof,   variance,     guard,
-            information, flat_coefficients, count, log_evidence, screen};
+    return {mean,  covariance,   dof,    variance,      guard, information, flat_coefficients,
+            count, log_evidence, screen, evidence_count};
   }
 
   /// Throws unless a model of so many states could have saved it.
@@ -90,6 +91,7 @@ struct FilteredState {
     require_saved(flat_coefficients >= 0 && flat_coefficients <= size, "flat_coefficients",
                   "be from 0 to the number of states");
     saved_steps("count", count);
+    saved_steps("evidence_count", evidence_count);
     saved_finite("log_evidence", log_evidence);
   }
 };
