@@ -186,8 +186,7 @@ class BasicJointProbabilities {
 
   /// The first of the most probable configurations.
   [[nodiscard]] std::vector<std::string> mode() const {
-    auto cell = static_cast<std::size_t>(
-        std::max_element(probabilities_.begin(), probabilities_.end()) - probabilities_.begin());
+    std::size_t cell = detail::index_of_greatest(probabilities_);
     std::vector<std::string> best(probabilities_.empty() ? 0 : states_.size());
     for (std::size_t i = best.size(); i-- > 0; cell /= states_[i].size()) {
       best[i] = states_[i][cell % states_[i].size()];

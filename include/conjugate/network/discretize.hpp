@@ -49,8 +49,7 @@ class BasicCuts {
 
   /// The number of that state, from 0.
   [[nodiscard]] std::size_t interval(double value) const {
-    return static_cast<std::size_t>(std::lower_bound(points_.begin(), points_.end(), value) -
-                                    points_.begin());
+    return detail::count_below(points_, value);
   }
 
   [[nodiscard]] Fields<Field<"variable", std::string>, Field<"points", std::vector<double>>>
@@ -159,26 +158,26 @@ Cuts chosen_cuts(const NumberColumn<>& column, const Options& bins) {
       values.push_back(*cell);
     }
   }
-  std::sort(values.begin(), values.end());
+  values = sorted(std::move(values));
   std::vector<double> points;
   const auto count = static_cast<std::size_t>(bins.count);
-  // Each cut shares out the values that are left, so that ties waste no interval.
-  for (auto first = values.begin();
-       points.size() + 1 < count && first != values.end() && *first < values.back();) {
-    const auto intervals = static_cast<std::ptrdiff_t>(count - points.size());
+  // Each cut shares out the values that are left, so that ties waste no interval. The greatest
+  // value must stay above every cut, even if it fills most of the column.
+  const std::size_t lesser = values.empty() ? 0 : count_below(values, values.back());
+  for (std::size_t first = 0; points.size() + 1 < count && first < lesser;) {
     if (bins.spacing == Spacing::equal_counts) {
-      // The greatest value must stay above every cut, even if it fills most of the column.
-      const auto greatest = std::lower_bound(first, values.end(), values.back());
-      points.push_back(*std::min(first + (values.end() - first - 1) / intervals, greatest - 1));
-      first = std::upper_bound(first, values.end(), points.back());
+      first = std::min(first + (values.size() - first - 1) / (count - points.size()), lesser - 1);
+      points.push_back(values[first]);
+      while (values[first] == points.back()) {
+        ++first;
+      }
     } else {
       points.push_back(
-          std::lerp(*first, values.back(),
+          std::lerp(values.front(), values.back(),
                     static_cast<double>(points.size() + 1) / static_cast<double>(count)));
     }
   }
-  points.erase(std::unique(points.begin(), points.end()), points.end());
-  return {column.variable, points};
+  return {column.variable, distinct(std::move(points))};
 }
 
 template <class Options>

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/distributions/multivariate/multivariate_normal.hpp>
 #include <conjugate/network/real_table.hpp>
 
@@ -58,8 +59,9 @@ class BasicGaussianNetwork {
       for (const double coefficient : node.coefficients) {
         check_finite(coefficient).in("a coefficient").require(context);
       }
-      detail::refuse_if(!(node.variance >= 1e-150 && node.variance <= 1e150) &&
-                            !(node.variance == 0 && node.parents.empty()),
+      const bool is_set = node.variance == 0 && node.parents.empty();
+      detail::refuse_if(!detail::is_finite(node.variance) || (node.variance < 1e-150 && !is_set) ||
+                            node.variance > 1e150,
                         context, "the variance", node.variance,
                         "it must be from 1e-150 to 1e150, or 0 with no parents");
     }

@@ -40,7 +40,7 @@ Method averaging_method(const Search& search, std::size_t variables) {
   require_at_most(averaging_context,
                   is_exact ? "the number of variables in an exact sum" : "the number of variables",
                   static_cast<double>(variables),
-                  is_exact ? max_averaged_variables : max_sampled_variables);
+                  static_cast<double>(is_exact ? max_averaged_variables : max_sampled_variables));
   return is_exact ? Method::exact : Method::mcmc;
 }
 
@@ -48,7 +48,7 @@ Method averaging_method(const Search& search, std::size_t variables) {
 template <class Weight = TinyProbability>
 std::vector<Weight> as_weights(const std::vector<Score>& scores, double scale,
                                DoubleDouble<double>& log_total) {
-  const Score best = *std::max_element(scores.begin(), scores.end());
+  const Score best = scores[index_of_greatest(scores)];
   std::vector<Weight> weights = collect(scores, [&](Score score) -> Weight {
     return score == ruled_out ? Weight{0}
                               : Weight::from_log(static_cast<double>(score - best) / scale);
@@ -175,7 +175,7 @@ class GraphSampler {
         }
       }
     });
-    best_ = std::max(best_, *std::max_element(ends.begin(), ends.end()));
+    best_ = std::max(best_, ends[index_of_greatest(ends)]);
   }
 
   /// Each chain may have missed what happens about once in its length, so half of that is added to

@@ -111,7 +111,7 @@ class BifSyntax {
           token.is("|")) {
         token.refuse_in_place_of(R"("{")");
       }
-      variable.name.text = token.since(variable.name.text.data());
+      variable.name.text = token.since(variable.name.text);
     }
     if (variable.name.kind == BifToken<>::Kind::word) {
       unquoted_.insert(variable.name.text);
@@ -168,7 +168,7 @@ class BifSyntax {
         list.phrases.push_back(token.text);
       } else {
         list.can_join = list.can_join && token.continues(before);
-        list.phrases.back() = token.since(list.phrases.back().data());
+        list.phrases.back() = token.since(list.phrases.back());
       }
     }
     list.last = token;
@@ -202,9 +202,9 @@ class BifSyntax {
   /// Adds the names between two separators: all of it if a variable is so named, and else each
   /// word.
   void add_names(const std::vector<BifToken<>>& words, std::vector<BifToken<>>& names) const {
-    if (words.size() > 1 && unquoted_.contains(words.back().since(words.front().text.data()))) {
-      names.push_back({BifToken<>::Kind::word, words.back().since(words.front().text.data()),
-                       words.front().line});
+    if (words.size() > 1 && unquoted_.contains(words.back().since(words.front().text))) {
+      names.push_back(
+          {BifToken<>::Kind::word, words.back().since(words.front().text), words.front().line});
       return;
     }
     for (const BifToken<>& word : words) {

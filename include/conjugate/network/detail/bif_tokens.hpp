@@ -50,9 +50,9 @@ struct BifToken {
            kind != Kind::end;
   }
 
-  /// The text from `start` to the end of this.
-  [[nodiscard]] std::string_view since(const char* start) const noexcept {
-    return {start, text.data() + text.size()};
+  /// The text from the start of `first` to the end of this.
+  [[nodiscard]] std::string_view since(std::string_view first) const noexcept {
+    return {first.data(), text.data() + text.size()};
   }
 
   [[noreturn]] void refuse_in_place_of(std::string_view wanted) const {

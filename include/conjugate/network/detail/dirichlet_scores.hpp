@@ -145,9 +145,11 @@ class DirichletScores {
   /// Makes grouping k that by the last k members of the set, reusing those of the set before. It
   /// returns whether the set is another.
   bool regroup(const Indices& set) {
-    const auto shared = static_cast<std::size_t>(
-        std::mismatch(set.rbegin(), set.rend(), grouped_.rbegin(), grouped_.rend()).first -
-        set.rbegin());
+    std::size_t shared = 0;
+    while (shared < std::min(set.size(), grouped_.size()) &&
+           set[set.size() - 1 - shared] == grouped_[grouped_.size() - 1 - shared]) {
+      ++shared;
+    }
     groupings_.resize(std::max(groupings_.size(), set.size() + 1));
     for (std::size_t size = shared + 1; size <= set.size(); ++size) {
       groupings_[size] = groupings_[size - 1];

@@ -38,8 +38,8 @@ class Em {
   void perturb_hidden(const Table& table, SplitMix64& random) {
     for (std::size_t hidden = 0; hidden < nodes_.size() && table.size() > 0; ++hidden) {
       const std::vector<Code>& codes = column_of(em_context, table, nodes_[hidden].variable).codes;
-      const bool is_hidden = std::all_of(codes.begin(), codes.end(),
-                                         [](Code code) -> bool { return code == missing_cell; });
+      const bool is_hidden =
+          std::ranges::all_of(codes, [](Code code) -> bool { return code == missing_cell; });
       for (std::size_t i = 0; is_hidden && i < nodes_.size(); ++i) {
         if (contains(layout_.parents[i], hidden)) {
           set_table(i, [&](std::size_t cell) -> double {

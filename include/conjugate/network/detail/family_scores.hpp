@@ -115,8 +115,8 @@ class FamilyCache {
  public:
   using Family = detail::Family<Scores>;
 
-  FamilyCache(const Scores& scores, const Constraints<>& constraints, SharedTerms<>& store)
-      : constraints_{&constraints}, store_{&store}, terms_{scores} {}
+  FamilyCache(Scores scores, const Constraints<>& constraints, SharedTerms<>& store)
+      : constraints_{&constraints}, store_{&store}, terms_{std::move(scores)} {}
 
   [[nodiscard]] double scale() const noexcept { return terms_.scale(); }
 

@@ -181,8 +181,9 @@ class IncompleteRows {
       }
     };
     take(first);
-    for (std::size_t next = 0; next < found.size(); ++next) {
-      for (const std::size_t owner : toggled(children_[found[next]], found[next])) {
+    for (std::size_t done = 0; done < found.size();) {  // It grows meanwhile.
+      const std::size_t variable = found[done++];
+      for (const std::size_t owner : toggled(children_[variable], variable)) {
         is_taken[owner] = true;
         take(owner);
         std::ranges::for_each(layout_->parents[owner], take);
@@ -199,8 +200,7 @@ class IncompleteRows {
     for (const std::size_t variable : hidden) {
       owners.insert(owners.end(), children_[variable].begin(), children_[variable].end());
     }
-    owners = sorted(std::move(owners));
-    owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
+    owners = distinct(std::move(owners));
     const std::string context = std::string{context_} + ": row " + std::to_string(row);
     const bool is_small = layout_->configurations(hidden) <= few_configurations;
     Group group{{*layout_,

@@ -25,6 +25,18 @@ bool contains(const Range& range, const T& value) {
   return index_of(range, value) < range.size();
 }
 
+/// The position of the first of the greatest.
+template <class Range>
+std::size_t index_of_greatest(const Range& range) {
+  return static_cast<std::size_t>(std::ranges::max_element(range) - range.begin());
+}
+
+/// How many of a sorted range are less than `value`.
+template <class Range, class T>
+std::size_t count_below(const Range& range, const T& value) {
+  return static_cast<std::size_t>(std::ranges::lower_bound(range, value) - range.begin());
+}
+
 /// The list of f(element).
 template <class Range, class Function>
 auto collect(const Range& range, Function f) -> std::vector<decltype(f(*range.begin()))> {
@@ -71,6 +83,14 @@ inline bool next_configuration(Indices& states, const Indices& sizes) noexcept {
 template <class Range>
 Range sorted(Range range) {
   std::ranges::sort(range);
+  return range;
+}
+
+/// Sorted, and with each value once.
+template <class Range>
+Range distinct(Range range) {
+  std::ranges::sort(range);
+  range.erase(std::ranges::unique(range).begin(), range.end());
   return range;
 }
 

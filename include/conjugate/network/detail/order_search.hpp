@@ -73,9 +73,10 @@ class Ordering {
 
   /// Improves only the variables whose arcs have changed, and those that this changes in turn.
   void settle() {
-    for (std::size_t next = 0; next < unsettled_.size(); ++next) {
-      is_unsettled_[unsettled_[next]] = false;
-      improve(unsettled_[next]);
+    for (std::size_t done = 0; done < unsettled_.size();) {  // It grows meanwhile.
+      const std::size_t variable = unsettled_[done++];
+      is_unsettled_[variable] = false;
+      improve(variable);
     }
     unsettled_.clear();
   }

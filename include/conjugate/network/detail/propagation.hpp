@@ -34,12 +34,11 @@ std::vector<double> normalized(const std::vector<T>& values) {
   });
 }
 
-/// The first of the greatest weights.
-inline std::size_t most_probable_state(std::size_t /*variable*/,
-                                       const std::vector<double>& weights) noexcept {
-  return static_cast<std::size_t>(std::max_element(weights.begin(), weights.end()) -
-                                  weights.begin());
-}
+/// For `trace_back`: the first of the greatest weights.
+inline constexpr auto most_probable_state = [](std::size_t /*variable*/,
+                                               const auto& weights) -> std::size_t {
+  return index_of_greatest(weights);
+};
 
 /// `T` is `double`, or `TinyProbability` where that might underflow.
 template <class T>
@@ -194,7 +193,7 @@ class Propagation {
   /// A clique's posterior is the product of its factors, times P(separator | observed states) over
   /// the message that it sent. That ratio has replaced the message. This adds the posterior to the
   /// `sums`, and gives the children their ratios.
-  void distribute(std::size_t k, std::vector<Factor<T>*> sums) {
+  void distribute(std::size_t k, const std::vector<Factor<T>*>& sums) {
     const auto& clique = tree_->cliques[k];
     if (messages_[k].scope.empty()) {
       replace_by_ratio(k, {{}, {T{1}}});

@@ -109,7 +109,7 @@ class RunPosteriors {
 
  private:
   static constexpr Real dimension() noexcept {
-    if constexpr (requires { std::tuple_size<typename Prior::value_type>::value; }) {
+    if constexpr (requires { typename std::tuple_size<typename Prior::value_type>::type; }) {
       return std::tuple_size_v<typename Prior::value_type>;
     } else {
       return 1;
