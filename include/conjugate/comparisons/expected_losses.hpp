@@ -11,6 +11,7 @@
 
 #include <conjugate/comparisons/detail/arms.hpp>
 #include <conjugate/comparisons/detail/loss_integral.hpp>
+#include <conjugate/comparisons/detail/prob_best_integral.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
 
 namespace conjugate {

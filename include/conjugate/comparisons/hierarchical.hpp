@@ -189,11 +189,8 @@ class Hierarchical {
 
   template <std::integral Index>
   [[nodiscard]] Group group_at(Index index) const {
-    const auto place = static_cast<std::size_t>(index);
-    if (place >= size()) [[unlikely]] {
-      Status{index, "it must be from 0 to {}", size() - 1}.in("the group").require(name);
-    }
-    return state_->data.groups[place];
+    const std::vector<Group>& groups = state_->data.groups;
+    return groups.begin()[detail::require_index(name, index, std::ssize(groups), "the group")];
   }
 
   template <std::integral First, std::integral Second>

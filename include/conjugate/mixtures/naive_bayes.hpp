@@ -139,10 +139,8 @@ class NaiveBayes {
 
   template <std::integral Label>
   [[nodiscard]] std::size_t checked(Label label) const {
-    if (!detail::is_count(label) || static_cast<std::uint64_t>(label) >= size()) {
-      Status{label, "it must be from 0 to {}", size() - 1}.in("the label").require(name);
-    }
-    return static_cast<std::size_t>(label);
+    return static_cast<std::size_t>(
+        detail::require_index(name, label, std::ssize(models_), "the label"));
   }
 
   [[nodiscard]] Wide alpha(std::size_t k) const {

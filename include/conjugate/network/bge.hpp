@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

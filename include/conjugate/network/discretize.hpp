@@ -128,8 +128,8 @@ std::vector<NumberColumn<>> number_columns(const Table& table, const Options& bi
       refuse(discretize_context, "the column ", in_quotes(column.variable), " has ",
              in_quotes(column.states[index_of(numbers, std::optional<double>{})]),
              ", which is not a plain number. Take off any unit, and use a decimal point. If it is "
-             "missing, leave the cell empty; to keep the column as "
-             "it is, name its states in declare_states");
+             "missing, leave the cell empty; to keep the column as it is, name its states in "
+             "declare_states");
     }
     found.push_back(
         {column.variable, collect(column.codes, [&](Code code) -> std::optional<double> {

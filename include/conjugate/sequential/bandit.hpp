@@ -479,8 +479,7 @@ class Bandit {
         places.push_back(*place);
       }
     }
-    std::ranges::sort(places);
-    places.erase(std::unique(places.begin(), places.end()), places.end());
+    detail::sort_distinct(places);
     return places;
   }
 

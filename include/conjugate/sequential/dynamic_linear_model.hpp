@@ -301,8 +301,7 @@ class DynamicLinearModel {
   }
 
   [[nodiscard]] const State& proper() const {
-    now().require_determined();
-    state_.require_proper(state_.covariance.pivots().maxCoeff());
+    now().require_proper();
     return state_;
   }
 

@@ -34,8 +34,7 @@ struct DynamicModelAccess {
     std::vector<FilteredState<Real>> all;
     model.filter_.run(state, data, work, [&](bool /*is_kept*/) -> void { all.push_back(state); });
     if (!all.empty()) {
-      state.require_determined();
-      state.require_proper(state.covariance.pivots().maxCoeff());
+      state.require_proper();
     }
     return all;
   }

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include <conjugate/comparisons/detail/prob_best_integral.hpp>
 #include <conjugate/comparisons/detail/range_of_greatest.hpp>
+#include <conjugate/detail/numerics/quadrature/ray_integral.hpp>
 
 namespace conjugate::detail {
 

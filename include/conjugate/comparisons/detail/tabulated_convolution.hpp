@@ -76,16 +76,6 @@ class TabulatedConvolution {
     return std::log(integral.value) - (curves_.axis().is_logarithmic ? std::log(z) : 0);
   }
 
-  /// The point at an offset, if it and its tail have their digits. Far closer to 0 than to the
-  /// origin, an offset has too few.
-  template <class Tail>
-  [[nodiscard]] std::optional<Real> precise_point(const Tail& tail, Real v, Real slope) const {
-    const Real z = exact_point(v);
-    const bool is_coarse = !curves_.axis().is_logarithmic && 4 * magnitude(z) < magnitude(v) &&
-                           slope * magnitude(v) > 1000;
-    return is_precise(tail) && !is_coarse ? std::optional{z} : std::nullopt;
-  }
-
   /// By Newton's method on the normal score, which is nearly linear in the offset.
   [[nodiscard]] std::optional<Real> quantile(TailProbability<Real> level) const {
     if (!exists() || level.mass < std::max(Real{1e11} * curves_.lost(), Real{1e-250})) {
@@ -173,6 +163,15 @@ class TabulatedConvolution {
     return curves_.axis().is_logarithmic && magnitude(v) > 400
                ? std::exp(v + std::log(curves_.axis().origin))
                : curves_.axis().point(v).high;
+  }
+
+  /// The point at an offset, if it and its tail have their digits. Far closer to 0 than to the
+  /// origin, an offset has too few.
+  [[nodiscard]] std::optional<Real> precise_point(const Result& tail, Real v, Real slope) const {
+    const Real z = exact_point(v);
+    const bool is_coarse = !curves_.axis().is_logarithmic && 4 * magnitude(z) < magnitude(v) &&
+                           slope * magnitude(v) > 1000;
+    return is_precise(tail) && !is_coarse ? std::optional{z} : std::nullopt;
   }
 
   /// Newton's step, unless it leaves the bracket or leaps too far.

@@ -20,9 +20,10 @@ constexpr void require_same_size(std::string_view context, std::int64_t given,
 }
 
 template <std::integral Index>
-constexpr std::int64_t require_index(std::string_view context, Index index, std::int64_t size) {
+constexpr std::int64_t require_index(std::string_view context, Index index, std::int64_t size,
+                                     const char* what = "the index") {
   if (!is_count(index) || static_cast<std::int64_t>(index) >= size) {
-    Status{index, "it must be from 0 to {}", size - 1}.in("the index").require(context);
+    Status{index, "it must be from 0 to {}", size - 1}.in(what).require(context);
   }
   return static_cast<std::int64_t>(index);
 }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstddef>
 #include <utility>
 
 #include <conjugate/distributions/derived/mixture.hpp>

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <iterator>
 #include <map>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -61,6 +61,12 @@ struct FilteredState {
         "with another");
   }
 
+  /// Throws unless all the states together have a proper distribution.
+  void require_proper() const {
+    require_determined();
+    require_proper(covariance.pivots().maxCoeff());
+  }
+
   [[nodiscard]] Fields<
       Field<"mean", Vector<Real>>, Field<"unit_covariance", SquareRootCovariance<Real>>,
       Field<"dof", std::optional<Real>>, Field<"variance", Real>, Field<"guard", WindUpGuard<Real>>,

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <conjugate/detail/numerics/quadrature/breakpoints.hpp>
 #include <conjugate/sequential/detail/reward_clock.hpp>
 #include <conjugate/sequential/detail/session.hpp>
 #include <conjugate/sequential/detail/session_list.hpp>
@@ -341,10 +342,10 @@ class ReplicatedRewards {
 
   void add_up(const Flags& is_changed) {
     for (std::size_t arm = 0; arm < is_changed.size(); ++arm) {
-      refuse_if(is_changed[arm] != 0 && !table.add_up(arm, dates()), "Bandit",
-                "a server withdrew an outlier after a restart, and the rewards that it had lost "
-                "cannot be "
-                "separated from that outlier to nine digits; remove the arm and add it again");
+      refuse_if(
+          is_changed[arm] != 0 && !table.add_up(arm, dates()), "Bandit",
+          "a server withdrew an outlier after a restart, and the rewards that it had lost "
+          "cannot be separated from that outlier to nine digits; remove the arm and add it again");
     }
   }
 
@@ -365,8 +366,7 @@ class ReplicatedRewards {
       return true;
     });
     records_ = std::move(kept);
-    std::ranges::sort(summed);
-    summed.erase(std::unique(summed.begin(), summed.end()), summed.end());
+    sort_distinct(summed);
     for (const auto& [arm, session] : summed) {
       table.compact(arm, session, dates());
       static_cast<void>(table.add_up(arm, dates()));  // which has been checked

@@ -134,11 +134,7 @@ class StateEvolution {
     for (std::size_t b = blocks_.size(); b-- > 0;) {
       discount(b, covariance, guard, terms);
     }
-    for (const NoiseTerm& term : known_noise_) {
-      std::copy_n(term.x.data(), term.states.size,
-                  covariance.new_term(terms, term.weight) + term.states.first);
-    }
-    covariance.add(terms);
+    add_known_noise(covariance, terms);
     covariance.keep_from_underflow(size(), terms);
   }
 
@@ -151,11 +147,7 @@ class StateEvolution {
         discount_pieces(moved, j, 0, sum, terms);
       }
     }
-    for (const NoiseTerm& term : known_noise_) {
-      std::copy_n(term.x.data(), term.states.size,
-                  sum.new_term(terms, term.weight) + term.states.first);
-    }
-    sum.add(terms);
+    add_known_noise(sum, terms);
     return sum;
   }
 
@@ -176,6 +168,15 @@ class StateEvolution {
             known_noise_.push_back({states, x, weight / unit});
           });
     }
+  }
+
+  /// Adds the known part of W, with any terms that are waiting.
+  void add_known_noise(Factor& sum, Terms& terms) const noexcept {
+    for (const NoiseTerm& term : known_noise_) {
+      std::copy_n(term.x.data(), term.states.size,
+                  sum.new_term(terms, term.weight) + term.states.first);
+    }
+    sum.add(terms);
   }
 
   /// For the term d u u′ of row j of P, and each block from `first` on, adds (1/δ − 1) d v v′ to
