@@ -93,7 +93,7 @@ template <std::ranges::input_range Range, Comparable D = detail::Element<Range>>
   }
   const Side good = better == Better::more ? Side::upper : Side::lower;
   std::vector<Real> losses(arms.distinct.size(), detail::plus_infinity<Real>());
-  std::vector<detail::Dependent<std::size_t, D>> finite;  // the groups whose loss is
+  std::vector<detail::Dependent<std::size_t, D>> finite;  // the groups with a finite loss
   const Real unbounded = detail::count_diverging(arms, good);
   for (std::size_t i = 0; i < losses.size(); ++i) {
     if ((unbounded == 0 || (unbounded == 1 && detail::diverges(arms.distinct[i], good))) &&

@@ -143,7 +143,7 @@ class PairedDifference
     const Real end = support().upper;
     Real z = root(level, 1e-4);
     for (int round = 0; round < 6 && detail::magnitude(z) < end; ++round) {
-      const auto [gap, step] = miss(z, level, 1e-11);
+      const auto [gap, step] = residual_and_step(z, level, 1e-11);
       if (!detail::is_finite(step) || step == 0) {
         return gap == 0 ? z : root(level, 1e-11);
       }
@@ -159,8 +159,8 @@ class PairedDifference
 
   /// The log of the ratio of the tail to the level, signed to rise with z, and Newton's step. The
   /// first is 0 if the tolerance or the rounding of z allows no better.
-  [[nodiscard]] std::pair<Real, Real> miss(Real z, detail::TailProbability<Real> level,
-                                           Real tolerance) const {
+  [[nodiscard]] std::pair<Real, Real> residual_and_step(Real z, detail::TailProbability<Real> level,
+                                                        Real tolerance) const {
     const Sum sum = beyond(z, level.side, tolerance * level.mass);
     const Real gap = std::log(sum.mass / level.mass + 1e-30) * (level.side == Side::lower ? 1 : -1);
     const Real step = -gap * sum.mass / sum.density;
@@ -182,8 +182,8 @@ class PairedDifference
     };
     const auto [lower, upper] = bracket(level.mass);
     return point(detail::solve_between(
-        [&](Real s) -> Real { return miss(point(s), level, tolerance).first; }, coordinate(lower),
-        coordinate(upper)));
+        [&](Real s) -> Real { return residual_and_step(point(s), level, tolerance).first; },
+        coordinate(lower), coordinate(upper)));
   }
 
   /// It holds every quantile whose tail has this mass.

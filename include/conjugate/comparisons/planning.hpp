@@ -104,9 +104,9 @@ template <class D>
 concept BetaOrMixture =
     std::same_as<D, Beta<RealOf<D>>> || std::same_as<D, Mixture<Beta<RealOf<D>>>>;
 
-/// A rate that is known, or a belief about it.
+/// A rate that is known, or a prior on it.
 template <class T>
-concept RateOrBelief = Number<T> || BetaOrMixture<T>;
+concept RateOrPrior = Number<T> || BetaOrMixture<T>;
 
 template <std::floating_point Real, BetaOrMixture D>
 Mixture<Beta<Real>> as_beta_mixture(const D& d) {
@@ -193,16 +193,15 @@ struct SuccessRule {
 };
 
 /// The distribution of the successes in so many trials.
-template <std::floating_point Real, RateOrBelief T>
-auto successes_under(const char* arm, const T& belief, std::int64_t trials)
+template <std::floating_point Real, RateOrPrior T>
+auto successes_under(const char* arm, const T& rate, std::int64_t trials)
     -> std::conditional_t<Number<T>, Binomial<Real>, Mixture<BetaBinomial<Real>>> {
   if constexpr (Number<T>) {
-    return {trials, require_probability<Real>("TrialDesign", arm, belief)};
+    return {trials, require_probability<Real>("TrialDesign", arm, rate)};
   } else {
-    return as_beta_mixture<Real>(belief).map(
-        [trials](const Beta<Real>& part) -> BetaBinomial<Real> {
-          return {trials, part.alpha(), part.beta()};
-        });
+    return as_beta_mixture<Real>(rate).map([trials](const Beta<Real>& part) -> BetaBinomial<Real> {
+      return {trials, part.alpha(), part.beta()};
+    });
   }
 }
 
@@ -311,7 +310,7 @@ class TrialDesign {
 
   /// At true rates, it is the operating characteristic: the power, or the type I error. Under Betas
   /// or mixtures of them, it is the probability of success, or assurance.
-  template <detail::RateOrBelief A, detail::RateOrBelief B>
+  template <detail::RateOrPrior A, detail::RateOrPrior B>
   [[nodiscard]] Real prob_success(const A& a, const B& b) const {
     return static_cast<Real>(
         detail::mass_beyond<Wide>(*fewest_, 0, detail::successes_under<Wide>("a", a, more_.first()),

@@ -339,8 +339,8 @@ class SufficientStatistic {
   K kernel_;
   detail::ExactSum<Real> count_;
   detail::DoubleDouble<Real> log_constant_;
-  std::int64_t weightings_ =
-      0;  // the most weights and decays, powers of 2 aside, of an observation
+  /// The most weights and decays, powers of 2 aside, that any observation has had.
+  std::int64_t weightings_ = 0;
 };
 
 }  // namespace conjugate

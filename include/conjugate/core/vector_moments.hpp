@@ -132,7 +132,7 @@ class VectorMoments {
 
   /// S = U′DU. A pivot within rounding of 0 is 0, since a column may be a sum of others.
   void factorize() {
-    const Real slack = std::sqrt(precision_);
+    const Real tolerance = std::sqrt(precision_);
     const auto scale = [&](std::int64_t j, std::int64_t k) -> Real {
       return std::sqrt(covariance_(j, j)) * std::sqrt(covariance_(k, k));
     };
@@ -143,13 +143,13 @@ class VectorMoments {
     for (std::int64_t j = 0; j < size(); ++j) {
       const Real pivot = factor_(j, j);
       const bool is_zero = pivot <= static_cast<Real>(8 * size()) * precision_ * covariance_(j, j);
-      bool is_possible = pivot >= -slack * covariance_(j, j);
+      bool is_possible = pivot >= -tolerance * covariance_(j, j);
       for (std::int64_t k = j + 1; k < size(); ++k) {
         detail::refuse_if(
-            detail::magnitude(covariance_(j, k) - covariance_(k, j)) > slack * scale(j, k), name,
-            "the covariance is not symmetric");
+            detail::magnitude(covariance_(j, k) - covariance_(k, j)) > tolerance * scale(j, k),
+            name, "the covariance is not symmetric");
         is_possible = is_possible && (!is_zero || detail::magnitude(factor_(j, k)) <=
-                                                      std::sqrt(slack) * scale(j, k));
+                                                      std::sqrt(tolerance) * scale(j, k));
         const Real multiplier = is_zero ? 0 : factor_(j, k) / pivot;
         for (std::int64_t i = k; i < size(); ++i) {
           factor_(k, i) -= multiplier * factor_(j, i);

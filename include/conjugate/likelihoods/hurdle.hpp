@@ -1,7 +1,7 @@
 /// \file
-/// Values that are often 0, such as the spend of a visitor. The prior is `Independent{beta,
-/// prior}`. The Beta is on the chance of a value other than 0, and the other part sees only those
-/// values.
+/// Values that are often 0, such as the spend of a visitor. The prior is
+/// `Independent{beta, prior}`. The Beta is on the chance of a value other than 0, and the other
+/// part sees only those values.
 #pragma once
 
 #include <concepts>

@@ -50,8 +50,8 @@ using ClusteringOptions = detail::BasicClusteringOptions<>;
 struct RunLength {
   std::int64_t sweeps = 1000;  ///< After the burn-in.
   std::int64_t burn_in = 100;
-  std::int64_t thinning =
-      1;  ///< One sweep in so many is kept, or fewer, to keep under 2^26 labels.
+  /// One sweep in so many is kept, or fewer, to keep under 2^26 labels.
+  std::int64_t thinning = 1;
 };
 
 /// It holds a copy of the rows, which are of type `Row`. A member that throws changes nothing, but

@@ -99,8 +99,8 @@ class BasicGaussianNetwork {
     const std::vector<std::optional<Real>> known = known_values(evidence);
     const detail::Indices relevant = relevant_to(wanted, known);
 
-    std::vector<std::int64_t> columns(
-        nodes_.size());  // children before parents, which fills in least
+    // Children come before their parents, which causes the least fill-in.
+    std::vector<std::int64_t> columns(nodes_.size());
     std::int64_t unknowns = 0;
     for (const std::size_t i : relevant) {
       columns[i] = known[i] || detail::contains(wanted, i) ? 0 : unknowns++;

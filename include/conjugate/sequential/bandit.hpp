@@ -253,8 +253,8 @@ class Bandit {
     return each;
   }
 
-  /// The share of so many slates that hold each of `arms()`. Its standard error is √(p (1 −
-  /// p)/slates).
+  /// The share of so many slates that hold each of `arms()`. Its standard error is
+  /// √(p (1 − p)/slates).
   template <std::integral Count, RandomGenerator Generator, NumberRange... Row>
     requires detail::DrawnWith<Sampler, Generator, Row...>
   Probabilities slate_propensities(Count count, std::int64_t slates, Generator& generator,

@@ -167,7 +167,7 @@ class DynamicPoisson {
     return rate.rate() < least_rate ? 1 : discount_;
   }
 
-  /// So does the shape, after a very long run of zeros.
+  /// After a very long run of zeros, the shape too stops short of underflow.
   [[nodiscard]] Gamma<Wide> discounted(const Gamma<Wide>& rate) const {
     const Wide discount = discount_at(rate);
     return {std::max(discount * rate.shape(), std::min(rate.shape(), least_shape)),

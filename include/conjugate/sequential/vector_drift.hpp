@@ -26,7 +26,7 @@ template <std::floating_point Real, int Size, detail::MatrixLike Map, MatrixSpre
   const auto g =
       detail::require_matrix<detail::Matrix<Wide, Size>>("drift", "map entry", map, size, size);
   Factor covariance{detail::DistributionAccess::factor(posterior)};
-  typename Factor::Terms terms{size};
+  typename Factor::RankOneTerms terms{size};
   detail::for_each_diagonal_block(g, [&](std::int64_t first, std::int64_t length) -> void {
     covariance.transform(g, first, length, terms);
   });

@@ -88,7 +88,7 @@ struct Arms {
   }
 };
 
-/// The posteriors, or their negatives if less is better.
+/// The posteriors with their types erased, and negated if less is better.
 template <std::floating_point Real, Comparable D>
 std::vector<AnyDistribution<Real>> erased(const std::vector<D>& posteriors, Better better,
                                           Survey survey) {

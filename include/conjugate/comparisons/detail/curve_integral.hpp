@@ -74,7 +74,7 @@ class CurveIntegral {
   [[nodiscard]] const Tabulated<Real>& a() const noexcept { return *a_; }
   [[nodiscard]] const Tabulated<Real>& b() const noexcept { return *b_; }
 
-  /// Of the result, and about its standard deviation on that.
+  /// The axis of the result, and roughly its standard deviation on that axis.
   [[nodiscard]] Axis<Real> axis() const noexcept { return axis_; }
   [[nodiscard]] Real width() const noexcept { return width_; }
 
@@ -129,7 +129,7 @@ class CurveIntegral {
   /// Whether both are so great that their difference z does not show in their logs.
   [[nodiscard]] bool is_remote(Real u) const noexcept { return u > 300 && are_positive(); }
 
-  /// One pair of `a_offsets`, on a curve with no shift.
+  /// One offset and slope of `a_offsets`, on a curve with no shift.
   [[nodiscard]] std::pair<Real, Real> a_offset(const Curve& curve, Real u) const noexcept {
     if (is_remote(u)) {
       return {u + a_->axis.offset(b_->axis.origin), 0};

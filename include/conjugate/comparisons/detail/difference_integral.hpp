@@ -69,7 +69,7 @@ class DifferenceIntegral {
     Real slope;  // dy/dt
   };
 
-  /// Of the range of two Betas.
+  /// For two Betas, the length of the range of y in which both densities are positive.
   [[nodiscard]] Real length() const noexcept { return 1 - magnitude(z_); }
 
   [[nodiscard]] Node node(Real t) const noexcept {

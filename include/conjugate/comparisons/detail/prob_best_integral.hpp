@@ -42,7 +42,7 @@ class ProbBestIntegral {
     }
   }
 
-  /// For each one of the equal arms.
+  /// For each group of equal arms, the probability that a given one of them is the greatest.
   [[nodiscard]] const std::vector<Real>& probabilities() const& noexcept { return probabilities_; }
   [[nodiscard]] std::vector<Real> probabilities() const&& { return probabilities_; }
 
@@ -202,7 +202,7 @@ class ProbBestIntegral {
 
   /// The error that a density's failure to integrate to its cdf may cause. One at the midpoint
   /// mostly cancels in the result.
-  static Real miss_of(const Values& density, Real bottom, Real middle, Real top) noexcept {
+  static Real cdf_error(const Values& density, Real bottom, Real middle, Real top) noexcept {
     const auto rise_to = [bottom](Real end) -> Real {
       return is_finite(end) ? -std::exp(end) * std::expm1(bottom - end) : 0;
     };
@@ -236,8 +236,9 @@ class ProbBestIntegral {
       std::ranges::transform(places, density.begin(), [&](const Place<Real>& place) -> Real {
         return span.width * std::exp(arm(i).at(place, Quantity::density) + place.distance.log);
       });
-      const Real miss = miss_of(density, bottom.log_cdfs[i], middle.log_cdfs[i], top.log_cdfs[i]);
-      error = std::max(error, count(i) * miss * std::exp(top.log_all - top.log_cdfs[i]));
+      const Real own_error =
+          cdf_error(density, bottom.log_cdfs[i], middle.log_cdfs[i], top.log_cdfs[i]);
+      error = std::max(error, count(i) * own_error * std::exp(top.log_all - top.log_cdfs[i]));
       if (!is_final && !(error < tolerance)) {
         return false;
       }

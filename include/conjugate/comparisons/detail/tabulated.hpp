@@ -121,7 +121,7 @@ Real log_density_on(Axis<Real> axis, const D& d, Real u, Real width) {
   }
 }
 
-/// As for a normal density of this height.
+/// The standard deviation of a normal density that is as high as this one is at u.
 template <std::floating_point Real, Unimodal D>
 Real width_on(Axis<Real> axis, const D& d, Real u) {
   const Real log_height = log_density_on(axis, d, u, Real{1});
@@ -130,7 +130,7 @@ Real width_on(Axis<Real> axis, const D& d, Real u) {
 
 /// The axis of a distribution, and a source that lacks only its density and width.
 template <std::floating_point Real, ContinuousDistribution D>
-std::pair<Axis<Real>, DensitySource<Real>> frame_of(const D& d) {
+std::pair<Axis<Real>, DensitySource<Real>> axis_and_source(const D& d) {
   const auto [lower, upper] = d.support();
   const Real centre = centre_of<Real>(widened(d));
   const Axis<Real> axis{centre, lower >= 0};
@@ -147,7 +147,7 @@ std::pair<Axis<Real>, DensitySource<Real>> frame_of(const D& d) {
 template <std::floating_point Real, Mixed D>
 typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
   using Part = typename D::component_type;
-  auto frame = frame_of<Real>(d);
+  auto frame = axis_and_source<Real>(d);
   const Axis<Real> axis = frame.first;
   DensitySource<Real>& source = frame.second;
   bool is_sound = source.width > 0;
@@ -182,7 +182,7 @@ typename Tabulated<Real>::Pointer tabulated([[maybe_unused]] const D& d) {
       return DistributionAccess::fast_rule(d).table();
     }
   } else if constexpr (Unimodal<D>) {
-    auto frame = frame_of<Real>(d);
+    auto frame = axis_and_source<Real>(d);
     DensitySource<Real>& source = frame.second;
     source.width = source.width > 0 ? width_on(frame.first, d, Real{0}) : 0;
     source.log_density = [&](Real u) -> Real {

@@ -54,7 +54,7 @@ struct ScaledTable {
     return points;
   }
 
-  /// At reference + t. A number is on both sides of itself.
+  /// The tails on `side` of reference + t. Both tails of a constant include the constant itself.
   template <std::size_t N>
   [[nodiscard]] std::array<Real, N> tails(DoubleDouble<Real> reference, std::array<Real, N> t,
                                           Side side) const noexcept {

@@ -56,7 +56,7 @@ constexpr void require_same_pair(std::string_view context, const M& a, const M& 
   }
 }
 
-/// A passing view of the four parts of a model. A member that returns a bad `Status`, or throws,
+/// A temporary view of the four parts of a model. A member that returns a bad `Status`, or throws,
 /// has changed nothing.
 template <class Prior, Likelihood L, std::floating_point Real>
 struct ModelParts {

@@ -214,7 +214,8 @@ class ModelStore {
     return update(prior_, Summary<L, Real>{likelihood_, statistic(k, factor)});
   }
 
-  /// Adds a checked observation to the models for which `takes(k)` holds. If `all_take`, it does.
+  /// Adds a checked observation to the models for which `takes(k)` holds. `all_take` says that it
+  /// holds for all.
   template <class T, std::predicate<std::size_t> Takes>
   void observe_all(const T& x, bool all_take, Takes takes) {
     if constexpr (has_columns) {

@@ -1,5 +1,5 @@
 /// \file
-/// From data to its sufficient statistic. This is where one observation, a table and a range part.
+/// From data to its sufficient statistic. It tells one observation, a table and a range apart.
 ///
 /// Long data is cut into segments that depend on its size alone. Each is reduced apart, and they
 /// are merged in order, so any number of threads gives the same bits and the same first error.

@@ -125,7 +125,7 @@ class StatisticColumns {
     return own_.is_possible(sums.after(leading), count(sums).high, is_weighted);
   }
 
-  /// Whether this likelihood's data could.
+  /// Whether data of this likelihood could give it.
   [[nodiscard]] bool is_allowed([[maybe_unused]] const ColumnView& sums) const {
     if constexpr (requires { own_.is_allowed(sums); }) {  // the likelihoods of its parts
       return own_.is_allowed(sums.after(leading));

@@ -133,26 +133,27 @@ class ConjugatePredictive {
     return density.log_mass(log_term) - natural().log_normalizer;
   }
 
-  struct HeldTail {
+  struct ClampedTail {
     double log_mass;
     bool is_exact;  // whether the points that were moved add nothing to it
   };
 
   /// The search for a peak goes far outside the prior's mass, and beyond a distribution's limits.
-  /// So the size of each parameter is held to a range.
-  [[nodiscard]] HeldTail held_tail(Interval<double> sizes, double x, detail::Side side) const {
+  /// So the size of each parameter is clamped to a range.
+  [[nodiscard]] ClampedTail clamped_tail(Interval<double> sizes, double x,
+                                         detail::Side side) const {
     double log_moved = -detail::plus_infinity<double>();  // the most, for a unit of log |η|
     const double result = log_average([&](const Point& point) -> double {
-      Point held = point;
+      Point clamped = point;
       double log_volume = 0;
       for (std::size_t i = 0; i < detail::natural_size<F>; ++i) {
-        double& eta = detail::part_of(held, i);
+        double& eta = detail::part_of(clamped, i);
         log_volume += std::log(detail::magnitude(eta));
         eta = std::copysign(std::clamp(detail::magnitude(eta), sizes.lower, sizes.upper), eta);
       }
-      const auto member = parameters_.family().distribution(held);
+      const auto member = parameters_.family().distribution(clamped);
       const double log_mass = side == detail::Side::lower ? member.log_cdf(x) : member.log_sf(x);
-      if (held != point) {
+      if (clamped != point) {
         log_moved = std::max(log_moved, natural().density(point) + log_volume + log_mass);
       }
       return log_mass;
@@ -165,17 +166,17 @@ class ConjugatePredictive {
   /// Nothing if it depends on parameters that are out of range.
   [[nodiscard]] std::optional<double> log_tail(double x, detail::Side side) const {
     constexpr double widest = detail::natural_size<F> == 1 ? 1e299 : 1e150;  // ratios stay in range
-    const HeldTail usual = held_tail({1e-90, 1e90}, x, side);
+    const ClampedTail usual = clamped_tail({1e-90, 1e90}, x, side);
     if (usual.is_exact) {
       return usual.log_mass;
     }
     // Rounding hides where so small a mass lies, but not whether the range matters to its log.
     if (detail::is_finite(usual.log_mass) && usual.log_mass < -1e9 &&
-        detail::magnitude(held_tail({1e-80, widest}, x, side).log_mass / usual.log_mass - 1) <
+        detail::magnitude(clamped_tail({1e-80, widest}, x, side).log_mass / usual.log_mass - 1) <
             1e-9) {
       return usual.log_mass;
     }
-    const HeldTail wide = held_tail({1 / widest, widest}, x, side);
+    const ClampedTail wide = clamped_tail({1 / widest, widest}, x, side);
     return wide.is_exact ? std::optional{wide.log_mass} : std::nullopt;
   }
 

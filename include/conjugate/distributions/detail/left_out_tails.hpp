@@ -17,7 +17,7 @@
 
 namespace conjugate::detail {
 
-/// Of the integral of a moment. That of a sum of moments is the greater.
+/// Whether the integral of a moment converges. For a sum of moments it is the greatest of theirs.
 enum class Convergence : std::uint8_t { finite, unknown, infinite };
 
 inline constexpr std::array<std::string_view, 3> convergence_words{"finite", "unknown", "infinite"};

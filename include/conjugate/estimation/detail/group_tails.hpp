@@ -15,7 +15,7 @@
 
 namespace conjugate::detail {
 
-/// That of the `exact` integral, unless a mixture's value is not within a millionth of it.
+/// The convergence of the `exact` integral, or unknown if the mixture misses it by a millionth.
 template <std::floating_point Real>
 Convergence confirmed(Moment<Real> exact, Real of_mixture) noexcept {
   const bool is_close = magnitude(of_mixture - exact.value) <= Real{1e-6} * exact.value;
@@ -50,7 +50,7 @@ LeftOutTails entropy_of_tails(const Hyperposterior<Real>& posterior, const Mixtu
   return {.entropy = exact.convergence, .added_entropy = static_cast<double>(all - exact.value)};
 }
 
-/// With no data, it is μ + τ Z.
+/// With no data, a group's mean is μ + τ Z for a standard normal Z.
 template <std::floating_point Real>
 LeftOutTails group_tails(const Hyperposterior<Real>& posterior,
                          typename Population<Normal<Real>>::Group group,

@@ -87,7 +87,7 @@ class Hyperprior {
     return {lower_, upper_, marks_, depth, tolerance};
   }
 
-  /// Of the coordinate.
+  /// The log density of the coordinate, with the Jacobian of the link.
   [[nodiscard]] Real log_density(Real u) const {
     return scale_.log_slope(u) +
            (distribution_ ? distribution_->at(place(u), Quantity::density) : exponent_ * u);

@@ -77,7 +77,7 @@ class MixtureFit {
   MixtureFit(Link link, std::vector<WeightedPoint<Real>> points)
       : link_{link}, points_{std::move(points)} {
     components_ = {matched(points_, 0)};
-    climb(components_, 200);
+    maximize(components_, 200);
   }
 
   [[nodiscard]] const std::vector<Component>& components() const noexcept { return components_; }
@@ -94,17 +94,17 @@ class MixtureFit {
       const Real half = log_weight - std::log(Real{2});
       trial[i / 2] = {half, u - shift, v + Real{0.6}};
       trial.push_back({half, u + shift, v + (i % 2 == 0 ? Real{0.6} : Real{-0.6})});
-      if (const Real height = climb(trial, trial.size() > 6 ? 4 : 12);
+      if (const Real height = maximize(trial, trial.size() > 6 ? 4 : 12);
           best.empty() || height > highest) {
         highest = height;
         best = std::move(trial);
       }
     }
     if (std::vector<Component> trial = clusters(best.size());
-        !trial.empty() && climb(trial, trial.size() > 6 ? 4 : 12) > highest) {
+        !trial.empty() && maximize(trial, trial.size() > 6 ? 4 : 12) > highest) {
       best = std::move(trial);
     }
-    if (climb(best, best.size() > 6 ? 100 : 300) <
+    if (maximize(best, best.size() > 6 ? 100 : 300) <
         log_likelihood(components_, nullptr)) {  // equal halves are no worse
       best = components_;
       best[0][0] -= std::log(Real{2});
@@ -247,8 +247,8 @@ class MixtureFit {
   }
 
   /// Solves (information + damping × that of known labels) step = gradient, by Cholesky's method.
-  [[nodiscard]] std::vector<Component> stepped(std::vector<Component> components, Scores scores,
-                                               Real damping) const {
+  [[nodiscard]] std::vector<Component> scoring_step(std::vector<Component> components,
+                                                    Scores scores, Real damping) const {
     std::vector<Real>& step = scores.gradient;
     std::vector<Real>& factor = scores.information;
     const std::size_t size = step.size();
@@ -285,8 +285,8 @@ class MixtureFit {
 
   void widen(std::vector<Component>& components) const {
     for (Component& c : components) {
-      const Real slack = components.size() > 1 ? width_of(c) / least_width(c[1]) : 1;
-      c[2] += 2 * std::log(std::min(slack, Real{1}));
+      const Real ratio = components.size() > 1 ? width_of(c) / least_width(c[1]) : 1;
+      c[2] += 2 * std::log(std::min(ratio, Real{1}));
     }
   }
 
@@ -312,7 +312,7 @@ class MixtureFit {
     return std::max(least, Real{1e-12} * magnitude(u));
   }
 
-  Real climb(std::vector<Component>& components, int steps) const {
+  Real maximize(std::vector<Component>& components, int steps) const {
     const std::size_t size = 3 * components.size();
     widen(components);
     Real damping = 0.1;
@@ -322,7 +322,8 @@ class MixtureFit {
       height = log_likelihood(components, &scores);
       Real gain = 0;
       for (; !(gain > 0) && damping < 1e9; damping *= gain > 0 ? Real{0.25} : 6) {
-        const std::vector<Component> trial = stepped(components, scores, damping + Real{1e-10});
+        const std::vector<Component> trial =
+            scoring_step(components, scores, damping + Real{1e-10});
         const Real reached = log_likelihood(trial, nullptr);
         if (is_finite(reached) && reached > height) {
           gain = reached - height;

@@ -19,7 +19,7 @@ struct ComponentMoments {
   Real stddev;
   Real weight = 0;
 
-  /// Becomes the moments of a mixture with another.
+  /// Adds a component, so that these are the moments of the mixture.
   void absorb(const ComponentMoments& other, Real other_weight) noexcept {
     if (!(other_weight > 0)) {
       return;

@@ -121,13 +121,13 @@ void append_slice_rule(const Hyperposterior<Real>& posterior, const Slice<Real>&
                        std::vector<HyperNode<Real>>& nodes) {
   const Real inflation = posterior.variance_inflation(slice.v);
   for (Atom<Real>& atom : atoms) {
-    atom.stake = atom.weight * inflation;
+    atom.error_weight = atom.weight * inflation;
     // The shapes of a Beta or a Gamma are exponential in u, and so are a Gamma's moments.
     if (posterior.link() != Link::identity) {
       atom.resolution = 1 / std::hypot(1 / atom.resolution, Real{1.5});
     }
     if (posterior.link() == Link::log) {
-      atom.stake *= 1 + std::exp(std::min(2 * (atom.place - slice.mean), Real{46}));
+      atom.error_weight *= 1 + std::exp(std::min(2 * (atom.place - slice.mean), Real{46}));
     }
   }
   for (const auto [u, weight] : gauss_rule(std::move(atoms), tolerance)) {

@@ -1,9 +1,9 @@
 /// \file
 /// The walk over an object's fields, which every saved form shares.
 ///
-/// A writer has `put(scalar)`, `put_none()`, `put_list(size, put_item)`, `put_object(type,
-/// put_all)` and `put_field(name, put_value)`. A reader has the same with `get`, `is_at_object()`
-/// and `fail(rule)`.
+/// A writer has `put(scalar)`, `put_none()`, `put_list(size, put_item)`,
+/// `put_object(type, put_all)` and `put_field(name, put_value)`. A reader has the same with `get`,
+/// `is_at_object()` and `fail(rule)`.
 #pragma once
 
 #include <algorithm>

@@ -29,8 +29,8 @@ DoubleDouble<Real> log_power(DoubleDouble<Real> k, DoubleDouble<Real> t) {
   return x_log_y(k, k) - x_log_y(k, t);
 }
 
-/// The density for some cells, of which the caller has yet to set the trials and the method. It
-/// returns the constant that the loop leaves out, or nothing if it cannot take a count.
+/// Sets the number of trials of a density, and whether it is taken by a product of ratios. It
+/// returns the constant that the SIMD loop leaves out, or nothing if a count is out of its range.
 template <class Cell>
 [[gnu::always_inline]] inline std::optional<DoubleDouble<double>> plan_trials(
     simd::PolyaPredictive<Cell>& density) {

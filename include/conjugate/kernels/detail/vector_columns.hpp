@@ -1,7 +1,10 @@
 /// \file
-/// The `PredictiveColumns` of normal vectors under NormalInverseWishart(m, κ, ν, Ψ): n, S = Σ(x −
-/// m) and the lower triangle of Q = Σ(x − m)(x − m)′. The posterior's scale is Ψ + Q − SS′/(κ + n).
-/// Its Cholesky factor is worked out afresh after each change, so no error gathers in it.
+/// The `PredictiveColumns` of normal vectors under NormalInverseWishart(m, κ, ν, Ψ):
+///
+///     n,   S = Σ(x − m),   the lower triangle of Q = Σ(x − m)(x − m)′.
+///
+/// The posterior's scale is Ψ + Q − SS′/(κ + n). Its Cholesky factor is worked out afresh after
+/// each change, so no error gathers in it.
 #pragma once
 
 #include <algorithm>

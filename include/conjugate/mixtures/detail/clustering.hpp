@@ -15,8 +15,8 @@
 
 namespace conjugate::detail {
 
-/// Within a move a cluster may be empty. One that throws leaves it invalid, so moves are for a
-/// copy.
+/// Within a move a cluster may be empty. A move that throws leaves the clustering invalid, so moves
+/// are made on a copy.
 template <class Prior, Likelihood L, class Row, class Size = Dependent<std::size_t, L>>
 class Clustering {
   using Models = ModelArray<Prior, L>;
@@ -51,13 +51,13 @@ class Clustering {
   void gibbs_scan(const Rows& rows, Generator& generator) {
     std::vector<Size> vacant;
     std::vector<double> weights;
-    Leaver leaver{*this, rows};
+    LeaveOneOut leave_one_out{*this, rows};
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (const Size own = labels[i]; --sizes[own] == 0) {
         models.clear(own);
         vacant.push_back(own);
       } else {
-        leaver.take_out(*this, rows, i);
+        leave_one_out.take_out(*this, rows, i);
       }
       if (vacant.empty()) {
         vacant.push_back(add_cluster());
@@ -74,7 +74,7 @@ class Clustering {
       labels[i] = chosen;
       ++sizes[chosen];
       models.observe(chosen, row);
-      leaver.note(*this, rows, i);
+      leave_one_out.note(*this, rows, i);
     }
     drop_empty();
   }
@@ -147,7 +147,7 @@ class Clustering {
     }
   };
 
-  using Leaver = std::conditional_t<Removable<L>, BySubtraction, ByScans>;
+  using LeaveOneOut = std::conditional_t<Removable<L>, BySubtraction, ByScans>;
 
   /// Two clusters, with the probability that seating their rows in turn gives them.
   struct Split {

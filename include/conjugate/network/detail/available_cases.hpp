@@ -21,8 +21,8 @@ struct ArcChange {
   std::size_t child = 0;
 };
 
-/// The log Bayes factor for changing one arc, or 0 if two rows in three are available. Completions
-/// then serve.
+/// The log Bayes factor for changing one arc, or 0 if over two rows in three are available.
+/// Structural EM then finds the arc from its completions.
 template <DirichletRule Prior>
 double available_case_gain(const Prior& prior, const Table& table, const Indices& parents,
                            ArcChange change) {

@@ -143,7 +143,7 @@ class DirichletScores {
   [[nodiscard]] double states(std::size_t y) const { return static_cast<double>(rows().states[y]); }
 
   /// Makes grouping k that by the last k members of the set, reusing those of the set before. It
-  /// returns whether the set is another.
+  /// returns whether the set has changed.
   bool regroup(const Indices& set) {
     const auto shared = static_cast<std::size_t>(
         std::mismatch(set.rbegin(), set.rend(), grouped_.rbegin(), grouped_.rend()).first -

@@ -148,7 +148,7 @@ class FactorProduct {
     const T* const product = product_.data();
     const std::uint16_t* const offsets = cursor.offsets.data();
     T* const cells = cursor.cells;
-    // Neighbouring cells often share their sum, so four stretches go at once, and none waits.
+    // Neighbouring cells often share their sum, so four quarters are interleaved to hide latency.
     const std::size_t quarter = block_ / 4;
     for (std::size_t i = 0; i < quarter; ++i) {
       add(cells[offsets[i]], product[i]);

@@ -1,7 +1,7 @@
 /// \file
 /// The terms of the BGe score. With n rows, d variables and the posterior scale matrix R, a set S
 /// of l variables has
-///     T(S) = (l/2) log(κ/(κ + n)) − (ln/2) log(πt) + log Γ_l((n + ν)/2)/Γ_l(ν/2)
+///     T(S) = (l/2) log(κ/(κ + n)) − (nl/2) log(πt) + log Γ_l((n + ν)/2)/Γ_l(ν/2)
 ///            − ((n + ν)/2) log det(R_S/t),   where ν = α_w − d + l.
 #pragma once
 

@@ -169,8 +169,8 @@ class BlockMove {
 
   const Candidates<Weight>* candidates_;
   Indices block_;
-  std::vector<Set>
-      above_;  // for each variable, the nearest of the block among it and its ancestors
+  /// For each variable, the nearest members of the block among it and its ancestors.
+  std::vector<Set> above_;
   std::vector<std::vector<Set>> masks_;      // the same for each candidate of each of the block
   std::vector<std::vector<Weight>> within_;  // the weight of the candidates within each subset
 };

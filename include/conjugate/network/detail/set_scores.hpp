@@ -25,7 +25,7 @@ inline Score local_score_from(Score family, Score parents) noexcept {
   return family == ruled_out ? ruled_out : family - parents;
 }
 
-/// The `Score` that stands for 1, where each of `values` adds less than 2¹¹ to any sum.
+/// The `Score` that stands for 1, for sums of so many `values` that are each under 2¹¹.
 inline double score_scale(double values) noexcept {
   return std::ldexp(1.0, 49 - std::ilogb(values + 1));
 }

@@ -154,8 +154,8 @@ struct ArmMerge {
   std::optional<ArmSet<Arm>> changed;  // nothing if they stay as they are
   std::vector<Index> removed;          // places, each as it is when its turn comes
   std::size_t added = 0;
-  std::vector<Index>
-      places;  // of each of the other's arms, or the greatest index if it is out of date
+  /// Of each of the other's arms, or the greatest index if that arm is out of date.
+  std::vector<Index> places;
 
   ArmMerge(const ArmSet<Arm>& own, const ArmSet<Arm>& other) {
     const auto now = [&]() -> const ArmSet<Arm>& { return changed ? *changed : own; };

@@ -106,8 +106,8 @@ class BackwardStep {
     }
   }
 
-  /// During a flat start θ(t) = G⁻¹(θ(t + 1) − Σ ξₖ xₖ), and the noises ξ are a regression on θ(t +
-  /// 1).
+  /// During a flat start θ(t) = G⁻¹(θ(t + 1) − Σ ξₖ xₖ), and the noises ξ are a regression on
+  /// θ(t + 1).
   void set_flat(const typename FlatStart<Real>::Information& information) {
     const StateEvolution<Real>& evolution = filter_->evolution();
     const std::int64_t noises = std::ssize(evolution.known_noise());
@@ -143,8 +143,8 @@ class BackwardStep {
   Factor noise_;
   Factor spare_;
   Factor joint_;
-  typename Factor::Terms terms_;
-  typename Factor::Terms joint_terms_;
+  typename Factor::RankOneTerms terms_;
+  typename Factor::RankOneTerms joint_terms_;
   WindUpGuard<Real> guard_;
   Vector<Real> scratch_;
 };

@@ -1,6 +1,7 @@
 /// \file
-/// A positive parameter that moves as λ(t + 1) = λ(t) Beta(δa, (1 − δ)a)/δ, which turns Gamma(a,
-/// rate b) into Gamma(δa, rate δb). Backwards in time (West and Harrison 1997, section 10.8),
+/// A positive parameter that moves as λ(t + 1) = λ(t) Beta(δa, (1 − δ)a)/δ, which turns
+/// Gamma(a, rate b) into Gamma(δa, rate δb). Backwards in time (West and Harrison 1997,
+/// section 10.8),
 ///
 ///     λ(t) = δ λ(t + 1) + an independent Gamma((1 − δ)a, rate b).
 #pragma once

@@ -38,7 +38,7 @@ class DynamicFilter {
           cross{design},
           loadings{Vector<Real>::Zero(evolution.size())} {}
 
-    typename SquareRootCovariance<Real>::Terms terms;
+    typename SquareRootCovariance<Real>::RankOneTerms terms;
     Vector<Real> design;
     Vector<Real> cross;
     Vector<Real> loadings;
@@ -229,8 +229,8 @@ class DynamicFilter {
     const Real error = y - work.design.head(size).dot(state.mean);
     const Real misfit = error / q * error;
     if (state.flat_coefficients > 0 && FlatStart<Real>::is_flat(q)) {
-      --state.flat_coefficients;  // The observation is spent on it, and says nothing of the
-                                  // variance.
+      // The observation determines one flat coefficient, and says nothing of the variance.
+      --state.flat_coefficients;
     } else if (state.variance > 0) {
       if (state.screen.sets_aside([&]() -> Real { return tail(state, misfit); })) {
         return false;
@@ -264,8 +264,8 @@ class DynamicFilter {
            (log_two_pi<Real> + std::log(q)) / 2;
   }
 
-  /// The forecast's tail beyond the observation, or less if that is not small. A normal's is the
-  /// thinner, and the cheaper.
+  /// The forecast's tail probability beyond the observation. The normal tail is a cheap lower bound
+  /// on Student's, and is returned if it already shows that the observation is kept.
   static Real tail(const State& state, Real misfit) {
     const Real z = std::sqrt(misfit / state.variance);
     const Real normal = std::erfc(z / std::numbers::sqrt2_v<Real>) / 2;

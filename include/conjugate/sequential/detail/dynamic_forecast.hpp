@@ -41,7 +41,7 @@ class DynamicForecast {
         loadings_{mean_} {
     state.require_determined();
     dof_ = state.dof ? std::optional{*state.dof * filter.variance_discount(state)} : std::nullopt;
-    typename SquareRootCovariance<Real>::Terms terms{evolution_->size()};
+    typename SquareRootCovariance<Real>::RankOneTerms terms{evolution_->size()};
     evolution_->multiply(evolution_->transition(), mean_, scratch_);
     evolution_->transform(moved_, terms);
     noise_ = evolution_->noise(moved_, state.guard);
@@ -57,7 +57,7 @@ class DynamicForecast {
     noise_so_far_ += noise_.loadings(carried_, loadings_);
   }
 
-  /// The location and the squared scale there. `predictors` is F with 0 for the other states.
+  /// The forecast's location and squared scale. `predictors` is F with 0 for the other states.
   [[nodiscard]] std::pair<Real, Real> at(const Vector<Real>& predictors) {
     scratch_ = carried_ + predictors;
     const Real q = 1 + noise_so_far_ +

@@ -1,7 +1,7 @@
 /// \file
 /// All that a dynamic linear model knows after a step. Given the variance v of the observations,
-/// θ is normal with the mean m and the covariance vC. Unless v is known, 1/v is Gamma(n/2, rate
-/// nS/2).
+/// θ is normal with the mean m and the covariance vC. Unless v is known, 1/v is
+/// Gamma(n/2, rate nS/2).
 #pragma once
 
 #include <algorithm>

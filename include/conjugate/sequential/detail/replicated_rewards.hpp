@@ -26,7 +26,7 @@ struct SavedEntries {
   std::vector<Whole> arms;
   std::vector<Whole> sessions;
   std::vector<Whole> changes;
-  std::vector<Whole> withdrawals;  // the entries that are
+  std::vector<Whole> withdrawals;  // the indices of the entries that are withdrawals
   SavedColumn<Real> dates;
   SavedModels<Prior, L> models;
 
@@ -239,8 +239,8 @@ class ReplicatedRewards {
     return place == records_.end() ? Table::none : static_cast<Index>(place - records_.begin());
   }
 
-  /// `work(rewards, session)` is all or nothing. The first change of a session is made on a copy,
-  /// if it makes the older ones add up.
+  /// `work(rewards, session)` is all or nothing. The first change of a session is made on a copy
+  /// if older sessions must be added up to make room.
   template <class Work>
   [[gnu::always_inline]] void in_session(Work work) {
     current_ = place_of(server_.empty() ? 0 : session_.next_write());

@@ -1,6 +1,6 @@
 /// \file
-/// The rewards of a bandit: a model for each arm and session that have met, and the total of
-/// each arm that has several.
+/// The rewards of a bandit: a model for each arm in each session that rewarded it, and the total
+/// of each arm that has several.
 ///
 /// Decay is lazy. A model holds its weights as of its date, which is the log₂ of the factor by
 /// which all rewards had decayed by then. It is brought up to date when it next changes.
@@ -158,8 +158,8 @@ class RewardTable {
   struct Sum {
     Statistic statistic;
     Date date;
-    bool is_whole =
-        true;  // false if a withdrawal was impossible, as when two restarts made the same
+    /// False if a withdrawal was impossible, as when two restarts withdrew the same reward.
+    bool is_whole = true;
     Status status{};
   };
 
@@ -338,7 +338,7 @@ class RewardTable {
     undo.is_armed = false;
   }
 
-  /// What leads to an entry.
+  /// The link in its arm's list that points to entry i.
   Index& link_to(Index i) noexcept {
     Index* link = &arms_[entries_[i].arm].first;
     while (*link != i) {

@@ -74,7 +74,7 @@ Real coarse_log(Real x) noexcept {
 
 /// The run, of three or more, that its neighbours can best stand for. It is not the best one, nor
 /// among the youngest quarter, whose scores are still mostly the prior's doing, nor close to one
-/// that is already `going`.
+/// that is already `removed`.
 ///
 /// The loss is its importance, times its distance from them over its length, times its bulge: a run
 /// on their line is predicted by them, whereas always merging the dips would bias the evidence
@@ -82,7 +82,7 @@ Real coarse_log(Real x) noexcept {
 /// lengths. The loss is also at least `spacing` times the relative width of the hole that is left,
 /// and more for a peak, since a small change in the parameter may make any peak the winner.
 template <std::floating_point Real>
-std::size_t cheapest_merge(const Runs<Real>& runs, std::span<const std::size_t> going) noexcept {
+std::size_t cheapest_merge(const Runs<Real>& runs, std::span<const std::size_t> removed) noexcept {
   // Chosen beside the exact filter, on steady streams, ramps and jumps far from their prior.
   constexpr Real log_local = -9;
   constexpr Real log_spacing = -15;
@@ -110,7 +110,7 @@ std::size_t cheapest_merge(const Runs<Real>& runs, std::span<const std::size_t> 
       const Real hole = log_spacing + coarse_log(before + after) + std::clamp<Real>(bulge, -1, 1);
       const Real loss = std::max(error, hole) - coarse_log(std::max(length - after, Real{1}));
       if (loss < least_loss && runs.log_scores[i] < 0 &&
-          (going.empty() || i > going[0] + 3 || i + 3 < going[0])) [[unlikely]] {
+          (removed.empty() || i > removed[0] + 3 || i + 3 < removed[0])) [[unlikely]] {
         cheapest = i;
         least_loss = loss;
       }

@@ -37,8 +37,8 @@ struct SessionRecord {
   std::string server;
   std::vector<Version> sessions;  // by rising id
   Version earlier{-1, 0};  // it also holds every session up to this id, with so many changes in all
-  std::optional<Dependent<double, Version>>
-      log2_missed{};           // of the decays before it began, once a merge has dated it
+  /// Of the decays before it began, once a merge has dated it.
+  std::optional<Dependent<double, Version>> log2_missed{};
   bool is_date_fixed = false;  // by a withdrawal, which must go on matching
 
   [[nodiscard]] bool is_sum() const noexcept { return sessions.size() > 1; }

@@ -35,7 +35,7 @@ template <std::floating_point Real>
 class StateEvolution {
  public:
   using Factor = SquareRootCovariance<Real>;
-  using Terms = typename Factor::Terms;
+  using RankOneTerms = typename Factor::RankOneTerms;
 
   /// A term w x x′ of a known noise, where x is 0 but for the states of one block.
   struct NoiseTerm {
@@ -120,17 +120,18 @@ class StateEvolution {
     }
   }
 
-  // A covariance below may go on to further variables, which stay as they are.
+  // Below, a covariance may have further variables after the states. Those do not evolve.
 
   /// C becomes P.
-  void transform(Factor& covariance, Terms& terms) const noexcept {
+  void transform(Factor& covariance, RankOneTerms& terms) const noexcept {
     for (const StateRange states : moving_) {
       covariance.transform(transition_, states.first, states.size, terms);
     }
   }
 
   /// P becomes R.
-  void add_noise(Factor& covariance, const WindUpGuard<Real>& guard, Terms& terms) const noexcept {
+  void add_noise(Factor& covariance, const WindUpGuard<Real>& guard,
+                 RankOneTerms& terms) const noexcept {
     for (std::size_t b = blocks_.size(); b-- > 0;) {
       discount(b, covariance, guard, terms);
     }
@@ -141,7 +142,7 @@ class StateEvolution {
   /// W, from P.
   [[nodiscard]] Factor noise(const Factor& moved, const WindUpGuard<Real>& guard) const {
     Factor sum{size()};
-    Terms terms{size()};
+    RankOneTerms terms{size()};
     for (std::int64_t j = 0; j < size(); ++j) {
       if (!guard.holds(j, moved.pivots()[j])) {
         discount_pieces(moved, j, 0, sum, terms);
@@ -171,7 +172,7 @@ class StateEvolution {
   }
 
   /// Adds the known part of W, with any terms that are waiting.
-  void add_known_noise(Factor& sum, Terms& terms) const noexcept {
+  void add_known_noise(Factor& sum, RankOneTerms& terms) const noexcept {
     for (const NoiseTerm& term : known_noise_) {
       std::copy_n(term.x.data(), term.states.size,
                   sum.new_term(terms, term.weight) + term.states.first);
@@ -182,7 +183,7 @@ class StateEvolution {
   /// For the term d u u′ of row j of P, and each block from `first` on, adds (1/δ − 1) d v v′ to
   /// `sum`, where v is that block's piece of u.
   void discount_pieces(const Factor& moved, std::int64_t j, std::size_t first, Factor& sum,
-                       Terms& terms) const noexcept {
+                       RankOneTerms& terms) const noexcept {
     for (std::size_t b = first; b < blocks_.size(); ++b) {
       if (const Real delta = blocks_[b].discount; delta < 1 && j < ranges_[b].end()) {
         Real* const v = sum.new_term(terms, (1 - delta) / delta * moved.pivots()[j]);
@@ -196,7 +197,7 @@ class StateEvolution {
   ///
   ///     u u′ + (1/δ − 1) v v′ = (v + δh)(v + δh)′/δ + (1 − δ) h h′.
   void discount(std::size_t b, Factor& covariance, const WindUpGuard<Real>& guard,
-                Terms& terms) const noexcept {
+                RankOneTerms& terms) const noexcept {
     const Real delta = blocks_[b].discount;
     const Real inflation = 1 / delta;
     const std::int64_t end = ranges_[b].end();

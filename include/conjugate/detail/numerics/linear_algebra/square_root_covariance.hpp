@@ -69,9 +69,9 @@ class SquareRootCovariance {
   static constexpr auto least_variance = static_cast<Real>(1e-150);
 
   /// Terms w x x′ that wait to be added, since several go in faster than one by one.
-  class Terms {
+  class RankOneTerms {
    public:
-    explicit Terms(std::int64_t size) {
+    explicit RankOneTerms(std::int64_t size) {
       rows_.resize(size, Padded::width(size));
       rotations_.resize(size, 4);
     }
@@ -111,11 +111,11 @@ class SquareRootCovariance {
   }
 
   /// The vector x of a new term, all zeros, for the caller to fill in before any other call.
-  Real* new_term(Terms& terms, Real weight) noexcept {
+  Real* new_term(RankOneTerms& terms, Real weight) noexcept {
     if (terms.count_ == size()) {
       add(terms);
     }
-    terms.rotations_(terms.count_, Terms::weight) = weight;
+    terms.rotations_(terms.count_, RankOneTerms::weight) = weight;
     Real* const x = &terms.rows_(terms.count_++, 0);
     for (std::int64_t k = 0; k < rows_.cols(); k += Padded::lanes) {
       Padded::chunk(x + k).setZero();
@@ -125,12 +125,12 @@ class SquareRootCovariance {
 
   /// Adds the terms, whose vectors are 0 before place `first`, by Givens rotations without square
   /// roots (Gentleman 1973).
-  void add(Terms& terms, std::int64_t first = 0) noexcept {
+  void add(RankOneTerms& terms, std::int64_t first = 0) noexcept {
     for (std::int64_t j = first; j < size() && terms.count_ > 0; ++j) {
       if (find_rotations(terms, j)) {
         rotate(terms, j);
       }
-      while (terms.count_ > 0 && terms.rotations_(terms.count_ - 1, Terms::weight) == 0) {
+      while (terms.count_ > 0 && terms.rotations_(terms.count_ - 1, RankOneTerms::weight) == 0) {
         --terms.count_;
       }
     }
@@ -141,7 +141,7 @@ class SquareRootCovariance {
   /// waiting.
   template <class Square>
   void transform(const Square& map, std::int64_t first, std::int64_t length,
-                 Terms& terms) noexcept {
+                 RankOneTerms& terms) noexcept {
     if (length == 2 && transform_pair(map.template block<2, 2>(first, first), first)) {
       return;
     }
@@ -152,7 +152,7 @@ class SquareRootCovariance {
     multiply(map, first, last, terms.rows_);
     // The block's own rows are no longer triangular, so they are taken out and added again.
     for (std::int64_t j = last - 1; j >= first; --j) {
-      terms.rotations_(terms.count_, Terms::weight) = std::exchange(pivots_[j], Real{0});
+      terms.rotations_(terms.count_, RankOneTerms::weight) = std::exchange(pivots_[j], Real{0});
       for (std::int64_t k = Padded::chunk_of(first); k < rows_.cols(); k += Padded::lanes) {
         Padded::chunk(&terms.rows_(terms.count_, k)) = Padded::chunk(&rows_(j, k));
         Padded::chunk(&rows_(j, k)).setZero();
@@ -164,7 +164,7 @@ class SquareRootCovariance {
   }
 
   /// Adds `least_variance` to each of the first `count` states whose pivot is under it.
-  void keep_from_underflow(std::int64_t count, Terms& terms) noexcept {
+  void keep_from_underflow(std::int64_t count, RankOneTerms& terms) noexcept {
     for (std::int64_t j = 0; j < count; ++j) {
       if (pivots_[j] < least_variance) [[unlikely]] {
         new_term(terms, least_variance)[j] = 1;
@@ -218,24 +218,24 @@ class SquareRootCovariance {
   }
 
   /// The rotations that take place j of each term into pivot j. It is false if there are none.
-  bool find_rotations(Terms& terms, std::int64_t j) noexcept {
+  bool find_rotations(RankOneTerms& terms, std::int64_t j) noexcept {
     Real pivot = pivots_[j];
     bool any = false;
     for (std::int64_t i = 0; i < terms.count_; ++i) {
       Real* const by = &terms.rotations_(i, 0);
       const Real lead = terms.rows_(i, j);
-      const Real pull = by[Terms::weight] * lead;
+      const Real pull = by[RankOneTerms::weight] * lead;
       const Real after = pivot + pull * lead;
       if (pull == 0 || after < least_pivot) {
-        by[Terms::lead] = 0;
+        by[RankOneTerms::lead] = 0;
         continue;
       }
       const Real inverse = 1 / after;
       const Real cosine = std::exchange(pivot, after) * inverse;
-      by[Terms::lead] = lead;
-      by[Terms::cosine] = cosine;
-      by[Terms::sine] = pull * inverse;
-      by[Terms::weight] *= cosine;
+      by[RankOneTerms::lead] = lead;
+      by[RankOneTerms::cosine] = cosine;
+      by[RankOneTerms::sine] = pull * inverse;
+      by[RankOneTerms::weight] *= cosine;
       any = true;
     }
     pivots_[j] = pivot;
@@ -243,7 +243,7 @@ class SquareRootCovariance {
   }
 
   /// x −= lead × u, and u = cosine × u + sine × (the old x), for each term x in turn.
-  void rotate(Terms& terms, std::int64_t j) noexcept {
+  void rotate(RankOneTerms& terms, std::int64_t j) noexcept {
     Real* const row = &rows_(j, 0);
     const std::int64_t width = rows_.cols();
     const Real* const end = terms.rotations_.data() + 4 * terms.count_;
@@ -251,10 +251,10 @@ class SquareRootCovariance {
       Chunk u = Padded::chunk(row + k);
       Real* term = terms.rows_.data();
       for (const Real* by = terms.rotations_.data(); by != end; by += 4, term += width) {
-        if (by[Terms::lead] != 0) {
+        if (by[RankOneTerms::lead] != 0) {
           const Chunk x = Padded::chunk(term + k);
-          const Chunk rest = x - by[Terms::lead] * u;
-          u = by[Terms::cosine] * u + by[Terms::sine] * x;
+          const Chunk rest = x - by[RankOneTerms::lead] * u;
+          u = by[RankOneTerms::cosine] * u + by[RankOneTerms::sine] * x;
           Padded::chunk(term + k) = rest;
         }
       }

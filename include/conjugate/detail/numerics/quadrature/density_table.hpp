@@ -70,7 +70,7 @@ class DensityTable {
   /// The ends of the panels, in increasing order.
   [[nodiscard]] const std::vector<Real>& edges() const noexcept { return edges_; }
 
-  /// At points of one panel, which is that of the last. Beyond the table they are −1e300.
+  /// All the points must lie in the panel of the last one. Beyond the table the values are −1e300.
   template <std::size_t N>
   [[nodiscard]] Batch<N> log_densities(const Batch<N>& u) const noexcept {
     const Panel* const panel = panel_at(u.back());

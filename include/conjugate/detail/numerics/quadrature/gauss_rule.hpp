@@ -41,8 +41,8 @@ template <std::floating_point Real>
 struct Atom {
   Real place;
   Real weight;
-  Real stake;       // the weight, times the size of the integrands
-  Real resolution;  // they are as smooth as a normal cdf with this standard deviation
+  Real error_weight;  // the weight, times the size of the integrands
+  Real resolution;    // they are as smooth as a normal cdf with this standard deviation
 };
 
 /// The recurrence bₖ pₖ₊₁ = (x − aₖ) pₖ − bₖ₋₁ pₖ₋₁ of the orthonormal polynomials of some atoms,
@@ -73,13 +73,13 @@ class OrthogonalPolynomials {
     a /= mass_;
     const Real last = b_.empty() ? 0 : b_.back();
     Real norm = 0;
-    Real stake = 0;
+    Real error_weight = 0;
     for (std::size_t i = 0; i < atoms_.size(); ++i) {
       const Real next = (places_[i] - a) * current_[i] - last * previous_[i];
       previous_[i] = current_[i];
       current_[i] = next;
       norm += atoms_[i].weight * next * next;
-      stake += atoms_[i].stake * next * next;
+      error_weight += atoms_[i].error_weight * next * next;
     }
     const Real b = std::max(std::sqrt(norm / mass_), epsilon<Real>);
     for (Real& value : current_) {
@@ -90,7 +90,7 @@ class OrthogonalPolynomials {
     const auto order = static_cast<Real>(2 * a_.size());
     const Real factor = growth_ * sharpness_ * sharpness_ / std::sqrt(order * (order - 1));
     growth_ = factor * b * b;
-    return stake * factor;
+    return error_weight * factor;
   }
 
   /// Appends the rule, unless rounding has spoilt it. A node's weight is 1/Σ pₖ².
@@ -167,7 +167,7 @@ class OrthogonalPolynomials {
 template <std::floating_point Real>
 std::vector<WeightedPoint<Real>> gauss_rule(std::vector<Atom<Real>> atoms, Real tolerance) {
   std::erase_if(atoms, [&](const Atom<Real>& atom) -> bool {
-    return !(atom.weight > 0) || atom.stake < Real{1e-9} * tolerance;
+    return !(atom.weight > 0) || atom.error_weight < Real{1e-9} * tolerance;
   });
   std::vector<WeightedPoint<Real>> rule;
   std::vector<std::span<const Atom<Real>>> pending{std::span<const Atom<Real>>(atoms)};

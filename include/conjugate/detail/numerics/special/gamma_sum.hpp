@@ -35,17 +35,17 @@ class GammaSum {
     for (const auto& [shape, c] : terms) {
       const Real x = -saddle_ * c.high;
       const Real base = fused(-saddle_, c.high, Real{1}) - saddle_ * c.low;
-      const bool is_slight = magnitude(x) < Real{0.1};
-      factors_.push_back({shape, c.high / base, shape / base, is_slight});
+      const bool is_small = magnitude(x) < Real{0.1};
+      factors_.push_back({shape, c.high / base, shape / base, is_small});
       total_shape_ += shape;
-      log_peak_ -= shape * (is_slight ? log1p_remainder(x).real() : std::log(base));
-      if (is_slight) {
+      log_peak_ -= shape * (is_small ? log1p_remainder(x).real() : std::log(base));
+      if (is_small) {
         drift += c * shape;
-        slight_slope_ -= shape * x * c.high / base;
+        small_slope_ -= shape * x * c.high / base;
       }
     }
     log_peak_ += saddle_ * drift.value();
-    slight_slope_ += drift.value();
+    small_slope_ += drift.value();
   }
 
   [[nodiscard]] Real log_prob_positive() const {
@@ -58,7 +58,7 @@ class GammaSum {
     return log_integral(total_shape_, [this](Complex step) -> Complex {
       Complex sum;
       for (const Factor& factor : factors_) {
-        sum += ratio(factor.pull, Real{1} - step * factor.rate);
+        sum += ratio(factor.scaled_shape, Real{1} - step * factor.rate);
       }
       return sum;
     });
@@ -71,14 +71,16 @@ class GammaSum {
   struct Factor {
     Real shape;
     Real rate;
-    Real pull;  // α/(1 − saddle × c)
-    bool is_slight;
+    Real scaled_shape;  // α/(1 − saddle × c)
+    bool is_small;      // |saddle × c| < 0.1, so its log is taken by series
   };
 
-  static Real square_size(Complex z) noexcept { return z.real() * z.real() + z.imag() * z.imag(); }
+  static Real squared_modulus(Complex z) noexcept {
+    return z.real() * z.real() + z.imag() * z.imag();
+  }
 
   static Complex ratio(Complex a, Complex b) noexcept {
-    return a * (std::conj(b) / square_size(b));
+    return a * (std::conj(b) / squared_modulus(b));
   }
 
   /// log(1 + z) − z for |z| under 0.12, by the series of atanh(z/(2 + z)).
@@ -118,42 +120,42 @@ class GammaSum {
   }
 
   [[nodiscard]] Complex relative_mgf(Complex step) const noexcept {
-    Real slope = slight_slope_;
-    bool is_whole = true;  // every slight factor is still on its series
+    Real slope = small_slope_;
+    bool is_whole = true;  // every small factor is still on its series
     Real series_slope = 0;
     Complex sum;
     for (const Factor& factor : factors_) {
       const Complex z = -step * factor.rate;
-      if (square_size(z) < Real{0.01}) {
+      if (squared_modulus(z) < Real{0.01}) {
         sum -= factor.shape * log1p_remainder(z);
         series_slope += factor.shape * factor.rate;
-        slope += factor.is_slight ? 0 : factor.shape * factor.rate;
+        slope += factor.is_small ? 0 : factor.shape * factor.rate;
       } else {
         const Complex base = Real{1} + z;
-        sum -= factor.shape * Complex{std::log(square_size(base)) / 2, std::arg(base)};
-        slope -= factor.is_slight ? factor.shape * factor.rate : 0;
-        is_whole = is_whole && (!factor.is_slight || square_size(z) < 1);
+        sum -= factor.shape * Complex{std::log(squared_modulus(base)) / 2, std::arg(base)};
+        slope -= factor.is_small ? factor.shape * factor.rate : 0;
+        is_whole = is_whole && (!factor.is_small || squared_modulus(z) < 1);
       }
     }
     return std::exp(sum + step * (is_whole ? slope : series_slope));
   }
 
-  /// The next stretch of the path. It descends within 45° of straight up, so it draws away from the
+  /// The next segment of the path. It descends within 45° of straight up, so it draws away from the
   /// singularities, which are all real. It is short enough for the 10-point Gauss rule.
-  [[nodiscard]] Complex stride_from(Complex step) const noexcept {
+  [[nodiscard]] Complex next_segment(Complex step) const noexcept {
     Complex slope = ratio({-1, 0}, saddle_ + step);
-    Real nearest = square_size(slope);  // 1/distance² to a singularity
+    Real nearest = squared_modulus(slope);  // 1/distance² to a singularity
     Real curvature = nearest;
     for (const Factor& factor : factors_) {
       const Complex rate = ratio(factor.rate, Real{1} - step * factor.rate);
       slope += factor.shape * rate;
-      curvature += factor.shape * square_size(rate);
-      nearest = std::max(nearest, square_size(rate));
+      curvature += factor.shape * squared_modulus(rate);
+      nearest = std::max(nearest, squared_modulus(rate));
     }
     const Real lean =
         slope.imag() > 0 ? std::clamp(-slope.real() / slope.imag(), Real{-1}, Real{1}) : 0;
     const Real length =
-        1 / std::sqrt(std::max({3 * nearest, curvature / 4, square_size(slope) / 36}));
+        1 / std::sqrt(std::max({3 * nearest, curvature / 4, squared_modulus(slope) / 36}));
     return Complex{lean, 1} * (length / std::sqrt(1 + lean * lean));
   }
 
@@ -167,8 +169,8 @@ class GammaSum {
     }
     Real sum = 0;
     Complex step;
-    for (int stretch = 0; stretch < 2000; ++stretch) {
-      const Complex half = stride_from(step) / Real{2};
+    for (int segment = 0; segment < 2000; ++segment) {
+      const Complex half = next_segment(step) / Real{2};
       Complex part;
       for (std::size_t k = 1; k < Rule::nodes.size(); k += 2) {
         for (const Real node : {1 - Rule::nodes[k], 1 + Rule::nodes[k]}) {
@@ -194,8 +196,8 @@ class GammaSum {
   Real saddle_;
   std::vector<Factor> factors_;
   Real total_shape_ = 0;
-  Real log_peak_ = 0;      // log M(saddle)
-  Real slight_slope_ = 0;  // Σ shape × rate, over the slight factors
+  Real log_peak_ = 0;     // log M(saddle)
+  Real small_slope_ = 0;  // Σ shape × rate, over the small factors
 };
 
 }  // namespace conjugate::detail

@@ -28,8 +28,8 @@ struct ScaledBessel {
         gap += term * ((k + 1 - x / 2) / (k + 1));
       }
       scale_by(std::exp(-x));
-    } else {  // the asymptotic series, DLMF 10.40.1, whose terms for I₁ are −(2k + 1)/(2k − 1)
-              // times these
+    } else {
+      // The asymptotic series, DLMF 10.40.1. The terms for I₁ are −(2k + 1)/(2k − 1) times these.
       gap = 0;
       for (Real k = 1; k < 2 * x && term > epsilon<Real> / 64 * gap; ++k) {
         term *= (2 * k - 1) * (2 * k - 1) / (8 * k) / x;
