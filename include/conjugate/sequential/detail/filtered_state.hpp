@@ -1,7 +1,7 @@
 /// \file
 /// All that a dynamic linear model knows after a step. Given the variance v of the observations,
-/// θ is normal with the mean m and the covariance vC. Unless v is known, 1/v is Gamma(n/2, rate
-/// nS/2).
+/// θ is normal with the mean m and the covariance vC. Unless v is known, 1/v is
+/// Gamma(n/2, rate nS/2).
 #pragma once
 
 #include <algorithm>
@@ -59,6 +59,12 @@ struct FilteredState {
         flat_coefficients > 0 && FlatStart<Real>::is_flat(unit_variance), dynamic_model,
         "the data does not yet determine a coefficient, whose predictor has been 0 or collinear "
         "with another");
+  }
+
+  /// Throws unless all the states together have a proper distribution.
+  void require_proper() const {
+    require_determined();
+    require_proper(covariance.pivots().maxCoeff());
   }
 
   [[nodiscard]] Fields<
