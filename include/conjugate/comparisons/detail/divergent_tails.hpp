@@ -108,7 +108,8 @@ struct DivergentTails<Quotient<A, B>> {
 
   static bool has_pole(const Quotient<A, B>& d, Side side) {
     const auto through = [&](Side own) -> bool {
-      return reaches_sign(d.second(), own) && detail::has_pole(d.first(), times(side, own));
+      return (reaches_sign(d.second(), own) && detail::has_pole(d.first(), times(side, own))) ||
+             (reaches_sign(d.first(), own) && diverges(d.second(), times(side, own)));
     };
     return through(Side::upper) || through(Side::lower);
   }
