@@ -5,8 +5,12 @@
 #pragma push_macro("Complex")
 #pragma push_macro("min")
 #pragma push_macro("max")
+#pragma push_macro("far")
+#pragma push_macro("near")
 #undef Status
 #undef Success
 #undef Complex
 #undef min
 #undef max
+#undef far
+#undef near

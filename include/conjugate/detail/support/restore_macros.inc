@@ -4,3 +4,5 @@
 #pragma pop_macro("Complex")
 #pragma pop_macro("min")
 #pragma pop_macro("max")
+#pragma pop_macro("near")
+#pragma pop_macro("far")
