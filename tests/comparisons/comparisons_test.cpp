@@ -55,8 +55,8 @@ TEST_CASE("A loss has its direction") {
   CHECK_THAT(expected_loss(Uniform{0, 1}, Uniform{2, 3}), close_to(2));
   CHECK(expected_loss(Uniform{2, 3}, Uniform{0, 1}) == 0);
   CHECK(expected_loss(Gamma{2, Rate{1}}, InverseGamma{1, Scale{1}}) == inf);
-  const Gamma light{3, Rate{1}};
-  CHECK(expected_loss(0.0, quotient(light, quotient(light, InverseGamma{0.9, Scale{1}}))) == inf);
+  const Gamma thin{3, Rate{1}};
+  CHECK(expected_loss(0.0, quotient(thin, quotient(thin, InverseGamma{0.9, Scale{1}}))) == inf);
   const InverseGamma light{2, Scale{1}};
   const InverseGamma heavy{1.01, Scale{1}};
   CHECK_THAT(expected_loss(light, heavy) - expected_loss(heavy, light),

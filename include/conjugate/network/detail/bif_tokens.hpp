@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -52,7 +53,7 @@ struct BifToken {
 
   /// The text from the start of `first` to the end of this.
   [[nodiscard]] std::string_view since(std::string_view first) const noexcept {
-    return {first.data(), text.data() + text.size()};
+    return {std::to_address(first.begin()), std::to_address(text.end())};
   }
 
   [[noreturn]] void refuse_in_place_of(std::string_view wanted) const {
