@@ -138,7 +138,7 @@ inline void plot(const Figure& figure, const std::vector<Curve>& curves) {
          << "set terminal svg size 720, 420 font 'Helvetica,13' background 'white' noenhanced\n"
          << "unset title\nset label \"" << figure.title
          << "\" at screen 0.5, 0.95 center font ',16'\n"
-         << "set key at screen 0.53, 0.9 top center width -3\nset tmargin at screen 0.81\n"
+         << "set key at screen 0.53, 0.9 top center width -1\nset tmargin at screen 0.81\n"
          << "set grid ytics lt 1 lc '#E8E8E8'\nset rmargin 4\n"
          << "set ylabel \"" << figure.y_label << "\"\nset output '" << figure.file << "'\n"
          << plot_command(curves, "transparent solid 0.2 noborder") << '\n';

@@ -204,7 +204,7 @@ TEST_CASE("What is too large is refused, and what only looks so is done") {
   CHECK_THROWS_WITH(learn_structure(K2{}, table, {.method = Method::exact}), says("limit is 22"));
 }
 
-TEST_CASE("Published scores and tables of ASIA and ALARM", "[data]") {
+TEST_CASE("Published scores and tables of ASIA and ALARM", "[data][long]") {
   const auto [name, one, ten, k2] = GENERATE(table<std::string, double, double, double>(
       {{"asia", -11095.8241829956, -11142.0143663388, -11110.1517192741},
        {"alarm", -218063.035638505, -217749.682479356, -217980.907774863}}));

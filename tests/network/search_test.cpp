@@ -36,7 +36,7 @@ TEST_CASE("An exact search finds the best of all graphs") {
   check(BDe{net, 4, 0.5});
 }
 
-TEST_CASE("A hill climb ends where no single arc gains, and reports its true score") {
+TEST_CASE("A hill climb ends where no single arc gains, and reports its true score", "[long]") {
   std::mt19937_64 rng{5};
   const Network net =
       random_network(rng, 9, GENERATE(3U, 45U));  // 45 passes what a block of counts holds
@@ -84,7 +84,7 @@ TEST_CASE("A search depends on neither the columns' order nor the threads, and c
   CHECK(early.arcs().size() == 2);
 }
 
-TEST_CASE("An order search reaches the optimum that a hill climb misses") {
+TEST_CASE("An order search reaches the optimum that a hill climb misses", "[long]") {
   int stuck = 0;
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     std::mt19937_64 rng{seed};
