@@ -309,7 +309,7 @@ TEST_CASE("Pruning keeps the runs that win later, before the cap and long after 
   compare(Ceiling{5, 1}, BelowCeiling{}, UniformSegment{5, 1}, 96, 800, sizes, 1, 0.05);
 }
 
-TEST_CASE("Merging does not bias the evidence, on a ramp or on a steady stream") {
+TEST_CASE("Merging does not bias the evidence, on a ramp or on a steady stream", "[long]") {
   using namespace unpruned;
   const auto ramp = [](int i, std::mt19937_64& rng) {
     return static_cast<double>(Poisson{100 + 0.06 * i}.sample(rng));
@@ -331,7 +331,7 @@ TEST_CASE("By default the runs that a steep ramp needs are kept") {
   compare(Gamma{1, Rate{1}}, OwnCounts{}, CountSegment{1, 1}, {}, 800, ramp, 3, 1e-7);
 }
 
-TEST_CASE("Pruning holds in 1 to 20 dimensions") {
+TEST_CASE("Pruning holds in 1 to 20 dimensions", "[long]") {
   using namespace unpruned;
   const auto check = [](int size, std::int64_t max_runs, int length, int change, double tolerance) {
     CAPTURE(size);

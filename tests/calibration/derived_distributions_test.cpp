@@ -106,7 +106,7 @@ void sweep_combinations(const A& a, const B& b) {
 
 }  // namespace
 
-TEST_CASE("Combinations hold at extreme arguments") {
+TEST_CASE("Combinations hold at extreme arguments", "[long]") {
   sweep_combinations(Beta{62, 40}, Beta{49, 53});
   sweep_combinations(Beta{0.5, 0.5}, Beta{0.01, 2});
   sweep_combinations(Beta{1e6, 1e8}, Beta{2e6, 1e8});
@@ -125,7 +125,7 @@ TEST_CASE("Mixtures and truncated distributions hold at extreme arguments") {
   }
 }
 
-TEST_CASE("Compound distributions and mean outcomes hold at extreme arguments") {
+TEST_CASE("Compound distributions and mean outcomes hold at extreme arguments", "[long]") {
   for (const auto [lower, upper] : {Interval{1.0, 5.0}, {0, 5}, {0.5, inf}}) {
     const Truncated rate{Gamma{3, Rate{2}}, lower, upper};
     sweep_derived(predictive(rate, likelihood::Exponential{}));

@@ -98,7 +98,7 @@ void check_calibrated(const std::vector<double>& chances) {
 
 }  // namespace
 
-TEST_CASE("The revenue recipe is calibrated for skewed spend and unequal splits") {
+TEST_CASE("The revenue recipe is calibrated for skewed spend and unequal splits", "[long]") {
   const int smaller = GENERATE(10'000, 2000, 1000);
   const double sigma = GENERATE(0.3, 1.5);
   CAPTURE(smaller, sigma);
@@ -128,7 +128,7 @@ TEST_CASE("The revenue recipe finds a real lift, in any unit of money") {
   CHECK_THAT(chance(1e8), close_to(chance(1), 1e-9));
 }
 
-TEST_CASE("The recipes for conversion rates are calibrated for an unequal split") {
+TEST_CASE("The recipes for conversion rates are calibrated for an unequal split", "[long]") {
   constexpr int smaller = 2000;
   std::mt19937_64 rng{3};
   const auto rate_of = [&](int tests, auto names_winner) {
@@ -176,7 +176,7 @@ TEST_CASE("The recipes for losses and for planning match simulated futures") {
   CHECK_THAT(loss, close_to(expected_loss(b, a), 0.04));  // four standard errors
 }
 
-TEST_CASE("The recipes for means and for a covariate are calibrated on skewed data") {
+TEST_CASE("The recipes for means and for a covariate are calibrated on skewed data", "[long]") {
   std::mt19937_64 rng{5};
   const auto user = [&] {
     const double before = skewed_draw(rng);

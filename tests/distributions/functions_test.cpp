@@ -186,7 +186,8 @@ TEST_CASE("The divergence of nearly equal distributions keeps its digits") {
              close_to(-std::log1p(-1e-6), 1e-8));
 }
 
-TEST_CASE("expectation knows a tail that turns heavy beyond every representable probability") {
+TEST_CASE("expectation knows a tail that turns heavy beyond every representable probability",
+          "[long]") {
   const auto check = [](const auto& d) {
     CAPTURE(d);
     CHECK(expectation(d, [](double x) { return x; }) == inf);

@@ -39,7 +39,7 @@ double fit_of_logs(const D& d, double shape, std::vector<double> logs) {
 
 }  // namespace
 
-TEST_CASE("Draws fit their distributions over the whole range of shapes") {
+TEST_CASE("Draws fit their distributions over the whole range of shapes", "[long]") {
   const double shape = GENERATE(0.05, 0.7, 1.0, 1.3, 30.0, 1e6, 1e12);
   check_fit(Gamma{shape, Rate{3}});
   check_fit(InverseGamma{shape, Scale{3}});
@@ -61,7 +61,7 @@ TEST_CASE("Draws fit the distributions that have no shape") {
   check_fit(Categorical{std::vector{0.2, 0.0, 0.5, 0.3}});
 }
 
-TEST_CASE("Tiny shapes are right in log space") {
+TEST_CASE("Tiny shapes are right in log space", "[long]") {
   const double shape = GENERATE(1e-5, 1e-3, 0.3);
   std::mt19937_64 rng{2};
   const Gamma gamma{shape, Rate{2}};

@@ -524,7 +524,7 @@ TEST_CASE("The prior from eight placebo arms matches a quadrature", "[data]") {
   CHECK_THAT(update(prior, Trials{1, 6}).stddev(), close_to(0.06832117138, 1e-3));
 }
 
-TEST_CASE("With one arm, a meta-analysis is a single integral") {
+TEST_CASE("With one arm, a meta-analysis is a single integral", "[long]") {
   // With τ nearly fixed, the arm's logit is Normal(0, 4 + τ²), and μ given it is normal too.
   for (const double tau : {0.5, 3.0}) {
     const Normal logit{0, Variance{4 + tau * tau}};

@@ -62,7 +62,7 @@ TEST_CASE("A table gives the textbook's mean and scatter, at any offset and in a
   CHECK(update(Jeffreys{}, known, x).dof() == rows);
 }
 
-TEST_CASE("Small clusters survive a long Gibbs run") {
+TEST_CASE("Small clusters survive a long Gibbs run", "[long]") {
   const double offset = GENERATE(0.0, 1e6);
   const MatrixXd x = noise_table(24, 6).array() + offset;
   const auto prior = round_prior(6, offset);
@@ -156,7 +156,7 @@ TEST_CASE("A named matrix is evaluated and owned, and prints by rows") {
   CHECK(text.str() == "MultivariateNormal(mean = [1, 2], covariance = [[2, 0], [0, 4]])");
 }
 
-TEST_CASE("Moments, entropies and divergences of matrix laws agree with their draws") {
+TEST_CASE("Moments, entropies and divergences of matrix laws agree with their draws", "[long]") {
   const auto check = [](const auto& p, const auto& q) {
     std::mt19937_64 rng{1};
     const auto within_noise = [&](auto f, double expected) {

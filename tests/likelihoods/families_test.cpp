@@ -95,7 +95,7 @@ TEST_CASE("Quadrature in two parameters gives the normal pair") {
   CHECK_THAT(prior.covariance()[0][1], log_close_to(mean * precision.variance(), 1e-10));
 }
 
-TEST_CASE("The four families without a closed form obey the laws") {
+TEST_CASE("The four families without a closed form obey the laws", "[long]") {
   const std::vector imagined{0.2, 0.4, 0.5, 0.7};
   const auto check = [&](const auto& likelihood, auto sampling, int draws) {
     laws::check_pair(update(Flat{}, likelihood, imagined), likelihood, sampling,

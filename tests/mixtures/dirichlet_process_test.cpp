@@ -197,7 +197,7 @@ TEST_CASE("A sampler refuses bad rows and options") {
         1);
 }
 
-TEST_CASE("Ten galaxies and nine students, against their enumerated posteriors", "[data]") {
+TEST_CASE("Ten galaxies and nine students, against their enumerated posteriors", "[data][long]") {
   const std::vector<double> all = column("models/galaxies.csv");
   std::vector<double> galaxies;
   for (std::size_t i = 0; i < all.size(); i += 9) {

@@ -218,7 +218,7 @@ TEST_CASE("A bad mixture is refused") {
                   std::invalid_argument);
 }
 
-TEST_CASE("A mixture of hundreds has the regions and the mode of its direct sums") {
+TEST_CASE("A mixture of hundreds has the regions and the mode of its direct sums", "[long]") {
   const double spacing = GENERATE(0.002, 10.0);
   CAPTURE(spacing);
   std::vector<StudentT<>> parts;

@@ -47,7 +47,7 @@ concept ChoosesWith =
 
 }  // namespace
 
-TEST_CASE("An arm is chosen with the probability that its mean reward is the greatest") {
+TEST_CASE("An arm is chosen with the probability that its mean reward is the greatest", "[long]") {
   const auto check_pair = [](const auto& prior, const auto& model) {
     Bandit bandit{Model{prior, model}, 2};
     bandit.observe(0, std::vector{5, 9, 4});
@@ -170,7 +170,7 @@ TEST_CASE("A choice follows each decay, from any thread") {
   CHECK_THAT(bandit.propensities_among({1, 0})[1], close_to(2.0 / 3));
 }
 
-TEST_CASE("Regret grows as the log of time") {
+TEST_CASE("Regret grows as the log of time", "[long]") {
   const std::vector rates{0.5, 0.4, 0.3};
   std::mt19937_64 rng{5};
   constexpr int runs = 20;
