@@ -87,6 +87,11 @@ class [[nodiscard]] Status {
 
   constexpr explicit operator bool() const noexcept { return rule_ == nullptr; }
 
+  /// Whether both break the same rule, by whatever value.
+  [[nodiscard]] constexpr bool has_rule_of(const Status& other) const noexcept {
+    return rule_ != nullptr && other.rule_ != nullptr && std::string_view{rule_} == other.rule_;
+  }
+
   /// What is wrong, in words; empty if nothing is.
   [[nodiscard]] std::string message() const {
     return rule_ == nullptr

@@ -14,6 +14,7 @@
 #include <conjugate/core/checks.hpp>
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/parameters.hpp>
+#include <conjugate/detail/numerics/linear_algebra/ldlt.hpp>
 #include <conjugate/detail/support/diagnostics.hpp>
 #include <conjugate/detail/support/eigen.hpp>
 
@@ -150,11 +151,6 @@ class VectorMoments {
             name, "the covariance is not symmetric");
         is_possible = is_possible && (!is_zero || detail::magnitude(factor_(j, k)) <=
                                                       std::sqrt(tolerance) * scale(j, k));
-        const Real multiplier = is_zero ? 0 : factor_(j, k) / pivot;
-        for (std::int64_t i = k; i < size(); ++i) {
-          factor_(k, i) -= multiplier * factor_(j, i);
-        }
-        factor_(j, k) = multiplier;
       }
       if (!is_possible) {
         Status{pivot, "the covariance must be positive semidefinite"}
@@ -162,7 +158,11 @@ class VectorMoments {
             .at(j)
             .require(name);
       }
-      factor_(j, j) = is_zero ? 0 : pivot;
+      if (is_zero) {
+        factor_.row(j).setZero();
+      } else {
+        detail::eliminate(factor_, j);
+      }
     }
   }
 

@@ -131,8 +131,7 @@ class PriorFitter {
 
   template <Likelihood L, std::floating_point R>
   void add_constant(const Summary<L, R>& summary) {
-    const auto [high, low] = SummaryAccess::log_constant(summary.statistic());
-    log_constant_ += DoubleDouble<Real>{static_cast<Real>(high), static_cast<Real>(low)};
+    log_constant_ += SummaryAccess::log_constant(summary.statistic()).template as<Real>();
   }
 
   void require(const Status& status) const {

@@ -30,7 +30,7 @@ template <Likelihood L, std::floating_point Real>
 /// For one output.
 template <std::floating_point Real = double, DataOf<likelihood::Linear<>> Data>
 [[nodiscard]] Eigen::VectorX<Real> least_squares(Data&& data) {
-  return least_squares(summarize<Real>(likelihood::Linear{}, data));
+  return least_squares(summarize<Real>(detail::Dependent<likelihood::Linear<>, Data>{}, data));
 }
 
 }  // namespace conjugate

@@ -139,9 +139,7 @@ class DirichletKernel : public detail::CellCounts<Real> {
                                                    detail::DoubleDouble<Real> times) {
     const auto own = static_cast<Real>(posterior.alpha()[category]);
     const auto all = detail::DistributionAccess::exact_concentration(posterior);
-    return detail::times_beta_mean_log(
-        times, own,
-        detail::DoubleDouble<Real>{static_cast<Real>(all.high), static_cast<Real>(all.low)} - own);
+    return detail::times_beta_mean_log(times, own, all.template as<Real>() - own);
   }
 
   /// The predictive probability of a category.
@@ -163,8 +161,7 @@ class DirichletKernel : public detail::CellCounts<Real> {
              static_cast<Real>(prior.alpha()[cell.category - first]);
     };
     const auto concentration = detail::DistributionAccess::exact_concentration(prior);
-    auto others = sum().exact() + detail::DoubleDouble<Real>{static_cast<Real>(concentration.high),
-                                                             static_cast<Real>(concentration.low)};
+    auto others = sum().exact() + concentration.template as<Real>();
     for (const auto cell : cells) {
       others -= shape(cell);
     }

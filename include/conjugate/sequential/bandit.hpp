@@ -16,79 +16,13 @@
 #include <vector>
 
 #include <conjugate/comparisons/prob_best.hpp>
-#include <conjugate/core/parameters.hpp>
+#include <conjugate/sequential/bandit_options.hpp>
 #include <conjugate/sequential/detail/arm_set.hpp>
 #include <conjugate/sequential/detail/replicated_rewards.hpp>
 #include <conjugate/sequential/detail/samplers.hpp>
 #include <conjugate/sequential/detail/thompson.hpp>
 
 namespace conjugate {
-
-/// The name under which a bandit's own rewards are known to those that merge it.
-struct Server {
-  std::string name;
-};
-
-/// The time in which a reward loses half its weight: a number in any unit, or a `std::chrono`
-/// duration.
-struct HalfLife {
-  double value;
-
-  template <Number T>
-  constexpr explicit HalfLife(T time) noexcept : value{static_cast<double>(time)} {}
-
-  /// It is kept in seconds.
-  template <class Duration, class Period = typename Duration::period>
-  constexpr explicit HalfLife(Duration time) noexcept
-      : value{static_cast<double>(time.count()) * Period::num / Period::den} {}
-};
-
-/// When a reward came: a number in the unit of the half-life, or a `std::chrono` time point.
-struct Timestamp {
-  double value;
-
-  template <Number T>
-  constexpr explicit Timestamp(T time) noexcept : value{static_cast<double>(time)} {}
-
-  template <class Point, class = typename Point::clock>
-  constexpr explicit Timestamp(Point time) noexcept
-      : value{HalfLife{time.time_since_epoch()}.value} {}
-};
-
-namespace detail {
-
-/// What may follow a bandit's arms, in either order.
-struct BanditOptions {
-  std::string server;
-  std::optional<double> half_life;
-
-  void set(Server given) { server = std::move(given.name); }
-  void set(HalfLife given) noexcept { half_life = given.value; }
-};
-
-/// What may follow a reward.
-struct RewardOptions {
-  double weight = 1;
-  std::optional<double> time;
-
-  template <Number W>
-  void set(Weight<W> given) {
-    weight = require_nonnegative<double>("Bandit", "weight", given.value);
-  }
-  void set(Timestamp given) noexcept { time = given.value; }
-};
-
-template <class Option, class Options>
-concept OptionOf = requires(Options options, Option option) { options.set(option); };
-
-template <class Options, class... Given>
-Options options_from(Given... given) {
-  Options options;
-  (options.set(std::move(given)), ...);
-  return options;
-}
-
-}  // namespace detail
 
 /// A member that throws leaves the bandit as it was. Wherever one takes rewards, that is one
 /// observation, a range of them or a summary, and they may come at any time. Where the reward

@@ -20,7 +20,7 @@ struct Loops {
 #include <conjugate/detail/simd/weighted_sums.inc>
 #include <conjugate/detail/simd/densities.inc>
 #include <conjugate/detail/simd/draws.inc>
-#include <conjugate/detail/simd/runs.inc>
+#include <conjugate/detail/simd/exponentials.inc>
 #include <conjugate/detail/simd/models.inc>
 // clang-format on
 

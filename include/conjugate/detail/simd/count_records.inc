@@ -41,16 +41,6 @@ TrialTotals total_trials(Loops /*loops*/, std::span<const Record> records) noexc
           union_of_lanes(all_bits) < greatest_mapped_count && union_of_lanes(failures) >> 63U == 0};
 }
 
-/// `width` values from index i, with `padding` after the last.
-template <Vectorizable T>
-[[gnu::always_inline]] inline Doubles load_padded(std::span<const T> values, std::size_t i,
-                                                  double padding) noexcept {
-  if (i + width <= values.size()) [[likely]] {
-    return load(values.data() + i);
-  }
-  return load_part(values.data() + i, 0, values.size() - i, padding);
-}
-
 template <std::size_t... Lane>
 [[gnu::always_inline]] inline Doubles look_up(const double* table, Doubles index,
                                               std::index_sequence<Lane...> /*lanes*/) noexcept {

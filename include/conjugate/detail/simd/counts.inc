@@ -79,7 +79,6 @@ template <Vectorizable T>
     Words lanes;
     if constexpr (std::integral<T>) {
       lanes = load_as<Words>(values + part * (register_bytes / parts));
-
     } else {
       lanes = bits_as<Words>(load(values + part * width) + 0x1p52) & 0x000F'FFFF'FFFF'FFFFU;
     }

@@ -124,24 +124,13 @@ template <class F>
 /// The log densities of points that hold no NaN. It is true if none came out as `uncovered`.
 template <std::derived_from<Form> F, Vectorizable T>
 bool log_densities(Loops /*loops*/, F form, std::span<const T> points, double* out) noexcept {
-  const std::size_t size = points.size();
   Doubles cover = broadcast(1);
-  for (std::size_t i = 0; i < size; i += width) {
-    const bool full = i + width <= size;
-    const Doubles x =
-        full ? load(points.data() + i)
-             : load_part(points.data() + i, 0, size - i, static_cast<double>(points[i]));
+  for (std::size_t i = 0; i < points.size(); i += width) {
+    const Doubles x = load_padded(points, i, static_cast<double>(points[i]));
     const Doubles own_cover = covers(form, x);
     const Doubles density = log_density(form, x);
-    const Doubles result = own_cover > 0 ? density : broadcast(uncovered);
     cover = lesser(cover, own_cover);
-    if (full) [[likely]] {
-      store(out + i, result);
-    } else {
-      for (std::size_t lane = 0; lane < size - i; ++lane) {
-        out[i + lane] = result[lane];
-      }
-    }
+    store_into(std::span(out, points.size()), i, own_cover > 0 ? density : broadcast(uncovered));
   }
   return union_of_lanes(bits_as<Words>(cover > 0 ? Doubles{} : broadcast(1))) == 0;
 }

@@ -43,10 +43,8 @@ ExactSums exact_sums(Loops loops, std::bool_constant<WithSquares> /*with_squares
   Doubles third_squares{};
   Words lost{};
   Words inexact{};
-  const T* const data = values.data();
-  const std::size_t size = values.size();
-  for (std::size_t i = 0; i < size; i += width) {
-    const Doubles x = i + width <= size ? load(data + i) : load_part(data + i, 0, size - i, 0);
+  for (std::size_t i = 0; i < values.size(); i += width) {
+    const Doubles x = load_padded(values, i, 0);
     lost |= bits_as<Words>(extract(second, extract(first, x)));
     if constexpr (WithSquares) {
       const Doubles square = as_rounded(x * x);

@@ -92,13 +92,8 @@ Product product(Loops /*loops*/, std::span<const T> values) noexcept {
 /// The values must be positive normal numbers.
 template <Vectorizable T>
 void logarithms(Loops /*loops*/, std::span<const T> values, double* out) noexcept {
-  std::size_t i = 0;
-  for (; i + width <= values.size(); i += width) {
-    store(out + i, logarithm(load(values.data() + i)));
-  }
-  const Doubles last = logarithm(load_part(values.data() + i, 0, values.size() - i, 1));
-  for (std::size_t lane = 0; i + lane < values.size(); ++lane) {
-    out[i + lane] = last[lane];
+  for (std::size_t i = 0; i < values.size(); i += width) {
+    store_into(std::span(out, values.size()), i, logarithm(load_padded(values, i, 1)));
   }
 }
 

@@ -1,28 +1,6 @@
 // The maps of maps.hpp. Each `map_register` takes `width` observations that are `step` apart, and
 // returns words whose sign bit is set where an observation is bad or extreme.
 
-using LaneIndices = std::make_index_sequence<width>;
-
-/// For bounds from 0 up. It compares bits, so a NaN or a negative number is outside.
-[[gnu::always_inline]] inline Words outside(double low, Doubles x, double high) noexcept {
-  return (bits_as<Words>(x) - bits_as<std::uint64_t>(low)) |
-         (bits_as<std::uint64_t>(high) - bits_as<Words>(x));
-}
-
-[[gnu::always_inline]] inline Doubles absolute(Doubles x) noexcept {
-  return bits_as<Doubles>(bits_as<Words>(x) << 1U >> 1U);
-}
-
-/// For counts under 2^52.
-[[gnu::always_inline]] inline Doubles counts_as_doubles(Words counts) noexcept {
-  return as_rounded(bits_as<Doubles>(counts | bits_as<std::uint64_t>(0x1p52)) - 0x1p52);
-}
-
-/// The nearest whole number, for x of either sign under 2^51 in size.
-[[gnu::always_inline]] inline Doubles nearest_integer(Doubles x) noexcept {
-  return as_rounded(as_rounded(x + 0x1.8p52) - 0x1.8p52);
-}
-
 /// A block of counts up to this adds up exactly in `double`.
 inline constexpr std::uint64_t greatest_mapped_count = std::uint64_t{1} << 42U;
 
@@ -119,15 +97,6 @@ template <class Field>
           bits_as<Words>(__builtin_shufflevector(even, odd, 1, 3))};
 #endif
 #undef CONJUGATE_DETAIL_JOINED
-}
-
-[[gnu::always_inline]] inline bool has_any_bit(Words bits) noexcept {
-#if CONJUGATE_DETAIL_WIDTH == 4
-  using Quads = SimdOf<long long, width>::type;  // NOLINT(google-runtime-int): as the built-in's
-  return __builtin_ia32_ptestz256(bits_as<Quads>(bits), bits_as<Quads>(bits)) == 0;
-#else
-  return union_of_lanes(bits) != 0;
-#endif
 }
 
 struct Ages {

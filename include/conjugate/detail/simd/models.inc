@@ -202,7 +202,7 @@ bool add_log_predictives(Loops /*loops*/, const Predictive& x, double constant,
                          const Columns& columns,
                          std::span<Dependent<double, Predictive>> out) noexcept {
   for (std::size_t i = 0; i < out.size(); i += width) {
-    store_into(out, i, load_from(out, i) + (log_predictive(x, columns, i) + constant));
+    store_into(out, i, load_padded(out, i, 0) + (log_predictive(x, columns, i) + constant));
   }
   return true;
 }

@@ -117,6 +117,14 @@ template <Vectorizable T>
   return a > b ? a : b;
 }
 
+[[gnu::always_inline]] inline double greatest_lane(Doubles simd) noexcept {
+  double greatest = simd[0];
+  for (std::size_t lane = 1; lane < width; ++lane) {
+    greatest = simd[lane] > greatest ? simd[lane] : greatest;
+  }
+  return greatest;
+}
+
 [[gnu::always_inline]] inline bool is_any_above(Doubles x, double bound) noexcept {
 #if CONJUGATE_DETAIL_WIDTH == 4
   return __builtin_ia32_movmskpd256(bits_as<Doubles>(x > bound)) != 0;
@@ -125,16 +133,17 @@ template <Vectorizable T>
 #endif
 }
 
-/// The values from `first`, and zeros after the last.
-template <std::same_as<double> T>
-[[gnu::always_inline]] inline Doubles load_from(std::span<T> values, std::size_t first) noexcept {
+/// The values from `first`, with `padding` after the last.
+template <class T>
+[[gnu::always_inline]] inline Doubles load_padded(std::span<T> values, std::size_t first,
+                                                  double padding) noexcept {
   if (first + width <= values.size()) [[likely]] {
     return load(&values[first]);
   }
-  Doubles simd{};
+  Doubles simd = broadcast(padding);
 #pragma GCC unroll 8
   for (std::size_t lane = 0; lane + 1 < width; ++lane) {
-    simd[lane] = first + lane < values.size() ? values[first + lane] : 0;
+    simd[lane] = first + lane < values.size() ? static_cast<double>(values[first + lane]) : padding;
   }
   return simd;
 }
@@ -177,6 +186,37 @@ template <std::same_as<double> T>
 /// The nearest whole number, for x from 0 to 2^52.
 [[gnu::always_inline]] inline Doubles nearest_whole(Doubles x) noexcept {
   return as_rounded(as_rounded(x + 0x1p52) - 0x1p52);
+}
+
+using LaneIndices = std::make_index_sequence<width>;
+
+/// For bounds from 0 up. It compares bits, so a NaN or a negative number is outside.
+[[gnu::always_inline]] inline Words outside(double low, Doubles x, double high) noexcept {
+  return (bits_as<Words>(x) - bits_as<std::uint64_t>(low)) |
+         (bits_as<std::uint64_t>(high) - bits_as<Words>(x));
+}
+
+[[gnu::always_inline]] inline Doubles absolute(Doubles x) noexcept {
+  return bits_as<Doubles>(bits_as<Words>(x) << 1U >> 1U);
+}
+
+/// For counts under 2^52.
+[[gnu::always_inline]] inline Doubles counts_as_doubles(Words counts) noexcept {
+  return as_rounded(bits_as<Doubles>(counts | bits_as<std::uint64_t>(0x1p52)) - 0x1p52);
+}
+
+/// The nearest whole number, for x of either sign under 2^51 in size.
+[[gnu::always_inline]] inline Doubles nearest_integer(Doubles x) noexcept {
+  return as_rounded(as_rounded(x + 0x1.8p52) - 0x1.8p52);
+}
+
+[[gnu::always_inline]] inline bool has_any_bit(Words bits) noexcept {
+#if CONJUGATE_DETAIL_WIDTH == 4
+  using Quads = SimdOf<long long, width>::type;  // NOLINT(google-runtime-int): as the built-in's
+  return __builtin_ia32_ptestz256(bits_as<Quads>(bits), bits_as<Quads>(bits)) == 0;
+#else
+  return union_of_lanes(bits) != 0;
+#endif
 }
 
 /// a × b + c, rounded once.

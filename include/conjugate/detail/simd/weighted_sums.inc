@@ -42,11 +42,7 @@ struct Cascade {
 
 template <std::same_as<Doubles> D>
 [[gnu::always_inline]] inline Cascade cascade_for(D greatest_terms) noexcept {
-  double greatest = 0x1p-800;
-  for (std::size_t lane = 0; lane < width; ++lane) {
-    greatest = greatest_terms[lane] > greatest ? greatest_terms[lane] : greatest;
-  }
-  const double offset = offset_for(greatest);
+  const double offset = offset_for(greatest_lane(greater(greatest_terms, broadcast(0x1p-800))));
   return {offset, broadcast(offset), broadcast(offset * offset_ratio), D{}, D{}};
 }
 

@@ -90,6 +90,18 @@ struct DoubleDouble {
     return sum(static_cast<Real>(count - last_bits), static_cast<Real>(last_bits));
   }
 
+  /// The same number in another type. What rounding takes from `high` goes to `low`.
+  template <std::floating_point Other>
+  [[nodiscard]] constexpr DoubleDouble<Other> as() const noexcept {
+    const auto rounded = static_cast<Other>(high);
+    if constexpr (std::numeric_limits<Other>::digits < std::numeric_limits<Real>::digits) {
+      if (is_finite(rounded)) {
+        return {rounded, static_cast<Other>(as_rounded(high - rounded) + low)};
+      }
+    }
+    return {rounded, static_cast<Other>(low)};
+  }
+
   [[nodiscard]] constexpr Real value() const noexcept { return high + low; }
 
   /// The same number, with `low` under half an ulp of `high`. Accumulation defers this, as it is

@@ -24,6 +24,24 @@
 #include <conjugate/distributions/multivariate/multivariate_student_t.hpp>
 
 namespace conjugate {
+namespace detail {
+
+/// A draw of Σ wᵢ Gᵢ/Σ Gᵢ for Gamma variates Gᵢ, as a running mean, since they may all underflow.
+template <std::floating_point Real, class Shapes, class Weights, RandomGenerator Generator>
+Real draw_weighted_sum(const Shapes& alpha, const Weights& weights, Generator& generator) {
+  Variates source{generator};
+  LogSum<double> total;
+  auto weight = weights.begin();
+  auto mean = static_cast<Real>(*weight);
+  for (const auto shape : alpha) {
+    const double term = source.gamma(static_cast<double>(shape)).log();
+    total.add(term);
+    mean += std::exp(total.log_share(term)) * (static_cast<Real>(*weight++) - mean);
+  }
+  return mean;
+}
+
+}  // namespace detail
 
 /// Σ wᵢ θᵢ for θ ~ Dirichlet(α). As θᵢ = Gᵢ/Σ Gⱼ for independent Gammas, it exceeds x exactly when
 /// Σ (wᵢ − x) Gᵢ is positive.
@@ -91,15 +109,8 @@ class LinearCombination : public detail::Continuous<LinearCombination<Real>, Rea
 
   template <RandomGenerator Generator>
   Real sample(Generator& generator) const {
-    detail::Variates source{generator};
-    detail::LogSum<double> total;
-    Wide mean = support().lower;
-    for (std::size_t i = 0; i < alpha_.size(); ++i) {
-      const double term = source.gamma(static_cast<double>(alpha_[i])).log();
-      total.add(term);
-      mean += std::exp(total.log_share(term)) * (weights_[i] - mean);
-    }
-    return std::min(static_cast<Real>(mean), weights_.back());
+    return std::min(static_cast<Real>(detail::draw_weighted_sum<Wide>(alpha_, weights_, generator)),
+                    weights_.back());
   }
 
  private:

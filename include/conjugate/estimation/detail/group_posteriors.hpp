@@ -28,8 +28,7 @@ struct GroupData {
 
   template <Likelihood L, std::floating_point R>
   void add(const Summary<L, R>& summary) {
-    const auto [high, low] = SummaryAccess::log_constant(summary.statistic());
-    log_constant += DoubleDouble<Real>{static_cast<Real>(high), static_cast<Real>(low)};
+    log_constant += SummaryAccess::log_constant(summary.statistic()).template as<Real>();
     groups.push_back(Population<Member>::group_of(summary.kernel(), log_constant));
   }
 

@@ -21,6 +21,7 @@
 
 #include <conjugate/core/detail/tables.hpp>
 #include <conjugate/core/predictive_columns.hpp>
+#include <conjugate/detail/numerics/linear_algebra/ldlt.hpp>
 #include <conjugate/detail/numerics/linear_algebra/updatable_ldlt.hpp>
 #include <conjugate/detail/numerics/special/stirling.hpp>
 
@@ -108,7 +109,8 @@ class VectorColumns {
       typename K::Factor factor{size};
       auto ridge = std::remove_cvref_t<decltype(result.ridge())>::Zero(size).eval();
       auto error = ridge;
-      for (Real level = 0; !factorize(sums, level, factor, ridge); level = 256 * level + 0x1p-104) {
+      for (Real level = 0; !fill_factor(sums, level, factor, ridge);
+           level = 256 * level + 0x1p-104) {
         require_saved(level < 1e-6, "sums", "be those of some data");
       }
       for (std::int64_t j = 1; j < size; ++j) {
@@ -254,7 +256,8 @@ class VectorColumns {
   }
 
   /// Overwrites A = LDL′ by L, with 1/D on the diagonal. It is false unless each pivot exceeds
-  /// `least` times its entry of A.
+  /// `least` times its entry of A. Every change calls it, so it is packed, and divides only d
+  /// times.
   bool decompose(Triangle& a, Real least) const noexcept {
     std::array<Real, most> floors;
     std::array<Real, most> column;
@@ -280,33 +283,28 @@ class VectorColumns {
 
   /// The factor of Σ z z′ for z = (1, x), with `level` times the squares as ridge.
   template <class Factor, class Column>
-  bool factorize(const ColumnView& sums, Real level, Factor& factor, Column& ridge) const {
-    const auto place = [](std::size_t j) -> std::int64_t {
-      return static_cast<std::int64_t>(j + 1);
-    };
-    std::vector<Sum> scatter(scale_.size());
+  bool fill_factor(const ColumnView& sums, Real level, Factor& factor, Column& ridge) const {
+    const auto size = static_cast<std::int64_t>(d());
+    Matrix<Sum> scatter(size, size);
     factor.set_pivot(0, sums[0]);
-    for (std::size_t j = 0; j < d(); ++j) {
-      const Sum mean = sums[1 + j] / sums[0];
-      factor.set_entry(0, place(j), mean + location_[j]);
-      for (std::size_t k = 0; k <= j; ++k) {
-        scatter[at(j, k)] = sums[product_column(j, k)] - mean * sums[1 + k];
+    for (std::int64_t j = 0; j < size; ++j) {
+      const auto own = static_cast<std::size_t>(j);
+      const Sum mean = sums[1 + own] / sums[0];
+      factor.set_entry(0, j + 1, mean + location_[own]);
+      for (std::size_t k = 0; k <= own; ++k) {
+        scatter(static_cast<std::int64_t>(k), j) =
+            sums[product_column(own, k)] - mean * sums[1 + k];
       }
-      ridge[place(j)] = level * (sums[product_column(j, j)].high + scale_[at(j, j)]);
-      scatter[at(j, j)] = scatter[at(j, j)] + ridge[place(j)];
+      ridge[j + 1] = level * (sums[product_column(own, own)].high + scale_[at(own, own)]);
+      scatter(j, j) = scatter(j, j) + ridge[j + 1];
     }
-    for (std::size_t k = 0; k < d(); ++k) {
-      const Sum pivot = scatter[at(k, k)];
-      if (pivot.high < Factor::least_pivot) {
-        return false;
-      }
-      factor.set_pivot(place(k), pivot);
-      for (std::size_t j = k + 1; j < d(); ++j) {
-        const Sum multiplier = scatter[at(j, k)] / pivot;
-        factor.set_entry(place(k), place(j), multiplier);
-        for (std::size_t i = k + 1; i <= j; ++i) {
-          scatter[at(j, i)] -= multiplier * scatter[at(i, k)];
-        }
+    if (factorize(scatter, Vector<Real>::Constant(size, Factor::least_pivot)) < size) {
+      return false;
+    }
+    for (std::int64_t j = 0; j < size; ++j) {
+      factor.set_pivot(j + 1, scatter(j, j));
+      for (std::int64_t k = j + 1; k < size; ++k) {
+        factor.set_entry(j + 1, k + 1, scatter(j, k));
       }
     }
     return true;

@@ -13,14 +13,13 @@
 
 #include <conjugate/core/conjugacy.hpp>
 #include <conjugate/core/counts.hpp>
-#include <conjugate/detail/numerics/special/log_sum.hpp>
 #include <conjugate/distributions/derived/linear_combination.hpp>
 #include <conjugate/kernels/dirichlet.hpp>
 #include <conjugate/likelihoods/detail/batch.hpp>
 
 namespace conjugate::detail {
 
-/// The mean category under a Dirichlet, as for a rating: Σ i Gᵢ/Σ Gᵢ for Gamma draws Gᵢ.
+/// The mean category under a Dirichlet, as for a rating.
 template <std::floating_point Real>
 struct MeanCategory {
   using real_type = Real;
@@ -28,21 +27,18 @@ struct MeanCategory {
 
   Dirichlet<Real> posterior;
 
+  [[nodiscard]] std::ranges::iota_view<Dependent<std::int64_t, Real>, std::int64_t> categories()
+      const {
+    return {0, posterior.size()};
+  }
+
   [[nodiscard]] LinearCombination<Real> at() const {
-    return linear_combination(posterior, std::views::iota(std::int64_t{0}, posterior.size()));
+    return linear_combination(posterior, categories());
   }
 
   template <RandomGenerator Generator>
   Real sample(Generator& generator) const {
-    Variates source{generator};
-    LogSum<double> total;
-    double mean = 0;
-    for (std::int64_t i = 0; i < posterior.size(); ++i) {
-      const double term = source.gamma(static_cast<double>(posterior.alpha()[i])).log();
-      total.add(term);
-      mean += std::exp(total.log_share(term)) * (static_cast<double>(i) - mean);
-    }
-    return static_cast<Real>(mean);
+    return static_cast<Real>(draw_weighted_sum<double>(posterior.alpha(), categories(), generator));
   }
 };
 

@@ -38,10 +38,8 @@ class KnownShape {
   /// log(x^(k − 1)/Γ(k)), with the digits that a large shape needs.
   template <std::floating_point Real>
   [[nodiscard]] DoubleDouble<Real> log_power_over_gamma(Real x) const noexcept {
-    const auto high = static_cast<Real>(log_gamma_.high);
-    const DoubleDouble<Real> log_gamma{high,
-                                       static_cast<Real>(log_gamma_.high - high + log_gamma_.low)};
-    return x_log_y<Real>(DoubleDouble<Real>::sum(static_cast<Real>(shape_), -1), x) - log_gamma;
+    return x_log_y<Real>(DoubleDouble<Real>::sum(static_cast<Real>(shape_), -1), x) -
+           log_gamma_.as<Real>();
   }
 
  private:

@@ -192,7 +192,7 @@ class RewardTable {
       const Status status = subtract(
           sum.statistic, parts().statistic(i, decay_between(date_of(entries_[i]), sum.date)));
       sum.is_whole = sum.is_whole && status;
-      sum.status = status || status.message() == impossible_removal.message() ? sum.status : status;
+      sum.status = status || status.has_rule_of(impossible_removal) ? sum.status : status;
     }
     return sum;
   }

@@ -9,57 +9,10 @@
 #include <limits>
 #include <utility>
 
+#include <conjugate/detail/numerics/linear_algebra/ldlt.hpp>
 #include <conjugate/detail/numerics/linear_algebra/updatable_ldlt.hpp>
 
 namespace conjugate::detail {
-
-/// LDL′ factorisation in place: the upper triangle of a symmetric matrix becomes D on the diagonal
-/// and U above it. It stops at the first pivot that is not above its `floor`, and returns that
-/// index, or else the size.
-template <class Square, class Floors>
-std::int64_t factorize(Square& a, const Floors& floors) noexcept {
-  for (std::int64_t j = 0; j < a.rows(); ++j) {
-    if (!(a(j, j) > floors[j])) {
-      return j;
-    }
-    for (std::int64_t k = j + 1; k < a.rows(); ++k) {
-      const auto multiple = a(j, k) / a(j, j);
-      if (a.rows() - k > 16) {
-        a.row(k).tail(a.rows() - k) -= multiple * a.row(j).tail(a.rows() - k);
-      } else {  // too short to repay the making of two blocks
-        for (std::int64_t i = k; i < a.rows(); ++i) {
-          a.coeffRef(k, i) -= multiple * a.coeff(j, i);
-        }
-      }
-      a(j, k) = multiple;
-    }
-  }
-  return a.rows();
-}
-
-/// The same in double-double, so that only the result is rounded.
-template <class Square, class Floors>
-std::int64_t factorize_precisely(Square& a, const Floors& floors) {
-  Square low = Square::Zero(a.rows(), a.rows());
-  const auto entry = [&](std::int64_t j, std::int64_t k) -> DoubleDouble<typename Square::Scalar> {
-    return {a(j, k), low(j, k)};
-  };
-  for (std::int64_t j = 0; j < a.rows(); ++j) {
-    if (!(a(j, j) > floors[j])) {
-      return j;
-    }
-    for (std::int64_t k = j + 1; k < a.rows(); ++k) {
-      const DoubleDouble<typename Square::Scalar> multiple = entry(j, k) / entry(j, j);
-      for (std::int64_t i = k; i < a.rows(); ++i) {
-        const DoubleDouble<typename Square::Scalar> left = entry(k, i) - multiple * entry(j, i);
-        a(k, i) = left.high;
-        low(k, i) = left.low;
-      }
-      a(j, k) = multiple.high;
-    }
-  }
-  return a.rows();
-}
 
 template <std::floating_point Real, int Size>
 class PositiveDefinite {

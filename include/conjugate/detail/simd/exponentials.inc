@@ -22,10 +22,7 @@ T add_and_rescale(Loops /*loops*/, std::span<T> logs, const T* steps, bool norma
     store(&logs[i], sum);
     top = greater(top, sum);
   }
-  double greatest = top[0];
-  for (std::size_t lane = 1; lane < width; ++lane) {
-    greatest = top[lane] > greatest ? top[lane] : greatest;
-  }
+  const double greatest = greatest_lane(top);
   double log_total = 0;
   if (normalizes) {
     Doubles total{};
@@ -48,7 +45,7 @@ T add_and_rescale(Loops /*loops*/, std::span<T> logs, const T* steps, bool norma
 template <std::same_as<double> T>
 std::size_t exponentials(Loops /*loops*/, std::span<T> values) noexcept {
   for (std::size_t i = 0; i < values.size(); i += width) {
-    const Doubles x = load_from(values, i);
+    const Doubles x = load_padded(values, i, 0);
     if (is_any_above(x < -746 ? Doubles{} : x * x, 699 * 699)) [[unlikely]] {
       return i;
     }
