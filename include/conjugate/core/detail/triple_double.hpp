@@ -29,7 +29,13 @@ struct TripleDouble {
 
   /// Adds a term and its own rounding error.
   [[gnu::always_inline]] constexpr void accumulate(DoubleDouble<Real> term) noexcept {
-    const auto carry = DoubleDouble<Real>::sum(carry_from(high, term.high), term.low);
+    using Sum = DoubleDouble<Real>;
+    // A sum of squares soon outgrows its terms. Its carry is then a multiple of a term's last
+    // place.
+    const Sum carry =
+        high >= magnitude(term.high)
+            ? Sum::ordered_sum(keep_high(high, Sum::ordered_sum(high, term.high)), term.low)
+            : Sum::sum(carry_from(high, term.high), term.low);
     add_to_low(carry.low + carry_from(middle, carry.high));
   }
 
@@ -138,7 +144,12 @@ struct TripleDouble {
   /// Adds to a part, and returns the rounding error. Each part is stored by itself, as in
   /// `DoubleDouble::accumulate`.
   [[gnu::always_inline]] static constexpr Real carry_from(Real& part, Real term) noexcept {
-    const auto sum = DoubleDouble<Real>::sum(part, term);
+    return keep_high(part, DoubleDouble<Real>::sum(part, term));
+  }
+
+  /// Stores the leading part of a sum, and returns the rest.
+  [[gnu::always_inline]] static constexpr Real keep_high(Real& part,
+                                                         DoubleDouble<Real> sum) noexcept {
     part = sum.high;
     if (!std::is_constant_evaluated()) {
       store_now(part);

@@ -65,6 +65,12 @@ struct DoubleDouble {
     return {rounded, as_rounded(a - a_part) + as_rounded(b - b_part)};
   }
 
+  /// The same in half the steps, if a is a multiple of b's last place, as it is when |a| ≥ |b|.
+  [[gnu::always_inline]] static constexpr DoubleDouble ordered_sum(Real a, Real b) noexcept {
+    const Real rounded = as_rounded(a + b);
+    return {rounded, as_rounded(b - as_rounded(rounded - a))};
+  }
+
   /// a × b, exactly.
   [[gnu::always_inline]] static constexpr DoubleDouble product(Real a, Real b) noexcept {
     const Real rounded = as_rounded(a * b);
