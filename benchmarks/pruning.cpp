@@ -73,7 +73,7 @@ void vectors(const char* title, int size) {
 int main() {
   std::puts(
       "| Stream | Values | Hazard | Log forecast | Change within 20 | Log evidence "
-      "| `dropped_mass` | Most runs | Segmentation |");
+      "| Greatest `dropped_mass` | Most runs | Segmentation |");
   std::puts("|---|--:|--:|--:|--:|--:|--:|--:|---|");
   steady(1e-2);
   steady(1e-4);

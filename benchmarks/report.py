@@ -160,7 +160,7 @@ SCALING = [
     ("The same, Normal", "pool_normal", THOUSANDS),
     ("`leave_one_out`, normal, from 1e4 values", "left_out", THOUSANDS),
     ("A row in a `DirichletProcessMixture` sweep, from 1e4 rows", "sweep", THOUSANDS),
-    ("`ChangePoints` at its cap, from 1e4 values", "steady", THOUSANDS),
+    ("`ChangePoints` on a steady stream, from 1e4 values", "steady", THOUSANDS),
 ]
 
 

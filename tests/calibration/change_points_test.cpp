@@ -331,6 +331,17 @@ TEST_CASE("By default the runs that a steep ramp needs are kept") {
   compare(Gamma{1, Rate{1}}, OwnCounts{}, CountSegment{1, 1}, {}, 800, ramp, 3, 1e-7);
 }
 
+TEST_CASE("A steady stream does not fill the filter", "[long]") {
+  ChangePoints detector{Beta{1, 1}, likelihood::Bernoulli{}, Hazard{1e-4}};
+  std::mt19937_64 rng{1};
+  for (int i = 1; i <= 20'000; ++i) {
+    detector.observe(Bernoulli{0.3}.sample(rng));
+    if (i % 100 == 0) {
+      REQUIRE(detector.run_length().values().size() < 2048);
+    }
+  }
+}
+
 TEST_CASE("Pruning holds in 1 to 20 dimensions", "[long]") {
   using namespace unpruned;
   const auto check = [](int size, std::int64_t max_runs, int length, int change, double tolerance) {

@@ -71,9 +71,9 @@ class RunPosteriors {
     return fit_of(runs_.summary(i));
   }
 
-  /// Whether Akaike's criterion prefers a parameter for each of two runs to one for both, or cannot
-  /// tell. It owes nothing to the prior.
-  [[nodiscard]] bool differ(std::size_t i, std::size_t j) const {
+  /// Whether a parameter for each of two runs fits better than one for both, by over `penalty` for
+  /// each parameter, or it cannot tell. A penalty of 1 is Akaike's criterion.
+  [[nodiscard]] bool differ(std::size_t i, std::size_t j, Real penalty) const {
     Summary both = runs_.summary(i);
     const Summary other = runs_.summary(j);
     const auto first = fit_of(both);
@@ -81,7 +81,8 @@ class RunPosteriors {
     const auto pooled =
         SummaryAccess::statistic(both).merge(other.statistic()) ? fit_of(both) : std::nullopt;
     return !first || !second || !pooled ||
-           first->log_maximum + second->log_maximum - pooled->log_maximum > pooled->parameters;
+           first->log_maximum + second->log_maximum - pooled->log_maximum >
+               penalty * pooled->parameters;
   }
 
   /// It may add a run, writes the log predictive density of x under each, and updates them. If it

@@ -134,7 +134,7 @@ class RunPruner {
   template <class Posteriors>
   void plan(const Runs<Real>& runs, const Posteriors& posteriors, Real hazard) {
     constexpr std::int64_t period = 8;  // the search usually ends at a run that must stay
-    const std::int64_t excess = std::ssize(runs.starts) - max_runs_.value_or(512);
+    const std::int64_t excess = std::ssize(runs.starts) - max_runs_.value_or(usual_runs);
     removed_.clear();
     transfers_.clear();
     attainable_ = 0;
@@ -169,6 +169,8 @@ class RunPruner {
   [[nodiscard]] bool removes_any() const noexcept { return !removed_.empty(); }
 
  private:
+  static constexpr std::int64_t usual_runs = 512;
+
   /// Probability that a run takes over from a neighbour.
   struct Transfer {
     std::size_t run;
@@ -195,7 +197,8 @@ class RunPruner {
   /// A run is on its way to win if Akaike's criterion prefers a change at its start: both to the
   /// forecasts so far, by the likelihood ratio p R/H, and to the best run's parameter. Which start
   /// will win then depends on data yet to come, so no neighbour can stand for it. It stays for as
-  /// long as there is room.
+  /// long as there is room. In a long steady stream chance alone would fill that room, so past
+  /// twice the usual number of runs the criterion's penalty grows with them.
   template <class Posteriors>
   void plan_merge(const Runs<Real>& runs, const Posteriors& posteriors, Real hazard) {
     constexpr Real log_improbable = -14;
@@ -204,7 +207,10 @@ class RunPruner {
     if (fit) {
       const Real log_fitted = runs.log_probabilities[i] + fit->log_ratio;
       if (std::ssize(runs.starts) < most_runs()) {
-        if (log_fitted - fit->parameters > std::log(hazard) && posteriors.differ(i, runs.best())) {
+        const Real penalty =
+            std::max(static_cast<Real>(runs.starts.size()) / usual_runs - 1, Real{1});
+        if (log_fitted - fit->parameters > std::log(hazard) &&
+            posteriors.differ(i, runs.best(), penalty)) {
           return;
         }
       } else if (runs.log_probabilities[i] < log_improbable) {
