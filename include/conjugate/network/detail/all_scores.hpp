@@ -3,16 +3,15 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <map>
 #include <vector>
 
-#include <conjugate/core/threads.hpp>
 #include <conjugate/network/detail/search_options.hpp>
 #include <conjugate/network/detail/set_scores.hpp>
 #include <conjugate/network/detail/subsets.hpp>
+#include <conjugate/network/detail/work_queue.hpp>
 
 namespace conjugate::network::detail {
 
@@ -40,12 +39,10 @@ class AllScores {
         return false;
       }
       const Set last = std::min(first + round, bit(size()));
-      std::atomic<Set> next{first};
-      run_shares(workers.size(), [&](std::size_t thread) -> void {
-        for (Set from = next.fetch_add(block); from < last; from = next.fetch_add(block)) {
-          score_sets(workers[thread], from, std::min(from + block, last));
-        }
-      });
+      run_tasks(workers, (last - first + block - 1) / block,
+                [&](Scores& scores, std::size_t i) -> void {
+                  score_sets(scores, first + i * block, std::min(first + (i + 1) * block, last));
+                });
     }
     return true;
   }

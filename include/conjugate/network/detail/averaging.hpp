@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -164,14 +163,11 @@ class GraphSampler {
   void sweep_all(std::vector<FamilyCache<Scores>>& caches, const Candidates<>& candidates,
                  bool keeps) {
     std::vector<Score> ends(chain_count);
-    std::atomic<std::size_t> next{0};
-    run_shares(caches.size(), [&](std::size_t thread) -> void {
-      for (std::size_t i = next++; i < chain_count; i = next++) {
-        ends[i] = chains_[i].sweep(caches[thread], candidates);
-        for (std::size_t child = 0; keeps && child < size_; ++child) {
-          for (const std::size_t parent : chains_[i].parents()[child]) {
-            ++counts_[i][child * size_ + parent];
-          }
+    run_tasks(caches, chain_count, [&](FamilyCache<Scores>& cache, std::size_t i) -> void {
+      ends[i] = chains_[i].sweep(cache, candidates);
+      for (std::size_t child = 0; keeps && child < size_; ++child) {
+        for (const std::size_t parent : chains_[i].parents()[child]) {
+          ++counts_[i][child * size_ + parent];
         }
       }
     });

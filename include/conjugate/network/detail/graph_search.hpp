@@ -43,10 +43,8 @@ class GraphSearch {
   /// The `start` must meet the constraints. Searches with different seeds restart differently.
   ScoredGraph run(const Graph& start, Method method, Restarts restarts,
                   ProgressReporter<>& reporter) {
-    run_shares(caches_.size(), [&](std::size_t thread) -> void {
-      for (std::size_t child = thread; child < start.size(); child += caches_.size()) {
-        caches_[thread].get(child, start[child]);
-      }
+    run_tasks(caches_, start.size(), [&](FamilyCache<Scores>& cache, std::size_t child) -> void {
+      cache.get(child, start[child]);
     });
     ScoredGraph best = hill_climb(caches_.front(), start, reporter);
     const auto proceed = [&]() -> bool { return reporter.report(best.score, scores_->scale()); };

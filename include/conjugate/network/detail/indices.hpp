@@ -58,6 +58,16 @@ List first_numbers(std::size_t count) {
   return numbers;
 }
 
+/// The inverse of a permutation.
+template <class List>
+List places_in(const List& order) {
+  List places(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    places[order[place]] = place;
+  }
+  return places;
+}
+
 /// The place of a configuration of `scope`, where variable i has `sizes[i]` states and is in
 /// `states[i]`. The last varies fastest.
 inline std::size_t cell_of(const Indices& scope, const Indices& sizes,

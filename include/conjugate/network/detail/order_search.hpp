@@ -11,11 +11,17 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/core/threads.hpp>
 #include <conjugate/network/detail/family_scores.hpp>
 #include <conjugate/network/detail/split_mix.hpp>
+#include <conjugate/network/detail/work_queue.hpp>
 
 namespace conjugate::network::detail {
+
+template <class = void>
+Indices random_order(const Graph& parents, SplitMix64& random) {
+  return topological_order(parents,
+                           [&](std::size_t ready) -> std::size_t { return random.below(ready); });
+}
 
 template <SetScores Scores>
 class Ordering {
@@ -29,9 +35,8 @@ class Ordering {
         constraints_{&constraints},
         families_{cache.get(start)},
         is_unsettled_(start.size()) {
-    order_ = topological_order(
-        start, [&](std::size_t ready) -> std::size_t { return random.below(ready); });
-    renumber();
+    order_ = random_order(start, random);
+    places_ = places_in(order_);
   }
 
   [[nodiscard]] ScoredGraph result() const { return scored_graph(families_); }
@@ -100,13 +105,6 @@ class Ordering {
     std::size_t place = 0;
     std::vector<Family*> changed;  // the last is the variable's own
   };
-
-  void renumber() {
-    places_.resize(order_.size());
-    for (std::size_t place = 0; place < order_.size(); ++place) {
-      places_[order_[place]] = place;
-    }
-  }
 
   /// Drops `lost` if it is a parent, and then adds and drops parents greedily.
   template <std::predicate<std::size_t> IsBefore>
@@ -178,7 +176,7 @@ class Ordering {
     }
     std::erase(order_, variable);
     order_.insert(order_.begin() + static_cast<std::ptrdiff_t>(move.place), variable);
-    renumber();
+    places_ = places_in(order_);
   }
 
   FamilyCache<Scores>* cache_;
@@ -191,17 +189,39 @@ class Ordering {
   std::int64_t work_ = 0;
 };
 
-struct Restarts {
-  std::int64_t patience;
-  std::uint64_t seed;
-};
-
 /// Restarts run in rounds of a fixed size, so any number of threads gives the same graph.
 inline constexpr std::size_t restarts_in_a_round = 4;
 
 /// Above so many variables a restart looks only near its own changes. Otherwise the cost of the
 /// search would grow as the cube of the size.
 inline constexpr std::size_t few_variables = 100;
+
+struct Restarts {
+  std::int64_t patience;
+  std::uint64_t seed;
+
+  /// Whether to go on after so much `Ordering::work`. A family costs in proportion to the
+  /// variables.
+  [[nodiscard]] bool allows(std::int64_t work, std::size_t variables) const noexcept {
+    const auto size = static_cast<std::int64_t>(std::max(variables, few_variables));
+    return work * size / 16'000'000 < std::max<std::int64_t>(patience, 64);
+  }
+};
+
+/// The local optimum that follows a random change of a graph's order.
+template <SetScores Scores>
+Ordering<Scores> restarted(FamilyCache<Scores>& cache, const Constraints<>& constraints,
+                           const Graph& start, SplitMix64& random) {
+  cache.trim();
+  Ordering<Scores> ordering{cache, constraints, start, random};
+  ordering.perturb(random);
+  if (start.size() > few_variables) {
+    ordering.settle();
+  } else {
+    ordering.optimize([]() -> bool { return true; });
+  }
+  return ordering;
+}
 
 /// The best graph of a round, with the changes of the others too where they are apart from its own.
 template <class = void>
@@ -231,12 +251,8 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
                          ScoredGraph best, Restarts restarts, ProgressReporter<>& reporter) {
   std::uint64_t seed = restarts.seed << 32U;
   const double scale = caches.front().scale();
-  const bool is_large = best.parents.size() > few_variables;
   std::atomic<std::int64_t> work{0};
-  const auto has_time = [&]() -> bool {  // A family costs in proportion to the variables.
-    const auto size = static_cast<std::int64_t>(std::max(best.parents.size(), few_variables));
-    return work * size / 16'000'000 < std::max(restarts.patience, Search{}.patience);
-  };
+  const auto has_time = [&]() -> bool { return restarts.allows(work, best.parents.size()); };
   {
     SplitMix64 random{seed++};
     Ordering<Scores> ordering{caches.front(), constraints, best.parents, random};
@@ -250,17 +266,11 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
   for (std::int64_t failures = 0;
        failures < restarts.patience && has_time() && reporter.report(best.score, scale);) {
     std::vector<ScoredGraph> found(restarts_in_a_round);
-    std::atomic<std::size_t> next{0};
-    run_shares(std::min(caches.size(), found.size()), [&](std::size_t thread) -> void {
-      for (std::size_t i = next++; i < found.size(); i = next++) {
-        caches[thread].trim();
-        SplitMix64 random{seed + i};
-        Ordering<Scores> ordering{caches[thread], constraints, best.parents, random};
-        ordering.perturb(random);
-        is_large ? ordering.settle() : ordering.optimize([]() -> bool { return true; });
-        found[i] = ordering.result();
-        work += ordering.work();
-      }
+    run_tasks(caches, found.size(), [&](FamilyCache<Scores>& cache, std::size_t i) -> void {
+      SplitMix64 random{seed + i};
+      const Ordering<Scores> ordering = restarted(cache, constraints, best.parents, random);
+      found[i] = ordering.result();
+      work += ordering.work();
     });
     seed += found.size();
     const Score before = best.score;
