@@ -16,6 +16,7 @@
 #include <conjugate/network/detail/averaging.hpp>
 #include <conjugate/network/detail/discrete_search.hpp>
 #include <conjugate/network/detail/gaussian_scores.hpp>
+#include <conjugate/network/detail/graph_sampler.hpp>
 
 namespace conjugate::network {
 

@@ -1,19 +1,16 @@
 /// \file
-/// The posterior probability of each arc, summed over all graphs or estimated from draws of them.
+/// The posterior probability of each arc, summed over all graphs.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/graph_chain.hpp>
-#include <conjugate/network/detail/graph_search.hpp>
+#include <conjugate/network/detail/all_scores.hpp>
 #include <conjugate/network/detail/graph_sum.hpp>
-#include <conjugate/network/detail/small_families.hpp>
 
 namespace conjugate::network::detail {
 
@@ -106,104 +103,5 @@ ArcShares<> sum_over_graphs(const Scores& scores, const Constraints<>& constrain
   }
   return shares;
 }
-
-/// Independent chains, each from the end of its own search. Their spread gives the errors.
-template <SetScores Scores>
-class GraphSampler {
- public:
-  static constexpr std::size_t chain_count = 16;
-
-  GraphSampler(const Scores& scores, const Constraints<>& constraints, const Search& search)
-      : scores_{&scores},
-        constraints_{&constraints},
-        search_{&search},
-        reporter_{search.progress},
-        size_{scores.variables().size()} {}
-
-  ArcShares<> run() && {
-    const Candidates<> candidates = start_chains();
-    GraphSearch graphs{*scores_, *constraints_, search_->threads};
-    counts_.assign(chain_count, std::vector<std::uint32_t>(size_ * size_));
-    const std::int64_t burn_in = search_->sweeps / 4 + 1;
-    std::int64_t kept = 0;
-    for (std::int64_t sweep = 0;
-         kept < search_->sweeps && reporter_.report(best_, scores_->scale()); ++sweep) {
-      sweep_all(graphs.caches(), candidates, sweep >= burn_in);
-      kept += sweep >= burn_in ? 1 : 0;
-    }
-    refuse_if(kept == 0, averaging_context, "it was stopped before its first draws");
-    return estimates(static_cast<double>(kept));
-  }
-
- private:
-  Candidates<> start_chains() {
-    GraphSearch graphs{*scores_, *constraints_, Threads{1}};
-    SplitMix64 seeds{search_->seed};
-    std::vector<Graph> starts;
-    for (std::size_t i = 0; i < chain_count; ++i) {
-      const ScoredGraph start = graphs.run(constraints_->required(), Method::order_search,
-                                           {search_->patience, seeds()}, reporter_);
-      best_ = i == 0 ? start.score : std::max(best_, start.score);
-      starts.push_back(start.parents);
-      chains_.emplace_back(start.parents, seeds());
-    }
-    const SmallFamilies<Scores> families{*scores_, *constraints_, [this]() -> bool {
-                                           return reporter_.report(best_, scores_->scale());
-                                         }};
-    Graph& best_parents = starts.emplace_back(size_);  // They count as neighbours too.
-    for (std::size_t child = 0; child < size_; ++child) {
-      for (const auto& [score, parents] : families.of_child(child)) {
-        graphs.caches().front().get(child, parents);
-        best_parents[child] = parents;
-      }
-    }
-    return {graphs.caches().front(), starts};
-  }
-
-  void sweep_all(std::vector<FamilyCache<Scores>>& caches, const Candidates<>& candidates,
-                 bool keeps) {
-    std::vector<Score> ends(chain_count);
-    run_tasks(caches, chain_count, [&](FamilyCache<Scores>& cache, std::size_t i) -> void {
-      ends[i] = chains_[i].sweep(cache, candidates);
-      for (std::size_t child = 0; keeps && child < size_; ++child) {
-        for (const std::size_t parent : chains_[i].parents()[child]) {
-          ++counts_[i][child * size_ + parent];
-        }
-      }
-    });
-    best_ = std::max(best_, ends[index_of_greatest(ends)]);
-  }
-
-  /// Each chain may have missed what happens about once in its length, so half of that is added to
-  /// the errors.
-  [[nodiscard]] ArcShares<> estimates(double sweeps) const {
-    constexpr auto chains = static_cast<double>(chain_count);
-    ArcShares<> shares;
-    for (std::size_t pair = 0; pair < size_ * size_; ++pair) {
-      double sum = 0;
-      double squares = 0;
-      for (const auto& own : counts_) {
-        const auto count = static_cast<double>(own[pair]);
-        sum += count;
-        squares += count * count;
-      }
-      const double variance = std::max(squares - sum * sum / chains, 0.0) / (chains - 1);
-      const bool is_fixed = constraints_->requires_arc(pair % size_, pair / size_) ||
-                            !constraints_->allows(pair % size_, pair / size_);
-      shares.probabilities.push_back(sum / chains / sweeps);
-      shares.errors.push_back(is_fixed ? 0 : std::sqrt(variance / chains + 0.25) / sweeps);
-    }
-    return shares;
-  }
-
-  const Scores* scores_;
-  const Constraints<>* constraints_;
-  const Search* search_;
-  ProgressReporter<> reporter_;
-  std::size_t size_;
-  std::vector<GraphChain<Scores>> chains_;
-  std::vector<std::vector<std::uint32_t>> counts_;  // for each chain, of each arc
-  Score best_ = 0;
-};
 
 }  // namespace conjugate::network::detail
