@@ -35,11 +35,11 @@ void require_probabilities(std::string_view context, const List& probabilities, 
 
 /// The distribution of one variable: a range of (state, probability) pairs, in the order of its
 /// states.
-template <class = void>
+template <class Entry = std::pair<std::string, double>>
 class BasicStateProbabilities {
  public:
   static constexpr std::string_view name = "StateProbabilities";
-  using value_type = std::pair<std::string, double>;
+  using value_type = Entry;
   using const_iterator = std::vector<value_type>::const_iterator;
 
   BasicStateProbabilities(std::string_view variable, const std::vector<std::string>& states,
@@ -97,36 +97,35 @@ using StateProbabilities = BasicStateProbabilities<>;
 
 /// The distribution of each variable: a range of (variable, distribution) pairs, in the network's
 /// order.
-template <class = void>
+template <class Distribution = StateProbabilities>
 class BasicMarginals {
  public:
   static constexpr std::string_view name = "Marginals";
-  using value_type = std::pair<std::string, StateProbabilities>;
+  using value_type = std::pair<std::string, Distribution>;
   using const_iterator = std::vector<value_type>::const_iterator;
 
-  explicit BasicMarginals(std::vector<StateProbabilities> distributions)
+  explicit BasicMarginals(std::vector<Distribution> distributions)
       : variables_{name, "variable",
                    detail::collect(distributions, [](const auto& each) -> std::string {
                      return each.variable();
                    })} {
-    for (StateProbabilities& distribution : distributions) {
+    for (Distribution& distribution : distributions) {
       entries_.emplace_back(variables_[entries_.size()], std::move(distribution));
     }
   }
 
-  [[nodiscard]] const StateProbabilities& at(std::string_view variable) const& {
+  [[nodiscard]] const Distribution& at(std::string_view variable) const& {
     return entries_[variables_.variable(name, variable)].second;
   }
-  [[nodiscard]] StateProbabilities at(std::string_view variable) const&& { return at(variable); }
+  [[nodiscard]] Distribution at(std::string_view variable) const&& { return at(variable); }
 
   [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
   [[nodiscard]] const_iterator begin() const noexcept { return entries_.begin(); }
   [[nodiscard]] const_iterator end() const noexcept { return entries_.end(); }
 
-  [[nodiscard]] Fields<ComputedField<"distributions", std::vector<StateProbabilities>>> fields()
-      const {
-    return {detail::collect(
-        entries_, [](const value_type& entry) -> StateProbabilities { return entry.second; })};
+  [[nodiscard]] Fields<ComputedField<"distributions", std::vector<Distribution>>> fields() const {
+    return {detail::collect(entries_,
+                            [](const value_type& entry) -> Distribution { return entry.second; })};
   }
 
  private:
@@ -214,13 +213,13 @@ class BasicJointProbabilities {
 using JointProbabilities = BasicJointProbabilities<>;
 
 /// The most probable explanation of some evidence.
-template <class = void>
+template <class States = std::map<std::string, std::string>>
 struct BasicExplanation {
   static constexpr std::string_view name = "Explanation";
 
-  std::map<std::string, std::string> states;  ///< Of every variable that was not observed
-  double probability = 0;                     ///< Given the evidence
-  double log_probability = 0;                 ///< It stays finite where that underflows.
+  States states;               ///< Of every variable that was not observed
+  double probability = 0;      ///< Given the evidence
+  double log_probability = 0;  ///< It stays finite where that underflows.
 
   [[nodiscard]] Fields<ComputedField<"variables", std::vector<std::string>>,
                        ComputedField<"states", std::vector<std::string>>,
@@ -233,7 +232,7 @@ struct BasicExplanation {
   static BasicExplanation from_fields(const std::vector<std::string>& variables,
                                       const std::vector<std::string>& chosen, double share,
                                       double log_share) {
-    return {detail::zipped<std::map<std::string, std::string>>(name, variables, chosen),
+    return {detail::zipped<States>(name, variables, chosen),
             detail::require_probability<double>(name, "the probability", share), log_share};
   }
 };

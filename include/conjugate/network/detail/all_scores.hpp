@@ -15,7 +15,7 @@
 
 namespace conjugate::network::detail {
 
-template <SetScores Scores>
+template <SetScores Scores, class Terms = std::vector<Score>>
 class AllScores {
  public:
   AllScores(const Scores& scores, const Constraints<>& constraints)
@@ -49,8 +49,8 @@ class AllScores {
 
   /// For each set of parents, at its place `without_bit(set, child)`.
   [[nodiscard]] std::vector<Score> of_child(std::size_t child) const {
-    const std::vector<Score>& families = terms_.at(1);
-    const std::vector<Score>& parents = terms_.at(scores_->aggregation(child));
+    const Terms& families = terms_.at(1);
+    const Terms& parents = terms_.at(scores_->aggregation(child));
     Set required = 0;
     Set forbidden = 0;
     for (std::size_t parent = 0; parent < size(); ++parent) {
@@ -80,7 +80,7 @@ class AllScores {
 
   const Scores* scores_;
   const Constraints<>* constraints_;
-  std::map<std::size_t, std::vector<Score>> terms_;  // for each aggregation, that of every set
+  std::map<std::size_t, Terms> terms_;  // for each aggregation, that of every set
 };
 
 }  // namespace conjugate::network::detail

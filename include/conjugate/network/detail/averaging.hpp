@@ -41,7 +41,7 @@ Method averaging_method(const Search& search, std::size_t variables) {
 }
 
 /// Local scores as weights that add up to 1. The log of what they added up to goes to `log_total`.
-template <class Weight = TinyProbability>
+template <class Weight>
 std::vector<Weight> as_weights(const std::vector<Score>& scores, double scale,
                                DoubleDouble<double>& log_total) {
   const Score best = scores[index_of_greatest(scores)];
@@ -63,7 +63,7 @@ std::vector<Weight> as_weights(const std::vector<Score>& scores, double scale,
 
 /// The evidence is the mean marginal likelihood of the graphs that are allowed. The same sum counts
 /// those, with every score at 0.
-template <SetScores Scores>
+template <SetScores Scores, class Weight = TinyProbability>
 ArcShares<> sum_over_graphs(const Scores& scores, const Constraints<>& constraints,
                             const Search& search) {
   ProgressReporter<> reporter{search.progress};
@@ -78,18 +78,19 @@ ArcShares<> sum_over_graphs(const Scores& scores, const Constraints<>& constrain
   DoubleDouble<double> log_sum;
   DoubleDouble<double> log_count;
   const Indices children = first_numbers(all.size());
-  const auto weights_of = [&](std::size_t child) -> std::vector<TinyProbability> {
-    return as_weights(all.of_child(child), scores.scale(), log_sum);
+  const auto weights_of = [&](std::size_t child) -> std::vector<Weight> {
+    return as_weights<Weight>(all.of_child(child), scores.scale(), log_sum);
   };
-  const auto ones_of = [&](std::size_t child) -> std::vector<TinyProbability> {
-    return as_weights(collect(all.of_child(child),
-                              [](Score score) -> Score { return score == ruled_out ? score : 0; }),
-                      1, log_count);
+  const auto ones_of = [&](std::size_t child) -> std::vector<Weight> {
+    return as_weights<Weight>(
+        collect(all.of_child(child),
+                [](Score score) -> Score { return score == ruled_out ? score : 0; }),
+        1, log_count);
   };
-  if (GraphSum<> count{collect(children, ones_of)}; count.add_graphs(proceed)) {
+  if (GraphSum<Weight> count{collect(children, ones_of)}; count.add_graphs(proceed)) {
     log_count += count.total().log();
   }
-  GraphSum<> sum{collect(children, weights_of)};
+  GraphSum<Weight> sum{collect(children, weights_of)};
   require(sum.add_graphs(proceed) && sum.add_extensions(proceed));
   ArcShares<> shares{{},
                      std::vector<double>(all.size() * all.size()),

@@ -5,7 +5,6 @@
 #include <concepts>
 #include <cstddef>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -114,7 +113,7 @@ class BifSyntax {
       variable.name.text = token.since(variable.name.text);
     }
     if (variable.name.kind == BifToken<>::Kind::word) {
-      unquoted_.insert(variable.name.text);
+      unquoted_.add(variable.name.text);
     }
     variable.properties = read_block([&](BifToken<> token) -> void {
       if (!token.is("type") || !variable.states.empty()) {
@@ -202,7 +201,7 @@ class BifSyntax {
   /// Adds the names between two separators: all of it if a variable is so named, and else each
   /// word.
   void add_names(const std::vector<BifToken<>>& words, std::vector<BifToken<>>& names) const {
-    if (words.size() > 1 && unquoted_.contains(words.back().since(words.front().text))) {
+    if (words.size() > 1 && unquoted_.find(words.back().since(words.front().text))) {
       names.push_back(
           {BifToken<>::Kind::word, words.back().since(words.front().text), words.front().line});
       return;
@@ -270,7 +269,7 @@ class BifSyntax {
 
   BifTokens<> tokens_;
   RealReader reals_;
-  std::set<std::string_view> unquoted_;  // the names of the variables so far
+  Names<> unquoted_;  // the names of the variables so far
 };
 
 }  // namespace conjugate::network::detail

@@ -25,9 +25,10 @@ struct ParentSets {
 
   /// It keeps the sets that come closest to the best one that some order allows, or to the best of
   /// all. By their scores alone, none would be kept for a variable that comes early.
-  ParentSets(std::size_t child, const std::map<Indices, Score>& found, double scale,
+  template <class Found>
+  ParentSets(std::size_t child, const Found& found, double scale,
              const std::vector<Indices>& orders) {
-    const Costs all = sorted(collect(found, [](const auto& entry) -> std::pair<Score, Indices> {
+    const auto all = sorted(collect(found, [](const auto& entry) -> std::pair<Score, Indices> {
       return {-entry.second, entry.first};
     }));
     auto losses =
@@ -55,12 +56,12 @@ struct ParentSets {
   }
 
   [[nodiscard]] bool has(const Indices& set) const {
-    return std::binary_search(alphabetical.begin(), alphabetical.end(), set);
+    const std::size_t place = count_below(alphabetical, set);
+    return place < alphabetical.size() && alphabetical[place] == set;
   }
 
  private:
-  using Costs = std::vector<std::pair<Score, Indices>>;
-
+  template <class Costs>
   static Indices best_allowed(std::size_t child, const Costs& all, const Indices& places) {
     const auto is_before = [&](std::size_t parent) -> bool {
       return places[parent] < places[child];
@@ -82,7 +83,7 @@ struct Candidates {
   std::vector<ParentSets<Weight>> parents;
 
   /// The parents are from the families in the cache and in the graphs, and those one arc away.
-  template <SetScores Scores>
+  template <SetScores Scores, class Found = std::map<Indices, Score>>
   Candidates(FamilyCache<Scores>& cache, const std::vector<Graph>& graphs, SplitMix64& random)
       : neighbours(graphs.front().size()) {
     std::vector<std::vector<Family<Scores>*>> good(neighbours.size());
@@ -98,7 +99,7 @@ struct Candidates {
     }
     auto entry = cache.known().begin();
     for (std::size_t child = 0; child < neighbours.size(); ++child) {
-      std::map<Indices, Score> found;
+      Found found;
       for (; entry != cache.known().end() && entry->second.child == child; ++entry) {
         const double most_loss = contains(good[child], &entry->second) ? 8 : 2;
         add_family(entry->second, most_loss * cache.scale(), found);

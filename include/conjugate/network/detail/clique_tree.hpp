@@ -34,7 +34,7 @@ void append_axis(std::vector<Offset>& offsets, std::size_t states, std::size_t s
 }
 
 /// Here variables are numbered in the order in which they go, and every scope is sorted so.
-template <class = void>
+template <class NumberMap = std::map<std::size_t, std::size_t>>
 struct CliqueTree {
   struct Clique {
     Indices scope;
@@ -59,7 +59,7 @@ struct CliqueTree {
              const Indices& kept)
       : variables{order}, cliques(order.size() + 1) {
     variables.insert(variables.end(), kept.begin(), kept.end());
-    std::map<std::size_t, std::size_t> numbers;
+    NumberMap numbers;
     for (const std::size_t variable : variables) {
       numbers.emplace(variable, states.size());
       if (states.size() >= order.size()) {
@@ -104,8 +104,8 @@ struct CliqueTree {
 
  private:
   [[nodiscard]] Slice slice(const Layout<>& layout, std::size_t owner,
-                            const std::map<std::size_t, std::size_t>& numbers) const {
-    std::map<std::size_t, std::size_t> strides;
+                            const NumberMap& numbers) const {
+    NumberMap strides;
     std::size_t stride = layout.cells(owner);
     for (const std::size_t member : layout.family(owner)) {
       stride /= layout.states[member].size();

@@ -46,10 +46,10 @@ std::string_view trimmed(std::string_view text) noexcept {
 
 /// Refuses an undeclared state that differs from another only in the case of its ASCII letters, or
 /// that is the same number written in another way, unless both are `known`.
-template <class = void>
+template <class Map = std::map<std::string, std::string, std::less<>>>
 void require_one_spelling(std::string_view context, std::string_view variable, const Names<>& found,
                           const Names<>& known) {
-  std::map<std::string, std::string, std::less<>> spellings;
+  Map spellings;
   RealReader reader;
   const auto spelling_of = [&](std::string_view state) -> std::string_view {
     std::string key{state};

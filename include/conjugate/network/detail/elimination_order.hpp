@@ -30,7 +30,7 @@ struct EliminationPlan {
 enum class EliminationRule : std::uint8_t { min_fill, weighted_min_fill, min_weight, topological };
 
 /// Simulates elimination on the moral graph. Every variable has at least two states.
-template <class = void>
+template <class Variables = std::set<std::size_t>>
 class EliminationPlanner {
  public:
   /// With a `seed` other than 0, each variable's costs are perturbed at random.
@@ -111,7 +111,7 @@ class EliminationPlanner {
   }
 
   void eliminate(std::size_t variable, const Indices& around) {
-    std::set<std::size_t> changed{around.begin(), around.end()};
+    Variables changed{around.begin(), around.end()};
     for (const std::size_t neighbour : around) {
       neighbours_[neighbour].erase(variable);
     }
@@ -134,7 +134,7 @@ class EliminationPlanner {
   }
 
   const Layout<>* layout_;
-  std::vector<std::set<std::size_t>> neighbours_;
+  std::vector<Variables> neighbours_;
   std::vector<Cost> costs_;
   std::set<Cost> queue_;
   EliminationRule rule_;
@@ -143,22 +143,20 @@ class EliminationPlanner {
 
 /// The best of several attempts, which go on while they cost little beside the query itself.
 /// `hidden` has parents before children, an order that suits grids and time series.
-template <class = void>
+template <class Planner = EliminationPlanner<>>
 EliminationPlan plan_elimination(const Layout<>& layout, const Graph& scopes,
                                  const Indices& hidden) {
   using enum EliminationRule;
   constexpr std::array rules{weighted_min_fill, min_fill, min_weight, topological};
   const double cells_for_an_attempt = 0x1p13 * static_cast<double>(hidden.size());
-  EliminationPlan best =
-      EliminationPlanner<>{layout, scopes, rules[0], 0}.plan(hidden, hopeless_cells);
+  EliminationPlan best = Planner{layout, scopes, rules[0], 0}.plan(hidden, hopeless_cells);
   for (std::size_t attempt = 1; attempt < (best.cells < hopeless_cells ? 64 : rules.size()) &&
                                 static_cast<double>(attempt) * cells_for_an_attempt < best.cells;
        ++attempt) {
     const bool is_plain = attempt < rules.size();
     const double most = std::min(best.cells, hopeless_cells);
     EliminationPlan plan =
-        EliminationPlanner<>{layout, scopes, rules[is_plain ? attempt : attempt % 3],
-                             is_plain ? 0 : attempt}
+        Planner{layout, scopes, rules[is_plain ? attempt : attempt % 3], is_plain ? 0 : attempt}
             .plan(hidden, most);
     if (plan.cells < most) {
       best = std::move(plan);

@@ -16,7 +16,7 @@ namespace conjugate::network::detail {
 
 inline constexpr std::string_view em_context = "expectation_maximization";
 
-template <class = void>
+template <class Nodes = std::vector<Node>, class Rows = IncompleteRows<>>
 class Em {
  public:
   /// It starts from the prior's means.
@@ -31,8 +31,8 @@ class Em {
   Em& operator=(const Em&) = delete;
   ~Em() = default;
 
-  [[nodiscard]] std::vector<Node>& nodes() noexcept { return nodes_; }
-  [[nodiscard]] const IncompleteRows<>& rows() const noexcept { return rows_; }
+  [[nodiscard]] Nodes& nodes() noexcept { return nodes_; }
+  [[nodiscard]] const Rows& rows() const noexcept { return rows_; }
 
   /// With equal tables, the states of a variable that is never observed would stay alike for ever.
   void perturb_hidden(const Table& table, SplitMix64& random) {
@@ -54,7 +54,7 @@ class Em {
     Expectation expected = rows_.expect(nodes_);
     std::int64_t steps = 0;
     bool converged = false;
-    std::vector<std::vector<Node>> latest;  // since the last extrapolation
+    std::vector<Nodes> latest;  // since the last extrapolation
     for (; !converged && steps < options.max_steps; ++steps) {
       if (options.progress && !options.progress({steps, log_evidence(expected)})) {
         break;
@@ -94,7 +94,7 @@ class Em {
 
   /// SQUAREM (Varadhan and Roland 2008). From three successive θ, with first and second differences
   /// r and v, it tries θ₀ + 2sr + s²v for s = |r|/|v|, and goes back if that is worse.
-  void extrapolate(const std::vector<std::vector<Node>>& latest, Expectation& expected) {
+  void extrapolate(const std::vector<Nodes>& latest, Expectation& expected) {
     const auto differences = [&](std::size_t i, std::size_t cell) -> std::pair<double, double> {
       const double r = latest[1][i].probabilities[cell] - latest[0][i].probabilities[cell];
       return {r, latest[2][i].probabilities[cell] - latest[1][i].probabilities[cell] - r};
@@ -165,10 +165,10 @@ class Em {
     return sum.value();
   }
 
-  std::vector<Node> nodes_;
+  Nodes nodes_;
   Layout<> layout_;
   CellValues pseudo_counts_;
-  IncompleteRows<> rows_;
+  Rows rows_;
   double longest_ = 4;  // the greatest s to try
 };
 

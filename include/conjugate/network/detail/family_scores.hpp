@@ -23,7 +23,7 @@ namespace conjugate::network::detail {
 inline constexpr std::size_t max_stored_scores = std::size_t{1} << 24U;
 
 /// The terms T(S) that any thread has computed, singly or with all the extensions T(S ∪ {y}).
-template <class = void>
+template <SetScores Scores>
 class SharedTerms {
  public:
   struct Key {
@@ -115,7 +115,7 @@ class FamilyCache {
  public:
   using Family = detail::Family<Scores>;
 
-  FamilyCache(Scores scores, const Constraints<>& constraints, SharedTerms<>& store)
+  FamilyCache(Scores scores, const Constraints<>& constraints, SharedTerms<Scores>& store)
       : constraints_{&constraints}, store_{&store}, terms_{std::move(scores)} {}
 
   [[nodiscard]] double scale() const noexcept { return terms_.scale(); }
@@ -203,7 +203,7 @@ class FamilyCache {
   }
 
   const Constraints<>* constraints_;
-  SharedTerms<>* store_;
+  SharedTerms<Scores>* store_;
   Scores terms_;
   std::map<std::pair<std::size_t, Indices>, Family> families_;
 };

@@ -18,7 +18,7 @@
 
 namespace conjugate::network::detail {
 
-template <SetScores Scores>
+template <SetScores Scores, class Weight = TinyProbability>
 class GraphChain {
   using Families = std::vector<Family<Scores>*>;
 
@@ -28,15 +28,15 @@ class GraphChain {
   [[nodiscard]] const Graph& parents() const noexcept { return parents_; }
 
   /// It returns the score of the graph that it ends at.
-  Score sweep(FamilyCache<Scores>& cache, const Candidates<>& candidates) {
+  Score sweep(FamilyCache<Scores>& cache, const Candidates<Weight>& candidates) {
     for (std::size_t moves = parents_.size() / 4 + 1; moves > 0; --moves) {
       if (Indices block = random_block(candidates, 3 + random_.below(7)); block.size() > 1) {
-        BlockMove<>{candidates, std::move(block), parents_, random_}.among_all_orders();
+        BlockMove<Weight>{candidates, std::move(block), parents_, random_}.among_all_orders();
       }
     }
     for (std::size_t moves = parents_.size() / 16 + 2; moves > 0; --moves) {
       if (Indices block = random_block(candidates, 10 + random_.below(23)); block.size() > 1) {
-        BlockMove<>{candidates, std::move(block), parents_, random_}.among_good_orders();
+        BlockMove<Weight>{candidates, std::move(block), parents_, random_}.among_good_orders();
       }
     }
     cache.trim();
@@ -53,7 +53,7 @@ class GraphChain {
  private:
   /// The choice does not depend on the graph, but for leaving out a variable whose parents are not
   /// a candidate. No block move changes which those are.
-  Indices random_block(const Candidates<>& candidates, std::size_t size) {
+  Indices random_block(const Candidates<Weight>& candidates, std::size_t size) {
     Indices block = size < parents_.size() ? Indices{random_.below(parents_.size())}
                                            : first_numbers(parents_.size());
     for (std::size_t tries = 0; tries < 4 * size && block.size() < std::min(size, parents_.size());

@@ -16,7 +16,7 @@ namespace conjugate::network::detail {
 
 /// Chains from dispersed starts. They pool the graphs of the first half of their burn-in, to
 /// propose from, and are independent after that. Their spread gives the errors.
-template <SetScores Scores>
+template <SetScores Scores, class Weight = TinyProbability>
 class GraphSampler {
  public:
   GraphSampler(const Scores& scores, const Constraints<>& constraints, const Search& search)
@@ -32,7 +32,7 @@ class GraphSampler {
   ArcShares<> run() && {
     const std::int64_t half_burn_in = search_->sweeps / 8 + 1;
     std::vector<Graph> good = start_chains();
-    Candidates<> candidates{shared_.caches().front(), good, random_};
+    Candidates<Weight> candidates{shared_.caches().front(), good, random_};
     const std::int64_t spacing = half_burn_in / pooled_sweeps() + 1;
     for (std::int64_t left = half_burn_in - 1; left >= 0 && sweep(candidates); --left) {
       for (std::size_t i = 0; left % spacing == 0 && i < chain_count; ++i) {
@@ -86,7 +86,7 @@ class GraphSampler {
   }
 
   /// It returns false, and does nothing, if the user has stopped the work.
-  bool sweep(const Candidates<>& candidates) {
+  bool sweep(const Candidates<Weight>& candidates) {
     if (!proceed()) {
       return false;
     }
@@ -146,7 +146,7 @@ class GraphSampler {
   std::size_t size_;
   GraphSearch<Scores> shared_;  // on one thread, since the proposals depend on what it has cached
   GraphSearch<Scores> workers_;
-  std::vector<GraphChain<Scores>> chains_;
+  std::vector<GraphChain<Scores, Weight>> chains_;
   std::vector<std::vector<std::uint32_t>> counts_;  // for each chain, of each arc
   Score best_ = 0;
 };

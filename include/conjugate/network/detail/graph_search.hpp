@@ -61,7 +61,7 @@ class GraphSearch {
  private:
   const Scores* scores_;
   const Constraints<>* constraints_;
-  SharedTerms<> terms_;
+  SharedTerms<Scores> terms_;
   std::vector<FamilyCache<Scores>> caches_;
 };
 

@@ -26,11 +26,12 @@ class Grouping {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
   /// Splits each group by one more column.
+  template <class Sparse = std::unordered_map<std::uint64_t, std::uint32_t>>
   void refine(const std::vector<Code>& codes, std::size_t states) {
     const std::size_t product = size_ * states;
     const std::size_t rows = groups_.size();
     if (product > 16 * rows + 1024) {
-      std::unordered_map<std::uint64_t, std::uint32_t> numbers;
+      Sparse numbers;
       renumber(codes, states, numbers);
     } else if (product > std::min<std::size_t>(rows / 4, 4096)) {
       std::vector<std::uint32_t> numbers(product);

@@ -30,7 +30,7 @@ struct Expectation {
 
 enum class BlankRows : bool { skipped, kept };
 
-template <class = void>
+template <class Rows = std::vector<std::uint32_t>>
 class IncompleteRows {
  public:
   /// A row with no observed cell says nothing, so it is left out unless it is to be filled in.
@@ -142,7 +142,7 @@ class IncompleteRows {
     /// For each configuration, if they are few, its offset in each of the tree's tables.
     std::vector<std::uint32_t> cells;
     /// The rows in which the slices of those tables start at the same cells.
-    std::map<Indices, std::vector<std::uint32_t>> cases;
+    std::map<Indices, Rows> cases;
   };
 
   void require_possible(TinyProbability mass, std::uint32_t row) const {

@@ -2,8 +2,9 @@
 /// Lists of variable or state numbers, and the range algorithms that the network code uses.
 ///
 /// Every class and function of the network code is a template, if only a `template <class = void>`,
-/// so that a program compiles none of it until it is used. A call of a `std::ranges` algorithm on a
-/// fixed type would still be compiled where it is written; these wrappers defer that too.
+/// so that a program compiles none of it until it is used. A container of a fixed type, or a
+/// `std::ranges` algorithm on one, would still be compiled where it is written. So a costly type is
+/// a template parameter with a default, and these wrappers defer the algorithms.
 #pragma once
 
 #include <algorithm>

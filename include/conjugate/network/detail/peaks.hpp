@@ -13,7 +13,7 @@
 namespace conjugate::network::detail {
 
 /// The best local optima of the order search.
-template <SetScores Scores>
+template <SetScores Scores, class Graphs = std::vector<Graph>>
 class Peaks {
  public:
   Peaks(GraphSearch<Scores>& search, const Constraints<>& constraints, std::int64_t patience,
@@ -49,8 +49,8 @@ class Peaks {
   [[nodiscard]] Score best() const { return peaks_.rbegin()->first; }
 
   /// As many graphs for each peak, so that the lesser ones are proposed as often as the best.
-  [[nodiscard]] std::vector<Graph> graphs() const {
-    std::vector<Graph> all;
+  [[nodiscard]] Graphs graphs() const {
+    Graphs all;
     for (const auto& [score, variants] : peaks_) {
       for (std::size_t i = 0; i < most_variants; ++i) {
         all.push_back(variants[i % variants.size()]);
@@ -65,7 +65,7 @@ class Peaks {
   static constexpr std::size_t most_variants = 8;
 
   void add(const ScoredGraph& graph, SplitMix64& random) {
-    std::vector<Graph>& variants = peaks_[graph.score];
+    Graphs& variants = peaks_[graph.score];
     if (variants.size() == most_variants) {
       variants[random.below(most_variants)] = graph.parents;
     } else {
@@ -80,7 +80,7 @@ class Peaks {
   const Constraints<>* constraints_;
   std::int64_t patience_;
   ProgressReporter<>* reporter_;
-  std::map<Score, std::vector<Graph>> peaks_;  // Markov equivalent graphs tie.
+  std::map<Score, Graphs> peaks_;  // Markov equivalent graphs tie.
 };
 
 }  // namespace conjugate::network::detail

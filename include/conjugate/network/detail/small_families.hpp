@@ -6,19 +6,26 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/search_options.hpp>
-#include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/family_scores.hpp>
 
 namespace conjugate::network::detail {
 
 template <SetScores Scores>
 class SmallFamilies {
  public:
+  struct Scored {
+    Score score;
+    Indices parents;
+
+    bool operator<(const Scored& other) const {
+      return score != other.score ? score < other.score : parents < other.parents;
+    }
+  };
+
   /// It tries families of up to six members, as far as `most_sets` allows, or until `proceed()` is
   /// false.
   template <std::predicate Proceed>
@@ -40,9 +47,7 @@ class SmallFamilies {
   }
 
   /// For a variable, the best sets from which no parent can be spared, with their scores.
-  [[nodiscard]] const std::set<std::pair<Score, Indices>>& of_child(std::size_t child) const {
-    return best_[child];
-  }
+  [[nodiscard]] const std::set<Scored>& of_child(std::size_t child) const { return best_[child]; }
 
  private:
   static constexpr std::size_t most_sets = 100'000;  // of one size
@@ -58,9 +63,8 @@ class SmallFamilies {
   }
 
   Score term(const Indices& set, std::size_t aggregation) {
-    const auto [entry, is_new] = terms_.try_emplace({aggregation, set});
-    entry->second = is_new ? scores_.of(set, aggregation) : entry->second;
-    return entry->second;
+    return terms_.single({aggregation, set},
+                         [&]() -> Score { return scores_.of(set, aggregation); });
   }
 
   Score local_score(std::size_t child, const Indices& parents) {
@@ -73,7 +77,7 @@ class SmallFamilies {
       const Indices parents = toggled(family, child);
       const Score score = local_score(child, parents);
       auto& kept = best_[child];
-      bool is_kept = score != ruled_out && (kept.size() < most_kept || score > kept.begin()->first);
+      bool is_kept = score != ruled_out && (kept.size() < most_kept || score > kept.begin()->score);
       for (const std::size_t parent : constraints_->required()[child]) {
         is_kept = is_kept && contains(parents, parent);
       }
@@ -82,7 +86,7 @@ class SmallFamilies {
                   (constraints_->requires_arc(parent, child) ||
                    local_score(child, toggled(parents, parent)) < score);
       }
-      if (is_kept && kept.emplace(score, parents).second && kept.size() > most_kept) {
+      if (is_kept && kept.insert({score, parents}).second && kept.size() > most_kept) {
         kept.erase(kept.begin());
       }
     }
@@ -90,8 +94,8 @@ class SmallFamilies {
 
   Scores scores_;
   const Constraints<>* constraints_;
-  std::map<std::pair<std::size_t, Indices>, Score> terms_;
-  std::vector<std::set<std::pair<Score, Indices>>> best_;
+  SharedTerms<Scores> terms_;
+  std::vector<std::set<Scored>> best_;
 };
 
 }  // namespace conjugate::network::detail

@@ -50,7 +50,7 @@ Table in_sorted_order(const Table& table) {
   return selection(search_context, result, result.variables(), rows);
 }
 
-template <DirichletRule Prior>
+template <DirichletRule Prior, class Fit = Em<>>
 class StructuralEm {
  public:
   StructuralEm(const Prior& prior, const Table& table, const Search& search)
@@ -86,7 +86,7 @@ class StructuralEm {
 
   struct Fitted {
     Graph parents;
-    std::unique_ptr<Em<>> em;
+    std::unique_ptr<Fit> em;
     double log_evidence = 0;
   };
 
@@ -94,7 +94,7 @@ class StructuralEm {
   Fitted fitted(const Graph& parents, const Table* start) {
     Posterior<Prior> posterior = prior_for(
         *prior_, named_graph(table_.variables(), Access::variables(table_), parents), table_);
-    auto em = std::make_unique<Em<>>(posterior, table_, MemoryLimit{});
+    auto em = std::make_unique<Fit>(posterior, table_, MemoryLimit{});
     if (start != nullptr) {
       posterior.observe(*start);
       em->nodes() = posterior.predictive().nodes();
