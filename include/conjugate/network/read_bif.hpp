@@ -6,8 +6,6 @@
 #include <cstddef>
 #include <istream>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include <conjugate/network/detail/bif_spelling.hpp>
 #include <conjugate/network/detail/bif_tables.hpp>
@@ -36,16 +34,7 @@ template <class = void>
 [[nodiscard]] Network read_bif(std::istream& stream) {
   const std::string text = detail::read_all(stream);
   const detail::BifSyntax<> file{text};
-  std::vector<const detail::BifProbability*> blocks;
-  const detail::Layout<> layout = detail::bif_layout(file, blocks);
-  std::vector<Node> nodes;
-  nodes.reserve(layout.size());
-  for (std::size_t i = 0; i < layout.size(); ++i) {
-    nodes.push_back({layout.variables[i], layout.states[i].list(),
-                     layout.variables.at(layout.parents[i]),
-                     detail::BifTable<>{layout, i}.read(*blocks[i])});
-  }
-  return detail::with_own_names(Network{std::move(nodes)}, file.variables);
+  return detail::with_own_names(Network{detail::bif_nodes(file)}, file.variables);
 }
 
 template <class = void>

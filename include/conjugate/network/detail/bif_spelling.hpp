@@ -175,9 +175,9 @@ Model with_own_names(Model network, const std::vector<BifVariable>& declared) {
   Names<> variables;
   bool differs = false;
   for (const Node& node : network.nodes()) {
-    const std::vector<std::string> name = names_in_properties(declared[nodes.size()], "own_name");
-    const std::vector<std::string> states =
-        names_in_properties(declared[nodes.size()], "own_state");
+    const BifVariable& variable = declared[nodes.size()];
+    const std::vector<std::string> name = names_in_properties(variable, "own_name");
+    const std::vector<std::string> states = names_in_properties(variable, "own_state");
     Node& own = nodes.emplace_back(Node{node.variable, node.states, {}, {}});
     if (name.size() == 1 && node.variable.starts_with(portable_name(name.front(), false))) {
       own.variable = name.front();
@@ -188,12 +188,9 @@ Model with_own_names(Model network, const std::vector<BifVariable>& declared) {
       is_constant = node.probabilities[cell] == 0;
     }
     if (written == node.states || (is_constant && written.front() == node.states.front())) {
-      own.states = Names<>{at_line(declared[nodes.size() - 1].name.line), "state", states}.list();
+      own.states = Names<>{at_line(variable.name.line), "state", states}.list();
     }
-    if (!variables.add(own.variable)) {
-      refuse(at_line(declared[nodes.size() - 1].name.line), "the variable ",
-             in_quotes(own.variable), " is declared twice");
-    }
+    declare_variable(variables, own.variable, variable.name.line);
     differs = differs || own.variable != node.variable || own.states != node.states;
   }
   return differs ? renamed(network, std::move(nodes)) : std::move(network);

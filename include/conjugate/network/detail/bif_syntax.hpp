@@ -25,6 +25,13 @@ struct BifVariable {
   Spellings properties = {};
 };
 
+template <class = void>
+void declare_variable(Names<>& variables, std::string_view name, std::size_t line) {
+  if (!variables.add(name)) {
+    refuse(at_line(line), "the variable ", in_quotes(name), " is declared twice");
+  }
+}
+
 /// A `table`, a `default`, or a row, which starts with "(".
 struct BifEntry {
   BifToken<> start;
@@ -47,13 +54,13 @@ class BifSyntax {
   /// The names refer to `text`.
   explicit BifSyntax(std::string_view text) : tokens_{text} {
     BifToken<> token = tokens_.next();
-    for (; token.kind != BifToken<>::Kind::end; token = tokens_.next()) {
+    for (; !token.is_end(); token = tokens_.next()) {
       if (token.is("network")) {
         read_network();
       } else if (token.text.starts_with("<")) {
         refuse(at_line(token.line), "the file looks like XML, which is not BIF");
-      } else if (!token.is(";") && !read_declaration(token)) {
-        token.refuse_in_place_of(R"("network", "variable" or "probability")");
+      } else if (!token.is(";")) {
+        read_declaration(token, R"("network", "variable" or "probability")");
       }
     }
     if (variables.empty()) {
@@ -82,50 +89,40 @@ class BifSyntax {
     while (token.is_name() && !token.is("variable")) {
       token = tokens_.next();
     }
-    if (!token.is("{")) {
-      token.refuse_in_place_of(R"("{")");
-    }
+    token.require(token.is("{"), R"("{")");
     read_block([&](BifToken<> other) -> void {  // Some programs put the whole file in this block.
-      if (!read_declaration(other)) {
-        other.refuse_in_place_of(R"("property", "variable", "probability" or "}")");
-      }
+      read_declaration(other, R"("property", "variable", "probability" or "}")");
     });
   }
 
-  /// It returns false if the token starts none.
-  bool read_declaration(BifToken<> token) {
+  void read_declaration(BifToken<> token, std::string_view wanted) {
     if (token.is("variable")) {
       read_variable();
-    } else if (token.is("probability")) {
+    } else {
+      token.require(token.is("probability"), wanted);
       read_probability();
     }
-    return token.is("variable") || token.is("probability");
   }
 
   /// A name is all that stands before the brace on its line, as in `variable M. Work {`.
   void read_variable() {
-    BifVariable variable{tokens_.next_name("the name of a variable"), {}};
+    BifVariable variable{tokens_.next_variable(), {}};
     for (BifToken<> token = tokens_.next(); !token.is("{"); token = tokens_.next()) {
-      if (!token.continues(variable.name) || token.is(";") || token.is("}") || token.is(",") ||
-          token.is("|")) {
-        token.refuse_in_place_of(R"("{")");
-      }
+      token.require(token.continues(variable.name) && !token.stops_at(";},|"), R"("{")");
       variable.name.text = token.since(variable.name.text);
     }
     if (variable.name.kind == BifToken<>::Kind::word) {
       unquoted_.add(variable.name.text);
     }
     variable.properties = read_block([&](BifToken<> token) -> void {
-      if (!token.is("type") || !variable.states.empty()) {
-        token.refuse_in_place_of(variable.states.empty() ? R"("type")" : R"("property" or "}")");
-      }
+      token.require(variable.states.empty(), R"("property" or "}")");
+      token.require(token.is("type"), R"("type")");
       tokens_.expect("discrete");
       tokens_.expect("[");
       const BifToken<> size = tokens_.next();
       const double count = number(size);
-      if (!is_count(count) || count < 1 || count > max_states) {
-        size.refuse_in_place_of("a number of states from 1 to " + std::to_string(max_states));
-      }
+      size.require(is_count(count) && count >= 1 && count <= max_states,
+                   "a number of states from 1 to " + std::to_string(max_states));
       tokens_.expect("]");
       tokens_.expect("{");
       variable.states = read_states("}", static_cast<std::size_t>(count));
@@ -153,9 +150,7 @@ class BifSyntax {
     };
     BifToken<> before;
     BifToken<> token = next();
-    for (; !token.is(close) && token.kind != BifToken<>::Kind::end && !token.is(";") &&
-           !token.is("{") && !token.is("}");
-         before = std::exchange(token, next())) {
+    for (; !token.is(close) && !token.stops_at(";{}"); before = std::exchange(token, next())) {
       if (token.is(",")) {
         continue;
       }
@@ -191,9 +186,7 @@ class BifSyntax {
         return std::move(list.phrases);
       }
     }
-    if (!list.last.is(close)) {
-      list.last.refuse_in_place_of("a state or " + in_quotes(close));
-    }
+    list.last.require(list.last.is(close), "a state or " + in_quotes(close));
     refuse(at_line(list.last.line), "expected ", count, " states, but found ",
            list.has_marks ? list.phrases.size() : list.words.size());
   }
@@ -201,15 +194,15 @@ class BifSyntax {
   /// Adds the names between two separators: all of it if a variable is so named, and else each
   /// word.
   void add_names(const std::vector<BifToken<>>& words, std::vector<BifToken<>>& names) const {
-    if (words.size() > 1 && unquoted_.find(words.back().since(words.front().text))) {
-      names.push_back(
-          {BifToken<>::Kind::word, words.back().since(words.front().text), words.front().line});
-      return;
+    if (words.size() > 1) {
+      const std::string_view phrase = words.back().since(words.front().text);
+      if (unquoted_.find(phrase)) {
+        names.push_back({BifToken<>::Kind::word, phrase, words.front().line});
+        return;
+      }
     }
     for (const BifToken<>& word : words) {
-      if (!word.is_name()) {
-        word.refuse_in_place_of(R"x(a variable or ")")x");
-      }
+      word.require(word.is_name(), R"x(a variable or ")")x");
       names.push_back(word);
     }
   }
@@ -218,7 +211,7 @@ class BifSyntax {
   std::vector<BifToken<>> read_family() {
     tokens_.expect("(");
     std::vector<BifToken<>> names;
-    std::vector<BifToken<>> words{tokens_.next_name("the name of a variable")};
+    std::vector<BifToken<>> words{tokens_.next_variable()};
     for (int depth = 1; depth > 0;) {
       const BifToken<> token = tokens_.next();
       depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
@@ -227,10 +220,7 @@ class BifSyntax {
       } else {
         words.push_back(token);
       }
-      if (token.kind == BifToken<>::Kind::end || token.is("{") || token.is(";") ||
-          (token.is("|") && names.size() > 1)) {
-        token.refuse_in_place_of(R"x(a parent or ")")x");
-      }
+      token.require(!token.stops_at(names.size() > 1 ? "{;|" : "{;"), R"x(a parent or ")")x");
     }
     return names;
   }
@@ -246,8 +236,9 @@ class BifSyntax {
       BifEntry entry{token, {}, {}};
       if (token.is("(")) {
         entry.states = read_states(")", block.parents.size());
-      } else if (!token.is("table") && !token.is("default")) {
-        token.refuse_in_place_of(R"(a row, "table", "default" or "}")");
+      } else {
+        token.require(token.is("table") || token.is("default"),
+                      R"(a row, "table", "default" or "}")");
       }
       for (BifToken<> next = tokens_.next(); !next.is(";"); next = tokens_.next()) {
         if (!next.is(",")) {
@@ -261,10 +252,9 @@ class BifSyntax {
 
   double number(BifToken<> token) {
     const std::optional<double> value = reals_.read<double>(token.text);
-    if (token.kind != BifToken<>::Kind::word || !value) {
-      token.refuse_in_place_of(token.is_name() ? "a number" : R"(a number or ";")");
-    }
-    return *value;
+    token.require(token.kind == BifToken<>::Kind::word && value,
+                  token.is_name() ? "a number" : R"(a number or ";")");
+    return value.value_or(0);
   }
 
   BifTokens<> tokens_;

@@ -1,5 +1,5 @@
 /// \file
-/// From the parsed blocks of a BIF file to the layout and the tables of a network.
+/// From the parsed blocks of a BIF file to the nodes of a network.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,7 @@
 
 #include <conjugate/network/detail/bif_syntax.hpp>
 #include <conjugate/network/detail/layout.hpp>
+#include <conjugate/network/node.hpp>
 
 namespace conjugate::network::detail {
 
@@ -94,19 +95,16 @@ class BifTable {
   std::vector<bool> is_set_;
 };
 
-/// Resolves the names, and sets each variable's block. No table is allocated yet.
+/// No table is allocated until all the names are resolved and the sizes checked.
 template <class = void>
-Layout<> bif_layout(const BifSyntax<>& file, std::vector<const BifProbability*>& blocks) {
+std::vector<Node> bif_nodes(const BifSyntax<>& file) {
   Layout<> layout;
   for (const BifVariable& variable : file.variables) {
-    if (!layout.variables.add(variable.name.text)) {
-      refuse(at_line(variable.name.line), "the variable ", in_quotes(variable.name.text),
-             " is declared twice");
-    }
+    declare_variable(layout.variables, variable.name.text, variable.name.line);
     layout.states.emplace_back(at_line(variable.states_line), "state", variable.states);
   }
   layout.parents.resize(layout.size());
-  blocks.assign(layout.size(), nullptr);
+  std::vector<const BifProbability*> blocks(layout.size());
   double cells = 0;
   for (const BifProbability& block : file.probabilities) {
     const std::string context = at_line(block.child.line);
@@ -127,7 +125,10 @@ Layout<> bif_layout(const BifSyntax<>& file, std::vector<const BifProbability*>&
   if (const Indices cycle = find_cycle(layout.parents); !cycle.empty()) {
     require_no_cycle(at_line(blocks[cycle.front()]->child.line), layout.variables, cycle);
   }
-  return layout;
+  return collect(first_numbers(layout.size()), [&](std::size_t i) -> Node {
+    return {layout.variables[i], layout.states[i].list(), layout.variables.at(layout.parents[i]),
+            BifTable<>{layout, i}.read(*blocks[i])};
+  });
 }
 
 }  // namespace conjugate::network::detail

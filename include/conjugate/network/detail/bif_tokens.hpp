@@ -44,11 +44,16 @@ struct BifToken {
     return kind != Kind::quoted && text == spelling;
   }
   [[nodiscard]] bool is_name() const noexcept { return kind == Kind::word || kind == Kind::quoted; }
+  [[nodiscard]] bool is_end() const noexcept { return kind == Kind::end; }
+
+  /// Whether it is one of some marks, or the end of the file.
+  [[nodiscard]] bool stops_at(std::string_view marks) const noexcept {
+    return is_end() || (kind == Kind::mark && marks.find(text) != std::string_view::npos);
+  }
 
   /// Whether this goes on from `before` as one unquoted phrase.
   [[nodiscard]] bool continues(const BifToken& before) const noexcept {
-    return line == before.line && kind != Kind::quoted && before.kind != Kind::quoted &&
-           kind != Kind::end;
+    return line == before.line && kind != Kind::quoted && before.kind != Kind::quoted && !is_end();
   }
 
   /// The text from the start of `first` to the end of this.
@@ -56,9 +61,12 @@ struct BifToken {
     return {std::to_address(first.begin()), std::to_address(text.end())};
   }
 
-  [[noreturn]] void refuse_in_place_of(std::string_view wanted) const {
-    refuse(at_line(line), "expected ", wanted, ", but found ",
-           kind == Kind::end ? "the end of the file" : in_quotes(text));
+  /// Unless it `fits`, this token is refused in place of what is `wanted`.
+  void require(bool fits, std::string_view wanted) const {
+    if (!fits) {
+      refuse(at_line(line), "expected ", wanted, ", but found ",
+             is_end() ? "the end of the file" : in_quotes(text));
+    }
   }
 };
 
@@ -110,18 +118,15 @@ class BifTokens {
     return next();
   }
 
-  BifToken<> next_name(std::string_view what) {
+  BifToken<> next_variable() {
     const BifToken<> token = next();
-    if (!token.is_name()) {
-      token.refuse_in_place_of(what);
-    }
+    token.require(token.is_name(), "the name of a variable");
     return token;
   }
 
   void expect(std::string_view spelling) {
-    if (const BifToken<> token = next(); !token.is(spelling)) {
-      token.refuse_in_place_of(in_quotes(spelling));
-    }
+    const BifToken<> token = next();
+    token.require(token.is(spelling), in_quotes(spelling));
   }
 
   /// A property is free text, up to a semicolon that is not in quotes.
