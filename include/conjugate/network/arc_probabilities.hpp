@@ -13,10 +13,10 @@
 #include <vector>
 
 #include <conjugate/network/answers.hpp>
-#include <conjugate/network/detail/averaging.hpp>
-#include <conjugate/network/detail/discrete_search.hpp>
-#include <conjugate/network/detail/gaussian_scores.hpp>
-#include <conjugate/network/detail/graph_sampler.hpp>
+#include <conjugate/network/detail/averaging/averaging.hpp>
+#include <conjugate/network/detail/averaging/graph_sampler.hpp>
+#include <conjugate/network/detail/scores/gaussian_scores.hpp>
+#include <conjugate/network/detail/search/discrete_search.hpp>
 
 namespace conjugate::network {
 

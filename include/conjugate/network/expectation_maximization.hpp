@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <conjugate/network/detail/em.hpp>
+#include <conjugate/network/detail/inference/em.hpp>
 
 namespace conjugate::network {
 

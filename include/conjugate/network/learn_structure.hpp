@@ -6,9 +6,9 @@
 #include <concepts>
 #include <cstdint>
 
-#include <conjugate/network/detail/discrete_search.hpp>
-#include <conjugate/network/detail/gaussian_scores.hpp>
-#include <conjugate/network/detail/structural_em.hpp>
+#include <conjugate/network/detail/scores/gaussian_scores.hpp>
+#include <conjugate/network/detail/search/discrete_search.hpp>
+#include <conjugate/network/detail/search/structural_em.hpp>
 #include <conjugate/network/search.hpp>
 
 namespace conjugate::network {

@@ -14,8 +14,8 @@
 
 #include <conjugate/core/checks.hpp>
 #include <conjugate/detail/numerics/random/variates.hpp>
-#include <conjugate/network/detail/incomplete_rows.hpp>
-#include <conjugate/network/detail/inference.hpp>
+#include <conjugate/network/detail/inference/incomplete_rows.hpp>
+#include <conjugate/network/detail/inference/inference.hpp>
 #include <conjugate/network/evidence.hpp>
 #include <conjugate/network/node.hpp>
 #include <conjugate/network/table.hpp>

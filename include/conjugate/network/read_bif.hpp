@@ -7,8 +7,8 @@
 #include <istream>
 #include <string>
 
-#include <conjugate/network/detail/bif_spelling.hpp>
-#include <conjugate/network/detail/bif_tables.hpp>
+#include <conjugate/network/detail/bif/spelling.hpp>
+#include <conjugate/network/detail/bif/tables.hpp>
 #include <conjugate/network/network.hpp>
 
 namespace conjugate::network {

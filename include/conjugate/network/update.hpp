@@ -11,8 +11,8 @@
 #include <vector>
 
 #include <conjugate/core/update.hpp>
-#include <conjugate/network/detail/completions.hpp>
-#include <conjugate/network/detail/grouping.hpp>
+#include <conjugate/network/detail/inference/completions.hpp>
+#include <conjugate/network/detail/scores/grouping.hpp>
 #include <conjugate/network/gaussian_posterior.hpp>
 #include <conjugate/network/posterior.hpp>
 

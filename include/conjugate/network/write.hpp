@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include <conjugate/network/arc_probabilities.hpp>
-#include <conjugate/network/detail/bif_spelling.hpp>
+#include <conjugate/network/detail/bif/spelling.hpp>
 #include <conjugate/network/gaussian_network.hpp>
 #include <conjugate/network/network.hpp>
 

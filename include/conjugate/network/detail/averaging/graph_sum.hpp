@@ -19,7 +19,7 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/tiny_probability.hpp>
-#include <conjugate/network/detail/factor_product.hpp>
+#include <conjugate/network/detail/inference/factor_product.hpp>
 #include <conjugate/network/detail/subsets.hpp>
 
 namespace conjugate::network::detail {

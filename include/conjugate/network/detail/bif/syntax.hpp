@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <conjugate/detail/support/real_reader.hpp>
-#include <conjugate/network/detail/bif_tokens.hpp>
+#include <conjugate/network/detail/bif/tokens.hpp>
 #include <conjugate/network/detail/limits.hpp>
 
 namespace conjugate::network::detail {

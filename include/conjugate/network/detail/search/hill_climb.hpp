@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <conjugate/network/detail/family_scores.hpp>
+#include <conjugate/network/detail/search/family_scores.hpp>
 
 namespace conjugate::network::detail {
 

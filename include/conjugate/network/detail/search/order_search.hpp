@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/family_scores.hpp>
+#include <conjugate/network/detail/search/family_scores.hpp>
+#include <conjugate/network/detail/search/work_queue.hpp>
 #include <conjugate/network/detail/split_mix.hpp>
-#include <conjugate/network/detail/work_queue.hpp>
 
 namespace conjugate::network::detail {
 

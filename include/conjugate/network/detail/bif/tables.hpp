@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/bif_syntax.hpp>
+#include <conjugate/network/detail/bif/syntax.hpp>
 #include <conjugate/network/detail/layout.hpp>
 #include <conjugate/network/node.hpp>
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/elimination_order.hpp>
+#include <conjugate/network/detail/inference/elimination_order.hpp>
 #include <conjugate/network/detail/layout.hpp>
 #include <conjugate/network/memory_limit.hpp>
 

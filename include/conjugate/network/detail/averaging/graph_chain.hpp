@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/block_move.hpp>
-#include <conjugate/network/detail/family_scores.hpp>
+#include <conjugate/network/detail/averaging/block_move.hpp>
+#include <conjugate/network/detail/search/family_scores.hpp>
 
 namespace conjugate::network::detail {
 

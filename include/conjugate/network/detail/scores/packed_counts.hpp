@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/distinct_rows.hpp>
+#include <conjugate/network/detail/scores/distinct_rows.hpp>
 
 namespace conjugate::network::detail {
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/log_sum.hpp>
-#include <conjugate/network/detail/propagation.hpp>
+#include <conjugate/network/detail/inference/propagation.hpp>
 #include <conjugate/network/table.hpp>
 
 namespace conjugate::network::detail {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <vector>
 
-#include <conjugate/network/detail/averaging.hpp>
-#include <conjugate/network/detail/graph_chain.hpp>
-#include <conjugate/network/detail/peaks.hpp>
-#include <conjugate/network/detail/small_families.hpp>
+#include <conjugate/network/detail/averaging/averaging.hpp>
+#include <conjugate/network/detail/averaging/graph_chain.hpp>
+#include <conjugate/network/detail/averaging/peaks.hpp>
+#include <conjugate/network/detail/averaging/small_families.hpp>
 
 namespace conjugate::network::detail {
 

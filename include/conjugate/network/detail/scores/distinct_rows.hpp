@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <conjugate/network/detail/grouping.hpp>
+#include <conjugate/network/detail/scores/grouping.hpp>
 #include <conjugate/network/table.hpp>
 
 namespace conjugate::network::detail {

@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include <conjugate/network/detail/graph_search.hpp>
+#include <conjugate/network/detail/search/graph_search.hpp>
 
 namespace conjugate::network::detail {
 

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/exact_search.hpp>
-#include <conjugate/network/detail/hill_climb.hpp>
-#include <conjugate/network/detail/order_search.hpp>
+#include <conjugate/network/detail/search/exact_search.hpp>
+#include <conjugate/network/detail/search/hill_climb.hpp>
+#include <conjugate/network/detail/search/order_search.hpp>
 
 namespace conjugate::network::detail {
 

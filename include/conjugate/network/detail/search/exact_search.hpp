@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <conjugate/network/detail/all_scores.hpp>
-#include <conjugate/network/detail/factor_product.hpp>
+#include <conjugate/network/detail/inference/factor_product.hpp>
+#include <conjugate/network/detail/search/all_scores.hpp>
 
 namespace conjugate::network::detail {
 

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/search_options.hpp>
-#include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/scores/set_scores.hpp>
+#include <conjugate/network/detail/search/search_options.hpp>
 #include <conjugate/network/detail/split_mix.hpp>
 
 namespace conjugate::network::detail {

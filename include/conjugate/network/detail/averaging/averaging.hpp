@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/all_scores.hpp>
-#include <conjugate/network/detail/graph_sum.hpp>
+#include <conjugate/network/detail/averaging/graph_sum.hpp>
+#include <conjugate/network/detail/search/all_scores.hpp>
 
 namespace conjugate::network::detail {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <conjugate/network/detail/clique_tree.hpp>
+#include <conjugate/network/detail/inference/clique_tree.hpp>
 
 namespace conjugate::network::detail {
 

@@ -8,10 +8,10 @@
 #include <map>
 #include <vector>
 
-#include <conjugate/network/detail/search_options.hpp>
-#include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/scores/set_scores.hpp>
+#include <conjugate/network/detail/search/search_options.hpp>
+#include <conjugate/network/detail/search/work_queue.hpp>
 #include <conjugate/network/detail/subsets.hpp>
-#include <conjugate/network/detail/work_queue.hpp>
 
 namespace conjugate::network::detail {
 

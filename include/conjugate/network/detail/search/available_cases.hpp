@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include <conjugate/network/detail/search_options.hpp>
+#include <conjugate/network/detail/search/search_options.hpp>
 #include <conjugate/network/update.hpp>
 
 namespace conjugate::network::detail {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
-#include <conjugate/network/detail/dirichlet_scores.hpp>
-#include <conjugate/network/detail/graph_search.hpp>
+#include <conjugate/network/detail/scores/dirichlet_scores.hpp>
+#include <conjugate/network/detail/search/graph_search.hpp>
 
 namespace conjugate::network::detail {
 

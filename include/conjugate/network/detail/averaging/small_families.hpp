@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/family_scores.hpp>
+#include <conjugate/network/detail/search/family_scores.hpp>
 
 namespace conjugate::network::detail {
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/tiny_probability.hpp>
-#include <conjugate/network/detail/factor_product.hpp>
+#include <conjugate/network/detail/inference/factor_product.hpp>
 #include <conjugate/network/node.hpp>
 
 namespace conjugate::network::detail {

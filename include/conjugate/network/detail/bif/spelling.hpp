@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/bif_syntax.hpp>
+#include <conjugate/network/detail/bif/syntax.hpp>
 #include <conjugate/network/network.hpp>
 
 namespace conjugate::network::detail {

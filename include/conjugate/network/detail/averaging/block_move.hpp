@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/candidates.hpp>
-#include <conjugate/network/detail/propagation.hpp>
+#include <conjugate/network/detail/averaging/candidates.hpp>
+#include <conjugate/network/detail/inference/propagation.hpp>
 #include <conjugate/network/detail/split_mix.hpp>
 #include <conjugate/network/detail/subsets.hpp>
 

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/stirling.hpp>
-#include <conjugate/network/detail/distinct_rows.hpp>
-#include <conjugate/network/detail/packed_counts.hpp>
-#include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/scores/distinct_rows.hpp>
+#include <conjugate/network/detail/scores/packed_counts.hpp>
+#include <conjugate/network/detail/scores/set_scores.hpp>
 #include <conjugate/network/priors.hpp>
 
 namespace conjugate::network::detail {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <conjugate/network/answers.hpp>
-#include <conjugate/network/detail/propagation.hpp>
+#include <conjugate/network/detail/inference/propagation.hpp>
 
 namespace conjugate::network::detail {
 

@@ -15,7 +15,7 @@
 #include <conjugate/core/update.hpp>
 #include <conjugate/likelihoods/multivariate/multivariate_normal.hpp>
 #include <conjugate/network/bge.hpp>
-#include <conjugate/network/detail/set_scores.hpp>
+#include <conjugate/network/detail/scores/set_scores.hpp>
 
 namespace conjugate::network::detail {
 

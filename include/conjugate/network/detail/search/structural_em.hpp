@@ -15,9 +15,9 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/network/detail/available_cases.hpp>
-#include <conjugate/network/detail/discrete_search.hpp>
-#include <conjugate/network/detail/em.hpp>
+#include <conjugate/network/detail/inference/em.hpp>
+#include <conjugate/network/detail/search/available_cases.hpp>
+#include <conjugate/network/detail/search/discrete_search.hpp>
 
 namespace conjugate::network::detail {
 

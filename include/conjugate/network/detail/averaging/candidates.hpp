@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <conjugate/detail/numerics/special/tiny_probability.hpp>
-#include <conjugate/network/detail/order_search.hpp>
+#include <conjugate/network/detail/search/order_search.hpp>
 
 namespace conjugate::network::detail {
 
