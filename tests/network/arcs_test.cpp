@@ -61,6 +61,35 @@ TEST_CASE("Sampled arc probabilities are within their errors of the exact ones",
   CHECK(inside / uncertain > 0.88);  // 95% are expected, by Student's t with 15 degrees of freedom.
 }
 
+TEST_CASE("Sampling weighs the peaks that strong dependence makes", "[long]") {
+  const auto [rows, seed] = GENERATE(table<int, unsigned>({{200, 2}, {2000, 1}, {20'000, 2}}));
+  std::vector<GaussianNode> nodes;
+  for (std::size_t j = 0; j < 13; ++j) {
+    std::map<std::size_t, double> slopes;
+    for (const auto& [first, parent, slope] :
+         {std::tuple{1U, j - 1, 0.8}, {4U, j - 3, -0.7}, {6U, j % 4, 0.9}}) {
+      if (j >= first) {
+        slopes[parent] += slope;
+      }
+    }
+    GaussianNode node{"v" + std::to_string(j), 0, {}, {}, 1};
+    for (const auto& [parent, slope] : slopes) {
+      node.parents.push_back(nodes[parent].variable);
+      node.coefficients.push_back(slope);
+    }
+    nodes.push_back(node);
+  }
+  std::mt19937_64 rng{seed};
+  const RealTable data = GaussianNetwork{nodes}.sample(rng, rows);
+  const ArcProbabilities sampled =
+      arc_probabilities(BGe{}, data, {.method = Method::mcmc, .patience = 16, .sweeps = 100});
+  for (const ProbableArc& arc : arc_probabilities(BGe{}, data).arcs()) {
+    const double error = sampled.standard_error(arc.from, arc.to);
+    CHECK_THAT(sampled.at(arc.from, arc.to), WithinAbs(arc.probability, 4 * error));
+    CHECK(error < 0.04);
+  }
+}
+
 TEST_CASE("Sampling finds parents that matter only together", "[long]") {
   std::mt19937_64 rng{3};
   Table table{"a", "b", "c", "d", "e", "f", "g", "h", "i"};
