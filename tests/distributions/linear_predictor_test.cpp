@@ -75,6 +75,15 @@ TEST_CASE("A prediction that is lost in the rounding of the coefficients is refu
                     cause);
 }
 
+TEST_CASE("So is a mean near 0 that has six digits neither of its own nor of its spread") {
+  // The intercept is −1.7e7, so its rounding is up to 2e-9. The line's scale is about 1e-3.
+  Timestamps line{2, 1e24};
+  line.y = Eigen::VectorXd::LinSpaced(300, 1e-4, 2.9901);
+  CHECK_THROWS_WITH(line.posterior().mean_at(line.first_row), says("the predicted mean"));
+  CHECK_THAT(line.posterior().mean_at(line.x.row(299).transpose().eval()).location(),
+             close_to(2.9901, 1e-8));
+}
+
 TEST_CASE("So is a spread that is lost in the rounding of the covariance") {
   Timestamps data{3, 1e8};
   data.y.setZero();

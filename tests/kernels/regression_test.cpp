@@ -157,6 +157,10 @@ TEST_CASE("Bad rows are refused, and change nothing") {
   CHECK_THROWS_WITH(model.observe(RegressionData{x, y.head(7)}),
                     says("the number of outcomes is 7, but it must be 500"));
   CHECK_THROWS_WITH(model.observe(RegressionData{x * 1e120, y}), says("limit of 1e200"));
+  const MultivariateNormalInverseGamma tiny_units{
+      VectorXd{{0, 0, 0}}, Covariance{MatrixXd{1e200 * MatrixXd::Identity(3, 3)}},
+      InverseGamma{2, Scale{1}}};
+  CHECK_THROWS_WITH(update(tiny_units, RegressionData{x * 1e-100, y}), says("limit of 1e-90"));
   CHECK_THROWS_WITH(model.forget(RegressionData{x.row(9), 100}), says("cannot be removed"));
   CHECK_THROWS_WITH(model.observe(1.5), says("the predictors are not known"));
   CHECK_THROWS_AS(model.log_predictive(RegressionData{VectorXd{{1, 2}}, 1}), std::invalid_argument);

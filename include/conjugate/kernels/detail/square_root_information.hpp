@@ -162,6 +162,8 @@ class SquareRootInformation {
     check(sums).require(context);
     SquareRootInformation result = *this;
     result.add(sums);
+    refuse_if(sums.count() > 0 && result.is_too_small(), context,
+              "a column and its prior are both in units under the limit of 1e-90; rescale them");
     return result;
   }
 
@@ -250,6 +252,16 @@ class SquareRootInformation {
   [[nodiscard]] Real first_pivot() const noexcept { return factor_.pivot(0).value(); }
 
  private:
+  /// Whether entries that a factor counts as 0 could matter beside the prior.
+  [[nodiscard]] bool is_too_small() const noexcept {
+    const bool is_known = known_variance_ > 0;
+    Real least = is_known ? 1 : plus_infinity<Real>();
+    for (std::int64_t j = 0; j < (is_known ? inputs_ : factor_.size()); ++j) {
+      least = std::min(least, factor_.pivot(j).high);
+    }
+    return least < Real{1e10} * Factor::least_pivot * precision().high;
+  }
+
   void add_observation(typename Factor::Row& row) noexcept {
     dof_ += 1;
     factor_.add(row, precision());
