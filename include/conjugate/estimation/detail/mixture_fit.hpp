@@ -18,6 +18,28 @@
 
 namespace conjugate::detail {
 
+/// The number and the mass of the first atoms, up to a distance and a mass. The run is halved while
+/// its mass is lopsided, as on the side of a narrow peak.
+template <std::floating_point Real>
+std::pair<std::size_t, Real> even_run(std::span<const Atom<Real>> atoms, Real reach, Real most) {
+  for (;;) {
+    std::size_t count = 0;
+    Real mass = 0;
+    Real moment = 0;
+    for (; count < atoms.size() && mass < most && atoms[count].place - atoms[0].place <= reach;
+         ++count) {
+      mass += atoms[count].weight;
+      moment += atoms[count].weight * (atoms[count].place - atoms[0].place);
+    }
+    const Real length = atoms[count - 1].place - atoms[0].place;
+    if (count < 8 || mass < Real{1e-3} ||
+        magnitude(moment / mass / length - Real{0.5}) < Real{0.12}) {
+      return {count, mass};
+    }
+    reach = length / 2;
+  }
+}
+
 /// Sorts the points and scales their weights to add up to 1. Then each short run of them becomes
 /// the two points that have its first three moments.
 template <std::floating_point Real>
@@ -44,12 +66,9 @@ std::vector<WeightedPoint<Real>> condensed(std::vector<WeightedPoint<Real>> poin
   for (std::size_t first = 0, last = 0; first < atoms.size(); first = last) {
     const Real tail = std::clamp(std::min(below, 1 - below), Real{1e-7}, Real{0.5});
     const Real reach = (bulk.upper - bulk.lower) / (tail < Real{0.01} ? 24 : 48);
-    Real mass = 0;
-    for (; last < atoms.size() && mass < std::min(tail / 2, Real{0.025}) &&
-           atoms[last].place - atoms[first].place <= reach;
-         ++last) {
-      mass += atoms[last].weight;
-    }
+    const auto [length, mass] =
+        even_run<Real>(std::span(atoms).subspan(first), reach, std::min(tail / 2, Real{0.025}));
+    last = first + length;
     below += mass;
     if (last - first > 2) {
       OrthogonalPolynomials<Real> polynomials{
@@ -82,11 +101,18 @@ class MixtureFit {
 
   [[nodiscard]] const std::vector<Component>& components() const noexcept { return components_; }
 
-  /// Tries each component split by place and by width, and a fresh start from clusters. It goes on
-  /// with the best.
+  /// Tries each component split by place and by width, a fresh start from clusters, and a new
+  /// component on a peak. It goes on with the best.
   void add_component() {
     std::vector<Component> best;
     Real highest = 0;
+    const auto attempt = [&](std::vector<Component> trial) -> void {
+      const Real height = trial.empty() ? highest : maximize(trial, trial.size() > 6 ? 4 : 12);
+      if (best.empty() || height > highest) {
+        highest = height;
+        best = std::move(trial);
+      }
+    };
     for (std::size_t i = 0; i < 2 * components_.size(); ++i) {
       std::vector<Component> trial = components_;
       const auto [log_weight, u, v] = trial[i / 2];
@@ -94,16 +120,10 @@ class MixtureFit {
       const Real half = log_weight - std::log(Real{2});
       trial[i / 2] = {half, u - shift, v + Real{0.6}};
       trial.push_back({half, u + shift, v + (i % 2 == 0 ? Real{0.6} : Real{-0.6})});
-      if (const Real height = maximize(trial, trial.size() > 6 ? 4 : 12);
-          best.empty() || height > highest) {
-        highest = height;
-        best = std::move(trial);
-      }
+      attempt(std::move(trial));
     }
-    if (std::vector<Component> trial = clusters(best.size());
-        !trial.empty() && maximize(trial, trial.size() > 6 ? 4 : 12) > highest) {
-      best = std::move(trial);
-    }
+    attempt(clusters(best.size()));
+    attempt(with_missed_peak());
     if (maximize(best, best.size() > 6 ? 100 : 300) <
         log_likelihood(components_, nullptr)) {  // equal halves are no worse
       best = components_;
@@ -169,6 +189,39 @@ class MixtureFit {
       }
       components.push_back(own);
       first = end;
+    }
+    return components;
+  }
+
+  /// The components, and one more for the run of points whose mass m most exceeds the mass e that
+  /// they give it, by the deviance m log(m/e) − (m − e). No split finds a narrow peak on a slope.
+  [[nodiscard]] std::vector<Component> with_missed_peak() const {
+    const std::size_t count = points_.size();
+    std::vector<Component> terms;
+    for (const Component& c : components_) {
+      evaluate(c, 0, terms);
+    }
+    std::vector<Real> densities(count);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      densities[i % count] += std::exp(terms[i][0]);
+    }
+    std::vector<Component> components;
+    Real greatest = 0;
+    for (std::size_t first = 0; first < count; ++first) {
+      Real mass = 0;
+      Real fitted = 0;
+      for (std::size_t i = first + 1; i < count; ++i) {
+        mass += (points_[i - 1].weight + points_[i].weight) / 2;
+        fitted += (densities[i - 1] + densities[i]) / 2 * (points_[i].place - points_[i - 1].place);
+        const Real excess = mass - fitted;
+        const Real gain = excess > 0 ? mass * std::log(mass / (fitted + 1e-9 * mass)) - excess : 0;
+        if (gain > greatest && i > first + 1) {
+          greatest = gain;
+          components = components_;
+          components.push_back(matched(std::span(points_).subspan(first, i + 1 - first), 0));
+          components.back()[0] = std::log(excess);
+        }
+      }
     }
     return components;
   }
