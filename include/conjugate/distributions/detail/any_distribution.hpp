@@ -171,6 +171,11 @@ class AnyComponent {
     const Real step = own.log_span_to(wanted);
     const Real tail = evaluate_(x, tail_on(side));
     const Real density = evaluate_(x, Quantity::density);
+    if (quantity == tail_on(side) && !is_finite(end_on(side)) && is_finite(tail) &&
+        !is_finite(density)) {
+      // The density has underflowed, so the power comes from the tail itself.
+      return tail + (tail - evaluate_(x / 2, quantity)) / std::log(Real{2}) * step;
+    }
     if (!is_finite(tail) || !is_finite(density) || (tail < -1e6 && magnitude(step) > 1e-6)) {
       return outside(side, quantity);
     }
