@@ -167,6 +167,19 @@ TEST_CASE("Mixtures and a user's own distributions are compared like any other")
   CHECK_THAT(prob_best({Ceiling{2, 1}, Ceiling{2, 1}, Ceiling{2, 1}})[0], close_to(1.0 / 3));
 }
 
+TEST_CASE("A user's distribution has a far upper tail, though 1 - cdf cancels there") {
+  struct Heavy {  // its tail is (1 + x)^−a
+    double a;
+    [[nodiscard]] double log_pdf(double x) const { return std::log(a * std::pow(1 + x, -a - 1)); }
+    [[nodiscard]] double cdf(double x) const { return 1 - std::pow(1 + x, -a); }
+    [[nodiscard]] double quantile(double p) const { return std::pow(1 - p, -1 / a) - 1; }
+  };
+  CHECK_THAT(prob_greater(Heavy{3}, 1e10 - 1), close_to(1e-30, 1e-9));
+  CHECK_THAT(expected_loss(1.0, Heavy{1.1}), close_to(10 * std::pow(2, -0.1), 1e-9));
+  CHECK(expected_loss(1.0, Heavy{1}) == inf);
+  CHECK(expected_loss(1.0, Heavy{0.5}) == inf);
+}
+
 TEST_CASE("The mean outcome is not always the parameter") {
   const Gamma rate{6, Rate{20}};
   CHECK(mean_outcome(rate, likelihood::Exponential{}) == InverseGamma{6, Scale{20}});

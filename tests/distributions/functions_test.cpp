@@ -130,6 +130,13 @@ TEST_CASE("expectation finds any window of 0.1% of the mass, and narrower ones b
              close_to(24.5, 1e-10));
 }
 
+TEST_CASE("expectation searches finely where the function seems to be constant") {
+  const Exponential wait{Rate{1}};
+  const auto window = [](double x) { return x > 0.7 && x < 0.70001 ? x : 0; };
+  const auto beyond = [](double x) { return (1 + x) * std::exp(-x); };  // ∫ x e^(−x) from x up
+  CHECK_THAT(expectation(wait, window), close_to(beyond(0.7) - beyond(0.70001), 1e-8));
+}
+
 TEST_CASE("expectation tells a slow tail from divergence") {
   const auto identity = [](double x) { return x; };
   const auto odds = [](double x) { return x / (1 - x); };

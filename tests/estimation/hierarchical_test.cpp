@@ -246,7 +246,7 @@ TEST_CASE("A moment that rests on a far tail is infinite, or is refused") {
   CHECK_THROWS_WITH(three.difference(1, 0).mean(), says("heavy"));
   CHECK(three.difference(1, 0).variance() == inf);
   CHECK(three.difference(1, 2).variance() < 2);
-  CHECK_THROWS_WITH(expected_loss(three.new_group(), three.group(1)), says("heavy"));
+  CHECK_THROWS_WITH(expected_loss(three.new_group(), Normal{0, Variance{1}}), says("heavy"));
   CHECK_THROWS_WITH(expectation(three.new_group(), [](double x) { return x; }), says("heavy"));
 }
 
@@ -261,6 +261,58 @@ TEST_CASE("A Gamma's mean keeps the tail of its prior") {
   CHECK(rates.mean_marginal().variance() == inf);
   CHECK(rates.difference(0, 1).variance() == inf);
   CHECK(update(rates.new_group(), likelihood::Poisson{}, 50).variance() < 50);
+}
+
+TEST_CASE("A predicted lifetime has the moments that the least shape allows") {
+  // The shapes of the quadrature are all above 2, but the hyperprior allows any.
+  const likelihood::Exponential lives;
+  const auto fit = hierarchical<Gamma>(std::vector<Events>{{1, 0.5}, {3, 7}, {2, 5}},
+                                       LogNormal{0, StdDev{1}}, LogNormal{3, StdDev{0.2}});
+  const Mixture next = fit.new_group();
+  CHECK(predictive(next, lives).mean() == inf);
+  CHECK(mean_outcome(robustify(next, Gamma{5, Rate{5}}, 0.2), lives).mean() == inf);
+  CHECK(expected_loss(1.0, predictive(next, lives)) == inf);
+  CHECK_THROWS_WITH(expectation(next, [](double x) { return 1 / x; }), says("heavy"));
+  CHECK(predictive(update(next, Events{1, 0.5}), lives).variance() == inf);
+
+  // One failure gives a mean, but no variance. It is from the trapezoid rule in Python.
+  CHECK_THAT(predictive(fit.group(0), lives).mean(), close_to(2.106315956, 1e-6));
+  CHECK(predictive(fit.group(0), lives).variance() == inf);
+
+  // With no event, the posterior of the mean m is positive at 0, so E[1/m] is infinite.
+  const auto none =
+      hierarchical<Gamma>(std::vector<Events>{{0, 7}}, Exponential{Rate{1}}, Uniform{5, 6});
+  CHECK_THROWS_WITH(predictive(none.group(0), lives).mean(), says("heavy"));
+  CHECK_THROWS_WITH(expectation(none.mean_marginal(), [](double x) { return 1 / x; }),
+                    says("heavy"));
+
+  const auto rates =
+      hierarchical<Beta>(std::vector<Trials>{{30, 90}}, Beta{50, 100}, Uniform{80, 90});
+  CHECK(predictive(rates.new_group(), likelihood::Geometric{}).mean() == inf);
+}
+
+TEST_CASE("A normal fit refuses what its quadrature cannot tell") {
+  std::vector<Measurement> effects;
+  effects.reserve(200);
+  for (int i = 0; i < 200; ++i) {
+    effects.emplace_back(i % 5, StdDev{1});
+  }
+  const auto fit = hierarchical<Normal>(effects);
+  const Mixture next = fit.new_group();
+  // The density of τ is positive at 0, and falls as a power.
+  CHECK_THROWS_WITH(expectation(fit.stddev_marginal(), [](double x) { return 1 / x; }),
+                    says("heavy"));
+  CHECK_THROWS_WITH(expectation(fit.stddev_marginal(), [](double x) { return std::exp(x); }),
+                    says("heavy"));
+  CHECK_THAT(expectation(fit.stddev_marginal(), [](double x) { return x; }),
+             close_to(fit.stddev_marginal().mean(), 1e-7));
+  CHECK(predictive(next, likelihood::LogNormalKnownVariance{Variance{1}}).mean() == inf);
+  CHECK_THROWS_WITH(update(next, Measurement{40, StdDev{1}}), says("too far in the tails"));
+
+  CHECK_THROWS_WITH(prob_greater(fit.group(0), fit.group(1)), says("dependent"));
+  CHECK_THROWS_WITH(expected_loss(fit.group(0), next), says("dependent"));
+  CHECK_THROWS_WITH(difference(fit.group(0), fit.group(5)), says("dependent"));
+  CHECK_THAT(prob_greater(next, next), close_to(0.5, 1e-9));
 }
 
 TEST_CASE("A group's entropy counts the tiny shapes in the far tail") {
@@ -299,12 +351,13 @@ TEST_CASE("A paired difference has its closed forms, far into the tails") {
     return Mixture{std::vector{Gamma{1, Rate{first}}, Gamma{1, Rate{second}}}, {0.75, 0.25}};
   };
   const PairedDifference gap{waits(1, 20), waits(3, 5)};
-  for (const double z : {0.0, 1e-9, 0.7, 40.0}) {
+  for (const double z : {0.0, 1e-9, 0.7, 40.0, 300.0}) {
     const std::array above{0.75 * 0.75 * std::exp(-z), 0.25 * 0.2 * std::exp(-20 * z)};
     CHECK_THAT(gap.sf(z), close_to(above[0] + above[1], 1e-9));
     CHECK_THAT(gap.pdf(z), close_to(above[0] + 20 * above[1], 1e-8));
     CHECK_THAT(gap.upper_quantile(above[0] + above[1]), WithinAbs(z, 1e-8));
   }
+  CHECK_THAT(expected_loss(gap, 0.0), close_to(0.75 * 0.25 / 3 + 0.25 * 0.8 / 5, 1e-9));
   CHECK_THAT(gap.cdf(-2), close_to(0.75 * 0.25 * std::exp(-6) + 0.25 * 0.8 * std::exp(-10), 1e-9));
 
   const auto pair = [](const Beta<>& x, const Beta<>& y) {
@@ -506,6 +559,13 @@ TEST_CASE("fit_mixture gives separate clusters their own moments") {
   const Mixture two_values = fit_mixture<Normal>(std::vector<double>{1, 1, 2, 2}, 3);
   CHECK_THAT(two_values.variance(), close_to(0.25, 1e-6));
   CHECK_THAT(two_values.cdf(1.5), close_to(0.5, 1e-6));
+}
+
+TEST_CASE("fit_mixture finds a light, narrow peak on the slope of a wide one") {
+  const Mixture target{std::vector{Gamma{7.2, Rate{3.8}}, Gamma{307, Rate{117}}}, {0.968, 0.032}};
+  const Mixture fit = fit_mixture<Gamma>(target, 2);
+  CHECK_THAT(fit.weights()[1], close_to(0.032, 0.02));
+  CHECK_THAT(fit.components()[1].mean(), close_to(307.0 / 117, 1e-3));
 }
 
 TEST_CASE("The prior from eight placebo arms matches a quadrature", "[data]") {

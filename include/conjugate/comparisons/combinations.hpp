@@ -25,6 +25,7 @@
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/derived/affine.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -41,6 +42,7 @@ class Combination : public Continuous<Combination<operation, A, B>, CommonReal<A
       : first_{std::move(first)},
         second_{std::move(second)},
         supports_{central_interval<Wide>(first_, 0), central_interval<Wide>(second_, 0)} {
+    require_independent(name, first_, second_);
     if (typename Tabulated<Wide>::Pointer a = tabulated<Wide>(first_)) {
       fast_ = {operation, std::move(a), tabulated<Wide>(second_)};
     }

@@ -54,6 +54,24 @@ template <class D>
 concept AnyAffine =
     std::same_as<D, Affine<std::remove_cvref_t<decltype(std::declval<D>().base())>>>;
 
+/// `excess` from closed forms or from a table, if either can give it.
+template <Comparable D, std::floating_point Real>
+std::optional<Real> quick_excess(const D& d, Real z, Side side) {
+  if constexpr (requires { typename D::pair_member; }) {
+    using Member = typename D::pair_member;
+    if (z == 0) {
+      return d.mean_over_pairs([side](const Member& x, const Member& y) -> Real {
+        return side == Side::lower ? expected_loss(x, y) : expected_loss(y, x);
+      });
+    }
+  }
+  if constexpr (BuildsTable<D>) {
+    return DistributionAccess::fast_rule(d).excess(z, side);
+  } else {
+    return tabulated_excess<Real>({tabulated<Real>(d).get()}, ScaledTable<Real>::number(z), side);
+  }
+}
+
 /// The mean distance by which X lies on `side` of z, counting 0 for the other side.
 template <Comparable D, std::floating_point Real>
 Real excess(const D& d, Real z, Side side) {
@@ -70,14 +88,7 @@ Real excess(const D& d, Real z, Side side) {
     if (diverges(d, side)) {
       return plus_infinity<Real>();
     }
-    std::optional<Real> value;
-    if constexpr (BuildsTable<D>) {
-      value = DistributionAccess::fast_rule(d).excess(z, side);
-    } else {
-      value =
-          tabulated_excess<Real>({tabulated<Real>(d).get()}, ScaledTable<Real>::number(z), side);
-    }
-    if (value) {
+    if (const std::optional<Real> value = quick_excess(d, z, side)) {
       return *value;
     }
     const AnyDistribution<Real> any{d};
@@ -130,6 +141,7 @@ template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> expected_loss(const A& chosen, const B& other) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;
   if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
+    detail::require_independent("expected_loss", chosen, other);
     if (detail::left_out_tail_diverges(other, detail::Side::upper) ||
         detail::left_out_tail_diverges(chosen, detail::Side::lower)) {
       return detail::plus_infinity<detail::CommonReal<A, B>>();

@@ -48,14 +48,11 @@ class Hierarchical {
   /// The posterior of a group's parameter, which is built on each call.
   template <std::integral Index>
   [[nodiscard]] Mixture<Member> group(Index index) const {
-    const Group own = group_at(index);
-    return with_tails(own, state_->posteriors.of(own));
+    return posterior_of(group_at(index), static_cast<std::size_t>(index));
   }
 
   /// That of a further group, of which nothing has been seen.
-  [[nodiscard]] Mixture<Member> new_group() const {
-    return with_tails({}, state_->posteriors.of({}));
-  }
+  [[nodiscard]] Mixture<Member> new_group() const { return posterior_of({}, size()); }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
     return HyperparameterMarginal<Real>::of_mean(state_->hyperposterior);
@@ -182,6 +179,10 @@ class Hierarchical {
   };
 
   [[nodiscard]] Real origin() const { return state_->hyperposterior.mean_prior().scale().origin; }
+
+  [[nodiscard]] Mixture<Member> posterior_of(Group own, std::size_t index) const {
+    return detail::with_limit(state_->hyperposterior, own, index, state_->posteriors.of(own));
+  }
 
   [[nodiscard]] Mixture<Member> with_tails(Group own, Mixture<Member> mixture) const {
     return detail::with_tails(state_->hyperposterior, own, std::move(mixture));

@@ -16,7 +16,7 @@
 
 namespace conjugate {
 
-/// It has the members of any continuous distribution. Tails of under about 1e-25 are left out.
+/// It has the members of any continuous distribution. Tails of under about 1e-280 are left out.
 template <class Member>
 class PairedDifference
     : public detail::Continuous<PairedDifference<Member>, detail::RealOf<Member>> {
@@ -29,6 +29,7 @@ class PairedDifference
 
   PairedDifference(Mixture<Member> first, Mixture<Member> second)
       : first_{std::move(first)}, second_{std::move(second)} {
+    detail::require_independent(name, first_, second_);
     detail::refuse_if(first_.weights() != second_.weights(), name,
                       "the two mixtures must have the same weights");
     for (std::size_t k = 0; k < first_.weights().size(); ++k) {
@@ -80,6 +81,18 @@ class PairedDifference
     return {std::min(std::max(x.mean, y.mean), detail::Convergence::unknown),
             std::max(x.variance, y.variance)};
   }
+
+  using pair_member = Member;
+
+  /// The weighted mean of f(x, y) over the pairs of components.
+  template <std::invocable<const Member&, const Member&> Function>
+  [[nodiscard]] Real mean_over_pairs(Function f) const {
+    Real sum = 0;
+    for (std::size_t k = 0; k < pairs_.size(); ++k) {
+      sum += pairs_[k].weight * f(first_.components()[k], second_.components()[k]);
+    }
+    return sum;
+  }
   /// \endcond
 
  private:
@@ -115,10 +128,11 @@ class PairedDifference
   [[nodiscard]] Sum beyond(Real z, Side side) const {
     for (Real tolerance = 1e-12;;) {
       const Sum sum = beyond(z, side, tolerance);
-      if (sum.mass > 1e9 * tolerance || tolerance < 1e-32) {
+      if (sum.mass > 1e9 * tolerance || tolerance < 1e-290) {
         return sum;
       }
-      tolerance = 1e-10 * std::max(sum.mass, tolerance);
+      tolerance =
+          std::max(1e-10 * (sum.mass > tolerance ? sum.mass : tolerance * tolerance), 1e-300);
     }
   }
 
@@ -139,7 +153,7 @@ class PairedDifference
 
   /// A rough root, from the heavier pairs, is polished by Newton's method on the log of the tail.
   [[nodiscard]] Real inverse(detail::TailProbability<Real> given) const {
-    const detail::TailProbability<Real> level{given.side, std::max(given.mass, Real{1e-30})};
+    const detail::TailProbability<Real> level{given.side, std::max(given.mass, Real{1e-280})};
     const Real end = support().upper;
     Real z = root(level, 1e-4);
     for (int round = 0; round < 6 && detail::magnitude(z) < end; ++round) {

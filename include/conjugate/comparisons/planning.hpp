@@ -14,6 +14,7 @@
 
 #include <conjugate/comparisons/detail/difference_integral.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
 #include <conjugate/likelihoods/discrete/binomial.hpp>
 #include <conjugate/priors/mixture.hpp>
@@ -111,8 +112,9 @@ concept RateOrPrior = Number<T> || BetaOrMixture<T>;
 template <std::floating_point Real, BetaOrMixture D>
 Mixture<Beta<Real>> as_beta_mixture(const D& d) {
   if constexpr (Mixed<D>) {
-    return d.map(
-        [](const Beta<RealOf<D>>& part) -> Beta<Real> { return {part.alpha(), part.beta()}; });
+    return d
+        .map([](const Beta<RealOf<D>>& part) -> Beta<Real> { return {part.alpha(), part.beta()}; })
+        .with_left_out_tails({});  // a plan goes through outcomes of any improbability
   } else {
     return Mixture<Beta<Real>>{std::vector<Beta<Real>>{{d.alpha(), d.beta()}}};
   }
@@ -265,6 +267,7 @@ template <detail::BetaOrMixture A, detail::BetaOrMixture B, Number T>
 [[nodiscard]] detail::CommonReal<A, B> prob_reaching(const A& a, const B& b, MoreTrials more,
                                                      T threshold, Margin margin = Margin{0}) {
   using Wide = detail::Wide<detail::CommonReal<A, B>>;
+  detail::require_independent("prob_reaching", a, b);
   const detail::SuccessRule<Wide> rule{
       detail::as_beta_mixture<Wide>(a), detail::as_beta_mixture<Wide>(b), more,
       detail::require_probability<Wide>("prob_reaching", "threshold", threshold), margin.value()};

@@ -11,6 +11,7 @@
 #include <conjugate/detail/numerics/special/beta_comparison.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {
@@ -37,8 +38,9 @@ RealOf<D> chance_beyond(const D& d, T number, Side side) {
     return static_cast<RealOf<D>>(
         wide_tail(d, central_interval<Real>(d, 0), static_cast<Real>(number)).mass(side));
   } else {
-    const auto below = static_cast<RealOf<D>>(d.cdf(static_cast<RealOf<D>>(number)));
-    return side == Side::lower ? below : 1 - below;
+    const auto x = static_cast<RealOf<D>>(number);
+    return static_cast<RealOf<D>>(
+        side == Side::lower ? d.cdf(x) : std::exp(log_complement<Wide<RealOf<D>>>(d, x)));
   }
 }
 
@@ -80,6 +82,7 @@ template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> prob_greater(const A& a, const B& b) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;
   if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
+    detail::require_independent("prob_greater", a, b);
     return detail::average_over_pairs(
         a, b, [](const auto& x, const auto& y) -> Real { return prob_greater(x, y); });
   } else {

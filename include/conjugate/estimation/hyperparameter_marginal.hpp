@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <string_view>
 #include <utility>
@@ -24,8 +25,21 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
 
   /// \cond
   static HyperparameterMarginal of_spread(const detail::Hyperposterior<Real>& posterior) {
-    return {posterior.spread_density(), posterior.spread_prior(),
-            detail::moments_of_spread(posterior)};
+    const detail::Hyperprior<Real>& prior = posterior.spread_prior();
+    HyperparameterMarginal marginal{posterior.spread_density(), prior,
+                                    detail::moments_of_spread(posterior)};
+    // No data rules out equal groups, so on that side the posterior ends as the prior does. A great
+    // standard deviation is ruled out by a power, so only what outgrows any power is sure to
+    // diverge.
+    const auto power = [&](Real far) -> Real {
+      const Real fall = (prior.log_density(far) - prior.log_density(2 * far)) / 100;
+      return detail::is_finite(fall) && fall < 1e6 ? fall : detail::plus_infinity<Real>();
+    };
+    marginal.powers_[1] = power(100);
+    if (posterior.link() == detail::Link::identity) {
+      marginal.powers_ = {power(-100), power(100) + 1e6};
+    }
+    return marginal;
   }
 
   static HyperparameterMarginal of_mean(const detail::Hyperposterior<Real>& posterior) {
@@ -54,6 +68,23 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
   /// \cond
   [[nodiscard]] detail::LeftOutTails left_out_tails() const noexcept {
     return {moments_.mean.convergence, moments_.variance.convergence};
+  }
+
+  /// Throws if f grows so fast that the tails beyond the table may add a millionth to its mean.
+  template <class Function>
+  void require_light_tails(Function& f, Real mean) const {
+    for (const detail::Side side : std::array{detail::Side::lower, detail::Side::upper}) {
+      const auto order = static_cast<Real>(detail::growth_order(*this, f, side));
+      const auto size_at = [&](Real mass) -> Real {
+        return mass * detail::magnitude(static_cast<Real>(f(inverse({side, mass}))));
+      };
+      const Real power = powers_[side == detail::Side::lower ? 0 : 1];
+      const bool diverges = detail::is_finite(power) && order > power - 1e-6;
+      if (order > 0 &&
+          (diverges || size_at(1e-20) > 1e-7 * std::max(detail::magnitude(mean), size_at(0.1)))) {
+        detail::checked_moment("expectation", "result", detail::Convergence::unknown, mean);
+      }
+    }
   }
   /// \endcond
 
@@ -121,6 +152,8 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
   detail::LinkScale<Real> scale_;
   Interval<Real> support_;
   detail::MeanAndVariance<Real> moments_;
+  /// The orders from which moments diverge in the lower and the upper tail, where the prior tells.
+  std::array<Real, 2> powers_{detail::plus_infinity<Real>(), detail::plus_infinity<Real>()};
 };
 
 }  // namespace conjugate

@@ -45,7 +45,7 @@ class MetaAnalysis {
 
   /// The distribution of the logit of a new arm.
   [[nodiscard]] Mixture<Normal<Real>> new_logit() const {
-    return detail::with_tails(*hyper_, {},
+    return detail::with_limit(*hyper_, {}, 0,
                               detail::GroupPosteriors<Normal<Real>>{name, *hyper_}.of({}));
   }
 

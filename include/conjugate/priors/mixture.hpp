@@ -38,10 +38,9 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
       }
       parts.push_back(update(component, summary));
     }
-    // Data draws in the tails that a quadrature has left out.
     return Mixture<Part>::from_log_weights(std::move(parts), log_weights)
         .with_left_out_tails(summary.count() == 0 ? prior.left_out_tails()
-                                                  : detail::LeftOutTails{});
+                                                  : prior.left_out_tails().updated());
   }
 
   template <std::floating_point Real>
@@ -118,6 +117,7 @@ struct conjugacy<Mixture<D>, L> : detail::CompositeRule<Mixture<D>, D, L> {
     std::ranges::transform(joint, log_weights.begin(), [&](detail::DoubleDouble<Wide> own) -> Wide {
       return detail::is_finite(own.high) ? (own - greatest).high : own.high;
     });
+    detail::require_heavy_posterior(prior, log_weights);
     return {std::move(log_weights), greatest};
   }
 };

@@ -15,6 +15,7 @@
 
 #include <conjugate/comparisons/better.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate::detail {
 
@@ -48,6 +49,11 @@ struct Arms {
     std::vector<D> all;
     std::ranges::copy(posteriors, std::back_inserter(all));
     refuse_if(all.empty(), context, "there must be at least one posterior");
+    for (const D& group : all) {
+      for (std::size_t i = 0; left_out_tails(group).group > 0 && i < all.size(); ++i) {
+        require_independent(context, group, all[i]);
+      }
+    }
     std::vector<std::pair<std::uint64_t, Dependent<std::size_t, D>>> order(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       add_to_hash(order[i].first, all[i]);

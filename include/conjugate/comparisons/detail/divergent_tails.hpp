@@ -12,10 +12,20 @@ bool reaches_sign(const D& d, Side side) {
   return side == Side::lower ? end < 0 : end > 0;
 }
 
+template <Comparable D>
+bool diverges(const D& d, Side side);
+
 /// Whether a tail that a quadrature has left out has an infinite mean. It throws if that is
 /// unknown.
 template <Comparable D>
 bool left_out_tail_diverges(const D& d, Side side) {
+  if constexpr (Mixed<D>) {
+    // The mixture's mean throws if it rests on the light components.
+    if (limit_of(d) != nullptr && (diverges(*limit_of(d), side) ||
+                                   (side == Side::upper && has_infinite_mean<D, RealOf<D>>(d)))) {
+      return true;
+    }
+  }
   const Convergence mean = left_out_tails(d).mean;
   return mean != Convergence::finite && reaches_sign(d, side) &&
          !is_finite(checked_moment("expected_loss", "loss", mean, 0.0));
@@ -71,6 +81,11 @@ bool diverges(const D& d, Side side) {
 
 template <Comparable D>
 bool has_pole(const D& d, Side side) {
+  if constexpr (Mixed<D>) {
+    if (limit_of(d) != nullptr && has_pole(*limit_of(d), side)) {
+      return true;
+    }
+  }
   return DivergentTails<D>::has_pole(d, side);
 }
 

@@ -171,18 +171,19 @@ class Mixture {
   [[nodiscard]] real_type mean() const
     requires detail::HasScalarMoments<D>
   {
-    return detail::checked_moment(name, "mean", tails_.mean, mean_of_components());
+    const real_type sum = moment("mean", [](const D& d) -> Wide { return d.mean(); });
+    return detail::checked_moment(name, "mean", tails_.mean, sum);
   }
 
   /// The mean of the variances, plus the variance of the means.
   [[nodiscard]] real_type variance() const
     requires detail::HasScalarMoments<D>
   {
-    const Wide centre = mean_of_components();
+    const Wide centre = average([](const D& d) -> Wide { return d.mean(); });
     if (!detail::is_finite(centre)) {
       return detail::plus_infinity<real_type>();
     }
-    const real_type sum = average([centre](const D& d) -> Wide {
+    const real_type sum = moment("variance", [centre](const D& d) -> Wide {
       return d.variance() + (d.mean() - centre) * (d.mean() - centre);
     });
     return detail::checked_moment(name, "variance", tails_.variance, sum);
@@ -266,14 +267,21 @@ class Mixture {
 
   template <class Function>
   [[nodiscard]] real_type average(Function f) const {
-    const auto mean = detail::component_average<Wide>(*this, f);
+    return defined(detail::component_average<Wide>(*this, f));
+  }
+
+  template <class Function>
+  [[nodiscard]] real_type moment(std::string_view which, Function f) const {
+    const D* const limit = detail::limit_of(*this);
+    const Wide extreme = limit != nullptr ? f(*limit) : 0;
+    return defined(detail::is_finite(extreme) ? detail::moment_average<Wide>(name, which, *this, f)
+                                              : extreme);
+  }
+
+  static real_type defined(Wide mean) {
     detail::refuse_if(detail::is_nan(mean), name,
                       "the mean is undefined, as it diverges both to +inf and to -inf");
     return static_cast<real_type>(mean);
-  }
-
-  [[nodiscard]] real_type mean_of_components() const {
-    return average([](const D& d) -> Wide { return d.mean(); });
   }
 
   template <class Function>

@@ -1,11 +1,14 @@
 /// \file
 /// What the tails beyond the quadrature do to the moments and the entropy of a group's posterior.
-/// They matter only where the group has no data of its own to draw them in.
+/// For the parameter itself, they matter only where the group has no data to draw them in.
 #pragma once
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #include <conjugate/distributions/derived/mixture.hpp>
 #include <conjugate/estimation/detail/beta_population.hpp>
@@ -103,6 +106,73 @@ Mixture<Member> with_tails(const Hyperposterior<Real>& posterior,
                            typename Population<Member>::Group group, Mixture<Member> mixture) {
   const LeftOutTails tails = group_tails(posterior, group, mixture);
   return std::move(mixture).with_left_out_tails(tails);
+}
+
+/// It stands for a shape of 0, which the hyperparameters approach but do not reach. With no count
+/// to add to it, a smaller one would have most of its mass below the range of `double`.
+template <std::floating_point Real>
+Real least_shape(Real count) noexcept {
+  return count > 0 ? Real{1e-4} : Real{1e-2};
+}
+
+/// E θ⁻ʳ is infinite unless every shape that the hyperprior allows, plus the events, is above r.
+template <std::floating_point Real>
+Gamma<Real> limit_of_tails(const Hyperposterior<Real>& posterior, Exactly<GammaFactor<Real>> group,
+                           const Gamma<Real>& typical) {
+  const Real shape = std::max(posterior.spread_prior().support().lower, least_shape(group.count));
+  return Population<Gamma<Real>>::posterior({shape, Rate{shape / typical.mean()}}, group);
+}
+
+/// The same holds for θ and α, and for 1 − θ and β.
+template <std::floating_point Real>
+Beta<Real> limit_of_tails(const Hyperposterior<Real>& posterior, Exactly<BetaFactor<Real>> group,
+                          const Beta<Real>& /*typical*/) {
+  const Real size = posterior.spread_prior().support().lower;
+  const auto [lower, upper] = posterior.mean_prior().support();
+  return Population<Beta<Real>>::posterior({size * lower + least_shape(group.successes),
+                                            size * (1 - upper) + least_shape(group.failures)},
+                                           group);
+}
+
+/// With no data, and a prior on τ that falls as exp(−cτ²), E exp(rθ) is infinite for r²/2 > c. A
+/// Normal of the variance 700/c has that moment beyond the range of `double` for the same r.
+template <std::floating_point Real>
+Normal<Real> limit_of_tails(const Hyperposterior<Real>& posterior,
+                            typename Population<Normal<Real>>::Group group,
+                            const Normal<Real>& typical) {
+  const Hyperprior<Real>& prior = posterior.spread_prior();
+  if (group.precision > 0 || is_finite(prior.support().upper)) {
+    return typical;
+  }
+  const Real far = Real{1e12} * std::max(typical.stddev(), Real{1});
+  const Real fall = std::max(-prior.log_density(std::log(far)), Real{700});
+  const Real variance = 700 * far * (far / fall);
+  return is_finite(variance) && variance > 0 ? Normal<Real>{0, Variance{variance}} : typical;
+}
+
+/// The posterior of the group of this index, which also knows what those tails do to the moments of
+/// functions of θ. The quadrature is built to give the variance, so a moment may rest on the light
+/// components as much as that does.
+template <class Member, std::floating_point Real>
+Mixture<Member> with_limit(const Hyperposterior<Real>& posterior,
+                           typename Population<Member>::Group group, std::size_t index,
+                           const Mixture<Member>& mixture) {
+  LeftOutTails tails = group_tails(posterior, group, mixture);
+  const Real centre = mixture.mean();
+  LightAndHeavy<Real> variance;
+  for_each_component(mixture, [&](const Member& d, Real weight, Real /*log_weight*/) -> void {
+    variance.add(weight, d.variance() + (d.mean() - centre) * (d.mean() - centre));
+  });
+  const Real odds = variance.light / variance.heavy;
+  tails.light_odds = 4e-5 + 4 * static_cast<double>(odds < Real{1e100} ? odds : Real{1e100});
+  tails.group = static_cast<std::int64_t>(index) + 1;
+
+  std::vector<Member> components = mixture.components();
+  std::vector<Real> weights = mixture.weights();
+  const Member typical = components.begin()[std::ranges::max_element(weights) - weights.begin()];
+  components.insert(components.begin(), limit_of_tails(posterior, group, typical));
+  weights.insert(weights.begin(), 0);
+  return Mixture<Member>{std::move(components), weights}.with_left_out_tails(tails);
 }
 
 }  // namespace conjugate::detail

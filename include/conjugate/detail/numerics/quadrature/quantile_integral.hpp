@@ -41,6 +41,7 @@ struct ExpectationOptions {
   Real unit = 0;                    // errors are judged beside this + E|f|
   bool scans = false;               // whether nodes must lie under 0.1% of the mass apart
   bool interpolates = false;        // whether to interpolate quantiles even if they are cheap
+  bool is_moment = false;           // whether f grows, so that a mixture's light tails may matter
 };
 
 /// Short ranges of x in which f appears to jump.

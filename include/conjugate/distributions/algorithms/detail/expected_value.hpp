@@ -20,6 +20,7 @@
 #include <conjugate/distributions/algorithms/detail/heavy_tails.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
+#include <conjugate/distributions/detail/left_out_tails.hpp>
 
 namespace conjugate::detail {
 
@@ -176,8 +177,11 @@ Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
   Jumps<Wide<Real>> found;
   options.interpolates = options.interpolates || d.components().size() > 16;
   const auto weighted_sum = [&]() -> Real {
-    return component_average<Real>(
-        d, [&](const auto& part) -> Real { return expected_value(part, f, options, &found); });
+    const auto own = [&](const typename D::component_type& part) -> Real {
+      return expected_value(part, f, options, &found);
+    };
+    return options.is_moment ? moment_average<Real>("expectation", "result", d, own)
+                             : component_average<Real>(d, own);
   };
   const Real sum = weighted_sum();
   if (jumps != nullptr) {
@@ -224,9 +228,24 @@ Real numerical_entropy(const D& d) {
 template <ScalarDistribution D, class Function>
 typename D::real_type defined_expectation(const D& d, Function f,
                                           const OptionsFor<D>& options = {}) {
-  const typename D::real_type result = expected_value(d, f, options);
+  typename D::real_type result = 0;
+  if constexpr (Mixed<D> && ContinuousDistribution<D>) {
+    const typename D::component_type* const limit = limit_of(d);
+    OptionsFor<D> own = options;
+    own.is_moment = limit != nullptr && (growth_order(*limit, f, Side::lower) > 0 ||
+                                         growth_order(*limit, f, Side::upper) > 0);
+    if (own.is_moment && !is_finite(expected_value(*limit, f))) {
+      checked_moment("expectation", "result", Convergence::unknown, 0.0);
+    }
+    result = expected_value(d, f, own);
+  } else {
+    result = expected_value(d, f, options);
+  }
   refuse_if(is_nan(result), "expectation",
             "it is undefined, as it diverges both to +inf and to -inf");
+  if constexpr (requires { d.require_light_tails(f, result); }) {
+    d.require_light_tails(f, result);
+  }
   return result;
 }
 

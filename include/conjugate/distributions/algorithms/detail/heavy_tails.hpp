@@ -10,6 +10,7 @@
 #include <limits>
 #include <string_view>
 
+#include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/detail/support/failure.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/left_out_tails.hpp>
@@ -51,6 +52,21 @@ Real growth_order(Function f, Real from, Real to) {
   return is_nan(f(std::exp(to))) ? 0 : plus_infinity<Real>();
 }
 
+/// The `growth_order` of f towards an end of the support, in 1/distance if that end is finite.
+template <ContinuousDistribution D, class Function, class Value = typename D::value_type>
+double growth_order(const D& d, Function& f, Side side) {
+  const auto lower = static_cast<double>(d.support().lower);
+  const auto upper = static_cast<double>(d.support().upper);
+  const double end = side == Side::lower ? lower : upper;
+  const double sign = side == Side::lower ? -1 : 1;
+  const auto outwards = [&](double y) -> double {
+    const double x = is_finite(end) ? end - sign / y : sign * y;
+    return x > lower && x < upper ? static_cast<double>(std::invoke(f, static_cast<Value>(x))) : 0;
+  };
+  const double to = std::same_as<Value, float> ? 80 : 600;
+  return growth_order(outwards, 0.0, is_finite(end) && end != 0 ? 30 : to);
+}
+
 /// What the tail on the side of `sign` adds to a finite quadrature of E[f(X)]: 0, or ±∞ if the mean
 /// is infinite and f grows at least linearly. It throws for any other power under such a tail.
 template <ContinuousDistribution D, class Function, class Real = typename D::real_type>
@@ -77,7 +93,14 @@ Real far_tail_term(std::string_view context, const D& d, Function& f, Exactly<Re
 /// Throws if f grows too fast for the tails that a quadrature has left out.
 template <ScalarDistribution D, class Function, class Value = typename D::value_type>
 void require_slow_growth(std::string_view context, const D& d, Function& f) {
-  const LeftOutTails tails = d.left_out_tails();
+  LeftOutTails tails = d.left_out_tails();
+  // The limit of a mixture of counts may have too heavy a tail to be summed.
+  if constexpr (DiscreteDistribution<D> && requires { limit_of(d)->variance(); }) {
+    if (limit_of(d) != nullptr && !is_finite(limit_of(d)->variance())) {
+      tails.variance = Convergence::infinite;
+      tails.mean = is_finite(limit_of(d)->mean()) ? tails.mean : Convergence::infinite;
+    }
+  }
   if (tails.variance == Convergence::finite) {
     return;
   }
