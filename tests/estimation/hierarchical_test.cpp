@@ -274,6 +274,8 @@ TEST_CASE("A predicted lifetime has the moments that the least shape allows") {
   CHECK(expected_loss(1.0, predictive(next, lives)) == inf);
   CHECK_THROWS_WITH(expectation(next, [](double x) { return 1 / x; }), says("heavy"));
   CHECK(predictive(update(next, Events{1, 0.5}), lives).variance() == inf);
+  const auto inverse = [](double x) { return 1 / x; };
+  CHECK_THROWS_WITH(detail::defined_expectation(Truncated{next, 0, 2}, inverse), says("heavy"));
 
   // One failure gives a mean, but no variance. It is from the trapezoid rule in Python.
   CHECK_THAT(predictive(fit.group(0), lives).mean(), close_to(2.106315956, 1e-6));

@@ -180,21 +180,22 @@ class ConvolutionIntegral {
     const std::vector<Anchor> anchors = anchors_in(range);
     std::vector<DoubleDouble<Real>> starts(anchors.size());
     std::ranges::transform(anchors, starts.begin(), &Anchor::b);
-    Marks<Real> marks{{b_->marks().begin(), b_->marks().end()}, {}};
-    for (const Real a : a_->marks()) {
-      marks.back().push_back(b_at(a));
+    BreakpointLists<Real> breakpoints{{b_->breakpoints().begin(), b_->breakpoints().end()}, {}};
+    for (const Real a : a_->breakpoints()) {
+      breakpoints.back().push_back(b_at(a));
     }
     if (operation_ == Operation::product) {  // two light tails meet about here, if z is far out
       const Real root = std::sqrt(magnitude(z_));
       if (const auto [lower, upper] = b_->within(AnyDistribution<Real>::tails[1]);
           root > std::max(-lower, upper)) {
-        marks.push_back({-root, root});
+        breakpoints.push_back({-root, root});
       }
     }
     const auto along = [&](const Ray<Real>& ray, const Distance<Real>& distance) -> Real {
       return log_f(place_of_a(anchors[ray.index], ray.at(distance)), ray.at(distance));
     };
-    return RayIntegral<Real>{context, along, rays_from(starts, range.lower, range.upper), marks}
+    return RayIntegral<Real>{context, along, rays_from(starts, range.lower, range.upper),
+                             breakpoints}
         .log_value(Real{0.004});
   }
 

@@ -19,11 +19,11 @@ Real loss_against_rest(const std::vector<AnyDistribution<Real>>& arms, std::vect
                        std::size_t chosen) {
   counts[chosen] -= 1;
   Interval<Real> range{arms[chosen].support().lower, -plus_infinity<Real>()};
-  Marks<Real> marks;
+  BreakpointLists<Real> breakpoints;
   for (std::size_t i = 0; i < arms.size(); ++i) {
     arms[i].require_resolved("expected_losses");
     range.upper = counts[i] > 0 ? std::max(range.upper, arms[i].support().upper) : range.upper;
-    marks.emplace_back(arms[i].marks().begin(), arms[i].marks().end());
+    breakpoints.emplace_back(arms[i].breakpoints().begin(), arms[i].breakpoints().end());
   }
   if (range.lower >= range.upper) {
     return 0;
@@ -44,7 +44,7 @@ Real loss_against_rest(const std::vector<AnyDistribution<Real>>& arms, std::vect
            (log_all > Real{-1e-200} ? any.value() : std::log(-std::expm1(log_all)));
   };
   const std::vector<Ray<Real>> rays = rays_over(arms, range, range.lower);
-  return std::exp(RayIntegral<Real>{"expected_losses", log_term, rays, marks}.log_value());
+  return std::exp(RayIntegral<Real>{"expected_losses", log_term, rays, breakpoints}.log_value());
 }
 
 /// The other arms, less those whose upper tail is under 1e-20 of the greatest at each of some
@@ -101,9 +101,9 @@ Real excess_by_quadrature(AnyDistribution<Real> d, Real z, Side side, std::optio
   const auto log_tail = [&](const Ray<Real>& ray, const Distance<Real>& distance) -> Real {
     return d.at(ray.at(distance), Quantity::upper_tail);
   };
-  const Marks<Real> marks(1, {d.marks().begin(), d.marks().end()});
+  const BreakpointLists<Real> breakpoints(1, {d.breakpoints().begin(), d.breakpoints().end()});
   return (start - z) +
-         std::exp(RayIntegral<Real>{"expected_loss", log_tail, rays, marks}.log_value());
+         std::exp(RayIntegral<Real>{"expected_loss", log_tail, rays, breakpoints}.log_value());
 }
 
 }  // namespace conjugate::detail

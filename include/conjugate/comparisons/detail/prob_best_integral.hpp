@@ -38,7 +38,7 @@ class ProbBestIntegral {
     const Interval<Real> likely = likely_greatest(arms, counts);
     drop_hopeless(likely.lower);
     for (const Ray<Real>& ray : rays_over(arms, range, likely.lower)) {
-      integrate(ray, ray.stops(Marks<Real>(1, {likely.lower, likely.upper})));
+      integrate(ray, ray.stops(BreakpointLists<Real>(1, {likely.lower, likely.upper})));
     }
   }
 

@@ -143,7 +143,7 @@ std::pair<Axis<Real>, DensitySource<Real>> axis_and_source(const D& d) {
   return {axis, std::move(source)};
 }
 
-/// Each component's peak is bracketed by marks.
+/// Each component's peak is bracketed by breakpoints.
 template <std::floating_point Real, Mixed D>
 typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
   using Part = typename D::component_type;
@@ -157,7 +157,8 @@ typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
     const Real width = is_sound ? width_on(axis, part, centre) : 0;
     is_sound = is_finite(centre + width) && width > 0;
     source.width = std::min(source.width, width);
-    source.marks.insert(source.marks.end(), {centre - 3 * width, centre, centre + 3 * width});
+    source.breakpoints.insert(source.breakpoints.end(),
+                              {centre - 3 * width, centre, centre + 3 * width});
   });
   source.log_density = [&](Real u) -> Real {
     LogSum<Real> sum;
@@ -169,7 +170,7 @@ typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
     return sum.value() - std::log(total);
   };
   if (is_sound) {
-    sort_distinct(source.marks);
+    sort_distinct(source.breakpoints);
   }
   return is_sound ? Tabulated<Real>::of(axis, source) : nullptr;
 }
@@ -192,9 +193,9 @@ typename Tabulated<Real>::Pointer tabulated([[maybe_unused]] const D& d) {
     if constexpr (ListsBreakpoints<D>) {  // the density may have kinks at some of them
       if (!table && source.width > 0) {
         for (const Real x : breakpoints_of(d)) {
-          source.marks.push_back(frame.first.offset(x));
+          source.breakpoints.push_back(frame.first.offset(x));
         }
-        std::erase_if(source.marks,
+        std::erase_if(source.breakpoints,
                       [&](Real u) -> bool { return magnitude(u) > 16 * source.width; });
         table = Tabulated<Real>::of(frame.first, source);
       }

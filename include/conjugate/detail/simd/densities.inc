@@ -123,14 +123,15 @@ template <class F>
 
 /// The log densities of points that hold no NaN. It is true if none came out as `uncovered`.
 template <std::derived_from<Form> F, Vectorizable T>
-bool log_densities(Loops /*loops*/, F form, std::span<const T> points, double* out) noexcept {
+bool log_densities(Loops /*loops*/, F form, std::span<const T> points,
+                   std::span<Dependent<double, T>> out) noexcept {
   Doubles cover = broadcast(1);
   for (std::size_t i = 0; i < points.size(); i += width) {
     const Doubles x = load_padded(points, i, static_cast<double>(points[i]));
     const Doubles own_cover = covers(form, x);
     const Doubles density = log_density(form, x);
     cover = lesser(cover, own_cover);
-    store_into(std::span(out, points.size()), i, own_cover > 0 ? density : broadcast(uncovered));
+    store_into(out, i, own_cover > 0 ? density : broadcast(uncovered));
   }
   return union_of_lanes(bits_as<Words>(cover > 0 ? Doubles{} : broadcast(1))) == 0;
 }

@@ -91,9 +91,10 @@ Product product(Loops /*loops*/, std::span<const T> values) noexcept {
 
 /// The values must be positive normal numbers.
 template <Vectorizable T>
-void logarithms(Loops /*loops*/, std::span<const T> values, double* out) noexcept {
+void logarithms(Loops /*loops*/, std::span<const T> values,
+                std::span<Dependent<double, T>> out) noexcept {
   for (std::size_t i = 0; i < values.size(); i += width) {
-    store_into(std::span(out, values.size()), i, logarithm(load_padded(values, i, 1)));
+    store_into(out, i, logarithm(load_padded(values, i, 1)));
   }
 }
 

@@ -206,8 +206,9 @@ class Compound : public detail::UnivariateLike<Compound<Posterior, L>,
     if (anchors.empty()) {
       anchors.emplace_back(any.centre());
     }
-    const std::vector<Wide>& marks = any.marks();
-    const detail::Marks<Wide> lists{{marks.begin(), marks.end()}, {static_cast<Wide>(x)}};
+    const std::vector<Wide>& breakpoints = any.breakpoints();
+    const detail::BreakpointLists<Wide> lists{{breakpoints.begin(), breakpoints.end()},
+                                              {static_cast<Wide>(x)}};
     return detail::RayIntegral<Wide>{
         name, log_term, detail::rays_from<Wide>(anchors, range.lower, range.upper), lists}
         .log_value();

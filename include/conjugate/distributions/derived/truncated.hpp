@@ -138,6 +138,22 @@ class Truncated<D> : public detail::Continuous<Truncated<D>, typename D::real_ty
     const bool is_bounded = detail::is_finite(static_cast<Real>(support().upper - support().lower));
     return is_bounded ? detail::LeftOutTails{} : detail::left_out_tails(base_);
   }
+
+  /// Throws if the base would: f grows towards an end that they share, and its mean rests on tails
+  /// that a quadrature has left out.
+  template <class Function>
+    requires detail::Mixed<D>
+  void require_light_tails(Function& f, Real /*mean*/) const {
+    const auto [first, last] = support();
+    const auto within = [&f, first, last](Real x) -> Real {
+      return x > first && x < last ? static_cast<Real>(f(x)) : 0;
+    };
+    if (detail::limit_of(base_) != nullptr &&
+        (detail::growth_order(base_, within, Side::lower) > 0 ||
+         detail::growth_order(base_, within, Side::upper) > 0)) {
+      static_cast<void>(expectation(base_, within, std::vector{first, last}));
+    }
+  }
   /// \endcond
 
   /// The global mode; the lowest, if there are several.

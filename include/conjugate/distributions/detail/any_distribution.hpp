@@ -206,15 +206,15 @@ class AnyDistribution {
   explicit AnyDistribution(const D& d, Survey survey = Survey::full) : survey_{survey} {
     std::vector<std::vector<Real>> lists;
     add(d, 0, lists);
-    marks_ = merge_breakpoints(lists);
+    breakpoints_ = merge_breakpoints(lists);
   }
 
   /// Becomes the distribution of −X.
   void negate() noexcept {
     is_negated_ = !is_negated_;
     centre_ = -centre_;
-    std::ranges::reverse(marks_);
-    std::ranges::transform(marks_, marks_.begin(), std::negate{});
+    std::ranges::reverse(breakpoints_);
+    std::ranges::transform(breakpoints_, breakpoints_.begin(), std::negate{});
     for (Interval<Real>& span : spans_) {
       span = {-span.upper, -span.lower};
     }
@@ -265,7 +265,7 @@ class AnyDistribution {
   [[nodiscard]] Real centre() const noexcept { return centre_; }
 
   /// Breakpoints that bracket each mode, in increasing order.
-  [[nodiscard]] const std::vector<Real>& marks() const noexcept { return marks_; }
+  [[nodiscard]] const std::vector<Real>& breakpoints() const noexcept { return breakpoints_; }
 
  private:
   struct Part {
@@ -297,22 +297,22 @@ class AnyDistribution {
       centre_ = centre;
       greatest_log_weight_ = log_weight;
     }
-    std::vector<Real> marks{centre};
+    std::vector<Real> breakpoints{centre};
     Interval<Real> own{};
     Interval<Real> bulk{};
     for (std::size_t i = 0; i < tails.size(); ++i) {
       own = central_interval<Real>(d, survey_ == Survey::full ? tails[i] : 0);
       bulk = i == 0 ? own : bulk;
-      marks.insert(marks.end(), {own.lower, own.upper});
+      breakpoints.insert(breakpoints.end(), {own.lower, own.upper});
       spans_[i] = parts_.empty() ? own : hull(own, spans_[i]);
     }
     if constexpr (ListsBreakpoints<D>) {
       if (survey_ == Survey::full) {
-        std::ranges::copy(breakpoints_of(given), std::back_inserter(marks));
+        std::ranges::copy(breakpoints_of(given), std::back_inserter(breakpoints));
       }
     }
-    sort_distinct(marks);
-    lists.push_back(std::move(marks));
+    sort_distinct(breakpoints);
+    lists.push_back(std::move(breakpoints));
     const CentreAndWidth<Real> core =
         cores_.emplace_back(CentreAndWidth<Real>::of(d, centre, bulk));
     if constexpr (requires { DistributionAccess::cusps(d); }) {
@@ -340,7 +340,7 @@ class AnyDistribution {
   }
 
   std::vector<Part> parts_;
-  std::vector<Real> marks_;
+  std::vector<Real> breakpoints_;
   std::array<Interval<Real>, tails.size()> spans_{};
   std::vector<CentreAndWidth<Real>> cores_;
   Real centre_ = 0;

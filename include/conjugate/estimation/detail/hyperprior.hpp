@@ -72,9 +72,9 @@ class Hyperprior {
       refuse(context, "the prior on the " + std::string{name} +
                           " is too narrow or too far out for the range of double");
     }
-    for (std::size_t i = 0; distribution_ && i < distribution_->marks().size(); ++i) {
-      if (const Real x = distribution_->marks()[i]; x > first && x < last) {
-        marks_.push_back(scale.coordinate(x));
+    for (std::size_t i = 0; distribution_ && i < distribution_->breakpoints().size(); ++i) {
+      if (const Real x = distribution_->breakpoints()[i]; x > first && x < last) {
+        breakpoints_.push_back(scale.coordinate(x));
       }
     }
   }
@@ -84,7 +84,7 @@ class Hyperprior {
 
   /// A request for a table over the support, whose seeds bracket the prior's modes.
   [[nodiscard]] TableRequest<Real> request(Real depth, Real tolerance) const {
-    return {lower_, upper_, marks_, depth, tolerance};
+    return {lower_, upper_, breakpoints_, depth, tolerance};
   }
 
   /// The log density of the coordinate, with the Jacobian of the link.
@@ -123,7 +123,7 @@ class Hyperprior {
   LinkScale<Real> scale_{Link::identity};
   TableEnd<Real> lower_{};
   TableEnd<Real> upper_{};
-  std::vector<Real> marks_;
+  std::vector<Real> breakpoints_;
 };
 
 }  // namespace conjugate::detail

@@ -83,8 +83,9 @@ class OfLogs {
       // must be small beside the spread.
       if (plan.purpose != Purpose::removal &&
           std::log(seen->greatest / seen->least) > magnitude(std::log(seen->least)) / 256) {
-        simd::dispatch<void>(plan.set,
-                             [&](auto loops) -> void { logarithms(loops, block, logs.data()); });
+        simd::dispatch<void>(plan.set, [&](auto loops) -> void {
+          logarithms(loops, block, std::span(logs).first(block.size()));
+        });
       } else {
         std::ranges::transform(block, logs.begin(),
                                [](T x) -> double { return std::log(static_cast<double>(x)); });

@@ -68,6 +68,9 @@ class MixtureCache {
     requires Predicts<C, D, K, Factor>
   [[nodiscard]] std::optional<Real> log_predictive(const Mixture<D>& prior, const K& kernel,
                                                    const Factor& factor) const {
+    if (limit_of(prior) != nullptr) {
+      return std::nullopt;  // the posterior checks that the data has not left the quadrature
+    }
     LogSum<Real> weights;
     LogSum<Real> joint;
     for (std::size_t k = 0; k < caches_.size(); ++k) {

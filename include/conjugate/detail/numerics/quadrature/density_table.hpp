@@ -4,6 +4,7 @@
 ///
 /// Panels run outwards from a centre at u = 0. Each holds the log density ℓ, and Mills' ratio R of
 /// the outer tail to the density. That solves R′ + ℓ′R = −1, so no tail is ever evaluated.
+/// A density whose peaks are yet to be found takes the slower `TabulatedDensity`.
 #pragma once
 
 #include <algorithm>
@@ -22,14 +23,14 @@ namespace conjugate::detail {
 
 template <std::floating_point Real>
 struct DensitySource {
-  /// It need not be normalised. A value that is not finite marks a point that is out of reach.
+  /// It need not be normalised. A value that is not finite means a point that is out of reach.
   std::function<Real(Real)> log_density;
   /// About a standard deviation.
   Real width;
   /// The distances to the lower and the upper end of the support.
   std::array<Real, 2> reaches{1e300, 1e300};
   /// Points at which panels must end, in increasing order.
-  std::vector<Real> marks{};
+  std::vector<Real> breakpoints{};
   /// The mass that the function itself leaves out.
   Real lost = 0;
 };
@@ -185,7 +186,7 @@ class DensityTable {
 
   /// Panels grow while they are resolved, and halve on the way to an end of the support.
   std::vector<Samples> march(const DensitySource<Real>& source, Real sign, Real reach,
-                             std::vector<Real>& marks) {
+                             std::vector<Real>& breakpoints) {
     std::vector<Samples> all;
     const Real log_peak = source.log_density(0);
     Real distance = 0;
@@ -193,8 +194,8 @@ class DensityTable {
     Real log_tail = 0;
     for (int failures = 0, in_a_row = 0; in_a_row < 7 && failures < 60 && all.size() < 250;) {
       const Real room = reach - distance;
-      const Real end =
-          std::min(distance + std::min(step, room / 2), marks.empty() ? reach : marks.back());
+      const Real end = std::min(distance + std::min(step, room / 2),
+                                breakpoints.empty() ? reach : breakpoints.back());
       Samples samples{sign * distance, sign * end,
                       Series::sample(source.log_density, sign * distance, sign * end)};
       if (room < distance / 16 && is_finite(samples.drop())) {
@@ -204,7 +205,7 @@ class DensityTable {
       if (!(error <= 1)) {
         step = samples.length() / 2;
         ++failures;
-        in_a_row += marks.empty() && log_tail < -92 ? 7 : 1;
+        in_a_row += breakpoints.empty() && log_tail < -92 ? 7 : 1;
         continue;
       }
       in_a_row = 0;
@@ -212,14 +213,14 @@ class DensityTable {
       log_tail = samples.logs.back() - log_peak + std::log(outer_ratio(samples, reach) / width_);
       all.push_back(samples);
       distance = end;
-      if (!marks.empty() && end == marks.back()) {
-        marks.pop_back();
+      if (!breakpoints.empty() && end == breakpoints.back()) {
+        breakpoints.pop_back();
       } else {
         step = samples.length() * (error < Real{0.03} ? Real{1.8} : Real{1.2});
       }
       const bool is_deep =
           log_tail < log_depth(all.size()) || std::exp(log_tail) < 1000 * source.lost;
-      if ((marks.empty() && is_deep) || room < 64 * epsilon<double> * distance) {
+      if ((breakpoints.empty() && is_deep) || room < 64 * epsilon<double> * distance) {
         break;
       }
     }
@@ -269,15 +270,15 @@ class DensityTable {
   /// Returns the mass on that side. Ratios are solved inwards, on panels that are halved as needed.
   std::optional<Real> add_side(const DensitySource<Real>& source, Real sign) {
     const Real reach = source.reaches[sign < 0 ? 0 : 1];
-    std::vector<Real> marks;
-    for (const Real mark : source.marks) {
-      if (sign * mark > width_ / 1024 && sign * mark < Real{0.99} * reach) {
-        marks.push_back(sign * mark);
+    std::vector<Real> breakpoints;
+    for (const Real point : source.breakpoints) {
+      if (sign * point > width_ / 1024 && sign * point < Real{0.99} * reach) {
+        breakpoints.push_back(sign * point);
       }
     }
-    std::ranges::sort(marks, std::greater{});
-    std::vector<Samples> pending = march(source, sign, reach, marks);
-    if (pending.empty() || !marks.empty()) {
+    std::ranges::sort(breakpoints, std::greater{});
+    std::vector<Samples> pending = march(source, sign, reach, breakpoints);
+    if (pending.empty() || !breakpoints.empty()) {
       return std::nullopt;
     }
     Real ratio = outer_ratio(pending.back(), reach);

@@ -17,7 +17,7 @@
 
 namespace conjugate::detail {
 
-/// The breakpoints `marks` must bracket every sharp feature. Beyond them the function must decay at
+/// The `breakpoints` must bracket every sharp feature. Beyond them the function must decay at
 /// least as a power of the distance, or the integral is +∞.
 template <std::floating_point Real>
 class RayIntegral {
@@ -26,10 +26,10 @@ class RayIntegral {
 
   /// Errors are reported in the name of `context`.
   RayIntegral(std::string_view context, LogFunction log_f, std::vector<Ray<Real>> rays,
-              const Marks<Real>& marks)
+              const BreakpointLists<Real>& breakpoints)
       : context_{context}, log_f_{std::move(log_f)}, rays_{std::move(rays)}, nodes_(rays_.size()) {
     for (std::size_t r = 0; r < rays_.size(); ++r) {
-      for (const Distance<Real>& stop : rays_[r].stops(marks)) {
+      for (const Distance<Real>& stop : rays_[r].stops(breakpoints)) {
         nodes_[r].push_back(probe(r, stop));
       }
     }

@@ -101,7 +101,7 @@ struct Place {
 
 /// Lists of points, each monotone, that bracket the features of an integrand.
 template <std::floating_point Real>
-using Marks = std::vector<std::vector<DoubleDouble<Real>>>;
+using BreakpointLists = std::vector<std::vector<DoubleDouble<Real>>>;
 
 /// From an anchor to halfway to the next, or to infinity.
 template <std::floating_point Real>
@@ -117,13 +117,13 @@ struct Ray {
 
   /// The distances of the breakpoints that lie on it, from the anchor outwards, and then its end.
   /// There is at least one.
-  [[nodiscard]] std::vector<Distance<Real>> stops(const Marks<Real>& marks) const {
+  [[nodiscard]] std::vector<Distance<Real>> stops(const BreakpointLists<Real>& breakpoints) const {
     std::vector<std::vector<Real>> gaps;
-    for (const std::vector<DoubleDouble<Real>>& list : marks) {
+    for (const std::vector<DoubleDouble<Real>>& list : breakpoints) {
       std::vector<Real>& own = gaps.emplace_back();
       own.reserve(list.size());
-      for (const DoubleDouble<Real>& mark : list) {
-        if (const Real gap = sign * (mark - anchor).high; is_finite(gap)) {
+      for (const DoubleDouble<Real>& point : list) {
+        if (const Real gap = sign * (point - anchor).high; is_finite(gap)) {
           own.push_back(gap);
         }
       }

@@ -110,8 +110,9 @@ class DensityBlocks {
         form_ = DistributionAccess::simd_form(d_);
       }
       if (form_.is_usable) {
-        return simd::dispatch<bool>(
-            set_, [&](auto loops) -> bool { return log_densities(loops, form_, points, out); });
+        return simd::dispatch<bool>(set_, [&](auto loops) -> bool {
+          return log_densities(loops, form_, points, std::span(out, points.size()));
+        });
       }
     }
     std::fill_n(out, points.size(), simd::uncovered);
