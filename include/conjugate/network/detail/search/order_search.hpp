@@ -263,8 +263,11 @@ ScoredGraph order_search(std::vector<FamilyCache<Scores>>& caches, const Constra
     best = ordering.result();
   }
 
-  for (std::int64_t failures = 0;
-       failures < restarts.patience && has_time() && reporter.report(best.score, scale);) {
+  // A restart changes one neighbourhood, so a large graph needs more of them in proportion.
+  const auto regions =
+      static_cast<std::int64_t>(std::max<std::size_t>(best.parents.size() / few_variables, 1));
+  for (std::int64_t failures = 0; failures / regions < restarts.patience && has_time() &&
+                                  reporter.report(best.score, scale);) {
     std::vector<ScoredGraph> found(restarts_in_a_round);
     run_tasks(caches, found.size(), [&](FamilyCache<Scores>& cache, std::size_t i) -> void {
       SplitMix64 random{seed + i};
