@@ -82,7 +82,7 @@ TEST_CASE("Sampling weighs the peaks that strong dependence makes", "[long]") {
   std::mt19937_64 rng{seed};
   const RealTable data = GaussianNetwork{nodes}.sample(rng, rows);
   const ArcProbabilities sampled =
-      arc_probabilities(BGe{}, data, {.method = Method::mcmc, .patience = 16, .sweeps = 100});
+      arc_probabilities(BGe{}, data, {.method = Method::mcmc, .patience = 16});
   for (const ProbableArc& arc : arc_probabilities(BGe{}, data).arcs()) {
     const double error = sampled.standard_error(arc.from, arc.to);
     CHECK_THAT(sampled.at(arc.from, arc.to), WithinAbs(arc.probability, 4 * error));
@@ -92,12 +92,14 @@ TEST_CASE("Sampling weighs the peaks that strong dependence makes", "[long]") {
 
 TEST_CASE("Sampling finds parents that matter only together", "[long]") {
   std::mt19937_64 rng{3};
-  Table table{"a", "b", "c", "d", "e", "f", "g", "h", "i"};
+  // Eight are more than the pass over small sets tries.
+  const auto [parents, noisy_percent] = GENERATE(std::pair{3U, 20U}, std::pair{8U, 0U});
+  Table table{"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"};
   for (int i = 0; i < 500; ++i) {
-    Strings row(9);
+    Strings row(10);
     std::ranges::generate(row, [&] { return std::to_string(rng() % 2); });
-    if (rng() % 5 != 0) {
-      row[3] = std::to_string(std::count(row.begin(), row.begin() + 3, "1") % 2);
+    if (rng() % 100 >= noisy_percent) {
+      row[parents] = std::to_string(std::count(row.begin(), row.begin() + parents, "1") % 2);
     }
     table.add_row(row);
   }

@@ -9,6 +9,7 @@
 
 #include <conjugate/network/detail/averaging/averaging.hpp>
 #include <conjugate/network/detail/averaging/graph_chain.hpp>
+#include <conjugate/network/detail/averaging/large_families.hpp>
 #include <conjugate/network/detail/averaging/peaks.hpp>
 #include <conjugate/network/detail/averaging/small_families.hpp>
 
@@ -80,6 +81,9 @@ class GraphSampler {
     for (std::size_t child = 0; child < size_; ++child) {
       for (const auto& [score, parents] : families.of_child(child)) {
         shared_.caches().front().get(child, parents);
+      }
+      if (size_ <= few_variables && proceed()) {
+        climb_from_large_families(shared_.caches().front(), *constraints_, child, random_);
       }
     }
     return peaks.graphs();

@@ -125,6 +125,12 @@ class FamilyCache {
     return families_;
   }
 
+  /// The local score alone, which costs far less than its family.
+  Score score(std::size_t child, const Indices& parents) {
+    return local_score_from(term(toggled(parents, child), 1),
+                            term(parents, terms_.aggregation(child)));
+  }
+
   Family* get(std::size_t child, const Indices& parents) {
     auto known = families_.find({child, parents});
     if (known == families_.end()) {
@@ -172,23 +178,20 @@ class FamilyCache {
 
   Family make(std::size_t child, const Indices& parents) {
     const std::size_t count = terms_.variables().size();
-    const std::size_t aggregation = terms_.aggregation(child);
-    const Indices members = toggled(parents, child);
     Family family{child, parents, 0, std::vector<Score>(count, ruled_out), {}, {}};
     if (parents.size() < constraints_->max_parents()) {
-      const std::vector<Score> above = extended(members, 1);
-      const std::vector<Score> below = extended(parents, aggregation);
+      const std::vector<Score> above = extended(toggled(parents, child), 1);
+      const std::vector<Score> below = extended(parents, terms_.aggregation(child));
       for (std::size_t y = 0; y < count; ++y) {
         if (constraints_->allows(y, child) && !family.has(y)) {
           family.toggles[y] = local_score_from(above[y], below[y]);
         }
       }
     }
-    family.score = local_score_from(term(members, 1), term(parents, aggregation));
+    family.score = score(child, parents);
     for (const std::size_t y : parents) {
       if (!constraints_->requires_arc(y, child)) {
-        family.toggles[y] =
-            local_score_from(term(toggled(members, y), 1), term(toggled(parents, y), aggregation));
+        family.toggles[y] = score(child, toggled(parents, y));
       }
     }
     for (std::size_t y = 0; y < count; ++y) {
