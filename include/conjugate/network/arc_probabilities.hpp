@@ -132,7 +132,7 @@ ArcProbabilities average_graphs(const Scores& scores, const Constraints<>& const
 
 }  // namespace detail
 
-/// Exact up to 16 variables, and sampled above. The table must be complete.
+/// Exact up to 18 variables, and sampled above. The table must be complete.
 template <DirichletRule Prior>
 [[nodiscard]] ArcProbabilities arc_probabilities(const Prior& prior, const Table& table,
                                                  const Search& search = {}) {

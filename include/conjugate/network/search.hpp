@@ -13,7 +13,7 @@
 namespace conjugate::network {
 
 enum class Method : std::uint8_t {
-  automatic,     ///< `exact` up to 16 variables, and above that `order_search` or `mcmc`
+  automatic,     ///< `exact` for few variables, and otherwise `order_search` or `mcmc`
   exact,         ///< The optimum, up to 22 variables, or the sum over all graphs, up to 20
   order_search,  ///< A hill climb, and then a search over the orders of the variables
   hill_climb,    ///< Adds, removes or reverses one arc at a time, while the score rises

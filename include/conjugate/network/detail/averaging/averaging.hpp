@@ -32,7 +32,7 @@ Method averaging_method(const Search& search, std::size_t variables) {
   require_count(averaging_context, "patience", search.patience);
   refuse_if(search.sweeps < 1, averaging_context, "sweeps", search.sweeps, "it must be positive");
   const bool is_exact = search.method == Method::exact ||
-                        (search.method == Method::automatic && variables <= automatically_exact);
+                        (search.method == Method::automatic && variables <= automatically_summed);
   require_at_most(averaging_context,
                   is_exact ? "the number of variables in an exact sum" : "the number of variables",
                   static_cast<double>(variables),

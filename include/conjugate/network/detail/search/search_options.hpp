@@ -15,7 +15,8 @@
 namespace conjugate::network::detail {
 
 inline constexpr std::string_view search_context = "learn_structure";
-inline constexpr std::size_t automatically_exact = 16;  // variables
+inline constexpr std::size_t automatically_exact = 16;   // variables
+inline constexpr std::size_t automatically_summed = 18;  // the sampler is no quicker up to here
 
 inline std::size_t thread_count(Threads threads) noexcept {
   return static_cast<std::size_t>(std::min<std::int64_t>(threads.count(), 16));
