@@ -112,7 +112,7 @@ TEST_CASE("Sampling finds parents that matter only together", "[long]") {
 
 TEST_CASE("Sampling says so, is alike on any threads, and can be stopped") {
   std::mt19937_64 rng{1};
-  const Table table = random_network(rng, 17).sample(rng, 50);
+  const Table table = random_network(rng, 19).sample(rng, 50);
   Search search{.max_parents = 1, .patience = 0, .sweeps = 2};
   const ArcProbabilities arcs = arc_probabilities(BDeu{1}, table, search);
   CHECK_FALSE(arcs.is_exact());
