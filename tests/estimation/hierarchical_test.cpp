@@ -293,6 +293,38 @@ TEST_CASE("A predicted lifetime has the moments that the least shape allows") {
   CHECK(predictive(rates.new_group(), likelihood::Geometric{}).mean() == inf);
 }
 
+TEST_CASE("A new group takes surprising data as a fit with that group does") {
+  std::vector<Trials> shops{{30, 1000}, {45, 1200}, {22, 900},  {51, 1500},
+                            {12, 300},  {70, 2000}, {28, 1100}, {40, 1000}};
+  const Mixture next = hierarchical<Beta>(shops, Beta{1, 1}, LogNormal{4, StdDev{2}}).new_group();
+  // By the trapezoid rule over the two hyperparameters, in NumPy.
+  CHECK_THAT(update(next, Trials{0, 1000}).mean(), close_to(0.001824188, 1e-6));
+  CHECK_THAT(update(next, Trials{500, 1000}).mean(), close_to(0.4969737, 1e-6));
+  CHECK_THAT(log_evidence(next, Trials{1000, 1000}), WithinAbs(-25.079, 1e-3));
+  CHECK_THAT(update(robustify(next, Beta{1, 1}, 0.1), Trials{0, 5000}).mean(),
+             close_to(0.000200335, 5e-6));
+  CHECK_THROWS_WITH(effective_sample_size(next), says("fit_mixture"));
+}
+
+TEST_CASE("Many components give what the few that they repeat do") {
+  const Mixture few{std::vector{Beta{30, 70}, Beta{9, 15}}, {0.7, 0.3}};
+  const Mixture other{std::vector{Beta{25, 70}, Beta{12, 30}}, {0.4, 0.6}};
+  const auto repeated = [](const Mixture<Beta<>>& mixture) {
+    std::vector<Beta<>> components;
+    std::vector<double> weights;
+    for (std::size_t k = 0; k < 80; ++k) {
+      components.push_back(mixture.components()[k % 2]);
+      weights.push_back(mixture.weights()[k % 2]);
+    }
+    return Mixture{components, weights};
+  };
+  CHECK_THAT(prob_greater(repeated(few), repeated(other)),
+             close_to(prob_greater(few, other), 1e-10));
+  CHECK_THAT(expected_loss(repeated(few), repeated(other)),
+             close_to(expected_loss(few, other), 1e-10));
+  CHECK_THAT(effective_sample_size(repeated(few)), close_to(effective_sample_size(few), 1e-7));
+}
+
 TEST_CASE("A normal fit refuses what its quadrature cannot tell") {
   std::vector<Measurement> effects;
   effects.reserve(200);

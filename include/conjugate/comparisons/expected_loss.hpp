@@ -140,11 +140,19 @@ template <std::floating_point A, std::floating_point B>
 template <Comparable A, Comparable B>
 [[nodiscard]] detail::CommonReal<A, B> expected_loss(const A& chosen, const B& other) {
   using Real = detail::Wide<detail::CommonReal<A, B>>;
+  const auto by_tables = [&]() -> std::optional<Real> {
+    const auto kept = detail::tabulated<Real>(chosen);
+    const auto gained = kept ? detail::tabulated<Real>(other) : nullptr;
+    return detail::tabulated_loss<Real>({kept.get()}, {{gained.get()}});
+  };
   if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
     detail::require_independent("expected_loss", chosen, other);
     if (detail::left_out_tail_diverges(other, detail::Side::upper) ||
         detail::left_out_tail_diverges(chosen, detail::Side::lower)) {
       return detail::plus_infinity<detail::CommonReal<A, B>>();
+    }
+    if (const auto loss = detail::has_many_pairs(chosen, other) ? by_tables() : std::nullopt) {
+      return static_cast<detail::CommonReal<A, B>>(*loss);
     }
     return detail::average_over_pairs(
         chosen, other, [](const auto& x, const auto& y) -> Real { return expected_loss(x, y); });
@@ -153,9 +161,7 @@ template <Comparable A, Comparable B>
         detail::diverges(chosen, detail::Side::lower)) {
       return detail::plus_infinity<detail::CommonReal<A, B>>();
     }
-    const auto kept = detail::tabulated<Real>(chosen);
-    const auto gained = kept ? detail::tabulated<Real>(other) : nullptr;
-    const std::optional<Real> loss = detail::tabulated_loss<Real>({kept.get()}, {{gained.get()}});
+    const std::optional<Real> loss = by_tables();
     return static_cast<detail::CommonReal<A, B>>(
         loss ? *loss : detail::loss_by_quadrature<Real>(chosen, other));
   }

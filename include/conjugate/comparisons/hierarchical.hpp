@@ -48,11 +48,18 @@ class Hierarchical {
   /// The posterior of a group's parameter, which is built on each call.
   template <std::integral Index>
   [[nodiscard]] Mixture<Member> group(Index index) const {
-    return posterior_of(group_at(index), static_cast<std::size_t>(index));
+    const Group own = group_at(index);
+    return detail::with_limit(state_->hyperposterior, own, static_cast<std::size_t>(index),
+                              state_->posteriors.of(own));
   }
 
-  /// That of a further group, of which nothing has been seen.
-  [[nodiscard]] Mixture<Member> new_group() const { return posterior_of({}, size()); }
+  /// That of a further group, of which nothing has been seen. It serves as a prior, so it has more
+  /// components in its tails.
+  [[nodiscard]] Mixture<Member> new_group() const {
+    constexpr detail::TailAccuracy tails = detail::TailAccuracy::relative;
+    const detail::GroupPosteriors<Member> priors{name, state_->hyperposterior, tails};
+    return detail::with_limit(state_->hyperposterior, {}, size(), priors.of({}), tails);
+  }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
     return HyperparameterMarginal<Real>::of_mean(state_->hyperposterior);
@@ -174,15 +181,12 @@ class Hierarchical {
         : data{std::move(given)},
           hyperposterior{
               Family::model(data.informative(),
-                            priors ? std::move(*priors) : Family::defaults(data.informative()))},
+                            priors ? std::move(*priors) : Family::defaults(data.informative())),
+              detail::TailAccuracy::relative},
           posteriors{data.context, hyperposterior} {}
   };
 
   [[nodiscard]] Real origin() const { return state_->hyperposterior.mean_prior().scale().origin; }
-
-  [[nodiscard]] Mixture<Member> posterior_of(Group own, std::size_t index) const {
-    return detail::with_limit(state_->hyperposterior, own, index, state_->posteriors.of(own));
-  }
 
   [[nodiscard]] Mixture<Member> with_tails(Group own, Mixture<Member> mixture) const {
     return detail::with_tails(state_->hyperposterior, own, std::move(mixture));

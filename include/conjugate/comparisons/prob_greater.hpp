@@ -3,6 +3,7 @@
 /// relative accuracy.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <optional>
 #include <type_traits>
@@ -28,6 +29,23 @@ CommonReal<A, B> average_over_pairs(const A& a, const B& b, Function f) {
     return static_cast<Result>(
         component_average<Real>(b, [&](const auto& d) -> Real { return f(a, d); }));
   }
+}
+
+/// Whether two mixtures have so many pairs of components that it is quicker to tabulate each whole.
+template <class A, class B>
+bool has_many_pairs([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) noexcept {
+  if constexpr (Mixed<A> && Mixed<B>) {
+    return std::min(a.components().size(), b.components().size()) > 4 * few_components;
+  }
+  return false;
+}
+
+/// P(A > B) by the fast rule, which can give a chance near 1 even where its complement is out of
+/// reach.
+template <Comparable A, Comparable B>
+std::optional<CommonReal<A, B>> tabulated_chance(const Difference<A, B>& gap) {
+  const auto chance = DistributionAccess::fast_rule(gap).tail(0, Side::upper);
+  return chance ? std::optional{static_cast<CommonReal<A, B>>(*chance)} : std::nullopt;
 }
 
 template <Comparable D, Number T>
@@ -83,14 +101,18 @@ template <Comparable A, Comparable B>
   using Real = detail::Wide<detail::CommonReal<A, B>>;
   if constexpr (detail::Mixed<A> || detail::Mixed<B>) {
     detail::require_independent("prob_greater", a, b);
+    if constexpr (detail::Mixed<A> && detail::Mixed<B>) {
+      if (const auto chance = detail::has_many_pairs(a, b) ? detail::tabulated_chance<A, B>({a, b})
+                                                           : std::nullopt) {
+        return *chance;
+      }
+    }
     return detail::average_over_pairs(
         a, b, [](const auto& x, const auto& y) -> Real { return prob_greater(x, y); });
   } else {
     const Difference<A, B> gap{a, b};
-    // The fast rule can give a chance near 1 even where its complement is out of reach.
-    const std::optional<Real> chance =
-        detail::DistributionAccess::fast_rule(gap).tail(0, detail::Side::upper);
-    return chance ? static_cast<detail::CommonReal<A, B>>(*chance) : gap.sf(0);
+    const std::optional<detail::CommonReal<A, B>> chance = detail::tabulated_chance<A, B>(gap);
+    return chance ? *chance : gap.sf(0);
   }
 }
 

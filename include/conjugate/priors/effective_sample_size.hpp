@@ -5,6 +5,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -54,7 +55,8 @@ Real mean_score_variance(const Mixture<D>& prior, int power, Exactly<Real> scale
   });
   sort_distinct(shapes);
   refuse_if(shapes.size() > 1 && shapes[1] <= 1, "effective_sample_size",
-            "it is undefined where two components have different shapes of at most 1");
+            "it is undefined where two components have different shapes of at most 1; for a "
+            "hierarchical fit, take that of a fit_mixture");
   const auto score_variance = [&](Real x) -> Real {
     const Real log_density = prior.log_pdf(x);
     Real total = 0;
@@ -70,6 +72,18 @@ Real mean_score_variance(const Mixture<D>& prior, int power, Exactly<Real> scale
     });
     return (power == 0 ? squares : squares / x) / scale;
   };
+  if constexpr (HasLinkScale<D>) {
+    // The quadrature for many components would cut off a pole of the integrand.
+    if (prior.components().size() > few_components && (shapes.size() < 2 || shapes[1] > 2)) {
+      const auto at = [&](Real u, Real /*height*/) -> Real {
+        return score_variance(LinkScale<Real>{OnLinkScale<D>::link}.value(u));
+      };
+      if (const std::optional<Real> mean =
+              mean_over_many(LinkScaleMixture<D>{prior}, at, Real{1})) {
+        return scale * *mean;
+      }
+    }
+  }
   return scale * expected_value(prior, score_variance, log_density_options(prior));
 }
 

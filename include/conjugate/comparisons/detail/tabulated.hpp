@@ -13,6 +13,7 @@
 #include <conjugate/detail/numerics/quadrature/density_table.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
+#include <conjugate/distributions/detail/many_components.hpp>
 
 namespace conjugate::detail {
 
@@ -143,7 +144,8 @@ std::pair<Axis<Real>, DensitySource<Real>> axis_and_source(const D& d) {
   return {axis, std::move(source)};
 }
 
-/// Each component's peak is bracketed by breakpoints.
+/// A few components have their peaks bracketed by breakpoints. Many are taken to overlap, as those
+/// of a quadrature do; if they do not, the table's mass shows it.
 template <std::floating_point Real, Mixed D>
 typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
   using Part = typename D::component_type;
@@ -152,14 +154,6 @@ typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
   DensitySource<Real>& source = frame.second;
   bool is_sound = source.width > 0;
   source.width = Axis<Real>::limit;
-  for_each_component(d, [&](const Part& part, Real /*weight*/, Real /*log_weight*/) -> void {
-    const Real centre = is_sound ? axis.offset(centre_of<Real>(widened(part))) : 0;
-    const Real width = is_sound ? width_on(axis, part, centre) : 0;
-    is_sound = is_finite(centre + width) && width > 0;
-    source.width = std::min(source.width, width);
-    source.breakpoints.insert(source.breakpoints.end(),
-                              {centre - 3 * width, centre, centre + 3 * width});
-  });
   source.log_density = [&](Real u) -> Real {
     LogSum<Real> sum;
     Real total = 0;
@@ -169,6 +163,18 @@ typename Tabulated<Real>::Pointer tabulate_mixture(const D& d) {
     });
     return sum.value() - std::log(total);
   };
+  if (d.components().size() > few_components) {
+    source.width = is_sound ? Real{0.4} * std::exp(-source.log_density(0)) : 0;
+    return is_sound ? Tabulated<Real>::of(axis, source) : nullptr;
+  }
+  for_each_component(d, [&](const Part& part, Real /*weight*/, Real /*log_weight*/) -> void {
+    const Real centre = is_sound ? axis.offset(centre_of<Real>(widened(part))) : 0;
+    const Real width = is_sound ? width_on(axis, part, centre) : 0;
+    is_sound = is_finite(centre + width) && width > 0;
+    source.width = std::min(source.width, width);
+    source.breakpoints.insert(source.breakpoints.end(),
+                              {centre - 3 * width, centre, centre + 3 * width});
+  });
   if (is_sound) {
     sort_distinct(source.breakpoints);
   }
@@ -202,9 +208,7 @@ typename Tabulated<Real>::Pointer tabulated([[maybe_unused]] const D& d) {
     }
     return table;
   } else if constexpr (requires { requires Mixed<D> && Unimodal<typename D::component_type>; }) {
-    if (d.components().size() <= 16) {
-      return tabulate_mixture<Real>(d);
-    }
+    return tabulate_mixture<Real>(d);
   }
   return nullptr;
 }

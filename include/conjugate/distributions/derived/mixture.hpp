@@ -23,7 +23,7 @@
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
 #include <conjugate/distributions/detail/left_out_tails.hpp>
-#include <conjugate/distributions/detail/mixture_entropy.hpp>
+#include <conjugate/distributions/detail/many_components.hpp>
 #include <conjugate/distributions/detail/mixture_quantile.hpp>
 #include <conjugate/distributions/detail/mixture_weights.hpp>
 #include <conjugate/distributions/detail/stored.hpp>

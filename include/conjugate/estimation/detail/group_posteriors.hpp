@@ -59,8 +59,9 @@ class GroupPosteriors {
   using Real = typename Member::real_type;
   using Family = Population<Member>;
 
-  GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior) {
-    PopulationRule<Real> rule{context, posterior};
+  GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior,
+                  TailAccuracy tails = TailAccuracy::absolute) {
+    PopulationRule<Real> rule{context, posterior, tails};
     const auto members = [&](const std::vector<HyperNode<Real>>& nodes) -> Priors {
       Priors priors;
       for (const HyperNode<Real>& node : nodes) {

@@ -156,22 +156,34 @@ Normal<Real> limit_of_tails(const Hyperposterior<Real>& posterior,
 template <class Member, std::floating_point Real>
 Mixture<Member> with_limit(const Hyperposterior<Real>& posterior,
                            typename Population<Member>::Group group, std::size_t index,
-                           const Mixture<Member>& mixture) {
-  LeftOutTails tails = group_tails(posterior, group, mixture);
+                           const Mixture<Member>& mixture,
+                           TailAccuracy accuracy = TailAccuracy::absolute) {
+  const std::vector<Real>& given = mixture.weights();
+  const Member& typical =
+      mixture.components().begin()[std::ranges::max_element(given) - given.begin()];
+  const Real light_weight = accuracy == TailAccuracy::absolute ? Real{1e-9} : Real{1e-16};
   const Real centre = mixture.mean();
-  LightAndHeavy<Real> variance;
-  for_each_component(mixture, [&](const Member& d, Real weight, Real /*log_weight*/) -> void {
-    variance.add(weight, d.variance() + (d.mean() - centre) * (d.mean() - centre));
-  });
-  const Real odds = variance.light / variance.heavy;
+  std::vector<Member> components{limit_of_tails(posterior, group, typical)};
+  std::vector<Real> weights{0};
+  // It returns their part of the variance.
+  const auto append = [&](bool light) -> Real {
+    Real variance = 0;
+    for_each_component(mixture, [&](const Member& d, Real weight, Real /*log_weight*/) -> void {
+      if ((weight < light_weight) == light) {
+        components.push_back(d);
+        weights.push_back(weight);
+        variance += weight * (d.variance() + (d.mean() - centre) * (d.mean() - centre));
+      }
+    });
+    return variance;
+  };
+  LeftOutTails tails = group_tails(posterior, group, mixture);
+  const Real light_variance = append(true);
+  tails.light_components = std::ssize(components);
+  const Real odds = light_variance / append(false);
   tails.light_odds = 4e-5 + 4 * static_cast<double>(odds < Real{1e100} ? odds : Real{1e100});
   tails.group = static_cast<std::int64_t>(index) + 1;
-
-  std::vector<Member> components = mixture.components();
-  std::vector<Real> weights = mixture.weights();
-  const Member typical = components.begin()[std::ranges::max_element(weights) - weights.begin()];
-  components.insert(components.begin(), limit_of_tails(posterior, group, typical));
-  weights.insert(weights.begin(), 0);
+  tails.fit = static_cast<double>(posterior.spread_density().log_mass());
   return Mixture<Member>{std::move(components), weights}.with_left_out_tails(tails);
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,13 +17,18 @@
 
 namespace conjugate::detail {
 
+/// Whether a rule is right to within an absolute error, or also relative to the mass of its tails,
+/// as a prior must be that may meet surprising data.
+enum class TailAccuracy : std::uint8_t { absolute, relative };
+
 template <std::floating_point Real>
 class Hyperposterior {
  public:
   /// The table of v leaves out shares of the mass under e^−depth.
   static constexpr Real depth = 80;
 
-  explicit Hyperposterior(const HierarchicalModel<Real>& model)
+  explicit Hyperposterior(const HierarchicalModel<Real>& model,
+                          TailAccuracy tails = TailAccuracy::absolute)
       : mean_{model.mean},
         spread_{model.spread},
         tolerance_{model.tolerance},
@@ -30,15 +36,17 @@ class Hyperposterior {
                  spread_request(model)} {
     require_accurate(model.context, density_.error(), density_.lost());
     typical_ = density_.quantile({Side::lower, Real{0.5}});
-    Real refinement = 1;
-    for (slices_ = slices_of(model, 1, tolerance_); !slices_overlap();
-         slices_ = slices_of(model, refinement, tolerance_)) {
-      refinement *= 2;
-      refuse_if(refinement > 16, model.context,
+    for (slices_ = slices_of(model, tolerance_); !slices_overlap();
+         slices_ = slices_of(model, tolerance_)) {
+      refinement_ *= 2;
+      refuse_if(refinement_ > 16, model.context,
                 "the mean and the spread are too strongly dependent for the quadrature");
     }
     if (link() != Link::identity) {
-      coarse_slices_ = slices_of(model, refinement, coarse_tolerance());
+      coarse_slices_ = slices_of(model, coarse_tolerance());
+    }
+    if (tails == TailAccuracy::relative) {
+      tail_slices_ = slices_of(model, tolerance_, tails);
     }
     examine_far_tails(model);
   }
@@ -48,7 +56,12 @@ class Hyperposterior {
   [[nodiscard]] Link link() const noexcept { return mean_.scale().link; }
   [[nodiscard]] Real tolerance() const noexcept { return tolerance_; }
   [[nodiscard]] const TabulatedDensity<Real>& spread_density() const noexcept { return density_; }
-  [[nodiscard]] const std::vector<Slice<Real>>& slices() const noexcept { return slices_; }
+
+  /// The `relative` ones are there only if the constructor was asked for them.
+  [[nodiscard]] const std::vector<Slice<Real>>& slices(
+      TailAccuracy tails = TailAccuracy::absolute) const noexcept {
+    return tails == TailAccuracy::absolute ? slices_ : tail_slices_;
+  }
 
   /// Comparisons of Betas or Gammas are quadratures themselves, so they get a coarser rule.
   [[nodiscard]] Real coarse_tolerance() const noexcept {
@@ -174,8 +187,8 @@ class Hyperposterior {
   }
 
   /// What depends on v changes on the scale of the population's width, or of the posterior itself.
-  [[nodiscard]] std::vector<Slice<Real>> slices_of(const Model& model, Real refinement,
-                                                   Real tolerance) const {
+  [[nodiscard]] std::vector<Slice<Real>> slices_of(
+      const Model& model, Real tolerance, TailAccuracy tails = TailAccuracy::absolute) const {
     const Real coarsest = link() == Link::identity ? Real{0.4} : Real{0.7};
     std::vector<Atom<Real>> atoms;
     for (const auto& piece : density_.pieces()) {
@@ -183,13 +196,16 @@ class Hyperposterior {
       const auto resolution = [&](Real v) -> Real {
         return coarsest /
                std::max(Real{1}, coarsest * density_.slope_and_bend(panel, v)[1] / Real{1.25}) /
-               refinement;
+               refinement_;
       };
       const Real finest = std::min(resolution(piece.from), resolution(piece.to));
       const Real parts = std::min((piece.to - piece.from) / finest / 2, Real{200});
       density_.for_each_node(piece, 1 + static_cast<int>(parts), [&](Real v, Real mass) -> void {
         atoms.push_back({v, mass, mass * variance_inflation(v), resolution(v)});
       });
+    }
+    if (tails == TailAccuracy::relative) {
+      emphasize_tails(atoms);
     }
     std::vector<Slice<Real>> slices;
     Real error = 0;
@@ -251,7 +267,9 @@ class Hyperposterior {
   Real tolerance_;
   TabulatedDensity<Real> density_;
   Real typical_ = 0;  // the median of v
+  Real refinement_ = 1;
   std::vector<Slice<Real>> slices_;
+  std::vector<Slice<Real>> tail_slices_;
   std::vector<Slice<Real>> coarse_slices_;
   std::array<Convergence, 2> spread_tail_{};
   std::array<Convergence, 2> mean_tail_{};

@@ -118,7 +118,8 @@ class WindowSpacing {
 template <std::floating_point Real>
 void append_slice_rule(const Hyperposterior<Real>& posterior, const Slice<Real>& slice,
                        std::vector<Atom<Real>> atoms, Real tolerance,
-                       std::vector<HyperNode<Real>>& nodes) {
+                       std::vector<HyperNode<Real>>& nodes,
+                       TailAccuracy tails = TailAccuracy::absolute) {
   const Real inflation = posterior.variance_inflation(slice.v);
   for (Atom<Real>& atom : atoms) {
     atom.error_weight = atom.weight * inflation;
@@ -129,6 +130,9 @@ void append_slice_rule(const Hyperposterior<Real>& posterior, const Slice<Real>&
     if (posterior.link() == Link::log) {
       atom.error_weight *= 1 + std::exp(std::min(2 * (atom.place - slice.mean), Real{46}));
     }
+  }
+  if (tails == TailAccuracy::relative) {
+    emphasize_tails(atoms);
   }
   for (const auto [u, weight] : gauss_rule(std::move(atoms), tolerance)) {
     nodes.push_back({u, slice.v, weight});
@@ -163,19 +167,20 @@ struct PopulationRule {
   std::vector<std::vector<HyperNode<Real>>> sites;  // the narrow populations at each of many u
   std::vector<Window> windows;
 
-  PopulationRule(std::string_view context, const Hyperposterior<Real>& posterior) {
+  PopulationRule(std::string_view context, const Hyperposterior<Real>& posterior,
+                 TailAccuracy tails) {
     const auto width = [&](Real u, Real v) -> Real {
       return population_width(posterior.link(), u, v);
     };
     const Real tolerance = posterior.tolerance();
     std::vector<const Slice<Real>*> narrow;
-    for (const Slice<Real>& slice : posterior.slices()) {
+    for (const Slice<Real>& slice : posterior.slices(tails)) {
       if (slice.is_gaussian) {
         nodes.push_back({slice.mean, slice.v, slice.weight, slice.stddev * slice.stddev});
       } else if (width(slice.mean, slice.v) >
                  slice.stddev * WindowSpacing<Real>::fineness(4 * slice.weight, tolerance) / 2) {
         append_slice_rule(posterior, slice, atoms_of(posterior.link(), slice, width), tolerance,
-                          nodes);
+                          nodes, tails);
       } else if (slice.weight > Real{1e-6} * tolerance) {
         narrow.push_back(&slice);
       }

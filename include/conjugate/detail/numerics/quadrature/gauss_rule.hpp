@@ -162,6 +162,22 @@ class OrthogonalPolynomials {
   std::vector<Real> b_;
 };
 
+/// Makes a tail of a probability count towards the error as if it were up to 1e10 times as heavy.
+/// The rule then also integrates a function that is far greater there than elsewhere.
+template <std::floating_point Real>
+void emphasize_tails(std::vector<Atom<Real>>& atoms) {
+  std::vector<Real> above(atoms.size() + 1);
+  for (std::size_t i = atoms.size(); i-- > 0;) {
+    above[i] = above[i + 1] + atoms[i].weight;
+  }
+  Real below = 0;
+  for (std::size_t i = 0; i < atoms.size(); ++i) {
+    below += atoms[i].weight;
+    const Real factor = Real{1e-3} / std::max(std::min(below, above[i]), Real{1e-13});
+    atoms[i].error_weight = std::max(atoms[i].error_weight, factor * atoms[i].weight);
+  }
+}
+
 /// Few points that integrate as the atoms do, both in increasing order. The range is halved until
 /// a rule of at most 24 nodes is within `tolerance` on each part.
 template <std::floating_point Real>
