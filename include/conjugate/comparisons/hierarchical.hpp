@@ -48,18 +48,11 @@ class Hierarchical {
   /// The posterior of a group's parameter, which is built on each call.
   template <std::integral Index>
   [[nodiscard]] Mixture<Member> group(Index index) const {
-    const Group own = group_at(index);
-    return detail::with_limit(state_->hyperposterior, own, static_cast<std::size_t>(index),
-                              state_->posteriors.of(own));
+    return posterior_of(group_at(index), static_cast<std::size_t>(index));
   }
 
-  /// That of a further group, of which nothing has been seen. It serves as a prior, so it has more
-  /// components in its tails.
-  [[nodiscard]] Mixture<Member> new_group() const {
-    constexpr detail::TailAccuracy tails = detail::TailAccuracy::relative;
-    const detail::GroupPosteriors<Member> priors{name, state_->hyperposterior, tails};
-    return detail::with_limit(state_->hyperposterior, {}, size(), priors.of({}), tails);
-  }
+  /// That of a further group, of which nothing has been seen.
+  [[nodiscard]] Mixture<Member> new_group() const { return posterior_of({}, size()); }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
     return HyperparameterMarginal<Real>::of_mean(state_->hyperposterior);
@@ -187,6 +180,17 @@ class Hierarchical {
   };
 
   [[nodiscard]] Real origin() const { return state_->hyperposterior.mean_prior().scale().origin; }
+
+  /// A group with no data serves as a prior, so it gets more components in its tails.
+  [[nodiscard]] Mixture<Member> posterior_of(Group own, std::size_t index) const {
+    const detail::Hyperposterior<Real>& hyperposterior = state_->hyperposterior;
+    if (Family::has_data(own)) {
+      return detail::with_limit(hyperposterior, own, index, state_->posteriors.of(own));
+    }
+    constexpr detail::TailAccuracy tails = detail::TailAccuracy::relative;
+    const detail::GroupPosteriors<Member> priors{name, hyperposterior, tails};
+    return detail::with_limit(hyperposterior, own, index, priors.of(own), tails);
+  }
 
   [[nodiscard]] Mixture<Member> with_tails(Group own, Mixture<Member> mixture) const {
     return detail::with_tails(state_->hyperposterior, own, std::move(mixture));
