@@ -14,6 +14,16 @@ TEST_CASE("Every dialect and line end of BIF gives the same network") {
   CHECK(parse(replaced(own_file("rows.bif"), "dry", "very dry")).states("Season")[0] == "very dry");
 }
 
+TEST_CASE("What editors and other programs leave in a BIF file is skipped") {
+  const std::string body =
+      "variable A { type discrete [2] { a, b }; } probability (A) { table 0.5, 0.5; }";
+  const Network net = parse(body);
+  CHECK(parse(replaced(body, " ", "\xC2\xA0") + "\x1A") == net);
+  CHECK(parse("network My net (v1.2), final { }\n" + body) == net);
+  CHECK(parse("network http://a.b/c { property size = 5\" ;\n property \"a;b\"; }\n" + body) ==
+        net);
+}
+
 TEST_CASE("A malformed BIF file is refused with its line") {
   const auto [old, fresh, words] = GENERATE(table<std::string, std::string, std::string>({
       {"[ 3 ]", "[ 4 ]", "line 4: expected 4 states, but found 3"},

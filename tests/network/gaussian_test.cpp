@@ -165,6 +165,14 @@ TEST_CASE("With fewer rows than columns, a local search keeps to few parents", "
   CHECK_THROWS_WITH(arc_probabilities(BGe{}, noise), says("give max_parents"));
 }
 
+TEST_CASE("A run of ties is cut at its nearer end") {
+  RealTable table{"x"};
+  for (int i = 0; i < 100; ++i) {
+    table.add_row({i < 10 || i >= 90 ? i : 50.0});
+  }
+  CHECK(cut_points(table) == std::vector{Cuts{"x", {9, 50}}});
+}
+
 TEST_CASE("Columns of many numbers are cut into intervals") {
   Table table{"Age", "Kind", "Rooms"};
   RealTable reals{"Spend"};

@@ -2,6 +2,38 @@
 
 namespace networks {
 
+namespace {
+
+/// Fair coins, of which the third may say whether the first two agree.
+Table coin_table(std::size_t columns, int rows, bool has_parity) {
+  std::mt19937_64 rng{1};
+  Strings row(columns);
+  std::ranges::generate(row, [i = 0]() mutable { return "v" + std::to_string(i++); });
+  Table table{row};
+  for (int i = 0; i < rows; ++i) {
+    std::ranges::generate(row, [&] { return std::to_string(rng() % 2); });
+    if (has_parity) {
+      row[2] = row[0] == row[1] ? "0" : "1";
+    }
+    table.add_row(row);
+  }
+  return table;
+}
+
+}  // namespace
+
+TEST_CASE("The default search finds two parents that matter only together") {
+  const Table table = coin_table(17, 300, true);
+  const Dag truth{table.variables(), {{"v0", "v2"}, {"v1", "v2"}}};
+  CHECK(log_evidence(BDeu{1}, learn_structure(BDeu{1}, table), table) >=
+        log_evidence(BDeu{1}, truth, table) - 1e-9);
+}
+
+TEST_CASE("The sampler refuses graphs in which each row has its own configuration") {
+  CHECK_THROWS_WITH(arc_probabilities(BDeu{1}, coin_table(19, 60, false), {.patience = 1}),
+                    says("give max_parents"));
+}
+
 TEST_CASE("An exact search finds the best of all graphs") {
   std::mt19937_64 rng{GENERATE(1U, 2U, 3U)};
   const Network net = random_network(rng, 4);

@@ -123,9 +123,11 @@ namespace detail {
 
 template <SetScores Scores>
 ArcProbabilities average_graphs(const Scores& scores, const Constraints<>& constraints,
-                                Method method, const Search& search) {
-  auto shares = method == Method::exact ? sum_over_graphs(scores, constraints, search)
-                                        : GraphSampler{scores, constraints, search}.run();
+                                Method method, const Search& search,
+                                std::size_t most_sampled_parents) {
+  auto shares = method == Method::exact
+                    ? sum_over_graphs(scores, constraints, search)
+                    : GraphSampler{scores, constraints, search, most_sampled_parents}.run();
   return {scores.variables().list(), std::move(shares.probabilities), std::move(shares.errors),
           shares.log_evidence};
 }
@@ -146,8 +148,9 @@ template <DirichletRule Prior>
         const SearchData<Prior> data{prior, checked, {.adds_graphs = method == Method::mcmc}};
         const Constraints<> constraints{averaging_context, search, data.rows.variables};
         require_room(averaging_context, data, constraints.required());
+        const std::size_t most_sampled = search.max_parents ? constraints.max_parents() : 10;
         ArcProbabilities result =
-            average_graphs(DirichletScores<Prior>{data}, constraints, method, search);
+            average_graphs(DirichletScores<Prior>{data}, constraints, method, search, most_sampled);
         Graph likely(data.rows.states.size());
         for (const ProbableArc& arc : result.arcs(0.5)) {
           likely[data.rows.variables.variable(averaging_context, arc.to)].push_back(
@@ -164,13 +167,13 @@ template <std::same_as<BGe> Prior>
   using namespace detail;
   const Method method = averaging_method(search, Access::variables(table).size());
   refuse_if(method == Method::mcmc && !search.max_parents &&
-                table.size() < std::ssize(Access::variables(table)),
+                table.size() < 2 * std::ssize(Access::variables(table)),
             averaging_context,
-            "with fewer rows than columns, dense graphs fit by chance and would take the "
+            "with under two rows for each column, dense graphs fit by chance and would take the "
             "posterior: give max_parents");
   const GaussianScores<Prior> scores{averaging_context, prior, table};
-  return average_graphs(scores, Constraints<>{averaging_context, search, scores.variables()},
-                        method, search);
+  const Constraints<> constraints{averaging_context, search, scores.variables()};
+  return average_graphs(scores, constraints, method, search, constraints.max_parents());
 }
 
 }  // namespace conjugate::network

@@ -20,10 +20,13 @@ namespace conjugate::network::detail {
 template <SetScores Scores, class Weight = TinyProbability>
 class GraphSampler {
  public:
-  GraphSampler(const Scores& scores, const Constraints<>& constraints, const Search& search)
+  /// It throws if a chain gives a variable over `most_parents`, besides the required ones.
+  GraphSampler(const Scores& scores, const Constraints<>& constraints, const Search& search,
+               std::size_t most_parents)
       : scores_{&scores},
         constraints_{&constraints},
         search_{&search},
+        most_parents_{most_parents},
         reporter_{search.progress},
         random_{search.seed},
         size_{scores.variables().size()},
@@ -100,7 +103,21 @@ class GraphSampler {
                 ends[i] = chains_[i].sweep(cache, candidates);
               });
     best_ = std::max(best_, ends[index_of_greatest(ends)]);
+    for (const GraphChain<Scores, Weight>& chain : chains_) {
+      require_few_parents(chain.parents());
+    }
     return true;
+  }
+
+  void require_few_parents(const Graph& parents) const {
+    for (std::size_t child = 0; child < size_; ++child) {
+      if (parents[child].size() > most_parents_ + constraints_->required()[child].size()) {
+        refuse(averaging_context, "the posterior gives ", in_quotes(scores_->variables()[child]),
+               " over ", most_parents_,
+               " parents, which fit by chance once each row has a configuration of its own, and "
+               "the sampler cannot explore such graphs: give max_parents");
+      }
+    }
   }
 
   void count_arcs() {
@@ -145,6 +162,7 @@ class GraphSampler {
   const Scores* scores_;
   const Constraints<>* constraints_;
   const Search* search_;
+  std::size_t most_parents_;
   ProgressReporter<> reporter_;
   SplitMix64 random_;
   std::size_t size_;

@@ -85,6 +85,7 @@ class BifSyntax {
   }
 
   void read_network() {
+    tokens_.skip_to_brace();
     BifToken<> token = tokens_.next();
     while (token.is_name() && !token.is("variable")) {
       token = tokens_.next();

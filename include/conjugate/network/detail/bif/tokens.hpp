@@ -13,6 +13,7 @@
 namespace conjugate::network::detail {
 
 inline constexpr std::string_view bif_marks = "{}()[],;|";
+inline constexpr std::string_view no_break_space = "\xC2\xA0";
 
 template <class = void>
 std::string at_line(std::size_t line) {
@@ -26,7 +27,7 @@ std::size_t word_length(std::string_view text) {
     const char c = text[i];
     if (static_cast<unsigned char>(c) <= ' ' || c == '"' ||
         bif_marks.find(c) != std::string_view::npos || text.substr(i).starts_with("//") ||
-        text.substr(i).starts_with("/*")) {
+        text.substr(i).starts_with("/*") || text.substr(i).starts_with(no_break_space)) {
       return i;
     }
   }
@@ -129,17 +130,31 @@ class BifTokens {
     token.require(token.is(spelling), in_quotes(spelling));
   }
 
-  /// A property is free text, up to a semicolon that is not in quotes.
+  /// Skips to an opening brace on this line, unless quotes or a comment might hide it.
+  void skip_to_brace() {
+    const std::string_view before = rest_.substr(0, rest_.find_first_of("{\"\r\n"));
+    if (rest_.substr(before.size()).starts_with('{') &&
+        before.find("/*") == std::string_view::npos &&
+        before.find(" //") == std::string_view::npos &&
+        before.find("variable ") == std::string_view::npos) {
+      take(before.size());
+    }
+  }
+
+  /// A property is free text, up to a semicolon that is not between quotes on its line.
   std::string_view read_property() {
     take(rest_.find_first_not_of(" \t"));
     const std::string_view from = rest_;
     const std::size_t first_line = line_;
-    for (bool is_quoted = false; !rest_.empty();) {
+    while (!rest_.empty()) {
       const char c = take(1).front();
-      if (c == ';' && !is_quoted) {
+      if (c == ';') {
         return from.substr(0, from.size() - rest_.size() - 1);
       }
-      is_quoted = is_quoted != (c == '"');
+      if (const std::size_t close = c == '"' ? rest_.find_first_of("\"\r\n") : rest_.size();
+          close < rest_.size() && rest_[close] == '"') {
+        take(close + 1);
+      }
     }
     refuse(at_line(first_line), "a property does not end in \";\"");
   }
@@ -157,8 +172,10 @@ class BifTokens {
 
   void skip_blanks() {
     while (true) {
-      take(rest_.find_first_not_of(" \t\r\n\f\v"));
-      if (rest_.starts_with("//")) {
+      take(rest_.find_first_not_of(" \t\r\n\f\v\x1A"));  // DOS ends a file with the last
+      if (rest_.starts_with(no_break_space)) {
+        take(no_break_space.size());
+      } else if (rest_.starts_with("//")) {
         take(rest_.find_first_of("\r\n"));
       } else if (rest_.starts_with("/*")) {
         const std::size_t close = rest_.find("*/", 2);

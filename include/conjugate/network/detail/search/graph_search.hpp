@@ -9,6 +9,7 @@
 #include <conjugate/network/detail/search/exact_search.hpp>
 #include <conjugate/network/detail/search/hill_climb.hpp>
 #include <conjugate/network/detail/search/order_search.hpp>
+#include <conjugate/network/detail/search/parent_pairs.hpp>
 
 namespace conjugate::network::detail {
 
@@ -50,6 +51,12 @@ class GraphSearch {
     const auto proceed = [&]() -> bool { return reporter.report(best.score, scores_->scale()); };
     if (method == Method::order_search && !reporter.is_stopped()) {
       best = order_search(caches_, *constraints_, std::move(best), restarts, reporter);
+      if (start.size() <= few_variables) {
+        if (ScoredGraph paired = with_best_pairs(caches_.front(), *constraints_, best, reporter);
+            paired.score > best.score) {
+          best = order_search(caches_, *constraints_, std::move(paired), restarts, reporter);
+        }
+      }
     } else if (method == Method::exact && !reporter.is_stopped()) {
       if (AllScores<Scores> all{*scores_, *constraints_}; all.compute(caches_.size(), proceed)) {
         best = scored_graph(caches_.front().get(optimal_graph(all)));
