@@ -51,7 +51,8 @@ class Hierarchical {
     return posterior_of(group_at(index), static_cast<std::size_t>(index));
   }
 
-  /// That of a further group, of which nothing has been seen.
+  /// That of a further group, of which nothing has been seen. Each call makes a pass over the
+  /// groups.
   [[nodiscard]] Mixture<Member> new_group() const { return posterior_of({}, size()); }
 
   [[nodiscard]] HyperparameterMarginal<Real> mean_marginal() const {
@@ -167,15 +168,15 @@ class Hierarchical {
 
   struct State {
     detail::GroupData<Member> data;
+    detail::HierarchicalModel<Real> model;
     detail::Hyperposterior<Real> hyperposterior;
     detail::GroupPosteriors<Member> posteriors;
 
     State(detail::GroupData<Member> given, std::optional<detail::Hyperpriors<Real>> priors)
         : data{std::move(given)},
-          hyperposterior{
-              Family::model(data.informative(),
-                            priors ? std::move(*priors) : Family::defaults(data.informative())),
-              detail::TailAccuracy::relative},
+          model{Family::model(data.informative(),
+                              priors ? std::move(*priors) : Family::defaults(data.informative()))},
+          hyperposterior{model},
           posteriors{data.context, hyperposterior} {}
   };
 
@@ -188,7 +189,8 @@ class Hierarchical {
       return detail::with_limit(hyperposterior, own, index, state_->posteriors.of(own));
     }
     constexpr detail::TailAccuracy tails = detail::TailAccuracy::relative;
-    const detail::GroupPosteriors<Member> priors{name, hyperposterior, tails};
+    const detail::GroupPosteriors<Member> priors{
+        name, hyperposterior, hyperposterior.slices_into_tails(state_->model), tails};
     return detail::with_limit(hyperposterior, own, index, priors.of(own), tails);
   }
 

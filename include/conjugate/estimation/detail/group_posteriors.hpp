@@ -59,9 +59,12 @@ class GroupPosteriors {
   using Real = typename Member::real_type;
   using Family = Population<Member>;
 
+  GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior)
+      : GroupPosteriors{context, posterior, posterior.slices(), TailAccuracy::absolute} {}
+
   GroupPosteriors(std::string_view context, const Hyperposterior<Real>& posterior,
-                  TailAccuracy tails = TailAccuracy::absolute) {
-    PopulationRule<Real> rule{context, posterior, tails};
+                  const std::vector<Slice<Real>>& slices, TailAccuracy tails) {
+    PopulationRule<Real> rule{context, posterior, slices, tails};
     const auto members = [&](const std::vector<HyperNode<Real>>& nodes) -> Priors {
       Priors priors;
       for (const HyperNode<Real>& node : nodes) {

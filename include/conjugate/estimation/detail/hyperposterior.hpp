@@ -27,8 +27,7 @@ class Hyperposterior {
   /// The table of v leaves out shares of the mass under e^−depth.
   static constexpr Real depth = 80;
 
-  explicit Hyperposterior(const HierarchicalModel<Real>& model,
-                          TailAccuracy tails = TailAccuracy::absolute)
+  explicit Hyperposterior(const HierarchicalModel<Real>& model)
       : mean_{model.mean},
         spread_{model.spread},
         tolerance_{model.tolerance},
@@ -45,9 +44,6 @@ class Hyperposterior {
     if (link() != Link::identity) {
       coarse_slices_ = slices_of(model, coarse_tolerance());
     }
-    if (tails == TailAccuracy::relative) {
-      tail_slices_ = slices_of(model, tolerance_, tails);
-    }
     examine_far_tails(model);
   }
 
@@ -56,11 +52,12 @@ class Hyperposterior {
   [[nodiscard]] Link link() const noexcept { return mean_.scale().link; }
   [[nodiscard]] Real tolerance() const noexcept { return tolerance_; }
   [[nodiscard]] const TabulatedDensity<Real>& spread_density() const noexcept { return density_; }
+  [[nodiscard]] const std::vector<Slice<Real>>& slices() const noexcept { return slices_; }
 
-  /// The `relative` ones are there only if the constructor was asked for them.
-  [[nodiscard]] const std::vector<Slice<Real>>& slices(
-      TailAccuracy tails = TailAccuracy::absolute) const noexcept {
-    return tails == TailAccuracy::absolute ? slices_ : tail_slices_;
+  /// Slices of the same model, with `relative` accuracy.
+  [[nodiscard]] std::vector<Slice<Real>> slices_into_tails(
+      const HierarchicalModel<Real>& model) const {
+    return slices_of(model, tolerance_, TailAccuracy::relative);
   }
 
   /// Comparisons of Betas or Gammas are quadratures themselves, so they get a coarser rule.
@@ -269,7 +266,6 @@ class Hyperposterior {
   Real typical_ = 0;  // the median of v
   Real refinement_ = 1;
   std::vector<Slice<Real>> slices_;
-  std::vector<Slice<Real>> tail_slices_;
   std::vector<Slice<Real>> coarse_slices_;
   std::array<Convergence, 2> spread_tail_{};
   std::array<Convergence, 2> mean_tail_{};

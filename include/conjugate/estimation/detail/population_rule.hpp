@@ -168,13 +168,13 @@ struct PopulationRule {
   std::vector<Window> windows;
 
   PopulationRule(std::string_view context, const Hyperposterior<Real>& posterior,
-                 TailAccuracy tails) {
+                 const std::vector<Slice<Real>>& slices, TailAccuracy tails) {
     const auto width = [&](Real u, Real v) -> Real {
       return population_width(posterior.link(), u, v);
     };
     const Real tolerance = posterior.tolerance();
     std::vector<const Slice<Real>*> narrow;
-    for (const Slice<Real>& slice : posterior.slices(tails)) {
+    for (const Slice<Real>& slice : slices) {
       if (slice.is_gaussian) {
         nodes.push_back({slice.mean, slice.v, slice.weight, slice.stddev * slice.stddev});
       } else if (width(slice.mean, slice.v) >
