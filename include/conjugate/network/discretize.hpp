@@ -169,8 +169,7 @@ Cuts chosen_cuts(const NumberColumn<>& column, const Options& bins) {
       const std::size_t last = first + (values.size() - first - 1) / (count - points.size());
       // A run of ties is cut at its nearer end.
       const std::size_t start = count_below(values, values[last]);
-      const auto end =
-          std::upper_bound(values.begin(), values.end(), values[last]) - values.begin();
+      const auto end = std::ranges::upper_bound(values, values[last]) - values.begin();
       const bool cuts_before = start > first && std::cmp_less(2 * (last + 1) - start, end);
       first = std::min(cuts_before ? start - 1 : last, lesser - 1);
       points.push_back(values[first]);
