@@ -73,7 +73,8 @@ class HyperparameterMarginal : public detail::Continuous<HyperparameterMarginal<
   /// Throws if f grows so fast that the tails beyond the table may add a millionth to its mean.
   template <class Function>
   void require_light_tails(Function& f, Real mean) const {
-    for (const detail::Side side : std::array{detail::Side::lower, detail::Side::upper}) {
+    for (const detail::Side side :
+         std::array<detail::Side, 2>{detail::Side::lower, detail::Side::upper}) {
       const auto order = static_cast<Real>(detail::growth_order(*this, f, side));
       const auto size_at = [&](Real mass) -> Real {
         return mass * detail::magnitude(static_cast<Real>(f(inverse({side, mass}))));

@@ -51,7 +51,7 @@ void search_for_windows(const D& d, const std::function<bool(Real)>& is_inside, 
           search_for_windows(part, is_inside, count * weight, found);
         });
   } else if (count > Real{0.01}) {
-    for (const Side side : std::array{Side::lower, Side::upper}) {
+    for (const Side side : std::array<Side, 2>{Side::lower, Side::upper}) {
       search_half(half_of(d, side), is_inside, count, found);
     }
   }
