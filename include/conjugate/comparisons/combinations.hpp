@@ -25,7 +25,7 @@
 #include <conjugate/distributions/continuous/normal.hpp>
 #include <conjugate/distributions/derived/affine.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -14,7 +14,7 @@
 
 #include <conjugate/comparisons/detail/difference_integral.hpp>
 #include <conjugate/comparisons/expected_loss.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 #include <conjugate/distributions/discrete/beta_binomial.hpp>
 #include <conjugate/likelihoods/discrete/binomial.hpp>
 #include <conjugate/priors/mixture.hpp>

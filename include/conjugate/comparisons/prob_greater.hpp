@@ -12,7 +12,7 @@
 #include <conjugate/detail/numerics/special/beta_comparison.hpp>
 #include <conjugate/distributions/continuous/beta.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -11,7 +11,7 @@
 
 #include <conjugate/detail/numerics/special/dirichlet.hpp>
 #include <conjugate/distributions/continuous/gamma.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 
 namespace conjugate {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 
 namespace conjugate {
 namespace detail {

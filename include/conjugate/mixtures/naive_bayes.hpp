@@ -15,7 +15,7 @@
 
 #include <conjugate/core/model_array.hpp>
 #include <conjugate/detail/numerics/special/marginal_likelihood.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 #include <conjugate/distributions/discrete/categorical.hpp>
 #include <conjugate/distributions/multivariate/dirichlet.hpp>
 

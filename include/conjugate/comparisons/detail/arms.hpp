@@ -15,7 +15,7 @@
 
 #include <conjugate/comparisons/better.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate::detail {
 

@@ -22,10 +22,10 @@
 #include <conjugate/distributions/algorithms/expectation.hpp>
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
-#include <conjugate/distributions/detail/many_components.hpp>
-#include <conjugate/distributions/detail/mixture_quantile.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/many_components.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_quantile.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 
 namespace conjugate {

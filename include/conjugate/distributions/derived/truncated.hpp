@@ -17,7 +17,7 @@
 #include <conjugate/distributions/algorithms/regions.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate {
 namespace detail {

@@ -14,7 +14,7 @@
 #include <conjugate/core/ranges.hpp>
 #include <conjugate/detail/numerics/special/deviance.hpp>
 #include <conjugate/distributions/detail/discrete.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 #include <conjugate/distributions/detail/points.hpp>
 #include <conjugate/distributions/detail/stored.hpp>
 

@@ -7,7 +7,7 @@
 #include <concepts>
 #include <functional>
 
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 #include <conjugate/estimation/detail/hyperprior.hpp>
 
 namespace conjugate::detail {

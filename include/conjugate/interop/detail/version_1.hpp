@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <conjugate/core/detail/exact_sum.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 #include <conjugate/interop/detail/archive.hpp>
 
 namespace conjugate::detail {

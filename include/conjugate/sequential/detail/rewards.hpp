@@ -9,7 +9,7 @@
 #include <type_traits>
 
 #include <conjugate/comparisons/mean_outcome.hpp>
-#include <conjugate/distributions/detail/mixture_weights.hpp>
+#include <conjugate/distributions/detail/mixture/mixture_weights.hpp>
 
 namespace conjugate::detail {
 

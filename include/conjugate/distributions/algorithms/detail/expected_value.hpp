@@ -20,7 +20,7 @@
 #include <conjugate/distributions/algorithms/detail/heavy_tails.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate::detail {
 

@@ -13,7 +13,7 @@
 #include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/detail/support/failure.hpp>
 #include <conjugate/distributions/concepts.hpp>
-#include <conjugate/distributions/detail/left_out_tails.hpp>
+#include <conjugate/distributions/detail/mixture/left_out_tails.hpp>
 
 namespace conjugate::detail {
 

@@ -17,7 +17,7 @@
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/access.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
-#include <conjugate/distributions/detail/tabulated_mixture.hpp>
+#include <conjugate/distributions/detail/mixture/tabulated_mixture.hpp>
 
 namespace conjugate::detail {
 

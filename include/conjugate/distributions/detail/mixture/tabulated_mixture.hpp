@@ -20,7 +20,7 @@
 #include <conjugate/detail/numerics/special/tail.hpp>
 #include <conjugate/distributions/concepts.hpp>
 #include <conjugate/distributions/detail/breakpoints.hpp>
-#include <conjugate/distributions/detail/pole_table.hpp>
+#include <conjugate/distributions/detail/mixture/pole_table.hpp>
 
 namespace conjugate::detail {
 
