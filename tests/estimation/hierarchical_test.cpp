@@ -263,7 +263,7 @@ TEST_CASE("A Gamma's mean keeps the tail of its prior") {
   CHECK(update(rates.new_group(), likelihood::Poisson{}, 50).variance() < 50);
 }
 
-TEST_CASE("A predicted lifetime has the moments that the least shape allows") {
+TEST_CASE("A predicted lifetime has the moments that the least shape allows", "[long]") {
   // The shapes of the quadrature are all above 2, but the hyperprior allows any.
   const likelihood::Exponential lives;
   const auto fit = hierarchical<Gamma>(std::vector<Events>{{1, 0.5}, {3, 7}, {2, 5}},
@@ -293,7 +293,7 @@ TEST_CASE("A predicted lifetime has the moments that the least shape allows") {
   CHECK(predictive(rates.new_group(), likelihood::Geometric{}).mean() == inf);
 }
 
-TEST_CASE("A new group takes surprising data as a fit with that group does") {
+TEST_CASE("A new group takes surprising data as a fit with that group does", "[long]") {
   std::vector<Trials> shops{{30, 1000}, {45, 1200}, {22, 900},  {51, 1500},
                             {12, 300},  {70, 2000}, {28, 1100}, {40, 1000}};
   const Mixture next = hierarchical<Beta>(shops, Beta{1, 1}, LogNormal{4, StdDev{2}}).new_group();
