@@ -106,6 +106,9 @@ concept Joint = Distribution<D> && !Number<typename D::value_type>;
 template <class D>
 concept OnSimplex = requires(const D& d) { d.alpha().sum() + d.concentration(); };
 
+/// Up to this many, a mixture is taken one component at a time.
+inline constexpr std::size_t few_components = 16;
+
 template <class D>
 concept Mixed = requires(const D& d) {
   d.components();

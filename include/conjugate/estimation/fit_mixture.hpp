@@ -14,6 +14,7 @@
 
 #include <conjugate/distributions/derived/mixture.hpp>
 #include <conjugate/estimation/detail/beta_population.hpp>
+#include <conjugate/estimation/detail/condensed_points.hpp>
 #include <conjugate/estimation/detail/gamma_population.hpp>
 #include <conjugate/estimation/detail/mixture_fit.hpp>
 #include <conjugate/estimation/detail/normal_population.hpp>

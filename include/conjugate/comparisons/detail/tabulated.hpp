@@ -13,7 +13,6 @@
 #include <conjugate/detail/numerics/quadrature/density_table.hpp>
 #include <conjugate/distributions/detail/any_distribution.hpp>
 #include <conjugate/distributions/detail/continuous.hpp>
-#include <conjugate/distributions/detail/mixture/many_components.hpp>
 
 namespace conjugate::detail {
 

@@ -175,7 +175,7 @@ template <Mixed D, class Function, class Real = typename D::real_type>
 Real expected_value(const D& d, Function& f, OptionsFor<D> options = {},
                     Jumps<Wide<Real>>* jumps = nullptr) {
   Jumps<Wide<Real>> found;
-  options.interpolates = options.interpolates || d.components().size() > 16;
+  options.interpolates = options.interpolates || d.components().size() > few_components;
   const auto weighted_sum = [&]() -> Real {
     const auto own = [&](const typename D::component_type& part) -> Real {
       return expected_value(part, f, options, &found);

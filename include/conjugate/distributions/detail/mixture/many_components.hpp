@@ -17,9 +17,6 @@
 
 namespace conjugate::detail {
 
-/// Up to this many, a mixture is taken one component at a time.
-inline constexpr std::size_t few_components = 16;
-
 /// The density g of the coordinate of a mixture.
 template <HasLinkScale D, class Real = RealOf<D>>
 class LinkScaleMixture {

@@ -108,7 +108,7 @@ std::optional<Real> quantile_of_many(const M& mixture, TailProbability<Real> lev
 template <Side side, class M, std::floating_point Real, class Value = typename M::value_type>
 Value mixture_quantile(const M& mixture, Real p) {
   if constexpr (std::same_as<Value, Real> && ContinuousDistribution<typename M::component_type>) {
-    if (mixture.components().size() > 16 && std::min(p, 1 - p) > Real{1e-100}) {
+    if (mixture.components().size() > few_components && std::min(p, 1 - p) > Real{1e-100}) {
       if (const auto x = quantile_of_many(mixture, TailProbability<Real>{side, p}.smaller())) {
         return *x;
       }

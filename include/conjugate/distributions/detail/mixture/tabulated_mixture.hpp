@@ -255,7 +255,7 @@ class TabulatedMixture {
 /// Whether a search over a continuous mixture is faster on a table.
 template <Mixed M>
 bool is_worth_tabulating(const M& mixture) {
-  return mixture.components().size() > 16;
+  return mixture.components().size() > few_components;
 }
 
 }  // namespace conjugate::detail
